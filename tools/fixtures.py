@@ -1,0 +1,141 @@
+"""Saves what a release stores and draws, for `tests/released`. Run it on that release.
+
+fixtures.py save FILE.blend     every effect, animated and mixed with a user's own data
+fixtures.py render FILE.blend   its scenes in this Blender, as FILE.<version>.exr
+fixtures.py bake FILE.exr       every preset, a row each
+"""
+
+import math
+import os
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+import swirl_addon
+from swirl_addon import api, compat
+
+FRAME = 12
+BAKE = {"frames": 3, "size": 40, "samples": 2, "format": "exr", "backend": "cpu"}
+
+
+def _stage(name: str) -> Any:
+    scene = bpy.context.window.scene = bpy.data.scenes.new(name)
+    scene.camera = bpy.data.objects.new(f"{name} Camera", bpy.data.cameras.new(name))
+    scene.camera.location, scene.camera.rotation_euler = (0, -9, 0), (math.pi / 2, 0, 0)
+    scene.collection.objects.link(scene.camera)
+    scene.world = bpy.data.worlds.new(name)
+    sky = compat.node_tree_of(scene.world)
+    tiles = sky.nodes.new("ShaderNodeTexChecker")
+    tiles.inputs["Scale"].default_value = 11.3
+    sky.links.new(tiles.outputs[0], sky.nodes["Background"].inputs[0])
+    sky.nodes["Background"].inputs[1].default_value = 0.2
+    return scene
+
+
+def _image(name: str, seed: int) -> Any:
+    image = bpy.data.images.new(name, 8, 8)
+    pixels = np.random.RandomState(seed).rand(64, 4).astype(np.float32)
+    pixels[:, 3] = 1
+    image.pixels.foreach_set(pixels.ravel())
+    image.pack()
+    return image
+
+
+def _animated(preset: str, rate: str, x: float, on_screen: bool) -> Any:
+    obj = api.add_effect(preset, on_screen=on_screen)
+    obj.location.x, owner = x, obj.active_material or obj
+    api.add_ramp(obj, "open", 1, 20)
+    api.set_ramp_curve(obj, "radius", [(0, 0), (0.5, 1.2), (1, 1)])
+    for frame, value in ((1, 0.1), (20, 1.5)):
+        owner[rate] = value
+        owner.keyframe_insert(f'["{rate}"]', frame=frame)
+    return obj
+
+
+def _materials() -> None:
+    _stage("Materials")
+    portal = _animated("portal", "spin", -2.1, False)
+    api.set_image(portal, _image("Own Noise", 1))
+    api.set_values(portal, twist_mode="log", blend="alpha")
+    tree = portal.active_material.node_tree
+    group, twist = tree.nodes["Swirl FX"], tree.nodes.new("ShaderNodeValue")
+    twist.name, twist.outputs[0].default_value = "Own Twist", -3.0
+    tree.links.new(twist.outputs[0], group.inputs["Twist"])
+    hue, emission = tree.nodes.new("ShaderNodeHueSaturation"), group.outputs[0].links[0].to_socket
+    hue.name, hue.inputs["Hue"].default_value = "Own Hue", 0.8
+    tree.links.new(group.outputs[0], hue.inputs["Color"])
+    tree.links.new(hue.outputs[0], emission)
+    api.set_image(_animated("swirl", "speed", 0.1, False), _image("Own Image", 2))
+    api.set_values(_animated("distortion", "speed", 2.2, False), use_wobble=True, use_wave=True)
+
+
+def _graded(scene: Any) -> None:
+    tree = compat.compositor_tree(scene)
+    output = next(n for n in tree.nodes if n.type in ("COMPOSITE", "GROUP_OUTPUT")).inputs[0]
+    grade = tree.nodes.new("CompositorNodeExposure")
+    grade.name, grade.inputs["Exposure"].default_value = "Own Grade", 0.7
+    tree.links.new(output.links[0].from_socket, grade.inputs[0])
+    tree.links.new(grade.outputs[0], output)
+
+
+def _screens() -> None:
+    scene = _stage("Screens")
+    bpy.ops.mesh.primitive_cube_add(size=0.5, location=(-1.3, -2, 0.2))
+    api.set_values(_animated("glowing_hole", "glow_speed", -2, True), radius=0.45)
+    api.set_values(_animated("screen_swirl", "speed", 0.3, True), radius=0.25)
+    api.set_values(_animated("ripple", "speed", 2.2, True), radius=0.3)
+    _graded(scene)
+    scene = _stage("True Hole")
+    _animated("schwarzschild", "speed", 0.2, True).rotation_euler.x = 0.3
+    _graded(scene)
+
+
+def save(file: Path) -> None:
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    first = bpy.context.scene
+    _materials()
+    _screens()
+    api.add_ramp(api.add_portal_scene(), "open", 1, 20)
+    bpy.data.scenes.remove(first)
+    for scene in bpy.data.scenes:
+        scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 8, False
+        scene.render.resolution_x, scene.render.resolution_y = 96, 54
+        scene.render.image_settings.file_format = "OPEN_EXR"
+        scene.frame_start = scene.frame_end = scene.frame_current = FRAME
+        scene.render.filepath = "//"
+    bpy.ops.wm.save_as_mainfile(filepath=str(file), compress=True)
+
+
+def _stacked(files: list[Path], target: Path) -> None:
+    import OpenImageIO as oiio
+
+    rows = np.vstack([oiio.ImageBuf(str(file)).get_pixels(oiio.FLOAT) for file in files])
+    oiio.ImageBuf(rows).write(str(target), "half")
+
+
+def render(file: Path) -> None:
+    bpy.ops.wm.open_mainfile(filepath=str(file))
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(folder, f"{index}.exr") for index in range(len(bpy.data.scenes))]
+        for scene, frame in zip(bpy.data.scenes, files, strict=True):
+            bpy.context.window.scene, scene.render.filepath = scene, str(frame)
+            bpy.ops.render.render(write_still=True)
+        _stacked(files, file.with_suffix(".{}.{}.exr".format(*bpy.app.version)))
+
+
+def bake(file: Path) -> None:
+    ids = sorted(preset.id for preset in api.presets())
+    with tempfile.TemporaryDirectory() as folder:
+        _stacked([api.bake_flipbook(id, folder, columns=3, **BAKE).sheet for id in ids], file)
+    file.with_suffix(".txt").write_text("\n".join(ids) + "\n")
+
+
+if __name__ == "__main__":
+    compat.expose_bundled_modules()
+    swirl_addon.register()
+    {"save": save, "render": render, "bake": bake}[sys.argv[1]](Path(sys.argv[2]).absolute())
+    os._exit(0)
