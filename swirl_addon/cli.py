@@ -7,13 +7,16 @@ import sys
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
-from .effects import presets
-from .effects.table import Effect, Kind, Param, Value
-from .effects.values import param_named, parse
 from .errors import SwirlError, unknown
 from .flipbook.settings import LISTS, ROWS, Settings
+from .model import presets
+from .model.effect import Effect
+from .model.parameters import Param, ParamType, Value, parse
+
+if TYPE_CHECKING:
+    import bpy
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -39,7 +42,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--name", help="the stem of every file written")
     add("--size", metavar="W[xH]", help="the size of a cell (default: 256)")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="change a parameter")
-    add("--image", metavar="PATH", help="the picture to distort, or the portal's noise")
+    add("--image", metavar="PATH", help="the image to distort, or the effect's noise")
     playback = bake.add_mutually_exclusive_group().add_argument
     playback("--loop", action="store_const", const=True, help="make an exact loop")
     playback("--once", action="store_const", const=False, dest="loop", help="include both ends")
@@ -48,10 +51,10 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _argument(row: Param) -> dict[str, Any]:
+def _argument(row: Param) -> dict[str, Value]:
     default, ids = getattr(Settings, row.key), [choice.id for choice in row.choices]
     text = row.tooltip[0].lower() + row.tooltip[1:] + f" (default: {default})" * bool(default)
-    if row.kind is Kind.SWITCH:
+    if row.type is ParamType.BOOL:
         return {"help": text, "action": "store_const", "const": "true"}
     if row.key in LISTS:
         return {"help": text, "action": "append", "metavar": ",".join(ids)}
@@ -64,8 +67,8 @@ class _ProgressBar:
     def __init__(self) -> None:
         self._shown = ""
 
-    def __call__(self, share: float) -> None:
-        line = f"Baking [{'#' * round(share * _BAR_WIDTH):{_BAR_WIDTH}}] {share:4.0%}"
+    def __call__(self, fraction: float) -> None:
+        line = f"Baking [{'#' * round(fraction * _BAR_WIDTH):{_BAR_WIDTH}}] {fraction:4.0%}"
         if line != self._shown and sys.stderr.isatty():
             self._shown = line
             print(f"\r{line}", end="", file=sys.stderr, flush=True)
@@ -90,14 +93,14 @@ def _overrides(effect: Effect, assignments: Sequence[str]) -> dict[str, Value]:
         key, equals, text = assignment.partition("=")
         if not equals:
             raise SwirlError(f"--set takes KEY=VALUE, not {assignment!r}")
-        values[key.strip()] = parse(param_named(effect, key.strip()), text)
+        values[key.strip()] = parse(effect.param(key.strip()), text)
     return values
 
 
-def _object_in(file: Path, name: str | None) -> tuple[Any, Effect]:
+def _object_in(file: Path, name: str | None) -> tuple["bpy.types.Object", Effect]:
     import bpy
 
-    from .scene.owner import owner_of, require_effect
+    from .scene.state.owner import owner_of, require_effect
 
     if not file.is_file():
         raise SwirlError(f"The file {file} does not exist")
@@ -118,9 +121,9 @@ def _object_in(file: Path, name: str | None) -> tuple[Any, Effect]:
     return obj, require_effect(owner_of(obj))
 
 
-def _panel_settings(obj: Any) -> dict[str, Any]:
-    from .operators import bake_settings
-    from .scene.owner import owner_of
+def _panel_settings(obj: "bpy.types.Object") -> dict[str, Value]:
+    from .scene.state import bake_settings
+    from .scene.state.owner import owner_of
 
     if not hasattr(obj, bake_settings.SAVED):  # the command runs without the add-on enabled
         bake_settings.attach()

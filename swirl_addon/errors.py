@@ -10,7 +10,7 @@ class SwirlError(Exception):
 def unknown(what: str, name: str, known: Iterable[str]) -> SwirlError:
     from difflib import get_close_matches
 
-    names = list(known)
+    names = list(map(str, known))
     close = get_close_matches(name, names, n=1)
     hint = f"did you mean {close[0]!r}?" if close else "choose from " + ", ".join(names)
     return SwirlError(f"Unknown {what} {name!r}: {hint}")

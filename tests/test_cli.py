@@ -12,12 +12,12 @@ import bpy
 import pytest
 
 from support.flipbooks import listing
-from support.pictures import psnr, read_image
+from support.pixels import psnr, read_image
 from support.studio import ROOT, swirl
 from swirl_addon import api
 from swirl_addon.cli import main
-from swirl_addon.effects.presets import built_in
 from swirl_addon.flipbook.settings import Settings
+from swirl_addon.model.presets import built_in
 
 SMALL = ["--frames", "4", "--size", "32"]
 # Where the loaders of OpenGL and Vulkan look for drivers.
@@ -78,7 +78,7 @@ def test_a_preset_file_bakes_under_its_own_name(bake, tmp_path):
 
 def test_a_bake_never_writes_over_the_files_that_it_reads(bake, tmp_path, capsys):
     preset = tmp_path / "my.json"
-    preset.write_bytes((ROOT / "swirl_addon/effects/library/portal.json").read_bytes())
+    preset.write_bytes((ROOT / "swirl_addon/effects/portal/presets/portal.json").read_bytes())
     assert bake("swirl") == 0
     before = listing(tmp_path)
     assert bake(preset) == bake("swirl", "--image", tmp_path / "swirl.png") == 2

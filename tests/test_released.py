@@ -6,10 +6,11 @@ import shutil
 from pathlib import Path
 
 import bpy
+import numpy as np
 import pytest
 
 from support.names import public_names
-from support.pictures import psnr, read_image
+from support.pixels import psnr, read_image
 from support.studio import render, render_on_farm
 from swirl_addon import api
 from swirl_addon.errors import SwirlError
@@ -65,3 +66,19 @@ def test_a_newer_format_is_refused_by_name(scene, tmp_path, name, use):
     with pytest.raises(SwirlError, match=rf"{name}.*newer"):
         use(tmp_path / name)
     assert not bpy.data.objects
+
+
+def test_every_released_preset_bakes_the_same(tmp_path):
+    ids = (RELEASED / "presets-0.1.txt").read_text().split()
+    options = {
+        "frames": 3,
+        "columns": 3,
+        "size": 40,
+        "samples": 2,
+        "format": "exr",
+        "backend": "cpu",
+    }
+    for id, expected in zip(
+        ids, np.split(read_image(RELEASED / "presets-0.1.exr"), len(ids)), strict=True
+    ):
+        assert psnr(read_image(api.bake_flipbook(id, tmp_path, **options).sheet), expected) > 60, id

@@ -9,7 +9,7 @@ import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PYTHON_FOR = {"4.5": "3.11", "5.2": "3.13", "5.3": "3.13"}
+PYTHON_FOR = {"4.5": "3.11", "5.2": "3.13", "5.3": "3.13", "none": "3.11"}
 # Libraries that the bpy wheel loads, and the Debian or Ubuntu package of each.
 LINUX_LIBRARIES = {
     "libX11.so.6": "libx11-6",
@@ -63,7 +63,8 @@ def python_with(blender: str | None = None) -> Path:
     """The interpreter of an environment with that bpy, and the tools to test and lint."""
     blender = blender or default_blender()
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    wanted = [f"bpy=={blender}.*", *(d for d in project["dependencies"] if d[:3] != "bpy")]
+    wanted = ["numpy", "OpenImageIO"] if blender == "none" else [f"bpy=={blender}.*"]
+    wanted += [*(d for d in project["dependencies"] if d[:3] != "bpy")]
     wanted += [item for extra in project["optional-dependencies"].values() for item in extra]
     home = Path(os.environ.get("SWIRL_VENVS", ROOT / ".venvs")) / f"bpy-{blender}"
     python, stamp = (

@@ -14,14 +14,15 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from swirl_addon.compiler import glsl_target
 from swirl_addon.compiler.linking import link
-from swirl_addon.compiler.numpy_target import Kernel
 from swirl_addon.compiler.program import Program
-from swirl_addon.compiler.sampling import with_corners
-from swirl_addon.effects.presets import built_in
-from swirl_addon.effects.table import Pixels, TextureKind, Uniforms
-from swirl_addon.effects.timeline import steady
+from swirl_addon.compiler.targets import gpu_source
+from swirl_addon.compiler.targets.numpy_kernel import Kernel
+from swirl_addon.compiler.targets.sampling import with_corners
+from swirl_addon.model.effect import Uniforms
+from swirl_addon.model.presets import built_in
+from swirl_addon.model.textures import Pixels, TextureKind
+from swirl_addon.model.timeline import steady
 from swirl_addon.shaders import Source
 
 SIZES = {"1080p": (1920, 1080), "4K": (3840, 2160)}
@@ -35,7 +36,7 @@ _COPY = Source("copy", "vec4 fx_copy(vec2 uv) { return t_picture(uv); }")
 
 
 def header(program: Program) -> str:
-    lines = ["#version 430", glsl_target.block_definition(program), "out vec4 fx_out;"]
+    lines = ["#version 430", gpu_source.block_definition(program), "out vec4 fx_out;"]
     lines += ["layout(std140, binding = 0) uniform Block { SwirlBlock fx_block; };"]
     for slot, (key, _) in enumerate(program.textures):
         lines.append(f"layout(binding = {slot}) uniform sampler2D s_{key};")
@@ -45,10 +46,10 @@ def header(program: Program) -> str:
 def drawer(
     gl: Any, program: Program, uniforms: Uniforms, textures: Mapping[str, Pixels], size: Any
 ) -> tuple[Callable[[], None], Any]:
-    source = glsl_target.library(program) + glsl_target.supersampling_main(program, 1)
+    source = gpu_source.library(program) + gpu_source.supersampling_main(1)
     shader = gl.program(vertex_shader=_VERTEX, fragment_shader=header(program) + source)
     shader["fx_texel"] = (1 / size[0], 1 / size[1])
-    gl.buffer(glsl_target.pack(program, uniforms)).bind_to_uniform_block(0)
+    gl.buffer(gpu_source.pack(program, uniforms)).bind_to_uniform_block(0)
     target = gl.framebuffer(gl.texture(size, 4, dtype="f2"))
     for slot, (key, kind) in enumerate(program.textures):
         pixels = with_corners(textures[key]) if kind is TextureKind.NOISE else textures[key]
@@ -88,13 +89,13 @@ def report(gl: Any, name: str, program: Program, uniforms: Uniforms, textures: A
 def main() -> None:
     gl = moderngl.create_standalone_context(backend="egl", require=430)
     print(gl.info["GL_RENDERER"], gl.info["GL_VERSION"])
-    copy = Program((_COPY,), "fx_copy", textures=(("picture", TextureKind.PICTURE),))
+    copy = Program((_COPY,), "fx_copy", textures=(("picture", TextureKind.IMAGE),))
     report(gl, "plain copy", copy, {}, {"picture": np.ones((4, 4, 4), np.float32)})
     for preset in built_in().values():
         effect, values = preset.effect, preset.values
         uniforms = steady(effect, values).uniforms(30, None) | {"aspect": (16 / 9,)}
         uniforms |= LENS | _PLACE if "view_pole" in uniforms else {}
-        textures = {t.key: t.generate(*t.recipe(values)) for t in effect.textures}
+        textures = {t.key: t.pixels(values) for t in effect.textures}
         report(gl, preset.id, link(effect, effect.chosen(values)), uniforms, textures)
 
 

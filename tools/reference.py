@@ -3,9 +3,10 @@
 import re
 from pathlib import Path
 
-from swirl_addon.effects.catalog import EFFECTS
-from swirl_addon.effects.presets import built_in
-from swirl_addon.effects.table import Effect, Kind, Param, Value
+from swirl_addon.model.effect import Effect
+from swirl_addon.model.parameters import Param, ParamType, Value
+from swirl_addon.model.presets import built_in
+from swirl_addon.model.registry import effects
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 _BLOCK = re.compile(r"(<!-- reference: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -23,7 +24,7 @@ def _written(value: Value) -> str:
 
 def _row(param: Param, place: str) -> str:
     allowed = ", ".join(f"`{choice.id}`" for choice in param.choices)
-    if param.kind not in (Kind.CHOICE, Kind.SWITCH):
+    if param.type not in (ParamType.ENUM, ParamType.BOOL):
         allowed = " to ".join(map(_written, param.limits))
         allowed += f" {param.unit}" * (param.unit not in ("", "factor", "length"))
     name = " > ".join(filter(None, (param.section, param.label)))
@@ -32,7 +33,7 @@ def _row(param: Param, place: str) -> str:
 
 
 def reference(shader: str) -> str:
-    variants: list[Effect] = [effect for effect in EFFECTS.values() if effect.shader == shader]
+    variants: list[Effect] = [effect for effect in effects().values() if effect.shader == shader]
     lines = ["| Preset | Looks like |", "|---|---|"]
     lines += [
         f"| `{p.id}` | {p.description} |" for p in built_in().values() if p.effect in variants

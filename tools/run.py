@@ -6,7 +6,7 @@ run.py lint                     ruff and mypy
 run.py benchmark NAME           tools/benchmarks/NAME.py
 run.py python SCRIPT            a script, with bpy and the add-on importable
 
-`--blender 4.5`, 5.2 or 5.3, before the command, picks the version of bpy.
+`--blender 4.5`, 5.2 or 5.3, before the command, picks the version of bpy; `none` tests without it.
 """
 
 import argparse
@@ -15,6 +15,8 @@ import subprocess
 import sys
 
 from environment import PYTHON_FOR, ROOT, python_with
+
+BLENDER_FREE_TESTS = ("tests/model", "tests/compiler", "tests/test_layers.py")
 
 
 def main() -> int:
@@ -27,10 +29,21 @@ def main() -> int:
     )
     parser.add_argument("rest", nargs=argparse.REMAINDER)
     arguments = parser.parse_args()
-    python, rest = python_with(arguments.blender), arguments.rest
+    # The stubs of bpy need the newer Python.
+    python, rest = (
+        python_with("5.2" if arguments.command == "lint" else arguments.blender),
+        arguments.rest,
+    )
+    if arguments.blender == "none":
+        rest = [*rest, *BLENDER_FREE_TESTS]
     in_checkout = {
         "test": [["-m", "pytest", *rest]],
-        "lint": [["-m", "ruff", "check"], ["-m", "ruff", "format", "--check"], ["-m", "mypy"]],
+        "lint": [
+            ["-m", "ruff", "check"],
+            ["-m", "ruff", "format", "--check"],
+            ["tools/stubs.py"],
+            ["-m", "mypy"],
+        ],
         "benchmark": [["-m", "benchmarks", *rest]],
     }.get(arguments.command)
     anywhere = (

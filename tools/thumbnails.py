@@ -1,10 +1,10 @@
-"""Bakes the gallery's pictures of the built-in presets. Needs a Python that has bpy."""
+"""Bakes the gallery's images of the built-in presets. Needs a Python that has bpy."""
 
 import argparse
 
 from swirl_addon.api.thumbnails import bake_thumbnail
-from swirl_addon.effects.presets import built_in
-from swirl_addon.scene.user_presets import find, thumbnail_of
+from swirl_addon.model.presets import built_in
+from swirl_addon.scene.state.user_library import find, thumbnail_of
 
 
 def main() -> None:

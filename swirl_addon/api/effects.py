@@ -1,38 +1,39 @@
 """An effect's parameters and images."""
 
 import os
-from typing import Any
+from typing import cast
 
 import bpy
+from bpy.types import Image, Object
 
 from ..compiler.placement import placed
-from ..effects.table import Value
-from ..effects.values import checked, to_uniforms
 from ..errors import SwirlError, unknown
-from ..scene import cameras, images, owner, screens
+from ..model.parameters import Value
+from ..scene.compositor import cameras, screens
 from ..scene.refresh import refresh
-from .arguments import owner_from
+from ..scene.state import images, owner
+from .arguments import EffectLike, PathLike, owner_from
 
 __all__ = ["get_values", "set_image", "set_size_unit", "set_values"]
 
 
-def get_values(effect: Any = None) -> dict[str, Value]:
+def get_values(effect: EffectLike = None) -> dict[str, Value]:
     found = owner_from(effect)
     values, _ = owner.read(found, owner.require_effect(found))
     return {key: tuple(v) if isinstance(v, list) else v for key, v in values.items()}
 
 
-def set_values(effect: Any = None, /, **values: Value) -> None:
+def set_values(effect: EffectLike = None, /, **values: Value) -> None:
     """Changes all of the parameters, or none if one is wrong."""
     found = owner_from(effect)
     table = owner.require_effect(found, editable=True)
-    owner.write(found, table, checked(table, values))
+    owner.write(found, table, table.checked(values))
     if "size_unit" in values:
         screens.fit_sliders(found, table)
     refresh(found, table, bpy.context.scene)
 
 
-def set_image(effect: Any, image: Any, key: str | None = None) -> None:
+def set_image(effect: EffectLike, image: Image | PathLike | None, key: str | None = None) -> None:
     """Uses an image or a file as the effect's first texture, or as `key`. None goes back to the
     generated one."""
     found = owner_from(effect)
@@ -49,23 +50,21 @@ def set_image(effect: Any, image: Any, key: str | None = None) -> None:
     refresh(found, table, bpy.context.scene)
 
 
-def set_size_unit(effect: Any, unit: str) -> None:
+def set_size_unit(effect: EffectLike, unit: str) -> None:
     """Measures a screen effect in another unit, converting its lengths and their keys so that it
     keeps its size as the camera sees it now."""
     found, scene = owner_from(effect), bpy.context.scene
     table = owner.require_effect(found, editable=True)
     values, derived = owner.read(found, table)
-    changed = checked(table, {"size_unit": unit})
+    changed = table.checked({"size_unit": unit})
     if not cameras.is_camera(scene.camera):
         raise SwirlError("Lengths cannot be converted without a camera in the scene")
     bpy.context.view_layer.update()
     view = cameras.seen_by(
-        scene.camera, found, cameras.frame_aspect(scene), scene.render.resolution_y
+        scene.camera, cast(Object, found), cameras.frame_aspect(scene), scene.render.resolution_y
     )
     old, new = (
-        placed(table, table.chosen(state), to_uniforms(table, state, derived), view)["view_scale"][
-            0
-        ]
+        placed(table, table.chosen(state), table.to_uniforms(state, derived), view)["view_scale"][0]
         for state in (values, values | changed)
     )
     if min(old, new) <= 0:

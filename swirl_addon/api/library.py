@@ -6,25 +6,20 @@ A `preset` argument is a preset's id, the name of one of the user's own, or a `P
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import bpy
+from bpy.types import Material, Object
 
-from ..effects import presets as files
-from ..effects.presets import Preset
 from ..errors import SwirlError
-from ..scene import (
-    compositor_tree,
-    create,
-    duplicates,
-    finishing,
-    followers,
-    images,
-    owner,
-    portal_scene,
-    user_presets,
-)
-from .arguments import PathLike, owner_from
+from ..model import presets as files
+from ..model.effect import Family
+from ..model.preset_format import Preset
+from ..scene import create, duplicates
+from ..scene.compositor import user_tree
+from ..scene.sets import portal_scene
+from ..scene.state import images, owner, user_library
+from ..scene.state.owner import Owner
+from .arguments import EffectLike, PathLike, owner_from
 from .thumbnails import bake_thumbnail
 
 __all__ = [
@@ -47,14 +42,14 @@ __all__ = [
 
 def presets() -> list[Preset]:
     """The built-in ones, then the user's own."""
-    return [*files.built_in().values(), *user_presets.shelf().presets]
+    return [*files.built_in().values(), *user_library.read_library().presets]
 
 
 def find_preset(preset: str | Preset) -> Preset:
-    return preset if isinstance(preset, Preset) else user_presets.find(preset)
+    return preset if isinstance(preset, Preset) else user_library.find(preset)
 
 
-def add_effect(preset: str | Preset = "portal", *, on_screen: bool | None = None) -> Any:
+def add_effect(preset: str | Preset = "portal", *, on_screen: bool | None = None) -> Object:
     """Adds the effect at the 3D cursor and makes it active. Gives its object.
 
     `on_screen` puts a swirl or distortion on the screen or on a quad, whatever its preset says.
@@ -63,13 +58,15 @@ def add_effect(preset: str | Preset = "portal", *, on_screen: bool | None = None
     return create.add_object(found if on_screen is None else found.placed(on_screen), bpy.context)
 
 
-def apply_preset(preset: str | Preset = "portal", objects: Iterable[Any] | None = None) -> Any:
+def apply_preset(
+    preset: str | Preset = "portal", objects: Iterable[Object] | None = None
+) -> Material:
     """Gives the meshes (by default, the selected ones) one new material, which it returns."""
     targets = list(bpy.context.selected_objects if objects is None else objects)
     return create.give_material(find_preset(preset), targets, bpy.context.scene)
 
 
-def switch_preset(effect: Any, preset: str | Preset) -> None:
+def switch_preset(effect: EffectLike, preset: str | Preset) -> None:
     """Gives an effect the look of another preset of its kind. Its keys and images stay, and so
     do its ramps unless the preset is animated."""
     create.switch_preset(owner_from(effect), find_preset(preset), bpy.context.scene)
@@ -81,7 +78,7 @@ def add_portal_scene(
     new_scene: bool = True,
     bloom: bool | None = None,
     aces: bool | None = None,
-) -> Any:
+) -> Object:
     """Adds a portal in a stone ring, with its light. Gives the portal's object.
 
     With `new_scene` it stands in a scene of its own, with a set and a camera, which becomes the
@@ -89,7 +86,7 @@ def add_portal_scene(
     given. A Blender without ACES keeps its view transform.
     """
     found, context = find_preset(preset), bpy.context
-    if not followers.can_follow(found.effect):
+    if found.effect.family is not Family.PORTAL:
         raise SwirlError(f"{found.label!r} is no portal, so it cannot stand in a stone ring")
     bloom, aces = (new_scene if wanted is None else wanted for wanted in (bloom, aces))
     if new_scene:
@@ -97,17 +94,17 @@ def add_portal_scene(
         window = context.window or context.window_manager.windows[0]
         window.scene = portal_scene.new_shot(context.scene)
     elif bloom:
-        compositor_tree.editable_tree(context.scene)
+        user_tree.editable_tree(context.scene)
     portal = create.add_object(found, context)
     portal_scene.add_ring(portal)
     if bloom:
-        finishing.add_bloom(context.scene)
-    if aces and not finishing.use_aces(context.scene) and new_scene:
-        finishing.raise_contrast(context.scene)
+        portal_scene.add_bloom(context.scene)
+    if aces and not portal_scene.use_aces(context.scene) and new_scene:
+        portal_scene.raise_contrast(context.scene)
     return portal
 
 
-def _carrier(obj: Any) -> Any:
+def _carrier(obj: Object | None) -> Object:
     obj = obj or bpy.context.active_object
     if obj is not None and not isinstance(obj, bpy.types.Object):
         raise SwirlError(f"{obj.name!r} is no object: give the object that has the effect")
@@ -116,7 +113,7 @@ def _carrier(obj: Any) -> Any:
     return obj
 
 
-def duplicate_effect(obj: Any = None) -> Any:
+def duplicate_effect(obj: Object | None = None) -> Object:
     """A copy of the object and its children, with an effect and animation of its own. It becomes
     the active object."""
     copy = duplicates.duplicate(_carrier(obj), bpy.context)
@@ -124,39 +121,41 @@ def duplicate_effect(obj: Any = None) -> Any:
     return copy
 
 
-def make_independent(obj: Any = None) -> Any:
+def make_independent(obj: Object | None = None) -> Owner:
     """Gives the object its own copy of an effect or animation that it shares, and returns the
     effect's owner."""
     return duplicates.make_independent(_carrier(obj), bpy.context.scene)
 
 
-def _shelve(preset: Preset, name: str, overwrite: bool = False) -> Preset:
-    saved = user_presets.add(preset, name, overwrite)
-    bake_thumbnail(saved, user_presets.thumbnail_of(saved))
+def _add_to_library(preset: Preset, name: str, overwrite: bool = False) -> Preset:
+    saved = user_library.add(preset, name, overwrite)
+    bake_thumbnail(saved, user_library.thumbnail_of(saved))
     return saved
 
 
 def save_preset(
-    effect: Any, name: str, *, description: str = "", overwrite: bool = False
+    effect: EffectLike, name: str, *, description: str = "", overwrite: bool = False
 ) -> Preset:
     """Keeps the effect's values on this frame, and its ramps, among the user's own presets."""
     found = owner_from(effect)
-    saved = _shelve(create.preset_of(found, description, bpy.context.scene), name, overwrite)
+    saved = _add_to_library(
+        create.preset_of(found, description, bpy.context.scene), name, overwrite
+    )
     if owner.is_editable(found):
         found[owner.PRESET_KEY] = saved.id
     return saved
 
 
 def _own(preset: str | Preset) -> Preset:
-    return user_presets.own(preset.id if isinstance(preset, Preset) else preset)
+    return user_library.own(preset.id if isinstance(preset, Preset) else preset)
 
 
 def rename_preset(preset: str | Preset, name: str) -> Preset:
-    return user_presets.rename(_own(preset), name)
+    return user_library.rename(_own(preset), name)
 
 
 def delete_preset(preset: str | Preset) -> None:
-    user_presets.delete(_own(preset))
+    user_library.delete(_own(preset))
 
 
 def _file(path: PathLike) -> Path:
@@ -170,7 +169,7 @@ def import_preset(*paths: PathLike) -> list[Preset]:
     """Adds all of the files to the user's own presets, or none if one is wrong. A name that is
     taken gets a number."""
     loaded = [files.load(_file(path)) for path in paths]
-    return [_shelve(preset, user_presets.free_label(preset.label)) for preset in loaded]
+    return [_add_to_library(preset, user_library.free_label(preset.label)) for preset in loaded]
 
 
 def export_preset(preset: str | Preset, path: PathLike) -> Path:

@@ -1,4 +1,4 @@
-"""The gallery's pictures, baked as any flipbook is."""
+"""The gallery's images, baked as any flipbook is."""
 
 import tempfile
 from dataclasses import replace
@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from .. import compat
-from ..effects.presets import Preset
-from ..effects.ramp_curves import PROGRESS, Ramps
 from ..errors import SwirlError
+from ..model.parameters import Role
+from ..model.preset_format import Preset
+from ..model.ramps import PROGRESS, Ramps
 from .baking import bake_flipbook
 
 SIZE = 160
-_FRAME = 13  # by now a wave has left its centre
+_FRAME = 13  # by now a wave has left its center
 _NIGHT, _PAPER = (0.05, 0.055, 0.085), (0.8, 0.78, 0.74)
 
 
@@ -23,7 +24,7 @@ def bake_thumbnail(preset: Preset, file: Path) -> None:
     import OpenImageIO as oiio
 
     at_rest = replace(preset, ramps=Ramps(), progress=((0.0, PROGRESS.default),))
-    distorts = any(texture.key == "picture" for texture in preset.effect.textures)
+    distorts = Role.IMAGE in preset.effect.roles
     with tempfile.TemporaryDirectory() as folder:
         result = bake_flipbook(
             at_rest,

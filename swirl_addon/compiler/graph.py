@@ -5,12 +5,12 @@ Besides the component-wise operations, a node's `op` is one of:
     constant   data: the components          input    data: the name
     part       data: a component's index     vector   args: one float for each component
     dot        args: two vectors             call     data: the Function; args: its inputs
-    lookup     data: the texture's key; args: uv, or uv, the same across the seam, which to use
-    footprint  args: as lookup; the size of a pixel in uv, which only the GPU knows
+    sample     data: the texture's key; args: uv, or uv, the same across the seam, which to use
+    footprint  args: as sample; the size of a pixel in uv, which only the GPU knows
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -37,6 +37,7 @@ class Function:
     name: str
     inputs: tuple[Node, ...]
     outputs: Mapping[str, Node]
+    names: Mapping[Node, str] = field(default_factory=dict)  # of the variables that held them
 
     @property
     def result(self) -> Node:
@@ -46,6 +47,12 @@ class Function:
     def nodes(self) -> list[Node]:
         """Each after its arguments."""
         return walk(self.outputs.values())
+
+    @cached_property
+    def textures(self) -> frozenset[str]:
+        """The keys of those that it reads, also through calls."""
+        own = frozenset(node.data for node in self.nodes if node.op == "sample")
+        return own.union(*(node.data.textures for node in self.nodes if node.op == "call"))
 
 
 def walk(roots: Iterable[Node]) -> list[Node]:
@@ -62,18 +69,23 @@ def walk(roots: Iterable[Node]) -> list[Node]:
     return list(ordered)
 
 
-def function_of(name: str, outputs: Mapping[str, Node], order: Sequence[str] = ()) -> Function:
+def function_of(
+    name: str,
+    outputs: Mapping[str, Node],
+    order: Sequence[str] = (),
+    names: Mapping[Node, str] | None = None,
+) -> Function:
     rank = {key: index for index, key in enumerate(order)}
     inputs = [node for node in walk(outputs.values()) if node.op == "input"]
     inputs.sort(key=lambda node: rank.get(node.data, len(rank)))
-    return Function(name, tuple(inputs), outputs)
+    return Function(name, tuple(inputs), outputs, names or {})
 
 
 class Builder:
     """Makes nodes, folding constants and sharing repeats."""
 
     def __init__(self) -> None:
-        self._made: dict[tuple[Any, ...], Node] = {}
+        self._made: dict[tuple[object, ...], Node] = {}
 
     def node(self, op: str, width: int, args: Sequence[Node] = (), data: Any = None) -> Node:
         key = (op, width, tuple(args), data)
@@ -83,6 +95,12 @@ class Builder:
 
     def constant(self, *parts: float) -> Node:
         return self.node("constant", len(parts), data=tuple(float(np.float32(p)) for p in parts))
+
+    def term(self, name: str, width: int = 1) -> "Term":
+        return Term(self, self.input(name, width))
+
+    def number(self, *parts: float) -> "Term":
+        return Term(self, self.constant(*parts))
 
     def input(self, name: str, width: int) -> Node:
         return self.node("input", width, data=name)
@@ -158,6 +176,40 @@ class Builder:
             case op if op in COMPONENT_WISE:
                 return self.apply(op, *args)
         return self.node(node.op, node.width, args, node.data)
+
+
+@dataclass(frozen=True)
+class Term:
+    """A node that Python's arithmetic works on."""
+
+    build: Builder
+    node: Node
+
+    def apply(self, op: str, *others: "Term | float") -> "Term":
+        args = (o.node if isinstance(o, Term) else self.build.constant(o) for o in others)
+        return Term(self.build, self.build.apply(op, self.node, *args))
+
+    def __add__(self, other: "Term | float") -> "Term":
+        return self.apply("add", other)
+
+    def __sub__(self, other: "Term | float") -> "Term":
+        return self.apply("subtract", other)
+
+    def __mul__(self, other: "Term | float") -> "Term":
+        return self.apply("multiply", other)
+
+    def __truediv__(self, other: "Term | float") -> "Term":
+        return self.apply("divide", other)
+
+    def __floor__(self) -> "Term":
+        return self.apply("floor")
+
+    def __getitem__(self, index: int) -> "Term":
+        return Term(self.build, self.build.part(self.node, index))
+
+    def joined(self, *others: "Term") -> "Term":
+        """As a vector."""
+        return Term(self.build, self.build.vector([self.node, *(other.node for other in others)]))
 
 
 def _identity(op: str, args: Sequence[Node]) -> Node | None:

@@ -1,71 +1,90 @@
 """Joins an effect's GLSL to its table."""
 
-from collections.abc import Mapping
-from functools import lru_cache
+import math
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, lru_cache
 
 from .. import shaders
-from ..effects.table import Effect, Kind, Options, Param
-from .graph import Builder, Function, Node, function_of
-from .program import Program
-from .translate import translate
+from ..model.effect import Effect, Options
+from ..model.parameters import Param, ParamType, Role
+from .frontend import declarations, translate
+from .graph import Builder, Function, Node, Term, function_of
+from .program import CompileError, Program
+
+_HOOKS = "lib/hooks"
 
 
-def option_constants(options: tuple[Param, ...], chosen: Options) -> tuple[tuple[str, float], ...]:
+def option_constants(options: Iterable[Param], chosen: Iterable[int]) -> dict[str, float]:
     """Options are constants in GLSL: `u_blend == BLEND_ALPHA`, `u_loop == ON`."""
     constants = {"OFF": 0.0, "ON": 1.0}
     for param, index in zip(options, chosen, strict=True):
-        constants[f"u_{param.key}"] = float(index)
+        constants[f"u_{param.key}"] = index
         for number, choice in enumerate(param.choices):
-            constants[f"{param.key}_{choice.id}".upper()] = float(number)
-    return tuple(constants.items())
+            constants[f"{param.key}_{choice.id}".upper()] = number
+    return constants
+
+
+@cache
+def hooks_of(effect: Effect) -> dict[str, str]:
+    """The function behind each `EFFECT_<hook>`: the effect's own, or else the default."""
+    found: dict[str, str] = {}
+    for prefix, source in (
+        ("fx_default", shaders.load(_HOOKS)),
+        (effect.shader, effect.sources[-1]),
+    ):
+        names = (name for name, _ in declarations(source) if name.startswith(f"{prefix}_"))
+        found |= {name.removeprefix(f"{prefix}_"): name for name in names}
+    for hook in ("color", *["bounds"] * effect.bounded):
+        if hook not in found:
+            raise CompileError(f"{effect.sources[-1].name}:1: {effect.shader}_{hook} is missing")
+    return found
+
+
+def defines(effect: Effect, hook: str) -> bool:
+    return hooks_of(effect).get(hook) == f"{effect.shader}_{hook}"
 
 
 @lru_cache(maxsize=128)
-def link(effect: Effect, options: Options, *wrappers: str) -> Program:
-    """The effect's program, with the entry `<shader>_color`, or `fx_<the last wrapper>`.
-
-    A wrapper is a GLSL file that calls the effect as `EFFECT(uv)`, and its other functions as
-    `EFFECT_source(uv)` and so on.
-    """
-    sources = [shaders.load(stem) for stem in ("common", *effect.includes, effect.shader)]
-    entry = f"{effect.shader}_color"
-    for source in map(shaders.load, wrappers):
-        text = source.text.replace("EFFECT(", f"{entry}(").replace("EFFECT_", f"{effect.shader}_")
-        sources.append(source._replace(text=text))
+def link(effect: Effect, options: Options) -> Program:
+    """Its entry is the effect's color. What is added to it calls the effect as `EFFECT_color`."""
+    aliases = {f"EFFECT_{hook}": name for hook, name in hooks_of(effect).items()}
+    radius = effect.roles.get(Role.RADIUS)
     return Program(
-        sources=tuple(sources),
-        entry=f"fx_{wrappers[-1]}" if wrappers else entry,
+        sources=(*effect.sources, shaders.load(_HOOKS)),
+        entry=aliases["EFFECT_color"],
         uniforms=tuple(effect.uniforms.items()),
         textures=tuple((texture.key, texture.kind) for texture in effect.textures),
-        constants=option_constants(effect.options, options),
-    )
+        aliases=(*aliases.items(), ("EFFECT_RADIUS", f"u_{radius}" if radius else "ON")),
+    ).with_constants(**option_constants(effect.options, options))
 
 
-def guarded(effect: Effect, program: Program, after: Mapping[str, str] | None = None) -> Function:
-    """The entry as sockets and engines see it, which ignore ranges: each parameter is clamped
-    and ramped first, as `effects.values` does for the GPU and numpy.
+def clamped(effect: Effect, key: str, uniform: Callable[[str], Term]) -> Term:
+    """A uniform from values that may be anything, as sockets and engines ignore ranges: clamped
+    and ramped, as `Effect.to_uniforms` does for the GPU and numpy."""
+    value, param = uniform(key), effect.by_key.get(key)
+    if param is None:
+        return value
+    if param.type is ParamType.INT:
+        value = math.floor(value + 0.5)
+    value = value.apply("clamp", *param.limits)
+    return value * uniform(param.ramp).apply("max", 0) if param.ramp else value
 
-    `after` names functions of the entry's colour, which become the outputs.
-    """
+
+def with_clamped_inputs(effect: Effect, program: Program, outputs: Mapping[str, str]) -> Function:
+    """A function of `clamped` uniforms, with the result of a GLSL function for each output. One
+    that takes a `color` is given the entry's."""
     build, functions = Builder(), translate(program)
 
-    def argument(wanted: Node) -> Node:
-        value = build.input(wanted.data, wanted.width)
-        param = effect.by_key.get(wanted.data.removeprefix("u_"))
-        if param is None:
-            return value
-        if param.kind is Kind.INTEGER:
-            value = build.apply("floor", build.apply("add", value, build.constant(0.5)))
-        value = build.apply("clamp", value, *map(build.constant, param.limits))
-        if param.ramp:
-            ramp = build.apply("max", build.input(f"u_{param.ramp}", 1), build.constant(0))
-            value = build.apply("multiply", value, ramp)
-        return value
+    def uniform(key: str) -> Term:
+        return build.term(f"u_{key}", effect.uniforms[key])
 
-    color = build.call(functions[program.entry], argument)
-    outputs = {
-        label: build.call(functions[name], lambda n: argument(n) if n.data[:2] == "u_" else color)
-        for label, name in (after or {}).items()
-    }
+    def argument(wanted: Node) -> Node:
+        if wanted.data == "color":
+            return build.call(functions[program.entry], argument)
+        if (key := wanted.data.removeprefix("u_")) in effect.uniforms and key != wanted.data:
+            return clamped(effect, key, uniform).node
+        return build.input(wanted.data, wanted.width)
+
+    results = {label: build.call(functions[name], argument) for label, name in outputs.items()}
     order = ["uv", *(f"u_{key}" for key in effect.uniforms)]
-    return function_of(f"Swirl FX {effect.label}", outputs or {"color": color}, order)
+    return function_of(effect.label, results, order)

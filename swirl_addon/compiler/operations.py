@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
-Operation = Callable[..., Any]
+Floats = Any  # an array of any shape, or one number
+Operation = Callable[..., Floats]
 
 
 def _flag(test: Operation) -> Operation:
     return lambda a, b: test(a, b).astype(np.float32)
 
 
-def _smoothstep(low: Any, high: Any, x: Any) -> Any:
+def _smoothstep(low: Floats, high: Floats, x: Floats) -> Floats:
     t = np.clip((x - low) / (high - low), np.float32(0), np.float32(1))
     return t * t * (np.float32(3) - np.float32(2) * t)
 

@@ -1,15 +1,13 @@
-"""The uniforms that place a screen effect, from its camera and Empty."""
+"""Where an effect lies and how far it spreads, worked out on the processor from its GLSL."""
 
 from dataclasses import replace
 from functools import lru_cache
 
-from .. import shaders
-from ..effects.table import Effect, Options, Uniforms
+from ..model.effect import Effect, Options, Uniforms
+from .frontend import translate
 from .graph import Builder, Function, function_of
 from .linking import link
-from .numpy_target import evaluate
-from .program import Program
-from .translate import translate
+from .targets.numpy_kernel import evaluate
 
 # What camera.glsl is given, beside `aspect`.
 CAMERA_UNIFORMS = {
@@ -18,49 +16,43 @@ CAMERA_UNIFORMS = {
     **{"camera_lens": 3, "camera_shift": 3, "camera_kind": 2, "shown": 1},
     **{"frame_height": 1, "frame_pixels": 1},
 }
-
-
-def _calls(name: str, program: Program, entries: dict[str, str]) -> Function:
-    build, functions = Builder(), translate(program)
-    outputs = {
-        key: build.call(functions[entry], lambda node: build.input(node.data, node.width))
-        for key, entry in entries.items()
-    }
-    return function_of(name, outputs)
+Rectangle = tuple[float, float, float, float]  # left, bottom, right, top
 
 
 @lru_cache(maxsize=64)
 def placement(effect: Effect, options: Options) -> Function:
     """It has one output for each `view_*` uniform."""
-    keys = {key: key for key in effect.derived if key.startswith("view_")}
-    program = link(effect, options).with_uniforms(*CAMERA_UNIFORMS.items())
-    sources = shaders.load("common"), shaders.load("camera")
-    return _calls("Swirl FX Placement", replace(program, sources=sources), keys)
-
-
-@lru_cache(maxsize=64)
-def _bounds(effect: Effect, options: Options) -> Function:
-    entries = {"center": "fx_center", "scale": "fx_scale", "extent": f"{effect.shader}_extent"}
-    return _calls("Bounds", link(effect, options), entries)
+    program = replace(link(effect, options), sources=()).with_uniforms(**CAMERA_UNIFORMS)
+    build, functions = Builder(), translate(program.with_sources("", "lib/common", "lib/camera"))
+    outputs = {
+        key: build.call(functions[key], lambda node: build.input(node.data, node.width))
+        for key in effect.derived
+        if key.startswith("view_")
+    }
+    return function_of("Placement", outputs)
 
 
 def placed(effect: Effect, options: Options, uniforms: Uniforms, camera: Uniforms) -> Uniforms:
     """`uniforms` as seen by a camera, which gives CAMERA_UNIFORMS and `aspect`."""
     function = placement(effect, options)
-    found = evaluate(function, {**uniforms, **camera})
-    return {
-        **uniforms,
-        "aspect": camera["aspect"],
-        **dict(zip(function.outputs, found, strict=True)),
-    }
+    found = zip(function.outputs, evaluate(function, {**uniforms, **camera}), strict=True)
+    return {**uniforms, "aspect": camera["aspect"], **dict(found)}
 
 
-def extent(effect: Effect, options: Options, uniforms: Uniforms) -> tuple[float, ...]:
-    """In the effect's own units: how far out it changes the picture, and how far it reads it."""
-    return evaluate(_bounds(effect, options), uniforms)[2]
+@lru_cache(maxsize=256)
+def function_named(effect: Effect, options: Options, name: str) -> Function:
+    return translate(link(effect, options))[name]
 
 
-def boxes(effect: Effect, options: Options, uniforms: Uniforms) -> list[tuple[float, ...]]:
-    """What the effect changes and what it reads, each as left, bottom, right, top in UV."""
-    (u, v), (across, up), radii = evaluate(_bounds(effect, options), uniforms)
+def measure(effect: Effect, options: Options, name: str, given: Uniforms) -> tuple[float, ...]:
+    """The result of one of the effect's functions, from its uniforms and arguments."""
+    return evaluate(function_named(effect, options, name), given)[0]
+
+
+def boxes(effect: Effect, options: Options, uniforms: Uniforms) -> list[Rectangle]:
+    """What the effect changes and what it reads, in UV."""
+    (u, v), (across, up), radii = (
+        measure(effect, options, name, uniforms)
+        for name in ("fx_center", "fx_scale", "EFFECT_extent")
+    )
     return [(u - r / across, v - r / up, u + r / across, v + r / up) for r in radii]

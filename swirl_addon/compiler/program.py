@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from ..effects.table import TextureKind
+from .. import shaders
+from ..errors import SwirlError
+from ..model.textures import TextureKind
 from ..shaders import Source
 
 
@@ -15,13 +17,27 @@ class Program:
     uniforms: tuple[tuple[str, int], ...] = ()  # key and number of components
     textures: tuple[tuple[str, TextureKind], ...] = ()
     constants: tuple[tuple[str, float], ...] = ()  # by their GLSL names
+    aliases: tuple[tuple[str, str], ...] = ()  # a name, and the symbol that it stands for
 
-    def with_uniforms(self, *more: tuple[str, int]) -> "Program":
-        return replace(self, uniforms=self.uniforms + more)
+    def with_uniforms(self, **widths: int) -> "Program":
+        return replace(self, uniforms=tuple((dict(self.uniforms) | widths).items()))
 
-    def with_textures(self, *more: tuple[str, TextureKind]) -> "Program":
-        return replace(self, textures=self.textures + more)
+    def with_textures(self, kind: TextureKind, *keys: str) -> "Program":
+        return replace(self, textures=(*self.textures, *((key, kind) for key in keys)))
+
+    def with_constants(self, **numbers: float) -> "Program":
+        floats = {name: float(number) for name, number in numbers.items()}
+        return replace(self, constants=tuple((dict(self.constants) | floats).items()))
+
+    def with_sources(self, entry: str, *names: str) -> "Program":
+        more = (source for source in map(shaders.load, names) if source not in self.sources)
+        return replace(self, sources=(*self.sources, *more), entry=entry)
 
 
-class CompileError(Exception):
-    """GLSL outside the subset. The message starts with the file and line."""
+def program_of(entry: str, *names: str) -> Program:
+    """From files that need no effect."""
+    return Program((), entry).with_sources(entry, "lib/common", *names).with_constants(OFF=0, ON=1)
+
+
+class CompileError(SwirlError):
+    """The message starts with the file and line."""

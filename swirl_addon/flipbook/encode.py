@@ -1,31 +1,38 @@
-"""Image files, through the OpenImageIO that Blender ships."""
+"""Image files and sheets, through the OpenImageIO that Blender ships."""
 
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike
+
+from ..compiler.operations import Floats
+from ..model.parameters import Values
+from ..render.backend import Texels
+from .maps import Map
 
 _PNG_FILTER_UP = 32
-_ATTRIBUTES: dict[str, dict[str, Any]] = {
+_ATTRIBUTES: dict[str, Values] = {
     # Twice as fast as "pngfast", for a file a sixth larger.
     ".png": {"compression": "rle", "png:filter": _PNG_FILTER_UP},
     ".tga": {"compression": "rle"},
     ".exr": {"compression": "zip"},
     ".webp": {"compression": "webp:88"},
 }
-AddRows = Callable[[NDArray[Any]], None]
+AddRows = Callable[[Texels], None]
 
 
 @contextmanager
-def image_file(path: Path, size: tuple[int, int], channels: int, dtype: Any) -> Iterator[AddRows]:
+def image_file(
+    path: Path, size: tuple[int, int], channels: int, dtype: DTypeLike
+) -> Iterator[AddRows]:
     """Gives a function that takes the next rows from the top, and writes them exactly as given."""
     import OpenImageIO as oiio
 
     spec = oiio.ImageSpec(*size, channels, np.dtype(dtype).name.replace("float16", "half"))
-    # Otherwise the writer divides colour by alpha.
+    # Otherwise the writer divides color by alpha.
     spec.attribute("oiio:UnassociatedAlpha", 1)
     for name, value in _ATTRIBUTES[path.suffix].items():
         spec.attribute(name, value)
@@ -37,7 +44,7 @@ def image_file(path: Path, size: tuple[int, int], channels: int, dtype: Any) -> 
             _check_room(path)
             raise OSError(reason or f"{path.name} was not written")
 
-    def add(rows: NDArray[Any]) -> None:
+    def add(rows: Texels) -> None:
         nonlocal done
         check(writer.write_scanlines(done, done + len(rows), 0, np.ascontiguousarray(rows)))
         done += len(rows)
@@ -59,8 +66,46 @@ def _check_room(path: Path) -> None:
         file.truncate(length)
 
 
-def write_image(path: Path, pixels: NDArray[Any]) -> None:
+def to_srgb(linear: Floats) -> Floats:
+    curve = 1.055 * np.maximum(linear, 0.003) ** (1 / 2.4) - 0.055
+    return np.where(linear < 0.0031308, 12.92 * linear, curve)
+
+
+def write_image(path: Path, pixels: Texels) -> None:
     """Writes rows × columns × channels, top row first, exactly as given."""
     height, width, channels = pixels.shape
     with image_file(path, (width, height), channels, pixels.dtype) as add:
         add(pixels)
+
+
+# Encoded between two yields: about a hundredth of a second.
+_BAND_PIXELS = 1 << 18
+
+
+def write_sheet(
+    path: Path, sheet: Map, cells: Iterable[Texels], blank: Sequence[float] = (0,)
+) -> Iterator[float]:
+    """Yields how many more cells' worth is done. `blank` fills the cells that have no frame.
+
+    Only two rows of cells are ever in memory: part of the previous one is encoded after each cell,
+    while a GPU draws the next.
+    """
+    grid = sheet.grid
+    width, height = grid.cell
+    band = max(min(_BAND_PIXELS // grid.size[0], height // grid.columns), 1)
+    per_band = 0.5 * grid.frames / grid.rows / -(-height // band)
+    bands: deque[Texels] = deque()
+    rows = np.empty((min(grid.rows, 2), height, grid.size[0], sheet.channels), sheet.dtype)
+    with image_file(path, grid.size, sheet.channels, sheet.dtype) as add:
+        for index, cell in enumerate(cells):
+            column, row = index % grid.columns, rows[index // grid.columns % 2]
+            row[:, column * width : (column + 1) * width] = cell
+            yield 0.5
+            if is_last := index + 1 == grid.frames:
+                row[:, (column + 1) * width :] = blank
+            due = -(-len(bands) // (grid.columns - column))
+            if is_last or column + 1 == grid.columns:
+                bands.extend(row[top : top + band] for top in range(0, height, band))
+            for _ in range(len(bands) if is_last else due):
+                add(bands.popleft())
+                yield per_band

@@ -1,47 +1,100 @@
-"""The sheets that a bake writes, and how each stores its numbers."""
+"""The sheets that a bake writes: where each frame lies in them, and how they store numbers."""
 
+import math
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike
 
-from .grid import Grid, lay_out
-from .settings import Settings
+from ..errors import SwirlError
+from ..model.effect import MapType
+from ..render.backend import Texels
+from .settings import MAX_SIDE, Depth, Format, Settings
 
-VECTOR_MAPS = ("motion", "distortion", "layer_motion")
-_DTYPES = {"8": np.uint8, "16": np.uint16, "exr": np.float16}
-_CHANNELS = {"color": 4, "layer_motion": 4}  # the others leave blue at 0 and have no alpha
+LAYER_MOTION = "layer_motion"  # the map that goes with the layers
+VECTOR_MAPS = (MapType.MOTION, MapType.DISTORTION, LAYER_MOTION)
+_DTYPES = {Depth.BYTE: np.uint8, Depth.WORD: np.uint16, Depth.HALF: np.float16}
+PORTABLE_SIDE = 4096
+
+
+@dataclass(frozen=True)
+class Grid:
+    """From the top left, row by row."""
+
+    frames: int
+    columns: int
+    cell: tuple[int, int]
+
+    @property
+    def rows(self) -> int:
+        return math.ceil(self.frames / self.columns)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.columns * self.cell[0], self.rows * self.cell[1]
+
+    def corner(self, frame: int) -> tuple[int, int]:
+        row, column = divmod(frame, self.columns)
+        return column * self.cell[0], row * self.cell[1]
+
+    def warnings(self) -> list[str]:
+        found = []
+        if empty := self.columns * self.rows - self.frames:
+            found.append(f"{empty} empty cell(s): particle systems play those too")
+        if max(self.size) > PORTABLE_SIDE:
+            found.append(f"Phones and browsers may not load a sheet past {PORTABLE_SIDE} px")
+        return found
+
+
+def lay_out(frames: int, cell: tuple[int, int], columns: int | None = None) -> Grid:
+    grid = Grid(frames, min(columns, frames), cell) if columns else _squarest(frames, cell)
+    if max(grid.size) > MAX_SIDE:
+        raise SwirlError(
+            f"The sheet would be {grid.size[0]}x{grid.size[1]} px, past the limit of {MAX_SIDE} "
+            "a side: use fewer frames or a smaller size"
+        )
+    return grid
+
+
+def _squarest(frames: int, cell: tuple[int, int]) -> Grid:
+    """A full grid if one fits and is at most three times as wide as tall."""
+    near = math.ceil(math.sqrt(frames))
+    full = (Grid(frames, n, cell) for n in range(near, frames + 1) if frames % n == 0)
+    grids = [grid for grid in full if grid.columns <= 3 * grid.rows]
+    grids.append(Grid(frames, near, cell))
+    grids.append(min((Grid(frames, n + 1, cell) for n in range(frames)), key=lambda g: max(g.size)))
+    return next((grid for grid in grids if max(grid.size) <= MAX_SIDE), grids[-1])
 
 
 @dataclass(frozen=True)
 class Map:
-    name: str  # a choice of the `maps` setting, or "layer_motion", which goes with "layers"
+    name: str  # a MapType, or LAYER_MOTION
     grid: Grid
-    depth: str  # "8", "16" or "exr"
-    extension: str
+    depth: Depth
+    extension: Format
 
     def file(self, stem: str) -> str:
-        suffix = "" if self.name == "color" else f"_{self.name}"
+        suffix = "" if self.name == MapType.COLOR else f"_{self.name}"
         return f"{stem}{suffix}.{self.extension}"
 
     @property
-    def dtype(self) -> Any:
+    def dtype(self) -> DTypeLike:
         return _DTYPES[self.depth]
 
     @property
     def channels(self) -> int:
-        return _CHANNELS.get(self.name, 3)
+        """A data map of two channels leaves blue at 0, and has no alpha."""
+        return 4 if self.name in (MapType.COLOR, LAYER_MOTION) else 3
 
     @property
     def white(self) -> int:
         """The stored number that a shader reads as 1."""
-        return 1 if self.depth == "exr" else int(np.iinfo(self.dtype).max)
+        return 1 if self.depth is Depth.HALF else int(np.iinfo(self.dtype).max)
 
     @property
     def zero(self) -> float:
         """What a shader reads where a vector is zero. No whole number is exactly half way."""
-        return 0.5 if self.depth == "exr" else (self.white + 1) / 2 / self.white
+        return 0.5 if self.depth is Depth.HALF else (self.white + 1) / 2 / self.white
 
     @property
     def video_bytes(self) -> int:
@@ -52,18 +105,18 @@ class Map:
         """The least that holds a vector's largest component unclipped, and never 0."""
         return float(f"{max(longest, 1e-4) * 1.01:.4g}")
 
-    def stored(self, numbers: NDArray[Any], gain: float = 1.0, offset: float = 0.0) -> NDArray[Any]:
+    def stored(self, numbers: Texels, gain: float = 1.0, offset: float = 0.0) -> Texels:
         """`numbers * gain + offset`, from 0 to 1, as a cell of this map."""
         scaled = np.zeros((*numbers.shape[:2], self.channels), np.float32)
         for channel in range(numbers.shape[2]):
             scaled[..., channel] = numbers[..., channel] * (gain * self.white) + offset * self.white
         np.clip(scaled, 0, self.white, out=scaled)
-        scaled += 0.5 * (self.depth != "exr")
+        scaled += 0.5 * (self.depth is not Depth.HALF)
         width, height = self.grid.cell
         return np.asarray(_enlarged(_enlarged(scaled, 1, width), 0, height), self.dtype)
 
 
-def _enlarged(numbers: NDArray[Any], axis: int, length: int) -> NDArray[Any]:
+def _enlarged(numbers: Texels, axis: int, length: int) -> Texels:
     """By linear interpolation, along the rows or the columns."""
     given = numbers.shape[axis]
     if given == length:
@@ -77,16 +130,15 @@ def _enlarged(numbers: NDArray[Any], axis: int, length: int) -> NDArray[Any]:
 
 
 def maps_for(settings: Settings) -> dict[str, Map]:
-    """From settings that are settled."""
-    grid = lay_out(settings.frames, settings.size, settings.columns)
-    found = {
-        "color": Map("color", grid, "exr" if settings.format == "exr" else "8", settings.format)
-    }
-    depth = settings.data_depth
-    extension = {"8": "tga" if settings.format == "tga" else "png", "16": "png"}.get(depth, "exr")
-    scales = {name: settings.data_scale for name in settings.maps or () if name != "color"}
-    if "layers" in scales:
-        scales["layer_motion"] = min(settings.data_scale, 0.25)  # each layer moves smoothly
+    """From settings whose defaults are resolved."""
+    grid, depth = lay_out(settings.frames, settings.size, settings.columns), settings.data_depth
+    color = Map(MapType.COLOR, grid, Depth.HALF if settings.is_hdr else Depth.BYTE, settings.format)
+    found: dict[str, Map] = {MapType.COLOR: color}
+    bytes_as = Format.TGA if settings.format is Format.TGA else Format.PNG
+    extension = {Depth.BYTE: bytes_as, Depth.WORD: Format.PNG}.get(depth, Format.EXR)
+    scales: dict[str, float] = dict.fromkeys((settings.maps or ())[1:], settings.data_scale)
+    if MapType.LAYERS in scales:
+        scales[LAYER_MOTION] = min(settings.data_scale, 0.25)  # each layer moves smoothly
     for name, scale in scales.items():
         width, height = (max(round(side * scale), min(side, 8)) for side in grid.cell)
         found[name] = Map(name, replace(grid, cell=(width, height)), depth, extension)

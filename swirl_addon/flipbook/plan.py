@@ -2,37 +2,38 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
 
-from ..effects.table import Effect, Options, Pixels, Uniforms, Values
-from ..effects.timeline import Timeline
+from ..compiler.linking import option_constants
 from ..errors import SwirlError
-from .defaults import settled
+from ..model.effect import Effect, MapType, Options, Uniforms
+from ..model.parameters import Values
+from ..model.preset_format import POST_PROCESSING, Tonemap
+from ..model.textures import Pixels
+from ..model.timeline import Timeline
 from .framing import fit
-from .grid import Grid
-from .maps import Map, maps_for
+from .maps import Grid, Map, maps_for
 from .output import safe_stem
-from .settings import NEUTRAL_FINISH, Settings
-from .timing import Clip, Neighbour, first_given, time_cells
+from .settings import ROWS, Backdrop, Settings, resolve_defaults
+from .timing import Clip, Neighbor, first_given, time_cells
 
 BLOOM_MARGIN = 1.12  # room in the cell for the glow
 
 
 @dataclass(frozen=True)
-class Subject:
-    """What is baked: a preset or an effect in a scene."""
+class BakeSource:
+    """A preset, or an effect in a scene."""
 
     name: str
     timeline: Timeline
-    finish: Mapping[str, Any] = field(default_factory=dict)
+    finish: Values = field(default_factory=dict)  # as a preset's
     images: Mapping[str, Pixels] = field(default_factory=dict)  # in place of generated textures
-    origin: Mapping[str, Any] = field(default_factory=dict)  # for the sidecar
-    has_picture: bool = False  # of the user's own
+    origin: Values = field(default_factory=dict)  # for the sidecar
+    has_image: bool = False  # of the user's own
 
 
 @dataclass(frozen=True)
 class Plan:
-    subject: Subject  # its timeline has this bake's ramp
+    source: BakeSource  # its timeline has this bake's ramp
     settings: Settings  # with no "auto" left but the backend's
     name: str
     maps: Mapping[str, Map]
@@ -44,29 +45,39 @@ class Plan:
     clips: tuple[Clip, ...]  # without `settings.clips`, one, named as the bake
     moments: tuple[float, ...]  # the timeline frame of each cell
     cells: tuple[Uniforms, ...]
-    neighbours: tuple[Neighbour, ...]  # of each cell, if a map needs its motion
+    neighbors: tuple[Neighbor, ...]  # of each cell, if a map needs its motion
     padding: int
     exposure: float
-    tonemap: str
+    tonemap: Tonemap
     bloom: float
 
     @property
     def effect(self) -> Effect:
-        return self.subject.timeline.effect
+        return self.source.timeline.effect
 
     @property
     def grid(self) -> Grid:
-        return self.maps["color"].grid
+        return self.maps[MapType.COLOR].grid
 
     @property
-    def backdrop(self) -> str:
-        """One of "picture", "camera" and "none"."""
+    def backdrop(self) -> Backdrop:
         return self.settings.backdrop
 
     @property
+    def constants(self) -> dict[str, float]:
+        """What the shaders that encode and play a sheet know of it."""
+        chosen = {"tonemap": self.tonemap, "alpha": self.settings.alpha}
+        chosen["blend_space"] = self.settings.blend_space
+        found = option_constants(
+            map(ROWS.__getitem__, chosen), (ROWS[k].index(v) for k, v in chosen.items())
+        )
+        switches = {"u_eight_bit": not self.settings.is_hdr, "u_is_sprite": self.is_sprite}
+        return found | switches | {"u_blooms": self.bloom > 0}
+
+    @property
     def is_sprite(self) -> bool:
-        """As against a picture that fills the cell."""
-        return self.backdrop == "none"
+        """As against an image that fills the cell."""
+        return self.backdrop is Backdrop.NONE
 
     @property
     def options(self) -> Options:
@@ -78,28 +89,28 @@ class Plan:
 
     @property
     def cell_scale(self) -> tuple[float, float]:
-        """How much larger a cell is than the picture inside its padding."""
+        """How much larger a cell is than the image inside its padding."""
         return self.grid.cell[0] / self.inner_size[0], self.grid.cell[1] / self.inner_size[1]
 
 
-def make_plan(subject: Subject, settings: Settings) -> Plan:
-    effect, name = subject.timeline.effect, safe_stem(first_given(settings.name, subject.name))
-    settings = replace(settled(settings, effect, subject.has_picture), name=name)
-    maps, is_sprite = maps_for(settings), settings.backdrop == "none"
+def make_plan(source: BakeSource, settings: Settings) -> Plan:
+    effect, name = source.timeline.effect, safe_stem(first_given(settings.name, source.name))
+    settings = replace(resolve_defaults(settings, effect, source.has_image), name=name)
+    maps, is_sprite = maps_for(settings), settings.backdrop is Backdrop.NONE
     padding = padding_for(settings)
-    finish = {
-        key: first_given(getattr(settings, key), subject.finish.get(key), neutral)
-        for key, neutral in NEUTRAL_FINISH.items()
+    post = {
+        key: first_given(getattr(settings, key), source.finish.get(key), row.default)
+        for key, row in POST_PROCESSING.items()
     }
-    timing = time_cells(subject.timeline, settings)
+    timing = time_cells(source.timeline, settings)
     cells = [timing.uniforms(index) for index in range(settings.frames)]
-    moving = cells if "motion" in maps or "layers" in maps else ()
-    neighbours = (timing.neighbour(index, cell) for index, cell in enumerate(moving))
+    moving = cells if MapType.MOTION in maps or MapType.LAYERS in maps else ()
+    neighbors = (timing.neighbor(index, cell) for index, cell in enumerate(moving))
     inner = settings.size[0] - 2 * padding, settings.size[1] - 2 * padding
-    margin = (BLOOM_MARGIN if finish["bloom"] else 1.0) if is_sprite else None
-    fitted = fit(effect, timing.values, cells, inner, margin, "distortion" in maps)
+    margin = (BLOOM_MARGIN if post["bloom"] else 1.0) if is_sprite else None
+    fitted = fit(effect, timing.values, cells, inner, margin, MapType.DISTORTION in maps)
     return Plan(
-        subject=replace(subject, timeline=timing.timeline),
+        source=replace(source, timeline=timing.timeline),
         settings=settings,
         name=name,
         maps=maps,
@@ -111,15 +122,15 @@ def make_plan(subject: Subject, settings: Settings) -> Plan:
         clips=tuple(clip._replace(name=clip.name or name) for clip in timing.clips),
         moments=tuple(map(timing.moment, range(settings.frames))),
         cells=tuple(cell | fitted for cell in cells),
-        neighbours=tuple(Neighbour(lead, {**near, **fitted}) for lead, near in neighbours),
+        neighbors=tuple(Neighbor(lead, {**near, **fitted}) for lead, near in neighbors),
         padding=padding,
-        **finish,
+        **post,
     )
 
 
 def padding_for(settings: Settings) -> int:
     side = min(settings.size)
-    usual = min(2, (side - 1) // 2) if settings.backdrop == "none" else 0
+    usual = min(2, (side - 1) // 2) if settings.backdrop is Backdrop.NONE else 0
     padding: int = first_given(settings.padding, usual)
     if 2 * padding >= side:
         raise SwirlError(f"padding {padding} leaves nothing of a {side} px cell")

@@ -3,42 +3,44 @@
 import math
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..effects.table import Effect, Pixels, Values
-from ..effects.values import is_shown
+from ..model.effect import Effect, MapType
+from ..model.parameters import Unit, Values
+from ..model.preset_format import Tonemap
+from ..model.textures import Pixels
+from ..render.backend import Texels
 from .plan import Plan
+from .settings import Alpha
 from .timing import in_one_loop
 
 _THUMBNAIL_SIDE = 32
 _FRAMES_PROBED = 8
 # The light at which each tone map reaches the last of 8 bits.
-_WHITE = {"none": 1.01, "soft": 80.0, "aces": 12.0}
+_WHITE = {Tonemap.NONE: 1.01, Tonemap.SOFT: 80.0, Tonemap.ACES: 12.0}
 _POPS = 2.0
 _TOO_MUCH_CLIPPED = 0.02
 
 
 class Inspector:
-    """Is shown each colour cell in order."""
+    """Is shown each color cell in order."""
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._thumbnails: list[NDArray[Any]] = []
+        self._thumbnails: list[Texels] = []
         self._lit = self._clipped = 0
 
-    def see(self, cell: NDArray[Any]) -> None:
+    def see(self, cell: Texels) -> None:
         stride = max(max(cell.shape[:2]) // _THUMBNAIL_SIDE, 1)
         self._thumbnails.append(cell[::stride, ::stride].copy())
 
-    def wants_light(self, index: int) -> bool:
+    def wants_emission(self, index: int) -> bool:
         every = math.ceil(self._plan.grid.frames / _FRAMES_PROBED)
-        return self._plan.settings.format != "exr" and index % every == 0
+        return not self._plan.settings.is_hdr and index % every == 0
 
-    def see_light(self, light: Pixels) -> None:
-        brightest = light[..., :3].max(axis=2)
+    def see_emission(self, emission: Pixels) -> None:
+        brightest = emission[..., :3].max(axis=2)
         self._lit += int((brightest > 1e-3).sum())
         self._clipped += int((brightest > _WHITE[self._plan.tonemap]).sum())
 
@@ -48,14 +50,14 @@ class Inspector:
         if clip is None:
             return None
         frames = np.array(self._thumbnails[clip.first :][: clip.frames], np.float32)
-        frames /= self._plan.maps["color"].white
-        if self._plan.settings.alpha == "straight":
+        frames /= self._plan.maps[MapType.COLOR].white
+        if self._plan.settings.alpha is Alpha.STRAIGHT:
             frames[..., :3] *= frames[..., 3:]
         # A fifth of a byte, so that rounding in a nearly still loop is no seam.
         steps = np.abs(np.diff(frames, axis=0, append=frames[:1])).mean(axis=(1, 2, 3)) + 8e-4
         return round(float(steps[-1] / steps[:-1].mean()), 2)
 
-    def report(self) -> dict[str, Any]:
+    def report(self) -> Values:
         plan = self._plan
         pairs = [(a, b) for a, b in pairwise(plan.cells) if in_one_loop(a, b)]
         steps = {
@@ -72,11 +74,13 @@ class Inspector:
 
 
 def repeats_per_frame(effect: Effect, values: Values, steps: Mapping[str, float]) -> float:
-    """The fastest motion, from how far each rate goes in a frame. The picture repeats after one
+    """The fastest motion, from how far each rate goes in a frame. The image repeats after one
     noise tile, which is one arm of a portal, after one cycle, or after one turn."""
-    rates = (rate for rate in effect.rates if is_shown(rate.shown_if, values))
-    shares = (abs(steps[r.key]) / (math.tau if "radians" in r.unit else 1) for r in rates)
-    return max(shares, default=0.0)
+    rates = (rate for rate in effect.rates if rate.is_shown(values))
+    fractions = (
+        abs(steps[r.key]) / (math.tau if r.unit is Unit.RADIANS_PER_SECOND else 1) for r in rates
+    )
+    return max(fractions, default=0.0)
 
 
 def aliasing_warnings(repeats: float) -> list[str]:
@@ -88,7 +92,7 @@ def aliasing_warnings(repeats: float) -> list[str]:
     ]
 
 
-def warnings(report: Mapping[str, Any]) -> list[str]:
+def warnings(report: Values) -> list[str]:
     found = aliasing_warnings(report["spin_per_frame"])
     if (report["loop_seam"] or 0) > _POPS:
         found.append(

@@ -4,7 +4,8 @@ from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+
+from ..model.parameters import Value
 
 SIDECAR_FORMAT = 1
 
@@ -13,11 +14,11 @@ SIDECAR_FORMAT = 1
 class BakeResult:
     sheet: Path
     files: list[Path]  # the sidecar is last
-    sidecar: dict[str, Any]
+    sidecar: dict[str, Value]
     warnings: list[str]
 
     @property
-    def report(self) -> dict[str, Any]:
+    def report(self) -> dict[str, Value]:
         return dict(self.sidecar["meta"]["swirl"]["report"])
 
     @property
@@ -30,17 +31,17 @@ class BakeResult:
         )
 
 
-# A bake under way. It yields the share done, and closing it leaves the folder as it was.
+# A bake under way. It yields the fraction done, and closing it leaves the folder as it was.
 Steps = Generator[float, None, BakeResult]
 
 
-def finish(steps: Steps, progress: Callable[[float], object] | None = None) -> BakeResult:
+def run_to_end(steps: Steps, progress: Callable[[float], object] | None = None) -> BakeResult:
     with closing(steps):
         while True:
             try:
-                share = next(steps)
+                fraction = next(steps)
             except StopIteration as done:
                 result: BakeResult = done.value
                 return result
             if progress:
-                progress(share)
+                progress(fraction)

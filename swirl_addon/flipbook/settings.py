@@ -1,72 +1,66 @@
-"""What a bake can be asked for. The command line and the panel are made from these rows."""
+"""What a bake can be asked for. The command line, the operator and the panel are made from this."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from dataclasses import dataclass, field, fields, replace
 
-from ..effects.ramps import SHAPES
-from ..effects.table import Choice, Param
-from ..effects.values import check
 from ..errors import SwirlError, unknown
-from .engines import ENGINES
-from .grid import MAX_FRAMES, MAX_SIDE
+from ..model.effect import Effect, MapType
+from ..model.parameters import Choice, Menu, Param, ParamType, Role, Unit, Value, Values, check
+from ..model.preset_format import POST_PROCESSING, Tonemap
+from ..model.ramps import Shape
+from ..render.backend import Size
 
-ROWS = {param.key: param for param in (
-    Param("frames", "Frames", "Number of cells in the sheet", 64, (1, MAX_FRAMES), (1, 256)),
-    Param("columns", "Columns", "Cells across; by default the squarest grid", 8, (1, MAX_FRAMES)),
-    Param("duration", "Duration", "Seconds that the flipbook lasts; sets this bake's loop length",
-          2.0, (0.01, 3600.0), (0.25, 10.0), "s"),
-    Param("frame_start", "Start", "First frame of the timeline to sample", 1.0, (-1e6, 1e6)),
-    Param("frame_end", "End", "Last frame of the timeline to sample", 48.0, (-1e6, 1e6)),
-    Param("ramp", "Ramp", "A ready-made ramp for this bake", "own", choices=(
-        Choice("own", "The Effect's", "Whatever animation the effect has"), *SHAPES)),
-    Param("clips", "Clips", "Open, loop and close in one sheet, joining with no jump", False),
-    Param("backdrop", "Over", "What an effect that distorts is baked over", "auto", choices=(
-        Choice("auto", "Automatic", "Your picture; without one, a black hole on transparency"),
-        Choice("picture", "Picture", "Your picture, or else the built-in one"),
-        Choice("camera", "Camera", "A render of the scene's camera, on the first frame baked"),
-        Choice("none", "Nothing", "Only the effect's own light and cover"))),
-    Param("samples", "Samples", "Samples in each pixel", 4, (1, 64)),
-    Param("exposure", "Exposure", "Brightness, in stops", 0.0, (-20.0, 20.0), (-4.0, 4.0)),
-    Param("tonemap", "Tone Map", "How light brighter than white fits into 8 bits", "none", choices=(
-        Choice("none", "None", "Clip at white"),
-        Choice("soft", "Soft", "Keep the darks and roll the highlights off"),
-        Choice("aces", "ACES", "A filmic curve with more contrast"))),
-    Param("bloom", "Bloom", "How much the highlights glow", 0.0, (0.0, 10.0), (0.0, 2.0)),
-    Param("padding", "Padding", "Empty pixels inside each edge of a cell", 2, (0, 4096), (0, 32)),
-    Param("format", "Format", "File format of the sheet", "png", choices=(
-        Choice("png", "PNG", "8 bits, sRGB"),
-        Choice("tga", "TGA", "8 bits, sRGB"),
-        Choice("exr", "EXR", "Half floats, linear, never tone-mapped"))),
-    Param("alpha", "Alpha", "How the sheet stores transparency", "auto", choices=(
-        Choice("auto", "Automatic", "Premultiplied for Godot, Unity and Unreal, else straight"),
-        Choice("straight", "Straight", "For ordinary alpha blending; glow gets an alpha"),
-        Choice("premultiplied", "Premultiplied", "Holds glow and cover exactly"),
-        Choice("additive", "Additive", "Opaque on black"))),
-    Param("blend_space", "Blended In", "Where the engine blends the sheet", "auto", choices=(
-        Choice("auto", "Automatic", "In sRGB for the web alone, else in linear light"),
-        Choice("linear", "Linear", "In linear light: Blender, Unity, Unreal, Godot 3D, three.js"),
-        Choice("srgb", "sRGB", "After encoding: browsers, PixiJS, Phaser, Godot 2D"))),
-    Param("data_scale", "Map Scale", "Size of the data maps, as a share of the colour sheet's",
-          1.0, (0.01, 1.0), (0.125, 1.0), "factor"),
-    Param("data_depth", "Map Depth", "Precision of the data maps", "auto", choices=(
-        Choice("auto", "Automatic", "EXR beside an EXR sheet, else 8 bits"),
-        Choice("8", "8-bit", "PNG, or TGA beside a TGA sheet"),
-        Choice("16", "16-bit", "PNG; browsers read only 8 of the bits"),
-        Choice("exr", "EXR", "Half floats"))),
-    Param("sequence", "Frame Sequence", "Also write each frame as a numbered file", False),
-    Param("preview", "Animated Preview", "Also write an animated WebP to share", False),
-    Param("backend", "Device", "What draws the frames", "auto", choices=(
-        Choice("auto", "Automatic", "The GPU if it has a driver, else the processor"),
-        Choice("gpu", "GPU", "The graphics card"),
-        Choice("cpu", "CPU", "The processor: slower, and the same picture"))),
-)}  # fmt: skip
+OWN_RAMP = "own"
 
-NEUTRAL_FINISH = {key: ROWS[key].default for key in ("exposure", "tonemap", "bloom")}
+
+class Backdrop(Menu):
+    AUTO = "auto", "Automatic", "Your image; without one, a black hole on transparency"
+    IMAGE = "picture", "Image", "Your image, or else the built-in one"
+    CAMERA = "camera", "Camera", "A render of the scene's camera, on the first frame baked"
+    NONE = "none", "Nothing", "Only the effect's own emission and alpha"
+
+
+class Format(Menu):
+    PNG = "png", "PNG", "8 bits, sRGB"
+    TGA = "tga", "TGA", "8 bits, sRGB"
+    EXR = "exr", "EXR", "Half floats, linear, never tone-mapped"
+
+
+class Alpha(Menu):
+    AUTO = "auto", "Automatic", "Premultiplied for Godot, Unity and Unreal, else straight"
+    STRAIGHT = "straight", "Straight", "For ordinary alpha blending; glow gets an alpha"
+    PREMULTIPLIED = "premultiplied", "Premultiplied", "Holds glow and alpha exactly"
+    ADDITIVE = "additive", "Additive", "Opaque on black"
+
+
+class BlendSpace(Menu):
+    AUTO = "auto", "Automatic", "In sRGB for the web alone, else in linear light"
+    LINEAR = "linear", "Linear", "In linear light: Blender, Unity, Unreal, Godot 3D, three.js"
+    SRGB = "srgb", "sRGB", "After encoding: browsers, PixiJS, Phaser, Godot 2D"
+
+
+class Depth(Menu):
+    AUTO = "auto", "Automatic", "EXR beside an EXR sheet, else 8 bits"
+    BYTE = "8", "8-bit", "PNG, or TGA beside a TGA sheet"
+    WORD = "16", "16-bit", "PNG; browsers read only 8 of the bits"
+    HALF = "exr", "EXR", "Half floats"
+
+
+class Device(Menu):
+    AUTO = "auto", "Automatic", "The GPU if it has a driver, else the processor"
+    GPU = "gpu", "GPU", "The graphics card"
+    CPU = "cpu", "CPU", "The processor: slower, and the same image"
+
+
+class Engine(Menu):
+    GODOT = "godot", "Godot 4", "Textures, SpriteFrames, shaders, and ready 2D and 3D scenes"
+    UNITY = "unity", "Unity URP", "Textures with their import settings, shaders and materials"
+    UNREAL = "unreal", "Unreal", "Textures, Paper2D sprites and code for a Custom node"
+    WEB = "web", "Web", "An atlas for PixiJS and Phaser, a three.js module and a demo page"
+
 
 # What each quality sets.
-QUALITIES: dict[Choice, dict[str, Any]] = {
+QUALITIES: dict[Choice, Values] = {
     Choice("phone", "Phone", "64 frames of 128 px: a 1024 px sheet"):
         {"frames": 64, "size": (128, 128), "samples": 8},
     Choice("desktop", "Desktop", "64 frames of 256 px: a 2048 px sheet"):
@@ -74,82 +68,103 @@ QUALITIES: dict[Choice, dict[str, Any]] = {
     Choice("hero", "Hero", "64 frames of 512 px: a 4096 px sheet, for what fills the screen"):
         {"frames": 64, "size": (512, 512), "samples": 8},
 }  # fmt: skip
-
-# Settings that hold any number of their choices.
-LISTS = {param.key: param for param in (
-    Param("maps", "Maps", "The sheets to write; colour is always one", "color", choices=(
-        Choice("color", "Color", "The picture"),
-        Choice("motion", "Motion", "Vectors that let an engine blend fewer frames smoothly"),
-        Choice("distortion", "Distortion", "The warp, for an engine to apply to its own scene"),
-        Choice("layers", "Layers", "The unshaded noise, for the smoothest playback"))),
-    Param("engine", "Engines", "Write a ready folder for each", ENGINES[0].id, choices=ENGINES),
-)}  # fmt: skip
+MAX_SIDE = 16384
+MAX_FRAMES = 4096
 
 
+def _option(label: str, tooltip: str, default: Value, *ranges: Value, **more: Value) -> Value:
+    """A field of Settings. With `automatic`, its default is only where a slider starts."""
+    is_automatic, is_list = more.pop("automatic", False), more.pop("is_list", False)
+    types = {bool: ParamType.BOOL, int: ParamType.INT, float: ParamType.FLOAT}
+    if isinstance(default, Menu):
+        more["choices"] = default.choices()
+    row = Param("", label, tooltip, default, *ranges, **more)
+    row = replace(row, type=types.get(type(default), ParamType.ENUM))
+    unset = None if is_automatic else () if is_list else default
+    return field(default=unset, metadata={"list" if is_list else "row": row})
+
+
+def _from_preset(key: str) -> Value:
+    return field(default=None, metadata={"row": POST_PROCESSING[key]})
+
+
+# fmt: off
 @dataclass(frozen=True)
 class Settings:
     """None leaves a setting to the effect or its preset."""
 
     name: str | None = None
-    frames: int = ROWS["frames"].default
-    size: tuple[int, int] = (256, 256)
-    columns: int | None = None
-    duration: float | None = None
-    frame_start: float | None = None
-    frame_end: float | None = None
+    size: Size = (256, 256)
     loop: bool | None = None
-    ramp: str = ROWS["ramp"].default
-    clips: bool = False
-    backdrop: str = ROWS["backdrop"].default
-    samples: int = ROWS["samples"].default
-    exposure: float | None = None
-    tonemap: str | None = None
-    bloom: float | None = None
-    padding: int | None = None
-    format: str = ROWS["format"].default
-    alpha: str = ROWS["alpha"].default
-    blend_space: str = ROWS["blend_space"].default
-    maps: tuple[str, ...] | None = None
-    data_scale: float = ROWS["data_scale"].default
-    data_depth: str = ROWS["data_depth"].default
-    sequence: bool = False
-    preview: bool = False
-    engine: tuple[str, ...] = ()
-    backend: str = ROWS["backend"].default
+    frames: int = _option("Frames", "Number of cells in the sheet", 64, (1, MAX_FRAMES), (1, 256))
+    columns: int | None = _option("Columns", "Cells across; by default the squarest grid",
+                                  8, (1, MAX_FRAMES), automatic=True)
+    duration: float | None = _option(
+        "Duration", "Seconds that the flipbook lasts; sets this bake's loop length",
+        2.0, (0.01, 3600.0), (0.25, 10.0), Unit.TIME, automatic=True)
+    frame_start: float | None = _option("Start", "First frame of the timeline to sample",
+                                        1.0, (-1e6, 1e6), automatic=True)
+    frame_end: float | None = _option("End", "Last frame of the timeline to sample",
+                                      48.0, (-1e6, 1e6), automatic=True)
+    ramp: str = _option("Ramp", "A ready-made ramp for this bake", OWN_RAMP, choices=(
+        Choice(OWN_RAMP, "The Effect's", "Whatever animation the effect has"), *Shape.choices()))
+    clips: bool = _option("Clips", "Open, loop and close in one sheet, joining with no jump", False)
+    backdrop: Backdrop = _option("Background", "What a distortion is baked over", Backdrop.AUTO)
+    samples: int = _option("Samples", "Samples in each pixel", 4, (1, 64))
+    exposure: float | None = _from_preset("exposure")
+    tonemap: Tonemap | None = _from_preset("tonemap")
+    bloom: float | None = _from_preset("bloom")
+    padding: int | None = _option("Padding", "Empty pixels inside each edge of a cell",
+                                  2, (0, 4096), (0, 32), automatic=True)
+    format: Format = _option("Format", "File format of the sheet", Format.PNG)
+    alpha: Alpha = _option("Alpha", "How the sheet stores transparency", Alpha.AUTO)
+    blend_space: BlendSpace = _option("Blend Space", "Where the engine blends it", BlendSpace.AUTO)
+    maps: tuple[MapType, ...] | None = _option("Maps", "The sheets to write; color is always one",
+                                               MapType.COLOR, is_list=True, automatic=True)
+    data_scale: float = _option("Map Scale", "Size of the data maps, against the color sheet's",
+                                1.0, (0.01, 1.0), (0.125, 1.0), Unit.FACTOR)
+    data_depth: Depth = _option("Map Depth", "Precision of the data maps", Depth.AUTO)
+    sequence: bool = _option("Frame Sequence", "Also write each frame as a numbered file", False)
+    preview: bool = _option("Animated Preview", "Also write an animated WebP to share", False)
+    engine: tuple[Engine, ...] = _option("Engines", "Write a ready folder for each",
+                                         Engine.GODOT, is_list=True)
+    backend: Device = _option("Device", "What draws the frames", Device.AUTO)
+    # fmt: on
 
-    def updated(self, changes: Mapping[str, Any]) -> "Settings":
+    @property
+    def is_hdr(self) -> bool:
+        return self.format is Format.EXR
+
+    def updated(self, changes: Values) -> "Settings":
         """With `changes` checked and applied. A change to None is no change."""
         known = [field.name for field in fields(self)]
-        accepted = {}
-        for key, value in changes.items():
-            if key not in known:
-                raise unknown("bake option", key, known)
-            if value is not None:
-                accepted[key] = _checked(key, value)
-        return replace(self, **accepted)
+        for key in changes.keys() - known:
+            raise unknown("bake option", key, known)
+        return replace(self, **{k: _checked(k, v) for k, v in changes.items() if v is not None})
 
 
-def _checked(key: str, value: Any) -> Any:
+# The settings that hold one value, and those that hold any number of their choices.
+ROWS, LISTS = (
+    {f.name: replace(f.metadata[kind], key=f.name) for f in fields(Settings) if kind in f.metadata}
+    for kind in ("row", "list")
+)
+
+
+def _checked(key: str, value: Value) -> Value:
     if key == "size":
         return cell_size(value)
     if key == "name":
         return str(value)
-    if key == "loop":
-        return check(Param("loop", "", "", True), value)
-    if key in LISTS:
-        return _chosen(LISTS[key], value)
-    return check(ROWS[key], str(value) if key == "data_depth" else value)
+    if key in LISTS:  # from "a,b" or a collection, in the order of the choices
+        items = value if isinstance(value, list | tuple | set | frozenset) else [value]
+        words = (word.lower() for item in items for word in str(item).replace(",", " ").split())
+        given = {check(LISTS[key], word) for word in words if (key, word) != ("engine", "none")}
+        return tuple(member for member in type(LISTS[key].default) if member in given)
+    row = ROWS.get(key) or Param(key, default=False, type=ParamType.BOOL)
+    return type(row.default)(check(row, str(value) if row.choices else value))
 
 
-def _chosen(row: Param, value: Any) -> tuple[str, ...]:
-    """From "a,b" or a collection, in the order of the choices."""
-    items = value if isinstance(value, list | tuple | set | frozenset) else [value]
-    words = (word.lower() for item in items for word in str(item).replace(",", " ").split())
-    given = {check(row, word) for word in words if (row.key, word) != ("engine", "none")}
-    return tuple(choice.id for choice in row.choices if choice.id in given)
-
-
-def cell_size(value: Any) -> tuple[int, int]:
+def cell_size(value: Value) -> Size:
     """From 256, "256x128" or (256, 128)."""
     text = "x".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
     match = re.fullmatch(r"\s*(-?\d{1,12})\s*(?:[x×]\s*(-?\d{1,12})\s*)?", text, re.IGNORECASE)
@@ -159,3 +174,40 @@ def cell_size(value: Any) -> tuple[int, int]:
     if min(size) < 1 or max(size) > MAX_SIDE:
         raise SwirlError(f"size must be from 1 to {MAX_SIDE} px, not {text}")
     return size
+
+
+def resolve_defaults(settings: Settings, effect: Effect, has_image: bool) -> Settings:
+    """With what follows from the effect and the engines. `has_image` if the user gave it one."""
+    for_web = Engine.WEB in settings.engine
+    if for_web and settings.format is not Format.PNG:
+        raise SwirlError(f"Browsers cannot load {settings.format.upper()}: bake PNG for the web")
+    if for_web and settings.data_depth is Depth.HALF:
+        raise SwirlError("Browsers cannot load EXR: bake 8-bit data maps for the web")
+    if settings.clips and settings.loop:
+        raise SwirlError("Clips hold a loop of their own: leave loop out")
+    takes_image = Role.IMAGE in effect.roles
+    if not takes_image and settings.backdrop in (Backdrop.IMAGE, Backdrop.CAMERA):
+        raise SwirlError(f"{effect.label} distorts no image, so it takes no backdrop")
+    maps = _maps(settings, effect, has_image)
+    stands_alone = (effect.bounded or MapType.DISTORTION in maps) and not has_image
+    automatic: Values = {
+        # Browsers premultiply an image as they load it, so it must not be so already.
+        "alpha": Alpha.PREMULTIPLIED if settings.engine and not for_web else Alpha.STRAIGHT,
+        "blend_space": BlendSpace.SRGB if settings.engine == (Engine.WEB,) else BlendSpace.LINEAR,
+        "data_depth": Depth.HALF if settings.is_hdr else Depth.BYTE,
+        "backdrop": Backdrop.IMAGE if takes_image and not stands_alone else Backdrop.NONE,
+    }
+    chosen = {key: value for key, value in automatic.items() if getattr(settings, key) == "auto"}
+    return replace(settings, maps=maps, **chosen)
+
+
+def _maps(settings: Settings, effect: Effect, has_image: bool) -> tuple[MapType, ...]:
+    wanted = settings.maps
+    if wanted is None:
+        alone = settings.backdrop in (Backdrop.NONE, *[Backdrop.AUTO] * (not has_image))
+        bends_the_game = settings.engine and effect.on_screen and alone
+        wanted = tuple({MapType.DISTORTION}.intersection(effect.maps)) if bends_the_game else ()
+    for name in wanted:
+        if name not in effect.maps:
+            raise SwirlError(f"{effect.label} has no {name} map")
+    return tuple(dict.fromkeys((MapType.COLOR, *wanted)))

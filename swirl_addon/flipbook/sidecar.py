@@ -3,7 +3,7 @@
 `maps` there describes each sheet by name. All share one grid, and a cell of each covers the same
 area, padding included. A map's `encoding` is one of:
 
-    srgb, linear   colour, with alpha as `alpha` says and premultiplied in `blend_space`
+    srgb, linear   color, with alpha as `alpha` says and premultiplied in `blend_space`
     vectors        2 * (texel - zero) * strength, in cells, right and up. `motion` is per frame and
                    forward in time; `distortion` is where to read the scene, from the pixel itself;
                    `layer_motion` is `motion` for the first layer in RG and the second in BA
@@ -12,11 +12,13 @@ area, padding included. A map's `encoding` is one of:
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Any
 
+from ..model.effect import MapType
+from ..model.parameters import Value, Values
 from .maps import Map
 from .plan import Plan
 from .result import SIDECAR_FORMAT
+from .settings import Depth
 
 
 def frame_names(plan: Plan) -> list[str]:
@@ -24,19 +26,19 @@ def frame_names(plan: Plan) -> list[str]:
     return [f"{plan.name}_{index:04}" for index in range(plan.grid.frames)]
 
 
-def _map(plan: Plan, sheet: Map, strength: float | None) -> dict[str, Any]:
-    described: dict[str, Any] = {
+def _map(plan: Plan, sheet: Map, strength: float | None) -> dict[str, Value]:
+    described: dict[str, Value] = {
         "file": sheet.file(plan.name),
         "size": dict(zip("wh", sheet.grid.size, strict=True)),
         "depth": sheet.depth,
-        "encoding": "linear" if sheet.depth == "exr" else "srgb",
+        "encoding": "linear" if sheet.depth is Depth.HALF else "srgb",
     }
     if strength is not None:
         return described | {"encoding": "vectors", "zero": sheet.zero, "strength": strength}
-    return described if sheet.name == "color" else described | {"encoding": sheet.name}
+    return described if sheet.name == MapType.COLOR else described | {"encoding": sheet.name}
 
 
-def _frames(plan: Plan) -> dict[str, Any]:
+def _frames(plan: Plan) -> dict[str, Value]:
     cell = {"w": plan.grid.cell[0], "h": plan.grid.cell[1]}
     return {
         name: {
@@ -56,19 +58,19 @@ def describe(
     backend: str,
     seconds: float,
     strengths: Mapping[str, float],
-    report: Mapping[str, Any],
-) -> dict[str, Any]:
+    report: Values,
+) -> dict[str, Value]:
     """`strengths` are those of the vector maps."""
     grid, names = plan.grid, frame_names(plan)
-    settled = ("loop", "duration", "padding", "exposure", "tonemap", "bloom")
-    settings = asdict(plan.settings) | {key: getattr(plan, key) for key in settled}
+    resolved = ("loop", "duration", "padding", "exposure", "tonemap", "bloom")
+    settings = asdict(plan.settings) | {key: getattr(plan, key) for key in resolved}
     return {
         "frames": _frames(plan),
         "animations": {clip.name: names[clip.first :][: clip.frames] for clip in plan.clips},
         "meta": {
             "app": "Swirl FX",
-            "image": plan.maps["color"].file(plan.name),
-            "format": "RGBA16F" if plan.settings.format == "exr" else "RGBA8888",
+            "image": plan.maps[MapType.COLOR].file(plan.name),
+            "format": "RGBA16F" if plan.settings.is_hdr else "RGBA8888",
             "size": {"w": grid.size[0], "h": grid.size[1]},
             "scale": "1",
             "swirl": {
@@ -88,7 +90,7 @@ def describe(
                 "backend": backend,
                 "bake_seconds": round(seconds, 3),
                 "effect": plan.effect.id,
-                "source": dict(plan.subject.origin),
+                "source": dict(plan.source.origin),
                 "values": dict(plan.values),
                 "settings": settings,
             },

@@ -1,15 +1,17 @@
 """Which moment of the timeline each cell shows."""
 
+import math
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ..effects.ramps import following, ramped
-from ..effects.table import Uniforms, Values
-from ..effects.timeline import FIRST_FRAME, Timeline, steady
 from ..errors import SwirlError
-from .settings import Settings
+from ..model.effect import Numbers, Uniforms
+from ..model.parameters import Role, Value, Values
+from ..model.ramps import Shape, Wrap
+from ..model.timeline import FIRST_FRAME, Timeline, steady
+from .settings import OWN_RAMP, Settings
 
 FEWEST_CLIP_FRAMES = 8
 _SEARCHED_FRAMES = 250
@@ -22,7 +24,7 @@ class Clip(NamedTuple):
     loop: bool
 
 
-class Neighbour(NamedTuple):
+class Neighbor(NamedTuple):
     """The effect half a flipbook frame from a cell, from which its motion follows."""
 
     lead: float  # in flipbook frames; negative if it is earlier
@@ -44,38 +46,38 @@ class Timing:
     def moment(self, index: float) -> float:
         return self.first + self.step * index
 
-    def uniforms(self, index: float) -> dict[str, tuple[float, ...]]:
+    def uniforms(self, index: float) -> Numbers:
         return self.timeline.uniforms(self.moment(index), self.loop_length)
 
-    def neighbour(self, index: int, cell: Uniforms) -> Neighbour:
+    def neighbor(self, index: int, cell: Uniforms) -> Neighbor:
         """Never past the end of a one-shot, nor over a loop's start, where the phases jump."""
         is_last = not self.loop and 0 < index == sum(clip.frames for clip in self.clips) - 1
         for lead in (-0.5, 0.5) if is_last else (0.5, -0.5):
             uniforms = self.uniforms(index + lead)
             if in_one_loop(cell, uniforms) if lead > 0 else in_one_loop(uniforms, cell):
-                return Neighbour(lead, uniforms)
-        return Neighbour(0.5, cell)
+                return Neighbor(lead, uniforms)
+        return Neighbor(0.5, cell)
 
 
 def in_one_loop(earlier: Uniforms, later: Uniforms) -> bool:
     return earlier["loop_phase"][0] <= later["loop_phase"][0]
 
 
-def first_given(*candidates: Any) -> Any:
+def first_given(*candidates: Value) -> Value:
     return next((candidate for candidate in candidates if candidate is not None), None)
 
 
 def time_cells(timeline: Timeline, settings: Settings) -> Timing:
     if settings.clips:
         return _clips(timeline, settings)
-    keyed = timeline.ramped_range if settings.ramp == "own" else None
-    loop = first_given(settings.loop, keyed is None and settings.ramp == "own")
+    keyed = timeline.ramped_range if settings.ramp == OWN_RAMP else None
+    loop = first_given(settings.loop, keyed is None and settings.ramp == OWN_RAMP)
     start = first_given(settings.frame_start, keyed and keyed[0], timeline.start)
     values = dict(timeline.state(start)[0])
     end = first_given(settings.frame_end, keyed and keyed[1])
     span = _span(timeline, settings, values, start, end, loop)
-    if settings.ramp != "own":
-        timeline = ramped(timeline, settings.ramp, start, start + span)
+    if settings.ramp != OWN_RAMP:
+        timeline = timeline.ramped(Shape(settings.ramp), start, start + span)
     loop_length = values["loop_length"] if values["loop"] else None
     if loop:
         loop_length = _elapsed(timeline, start, span, values) or None
@@ -97,8 +99,8 @@ def clip_edge(frames: int) -> int:
 
 def _clips(timeline: Timeline, settings: Settings) -> Timing:
     """One run at one frame rate, through a whole loop in its middle, so that every join fits."""
-    if settings.ramp != "own":
-        timeline = ramped(timeline, settings.ramp, 0, 1)
+    if settings.ramp != OWN_RAMP:
+        timeline = timeline.ramped(Shape(settings.ramp), 0, 1)
     still = steady(timeline.effect, _fullest_values(timeline, settings), timeline.fps)
     still = replace(still, scene_time_scale=timeline.scene_time_scale)
     edge = clip_edge(settings.frames)
@@ -108,7 +110,7 @@ def _clips(timeline: Timeline, settings: Settings) -> Timing:
     keys = [(FIRST_FRAME + index * looped.step, value) for index, value in progress]
     return replace(
         looped,
-        timeline=following(still, replace(timeline.ramps, wrap="clamp"), keys),
+        timeline=still.following(replace(timeline.ramps, wrap=Wrap.CLAMP), keys),
         loop=False,
         first=keys[0][0],
         clips=(
@@ -124,7 +126,10 @@ def _fullest_values(timeline: Timeline, settings: Settings) -> Values:
     start = first_given(settings.frame_start, timeline.start)
     end = first_given(settings.frame_end, start + _SEARCHED_FRAMES)
     states = (timeline.state(float(frame))[0] for frame in np.linspace(start, end, 26))
-    return dict(max(states, key=lambda values: abs(values["strength"] * values["radius"])))
+    keys = [
+        key for role, key in timeline.effect.roles.items() if role in (Role.STRENGTH, Role.RADIUS)
+    ]
+    return dict(max(states, key=lambda values: abs(math.prod(values[key] for key in keys))))
 
 
 def _elapsed(timeline: Timeline, start: float, frames: float, values: Values) -> float:

@@ -1,16 +1,18 @@
 """Adds effects."""
 
-from typing import Any
+import time
 
+import bpy
 from bpy.props import BoolProperty, StringProperty
+from bpy.types import Context, OperatorProperties, SpaceView3D
 
 from .. import api
-from ..scene import followers
+from ..model.effect import Family
+from ..viewport.handlers import all_areas
 from .base import EditingOperator, Operator, active_owner
-from .sidebar import show_controls
 
 
-def _preset_ids(_: Any, context: Any, typed: str) -> list[tuple[str, str]]:
+def _preset_ids(_: object, context: Context, typed: str) -> list[tuple[str, str]]:
     return [(preset.id, preset.label) for preset in api.presets()]
 
 
@@ -18,7 +20,7 @@ class _PresetOperator(Operator):
     preset: StringProperty(name="Preset", default="portal", search=_preset_ids)
 
     @classmethod
-    def description(cls, context: Any, properties: Any) -> str:
+    def description(cls, context: Context, properties: OperatorProperties) -> str:
         return next((p.description for p in api.presets() if p.id == properties.preset), "")
 
 
@@ -28,7 +30,7 @@ class SWIRL_OT_add_effect(_PresetOperator):
     bl_idname = "swirl.add_effect"
     bl_label = "Add Swirl FX Effect"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         api.add_effect(self.preset)
         show_controls(self, context)
 
@@ -39,7 +41,7 @@ class SWIRL_OT_apply_preset(_PresetOperator):
     bl_idname = "swirl.apply_preset"
     bl_label = "Apply Swirl FX Preset"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         api.apply_preset(self.preset)
 
 
@@ -49,12 +51,12 @@ class SWIRL_OT_switch_preset(_PresetOperator, EditingOperator):
     bl_idname = "swirl.switch_preset"
     bl_label = "Switch Swirl FX Preset"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         api.switch_preset(active_owner(context), self.preset)
 
 
-def _portal_ids(_: Any, context: Any, typed: str) -> list[tuple[str, str]]:
-    return [(p.id, p.label) for p in api.presets() if followers.can_follow(p.effect)]
+def _portal_ids(_: object, context: Context, typed: str) -> list[tuple[str, str]]:
+    return [(p.id, p.label) for p in api.presets() if p.effect.family is Family.PORTAL]
 
 
 class SWIRL_OT_add_portal_scene(Operator):
@@ -75,12 +77,12 @@ class SWIRL_OT_add_portal_scene(Operator):
     )
 
     @classmethod
-    def description(cls, context: Any, properties: Any) -> str:
+    def description(cls, context: Context, properties: OperatorProperties) -> str:
         if properties.new_scene:
             return "Make a new scene that is ready to render: portal, stone ring, set and camera"
         return "Add a portal in a stone ring at the 3D cursor, with a light that follows it"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         for name in ("bloom", "aces"):
             if not self.properties.is_property_set(name):
                 setattr(self, name, self.new_scene)
@@ -95,3 +97,30 @@ class SWIRL_OT_add_portal_scene(Operator):
             )
             if view := getattr(context.space_data, "region_3d", None):
                 view.view_perspective = "CAMERA"
+
+
+TAB = "Swirl FX"
+_RETRY, _PATIENCE = 0.05, 10.0  # seconds
+
+
+def show_controls(operator: Operator, context: Context) -> None:
+    """Only for an artist whose sidebar is closed: an open one is in use, and a script has none."""
+    space = context.space_data
+
+    if not (operator.options.is_invoke and isinstance(space, SpaceView3D)) or space.show_region_ui:
+        return
+    space.show_region_ui, area = True, context.area.as_pointer()
+    deadline = time.monotonic() + _PATIENCE
+
+    def select_tab() -> float | None:
+        areas = all_areas()
+        for region in (r for a in areas if a.as_pointer() == area for r in a.regions):
+            if region.type == "UI":
+                try:
+                    region.active_panel_category = TAB  # type: ignore[assignment]
+                except (AttributeError, TypeError):  # it has no tabs until it is drawn
+                    return _RETRY if time.monotonic() < deadline else None
+                region.tag_redraw()
+        return None
+
+    bpy.app.timers.register(select_tab, first_interval=_RETRY)

@@ -2,26 +2,27 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import bpy
 from bpy.props import BoolProperty, IntProperty, StringProperty
+from bpy.types import Context, SpaceView3D
 
 from .. import api
 from ..errors import SwirlError
 from ..flipbook.output import safe_stem
 from ..flipbook.settings import LISTS, ROWS
-from ..scene import images
-from ..scene.owner import Owner, all_owners, effect_of, is_editable, owner_of, require_effect
-from .bake_jobs import Bake, last_results
-from .bake_modal import BakeOperator, folder_property
-from .bake_settings import SAVED, list_property, row_property, saved_options
+from ..model.parameters import Value
+from ..scene.state import images
+from ..scene.state.bake_settings import SAVED, list_property, row_property, saved_options
+from ..scene.state.owner import Owner, all_owners, effect_of, is_editable, owner_of, require_effect
 from .base import Operator, active_owner
+from .modal import Bake, BakeOperator, folder_property, last_results
 
 _FROM_SCRIPTS = {"HIDDEN", "SKIP_SAVE"}
 
 
-def _source(owner: Owner, context: Any) -> Any:
+def _source(owner: Owner, context: Context) -> Owner:
     """What names the files: an object with the effect, or else the effect's material."""
     objects = (context.active_object, *bpy.data.objects)
     return next((obj for obj in objects if owner_of(obj) == owner), owner)
@@ -45,7 +46,7 @@ class SWIRL_OT_bake_flipbook(BakeOperator):
     height: IntProperty(description="Height of a cell that is not square", options=_FROM_SCRIPTS)
     loop: BoolProperty(description="Loop, or play once", options=_FROM_SCRIPTS)
 
-    def lacks_folder(self, context: Any) -> bool:
+    def lacks_folder(self, context: Context) -> bool:
         owner = active_owner(context)
         if not effect_of(owner):
             return False
@@ -53,7 +54,7 @@ class SWIRL_OT_bake_flipbook(BakeOperator):
         self._owner_id = owner.session_uid
         return not getattr(owner, SAVED).directory
 
-    def _options(self, owner: Owner) -> dict[str, Any]:
+    def _options(self, owner: Owner) -> dict[str, Value]:
         """What a script passes wins over what is saved with the effect."""
         options, given = saved_options(owner), self.properties
         for key in (*ROWS, *LISTS, "name", "size", "loop"):
@@ -64,7 +65,7 @@ class SWIRL_OT_bake_flipbook(BakeOperator):
             options["size"] = (width, self.height)
         return options
 
-    def bakes(self, context: Any) -> list[Bake]:
+    def bakes(self, context: Context) -> list[Bake]:
         asked = (o for o, _ in all_owners() if o.session_uid == getattr(self, "_owner_id", None))
         owner = next(asked, None) or active_owner(context)
         require_effect(owner)
@@ -97,10 +98,10 @@ class SWIRL_OT_bake_all(BakeOperator):
 
     directory: folder_property()
 
-    def lacks_folder(self, context: Any) -> bool:
+    def lacks_folder(self, context: Context) -> bool:
         return not all(getattr(owner, SAVED).directory for owner in _owners_in_use())
 
-    def bakes(self, context: Any) -> list[Bake]:
+    def bakes(self, context: Context) -> list[Bake]:
         """All are checked before any begins."""
         bakes, targets, owners = [], Counter[Path](), _owners_in_use()
         if not owners:
@@ -129,7 +130,7 @@ class SWIRL_OT_preview_flipbook(Operator):
     bl_idname = "swirl.preview_flipbook"
     bl_label = "Preview Flipbook"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         owner = active_owner(context)
         require_effect(owner)
         saved, source = getattr(owner, SAVED), _source(owner, context)
@@ -145,10 +146,11 @@ class SWIRL_OT_preview_flipbook(Operator):
             _show_playing(context)
 
 
-def _show_playing(context: Any) -> None:
+def _show_playing(context: Context) -> None:
     views = [area for area in context.screen.areas if area.type == "VIEW_3D"]
     for area in [context.area] if context.area in views else views[:1]:
-        if area.spaces.active.shading.type in ("WIREFRAME", "SOLID"):
-            area.spaces.active.shading.type = "MATERIAL"
+        shading = cast(SpaceView3D, area.spaces.active).shading
+        if shading.type in ("WIREFRAME", "SOLID"):
+            shading.type = "MATERIAL"
     if not context.screen.is_animation_playing:
         bpy.ops.screen.animation_play()

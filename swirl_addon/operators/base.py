@@ -1,20 +1,20 @@
 """What the operators share."""
 
 from collections.abc import Callable
-from typing import Any
 
 import bpy
+from bpy.types import Context
 
 from ..errors import SwirlError
-from ..scene.owner import Owner, effect_of, is_editable, owner_of
+from ..scene.state.owner import Owner, effect_of, is_editable, owner_of
 
 
-def active_owner(context: Any) -> Owner:
+def active_owner(context: Context) -> Owner:
     """The material shown in the Properties editor, or else the active object's effect."""
     return getattr(context, "material", None) or owner_of(context.active_object)
 
 
-def has_active_effect(operator_class: Any, context: Any) -> bool:
+def has_active_effect(operator_class: type[bpy.types.Operator], context: Context) -> bool:
     """For `poll`."""
     operator_class.poll_message_set("Select an object with a Swirl FX effect")
     return effect_of(active_owner(context)) is not None
@@ -25,7 +25,7 @@ class Operator(bpy.types.Operator):
 
     bl_options = {"REGISTER", "UNDO"}
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         raise NotImplementedError
 
     def reporting(self, action: Callable[[], set[str] | None]) -> set[str]:
@@ -35,7 +35,7 @@ class Operator(bpy.types.Operator):
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
 
-    def execute(self, context: Any) -> set[str]:
+    def execute(self, context: Context) -> set[str]:
         return self.reporting(lambda: self.run(context))
 
 
@@ -43,7 +43,7 @@ class EditingOperator(Operator):
     """Changes the active effect."""
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         if not has_active_effect(cls, context):
             return False
         cls.poll_message_set("The effect is linked from another file: make it local to edit it")

@@ -1,14 +1,13 @@
 """What the gizmo's handles do."""
 
-from typing import Any
-
 import numpy as np
 from bpy.props import StringProperty
+from bpy.types import Context, Event, OperatorProperties
 
-from ..effects.values import clamp
-from ..scene import keys
-from ..scene.owner import owner_of, path_of, require_effect, write
-from ..viewport.handles import CENTER, handles_of
+from ..model.parameters import clamp
+from ..scene.animation import fcurves
+from ..scene.state.owner import owner_of, path_of, require_effect, write
+from ..viewport.handles import CENTER, Points, handles_of
 from .base import EditingOperator
 
 _FINE = 0.1
@@ -24,17 +23,17 @@ class SWIRL_OT_drag_handle(EditingOperator):
     key: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
 
     @classmethod
-    def description(cls, context: Any, properties: Any) -> str:
+    def description(cls, context: Context, properties: OperatorProperties) -> str:
         param = require_effect(owner_of(context.active_object)).by_key[properties.key]
         return f"Drag to set {param.label}. Hold Shift for fine steps"
 
-    def _measure(self, event: Any) -> Any:
+    def _measure(self, event: Event) -> Points:
         """The pointer's place, in the parameter's units."""
         place = self._handles.to_plane((event.mouse_region_x, event.mouse_region_y))
         scale = self._handles.center_per_unit
         return place * scale if self.key == CENTER and scale is not None else np.hypot(*place)
 
-    def _set(self, context: Any, value: Any) -> None:
+    def _set(self, context: Context, value: Points) -> None:
         owner = owner_of(context.active_object)
         effect = require_effect(owner)
         parts = [clamp(effect.by_key[self.key], float(part)) for part in np.atleast_1d(value)]
@@ -43,7 +42,7 @@ class SWIRL_OT_drag_handle(EditingOperator):
         context.area.header_text_set(f"{effect.by_key[self.key].label}: {shown}")
         context.area.tag_redraw()
 
-    def invoke(self, context: Any, event: Any) -> set[str]:
+    def invoke(self, context: Context, event: Event) -> set[str]:
         if not (handles := handles_of(context)):
             return {"CANCELLED"}
         self._handles = handles
@@ -52,7 +51,7 @@ class SWIRL_OT_drag_handle(EditingOperator):
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, context: Any, event: Any) -> set[str]:
+    def modal(self, context: Context, event: Event) -> set[str]:
         if event.type == "MOUSEMOVE" and np.isfinite(now := self._measure(event)).all():
             step = np.nan_to_num(now - self._last) * (_FINE if event.shift else 1)
             self._value, self._last = self._value + step, now
@@ -63,7 +62,7 @@ class SWIRL_OT_drag_handle(EditingOperator):
             return {"CANCELLED"}
         elif event.type == "LEFTMOUSE" and event.value == "RELEASE":
             owner = owner_of(context.active_object)
-            if context.tool_settings.use_keyframe_insert_auto and (self.key, 0) in keys.keyed(
+            if context.tool_settings.use_keyframe_insert_auto and (self.key, 0) in fcurves.keyed(
                 owner
             ):
                 owner.keyframe_insert(path_of(self.key))
@@ -71,6 +70,6 @@ class SWIRL_OT_drag_handle(EditingOperator):
             return {"FINISHED"}
         return {"RUNNING_MODAL"}
 
-    def execute(self, context: Any) -> set[str]:
+    def execute(self, context: Context) -> set[str]:
         self.report({"ERROR"}, "This works by dragging the gizmo; scripts call set_values")
         return {"CANCELLED"}

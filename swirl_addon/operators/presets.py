@@ -1,14 +1,14 @@
 """The user's own presets."""
 
 from pathlib import Path
-from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, StringProperty
+from bpy.types import Context, Event
 
 from .. import api
-from ..scene import images, user_presets
-from ..scene.owner import require_effect
+from ..scene.state import images, user_library
+from ..scene.state.owner import require_effect
 from .base import Operator, active_owner, has_active_effect
 
 
@@ -17,7 +17,7 @@ class _FileOperator(Operator):
 
     bl_options: set[str] = set()
 
-    def execute(self, context: Any) -> set[str]:
+    def execute(self, context: Context) -> set[str]:
         for area in context.screen.areas if context.screen else ():
             area.tag_redraw()
         return super().execute(context)
@@ -37,14 +37,14 @@ class SWIRL_OT_save_preset(_FileOperator):
     )
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return has_active_effect(cls, context)
 
-    def invoke(self, context: Any, event: Any) -> Any:
-        self.name = user_presets.free_label(f"My {require_effect(active_owner(context)).label}")
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        self.name = user_library.free_label(f"My {require_effect(active_owner(context)).label}")
         return context.window_manager.invoke_props_dialog(self, confirm_text="Save")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         owner = active_owner(context)
         saved = api.save_preset(owner, self.name, description=self.about, overwrite=self.overwrite)
         if images.chosen(owner, require_effect(owner)):
@@ -56,10 +56,10 @@ class SWIRL_OT_save_preset(_FileOperator):
 class _OnOnePreset(_FileOperator):
     preset: StringProperty(name="Preset", options={"HIDDEN", "SKIP_SAVE"})
 
-    def ask(self, context: Any, event: Any, preset: api.Preset) -> Any:
+    def ask(self, context: Context, event: Event, preset: api.Preset) -> set[str]:
         raise NotImplementedError
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Context, event: Event) -> set[str]:
         return self.reporting(lambda: self.ask(context, event, api.find_preset(self.preset)))
 
 
@@ -72,11 +72,11 @@ class SWIRL_OT_rename_preset(_OnOnePreset):
 
     name: StringProperty(name="Name")
 
-    def ask(self, context: Any, event: Any, preset: api.Preset) -> Any:
+    def ask(self, context: Context, event: Event, preset: api.Preset) -> set[str]:
         self.name = preset.label
         return context.window_manager.invoke_props_dialog(self, confirm_text="Rename")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         api.rename_preset(self.preset, self.name)
 
 
@@ -86,13 +86,13 @@ class SWIRL_OT_delete_preset(_OnOnePreset):
     bl_idname = "swirl.delete_preset"
     bl_label = "Delete Preset"
 
-    def ask(self, context: Any, event: Any, preset: api.Preset) -> Any:
+    def ask(self, context: Context, event: Event, preset: api.Preset) -> set[str]:
         message = f"Delete {preset.label!r}? This cannot be undone."
         return context.window_manager.invoke_confirm(
             self, event, message=message, confirm_text="Delete", translate=False
         )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         api.delete_preset(self.preset)
 
 
@@ -106,20 +106,20 @@ class SWIRL_OT_export_preset(_OnOnePreset):
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
 
-    def ask(self, context: Any, event: Any, preset: api.Preset) -> Any:
+    def ask(self, context: Context, event: Event, preset: api.Preset) -> set[str]:
         letters = (letter if letter.isalnum() else "_" for letter in preset.label.lower())
         self.filepath = f"swirl_{''.join(letters)}.json"
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def check(self, context: Any) -> bool:
+    def check(self, context: Context) -> bool:
         """Adds the suffix in time for the file browser to warn of overwriting."""
         typed = self.filepath
         if Path(typed).name and not typed.endswith(("/", "\\")):
             self.filepath = bpy.path.ensure_ext(typed, ".json")
         return bool(self.filepath != typed)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         self.report({"INFO"}, f"Wrote {api.export_preset(self.preset, self.filepath)}")
 
 
@@ -135,11 +135,11 @@ class SWIRL_OT_import_preset(_FileOperator):
     )
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
-    def invoke(self, context: Any, event: Any) -> set[str]:
+    def invoke(self, context: Context, event: Event) -> set[str]:
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         chosen = [file.name for file in self.files if file.name]
         paths = [images.absolute(self.filepath).with_name(name) for name in chosen]
         added = api.import_preset(*paths or [self.filepath])

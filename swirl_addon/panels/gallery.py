@@ -1,14 +1,13 @@
-"""Presets as pictures to click on."""
+"""Presets as images to click on."""
 
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
 
 import bpy.utils.previews
+from bpy.types import UILayout
 
-from ..effects.catalog import EFFECTS
-from ..effects.presets import Preset
-from ..scene import user_presets
+from ..model.preset_format import Preset
+from ..scene.state import user_library
 
 ICON = "FORCE_VORTEX"
 TILE = 4.6  # in rows of the interface
@@ -17,7 +16,7 @@ _AS_WIDE_AS_A_TILE = " " * 22  # a menu takes its columns' widths from their tex
 
 
 @cache
-def _previews() -> Any:
+def _previews() -> bpy.utils.previews.ImagePreviewCollection:
     return bpy.utils.previews.new()
 
 
@@ -28,8 +27,8 @@ def forget() -> None:
 
 
 def thumbnail(preset: Preset) -> int:
-    """An icon's id, or 0 if the preset has no picture. Blender reads the file when it is drawn."""
-    file = user_presets.thumbnail_of(preset)
+    """An icon's id, or 0 if the preset has no image. Blender reads the file when it is drawn."""
+    file = user_library.thumbnail_of(preset)
     if not file.is_file():
         return 0
     key = f"{preset.id} {file.stat().st_mtime_ns}"
@@ -38,10 +37,10 @@ def thumbnail(preset: Preset) -> int:
     return int(_previews()[key].icon_id)
 
 
-def tile(layout: Any, operator: str, preset: Preset) -> None:
+def tile(layout: UILayout, operator: str, preset: Preset) -> None:
     column = layout.column(align=True)
     icon = thumbnail(preset)
-    # A button's own icon cannot be enlarged, so the picture lies over a button of no height.
+    # A button's own icon cannot be enlarged, so the image lies over a button of no height.
     beneath = column.column(align=True)
     beneath.ui_units_y = 0.001 if icon else TILE
     button = beneath.column(align=True)
@@ -54,7 +53,7 @@ def tile(layout: Any, operator: str, preset: Preset) -> None:
     column.operator(operator, text=preset.label, translate=False).preset = preset.id
 
 
-def grid(layout: Any, operator: str, presets: list[Preset], columns: int) -> None:
+def grid(layout: UILayout, operator: str, presets: list[Preset], columns: int) -> None:
     for first in range(0, len(presets), columns):
         row, shown = layout.split(), presets[first : first + columns]
         for preset in shown:
@@ -64,11 +63,8 @@ def grid(layout: Any, operator: str, presets: list[Preset], columns: int) -> Non
 
 
 def families(presets: Iterable[Preset]) -> dict[str, list[Preset]]:
-    """By effect. One whose name ends in another's, such as Screen Swirl, goes with that one."""
     found: dict[str, list[Preset]] = {}
     for preset in presets:
-        family = min(
-            (e.label for e in EFFECTS.values() if preset.effect.label.endswith(e.label)), key=len
-        )
-        found.setdefault(family if user_presets.is_built_in(preset) else OWN, []).append(preset)
+        title = preset.effect.family.choice.label if user_library.is_built_in(preset) else OWN
+        found.setdefault(title, []).append(preset)
     return found

@@ -1,15 +1,18 @@
-"""Rings for the active effect's radii and a cross for its centre, drawn over the viewport."""
+"""Rings for the active effect's radii and a cross for its center, drawn over the viewport."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import cast
 
 import bpy
 import gpu
 import numpy as np
+from bpy.types import Context
 from gpu_extras.batch import batch_for_shader
 
-from ..effects.catalog import EFFECTS
-from ..effects.table import RADIUS_RAMP
-from ..scene.owner import effect_of, is_editable, owner_of
+from ..model.parameters import RADIUS_RAMP
+from ..model.registry import effects
+from ..scene.state.owner import effect_of, is_editable, owner_of
+from ..viewport.camera_frame import view_of
 from ..viewport.handles import CENTER, Handles, Points, handles_of
 
 _ANGLES = np.linspace(0, 2 * np.pi, 97)
@@ -23,14 +26,14 @@ def _segments(path: Points) -> Points:
     return np.stack([path[:-1], path[1:]], axis=1)
 
 
-def _distances(path: Points, point: tuple[int, int]) -> Points:
+def _distances(path: Points, point: Sequence[int]) -> Points:
     """From each of the path's segments."""
     steps, away = np.diff(path, axis=0), point - path[:-1]
     along = (away * steps).sum(axis=1) / np.maximum((steps * steps).sum(axis=1), 1e-9)
     return np.asarray(np.hypot(*(away - np.clip(along, 0, 1)[:, None] * steps).T))
 
 
-def _draw_lines(context: Any, segments: Points, width: float, color: tuple[float, ...]) -> None:
+def _draw_lines(context: Context, segments: Points, width: float, color: tuple[float, ...]) -> None:
     ends = segments[np.isfinite(segments).all(axis=(1, 2))].reshape(-1, 2)
     if not len(ends):
         return
@@ -54,7 +57,7 @@ class SWIRL_GT_handle(bpy.types.Gizmo):
         self.ring = None if radius is None else handles.to_pixels(_CIRCLE * radius)
         self.knob = handles.to_pixels((radius or 0.0, 0.0))
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         color = _UNDER_POINTER if self.is_highlight else _AT_REST
         size = _KNOB * context.preferences.system.ui_scale
         gpu.state.blend_set("ALPHA")
@@ -67,7 +70,7 @@ class SWIRL_GT_handle(bpy.types.Gizmo):
         _draw_lines(context, mark, 2.0, (*color, 1.0))
         gpu.state.blend_set("NONE")
 
-    def test_select(self, context: Any, location: tuple[int, int]) -> int:
+    def test_select(self, context: Context, location: Sequence[int]) -> int:
         grip = _GRIP * context.preferences.system.ui_scale
         on_knob = np.hypot(*(self.knob - location)) < grip
         on_ring = self.ring is not None and (_distances(self.ring, location) < grip / 3).any()
@@ -75,7 +78,7 @@ class SWIRL_GT_handle(bpy.types.Gizmo):
 
 
 def _keys() -> list[str]:
-    sizes = (p.key for effect in EFFECTS.values() for p in effect.params if p.ramp == RADIUS_RAMP)
+    sizes = (p.key for effect in effects().values() for p in effect.params if p.ramp == RADIUS_RAMP)
     return [*dict.fromkeys(sizes), CENTER]
 
 
@@ -86,25 +89,26 @@ class SWIRL_GGT_effect(bpy.types.GizmoGroup):
     bl_options = {"PERSISTENT", "SHOW_MODAL_ALL"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         obj = context.active_object
         owner = owner_of(obj)
         if not (effect_of(owner) and is_editable(owner) and context.mode == "OBJECT"):
             return False
-        return bool(context.space_data.show_gizmo_context and obj.select_get())
+        return bool(view_of(context).show_gizmo_context and obj.select_get())
 
-    def setup(self, context: Any) -> None:
-        for key in _keys():
+    def setup(self, context: Context) -> None:
+        self._keys = _keys()
+        for key in self._keys:
             gizmo = self.gizmos.new(SWIRL_GT_handle.bl_idname)
             gizmo.use_draw_modal = True
             gizmo.target_set_operator("swirl.drag_handle").key = key
 
-    def draw_prepare(self, context: Any) -> None:
+    def draw_prepare(self, context: Context) -> None:
         handles = handles_of(context)
         # The object's own gizmo has the same middle, and must stay within reach.
         tool = context.workspace.tools.from_space_view3d_mode("OBJECT")
         is_free = not (tool and tool.idname in _MOVING_TOOLS)
-        for key, gizmo in zip(_keys(), self.gizmos, strict=True):
+        for key, gizmo in zip(self._keys, cast(list[SWIRL_GT_handle], self.gizmos), strict=True):
             if handles and key in handles.radii:
                 gizmo.place(handles, handles.radii[key])
             elif handles and key == CENTER and handles.center_per_unit is not None and is_free:

@@ -1,15 +1,17 @@
 """The preset of the active effect, the gallery, and the user's own presets."""
 
-from typing import Any
+from bpy.types import Context, UILayout
 
 from .. import api
-from ..scene import duplicates, followers, user_presets
-from ..scene.owner import PRESET_KEY, Owner, is_editable, owner_of, path_of
+from ..scene import duplicates
+from ..scene.state import user_library
+from ..scene.state.owner import PRESET_KEY, Owner, is_editable, owner_of, path_of
+from ..scene.surfaces import linked_lights
 from . import gallery, menus
 from .widgets import notice, section
 
 
-def draw_active(layout: Any, context: Any, owner: Owner) -> None:
+def draw_active(layout: UILayout, context: Context, owner: Owner) -> None:
     preset = next((p for p in api.presets() if p.id == owner.get(PRESET_KEY)), None)
     row = layout.row(align=True)
     looks = row.row(align=True)
@@ -25,13 +27,13 @@ def draw_active(layout: Any, context: Any, owner: Owner) -> None:
         box.operator("swirl.make_independent")
 
 
-def draw_lights(layout: Any, owner: Owner) -> None:
-    for obj in followers.of(owner):
-        if obj.type == "LIGHT" and followers.POWER.key in obj.data:
-            layout.prop(obj.data, path_of(followers.POWER.key), text=followers.POWER.label)
+def draw_lights(layout: UILayout, owner: Owner) -> None:
+    for obj in linked_lights.of(owner):
+        if obj.type == "LIGHT" and linked_lights.POWER.key in obj.data:
+            layout.prop(obj.data, path_of(linked_lights.POWER.key), text=linked_lights.POWER.label)
 
 
-def draw_gallery(layout: Any, context: Any) -> None:
+def draw_gallery(layout: UILayout, context: Context) -> None:
     menus.portal_scene_buttons(layout.column(align=True))
     width = context.region.width / context.preferences.system.ui_scale - 45
     columns = max(int(width / (20 * gallery.TILE + 12)), 1)
@@ -42,12 +44,12 @@ def draw_gallery(layout: Any, context: Any) -> None:
             gallery.grid(body, "swirl.add_effect", members, columns)
 
 
-def draw_own(layout: Any) -> None:
-    shelf = user_presets.shelf()
-    for problem in shelf.problems:
+def draw_own(layout: UILayout) -> None:
+    read_library = user_library.read_library()
+    for problem in read_library.problems:
         notice(layout, problem)
     column = layout.column(align=True)
-    for preset in shelf.presets:
+    for preset in read_library.presets:
         row = column.row(align=True)
         icon = gallery.thumbnail(preset)
         add = row.operator("swirl.add_effect", text=preset.label, icon_value=icon, translate=False)

@@ -1,15 +1,15 @@
 """The Add menu, and the other menus that offer presets."""
 
 import math
-from typing import Any
 
 import bpy
+from bpy.types import Context, UILayout
 
 from .. import api
-from ..effects.catalog import EFFECTS
-from ..effects.presets import Preset
+from ..model.preset_format import Preset
+from ..model.registry import effects
 from ..operators.base import active_owner
-from ..scene.owner import effect_of
+from ..scene.state.owner import effect_of
 from . import gallery
 from .gallery import ICON as ICON
 
@@ -17,7 +17,7 @@ _FEWEST_ROWS = 3
 _COLUMN_WIDTH = 140  # pixels, with room for a long name
 
 
-def _gallery(row: Any, context: Any, operator: str, presets: list[Preset]) -> None:
+def _gallery(row: UILayout, context: Context, operator: str, presets: list[Preset]) -> None:
     """Column by column, which is the only way that a menu lays out a grid."""
     families = gallery.families(presets)
     # A menu scrolls up and down but not sideways, so it grows longer until it fits across.
@@ -34,7 +34,7 @@ def _gallery(row: Any, context: Any, operator: str, presets: list[Preset]) -> No
                 gallery.tile(column, operator, preset)
 
 
-def portal_scene_buttons(layout: Any) -> None:
+def portal_scene_buttons(layout: UILayout) -> None:
     for text, icon, new_scene in (
         ("Portal Scene", "SCENE_DATA", True),
         ("Portal in Stone Ring", "MESH_TORUS", False),
@@ -45,7 +45,7 @@ def portal_scene_buttons(layout: Any) -> None:
 class SWIRL_MT_add(bpy.types.Menu):
     bl_label = "Swirl FX"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         self.layout.operator_context = "INVOKE_REGION_WIN"
         row = self.layout.row()
         finished = row.column()
@@ -58,8 +58,8 @@ class SWIRL_MT_apply(bpy.types.Menu):
     bl_label = "Apply Preset"
     bl_description = "Give the selected meshes an effect as their material"
 
-    def draw(self, context: Any) -> None:
-        shaders = {effect.shader for effect in EFFECTS.values() if not effect.on_screen}
+    def draw(self, context: Context) -> None:
+        shaders = {effect.shader for effect in effects().values() if not effect.on_screen}
         materials = [preset for preset in api.presets() if preset.effect.shader in shaders]
         _gallery(self.layout.row(), context, "swirl.apply_preset", materials)
 
@@ -68,11 +68,11 @@ class SWIRL_MT_switch(bpy.types.Menu):
     bl_label = "Switch Preset"
     bl_description = "Give this effect the look of another preset, keeping its animation"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         effect = effect_of(active_owner(context))
         alike = [p for p in api.presets() if effect and p.effect.shader == effect.shader]
         _gallery(self.layout.row(), context, "swirl.switch_preset", alike)
 
 
-def add_menu_entry(menu: Any, context: Any) -> None:
+def add_menu_entry(menu: bpy.types.Menu, context: Context) -> None:
     menu.layout.menu("SWIRL_MT_add", icon=ICON)

@@ -1,25 +1,35 @@
 """An effect's parameters, laid out from its table."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context, UILayout
 
-from ..effects.shared import SIZE_UNIT
-from ..effects.table import Effect, Param, Texture, Values
-from ..effects.values import is_shown
-from ..scene import clock, compositor, images
-from ..scene.owner import Owner, is_editable, path_of, read
-from ..viewport import failures
+from ..model.effect import Effect, Target
+from ..model.parameters import Param, Unit, Values
+from ..model.textures import Texture
+from ..scene.animation import clock
+from ..scene.compositor import sync
+from ..scene.state import images
+from ..scene.state.owner import Owner, is_editable, path_of, read
+from ..viewport.caches import CACHES
 from .widgets import notice, section
 
 _OPEN_AT_FIRST = ("Motion", "Stages")
 
 
-def draw(layout: Any, context: Any, owner: Owner, effect: Effect) -> None:
+def _section_order(title: str) -> int:
+    return {"": -1, "Debug": 1}.get(title, 0)
+
+
+def draw(layout: UILayout, context: Context, owner: Owner, effect: Effect) -> None:
     problems = [images.problem_with(image) for image in images.chosen(owner, effect).values()]
-    problems += clock.warnings(owner, effect, context.scene) + failures.messages()
+    problems += [
+        *clock.warnings(owner, effect, context.scene),
+        *dict.fromkeys(CACHES.failures.values()),
+    ]
     if effect.on_screen:
-        problems += compositor.warnings(context.scene)
+        problems += sync.warnings(context.scene)
+    if Target.NODES not in effect.targets:
+        problems.append(f"{effect.label} previews and bakes, but does not show in a render")
     if not is_editable(owner):
         problems.append("Linked from another file")
     for problem in filter(None, problems):
@@ -27,24 +37,26 @@ def draw(layout: Any, context: Any, owner: Owner, effect: Effect) -> None:
     values, _ = read(owner, effect)
     layout.use_property_split = True
     table: tuple[Param | Texture, ...] = (*effect.params, *effect.textures)
-    rows = [row for row in table if row.label and is_shown(row.shown_if, values)]
-    for title in dict.fromkeys(row.section for row in rows):
+    rows = [row for row in table if row.label and row.is_shown(values)]
+    for title in sorted(dict.fromkeys(row.section for row in rows), key=_section_order):
         body = section(layout, title, title not in _OPEN_AT_FIRST) if title else layout
         if body:
             _draw_section(body.column(), owner, effect, values, title)
 
 
-def _draw_section(column: Any, owner: Owner, effect: Effect, values: Values, title: str) -> None:
+def _draw_section(
+    column: UILayout, owner: Owner, effect: Effect, values: Values, title: str
+) -> None:
     chosen = images.chosen(owner, effect)
     replaced = {key for t in effect.textures if t.key in chosen for key in t.depends_on}
     for texture in effect.textures:
-        if texture.label and texture.section == title and is_shown(texture.shown_if, values):
+        if texture.label and texture.section == title and texture.is_shown(values):
             row = column.row(align=True)
             row.use_property_decorate = False
             row.prop(owner, path_of(texture.key), text=texture.label)
             row.operator("swirl.open_image", text="", icon="FILEBROWSER").key = texture.key
     for param in effect.params:
-        if param.section == title and is_shown(param.shown_if, values) and param.key in owner:
+        if param.section == title and param.is_shown(values) and param.key in owner:
             line = column.column()
             line.active = param.key not in replaced
             if not param.keyable:
@@ -53,16 +65,16 @@ def _draw_section(column: Any, owner: Owner, effect: Effect, values: Values, tit
             _draw_value(line, owner, param, values)
             if not param.keyable:  # keeps it in line with the rows that have a keyframe dot
                 line.label(icon="BLANK1")
-    if title == SIZE_UNIT.section and (shading := getattr(bpy.context.space_data, "shading", None)):
+    if title == "Placement" and (shading := getattr(bpy.context.space_data, "shading", None)):
         row = column.row(align=True)
         row.use_property_decorate = False
         row.prop(shading, "use_compositor", text="Viewport Compositor")
         row.label(icon="BLANK1")
 
 
-def _draw_value(line: Any, owner: Owner, param: Param, values: Values) -> None:
-    if param is not SIZE_UNIT:
-        line.prop(owner, path_of(param.key), text=param.label, slider=param.unit == "factor")
+def _draw_value(line: UILayout, owner: Owner, param: Param, values: Values) -> None:
+    if param.key != "size_unit":
+        line.prop(owner, path_of(param.key), text=param.label, slider=param.unit is Unit.FACTOR)
         return
     # Through an operator, which converts the lengths as well.
     split = line.split(factor=0.43)

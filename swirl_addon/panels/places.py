@@ -1,13 +1,12 @@
 """Where the panels appear: a sidebar tab, and the Material properties."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context, UILayout
 
+from ..operators.add import TAB
 from ..operators.base import active_owner
-from ..operators.sidebar import TAB
-from ..scene.owner import effect_of, is_from_newer_version
-from . import animation, bake, library, parameters
+from ..scene.state.owner import Owner, effect_of, is_from_newer_version
+from . import flipbook, library, parameters, ramps
 from .menus import ICON
 from .widgets import notice
 
@@ -25,28 +24,28 @@ class _MaterialProperties(bpy.types.Panel):
 
 
 class _OfEffect:
-    layout: Any
+    layout: UILayout
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return effect_of(active_owner(context)) is not None
 
 
 class _Animation(_OfEffect):
     bl_label = "Animation"
 
-    def draw(self, context: Any) -> None:
-        animation.draw(self.layout, context, active_owner(context))
+    def draw(self, context: Context) -> None:
+        ramps.draw(self.layout, context, active_owner(context))
 
 
 class _Bake(_OfEffect):
     bl_label = "Flipbook"
 
-    def draw(self, context: Any) -> None:
-        bake.draw(self.layout, context, active_owner(context))
+    def draw(self, context: Context) -> None:
+        flipbook.draw(self.layout, context, active_owner(context))
 
 
-def _draw_effect(layout: Any, context: Any, owner: Any) -> None:
+def _draw_effect(layout: UILayout, context: Context, owner: Owner | None) -> None:
     if effect := effect_of(owner):
         library.draw_active(layout, context, owner)
         parameters.draw(layout, context, owner, effect)
@@ -58,7 +57,7 @@ def _draw_effect(layout: Any, context: Any, owner: Any) -> None:
 class SWIRL_PT_effect(_Sidebar):
     bl_label = "Effect"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         row = self.layout.row(align=True)
         row.menu("SWIRL_MT_add", text="Add", icon=ICON)
         row.menu("SWIRL_MT_apply", text="Apply", icon="MATERIAL")
@@ -76,7 +75,7 @@ class SWIRL_PT_presets(_Sidebar):
     bl_label = "Your Presets"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         library.draw_own(self.layout)
 
 
@@ -88,10 +87,10 @@ class SWIRL_PT_material(_MaterialProperties):
     bl_label = "Swirl FX"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return context.object is not None and context.object.type == "MESH"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         self.layout.menu("SWIRL_MT_apply", icon=ICON)
         _draw_effect(self.layout, context, context.material)
 

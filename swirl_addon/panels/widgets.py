@@ -1,14 +1,14 @@
 """Pieces of layout that the panels share."""
 
 import textwrap
-from typing import Any
 
 import bpy
+from bpy.types import UILayout
 
 _PIXELS_PER_LETTER = 6.4
 
 
-def notice(layout: Any, text: str, icon: str = "ERROR") -> None:
+def notice(layout: UILayout, text: str, icon: str = "ERROR") -> None:
     """A label that wraps."""
     context = bpy.context
     width = context.region.width / context.preferences.system.ui_scale - 75
@@ -18,7 +18,7 @@ def notice(layout: Any, text: str, icon: str = "ERROR") -> None:
         column.label(text=line, icon="BLANK1" if index else icon)
 
 
-def section(layout: Any, title: str, closed: bool = True) -> Any:
+def section(layout: UILayout, title: str, closed: bool = True) -> UILayout | None:
     """A sub-panel's body, or None while it is closed."""
     header, body = layout.panel(f"swirl_{title}", default_closed=closed)
     header.label(text=title)

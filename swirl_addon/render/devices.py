@@ -9,8 +9,7 @@ import gpu
 
 from .. import compat
 from ..errors import SwirlError
-from .backend import Backend
-from .numpy_backend import NumpyBackend
+from .backend import Backend, NumpyBackend
 
 _WORKS = "the gpu module works"
 _PROBE_SECONDS = 120

@@ -2,11 +2,11 @@
 
 from functools import cache
 
-from .. import shaders
 from ..compiler.linking import link
-from ..compiler.program import Program
-from ..effects.table import Effect, Options, TextureKind
-from .backend import Backend, Texture
+from ..compiler.program import Program, program_of
+from ..model.effect import Effect, Options
+from ..model.textures import TextureKind
+from .backend import Backend, DeviceTexture
 
 _SHRINK = 4
 _TEXTURES = ("depth", "front", "finer", "coarser")
@@ -14,19 +14,14 @@ _TEXTURES = ("depth", "front", "finer", "coarser")
 
 def program_with_foreground(effect: Effect, options: Options) -> Program:
     """The effect, over the textures that `Foreground` gives."""
-    more = (("original", TextureKind.PICTURE), ("front", TextureKind.PICTURE))
-    return link(effect, options, "composite", "frame").with_textures(*more)
+    program = link(effect, options).with_sources("fx_frame", "passes/composite", "passes/frame")
+    return program.with_textures(TextureKind.IMAGE, "original", "front")
 
 
 @cache
 def _program(entry: str, is_finest: bool) -> Program:
-    return Program(
-        sources=(shaders.load("common"), shaders.load("foreground")),
-        entry=entry,
-        uniforms=(("step", 2), ("limit", 1)),
-        textures=tuple((key, TextureKind.DATA) for key in _TEXTURES),
-        constants=(("ON", 1.0), ("u_is_finest", float(is_finest))),
-    )
+    program = program_of(entry, "passes/foreground").with_uniforms(step=2, limit=1)
+    return program.with_textures(TextureKind.DATA, *_TEXTURES).with_constants(u_is_finest=is_finest)
 
 
 class Foreground:
@@ -34,20 +29,24 @@ class Foreground:
         self._sizes = sizes = [size]
         while max(sizes[-1]) > 1:
             sizes.append((-(-sizes[-1][0] // _SHRINK), -(-sizes[-1][1] // _SHRINK)))
-        self._front = backend.stage(_program("fx_front", True), size)
+        self._front = backend.render_pass(_program("fx_front", True), size)
         levels = range(len(sizes) - 1)
-        self._shrink = [backend.stage(_program("fx_shrink", n == 0), sizes[n + 1]) for n in levels]
-        self._fill = [backend.stage(_program("fx_fill", n == 0), sizes[n]) for n in levels]
+        self._shrink = [
+            backend.render_pass(_program("fx_shrink", n == 0), sizes[n + 1]) for n in levels
+        ]
+        self._fill = [backend.render_pass(_program("fx_fill", n == 0), sizes[n]) for n in levels]
 
-    def __call__(self, picture: Texture, depth: Texture, limit: float) -> dict[str, Texture]:
+    def __call__(
+        self, image: DeviceTexture, depth: DeviceTexture, limit: float
+    ) -> dict[str, DeviceTexture]:
         """What has a depth below `limit` is in front."""
         given = [{"step": (1 / x, 1 / y), "limit": (limit,)} for x, y in self._sizes]
         textures = dict.fromkeys(_TEXTURES, depth)
         textures["front"] = self._front(given[0], textures)
-        pyramid = [picture]
+        pyramid = [image]
         for shrink, uniforms in zip(self._shrink, given, strict=False):
             pyramid.append(shrink(uniforms, textures | {"finer": pyramid[-1]}))
         behind = pyramid.pop()
         for fill in reversed(self._fill):
             behind = fill(given[0], textures | {"finer": pyramid.pop(), "coarser": behind})
-        return {"original": picture, "picture": behind, "front": textures["front"]}
+        return {"original": image, "picture": behind, "front": textures["front"]}

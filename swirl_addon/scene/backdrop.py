@@ -3,20 +3,21 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object, Scene
 
 from .. import compat
-from ..effects.table import Pixels, Uniforms
 from ..errors import SwirlError
-from . import cameras
-from .owner import Owner
+from ..model.effect import Uniforms
+from ..model.textures import Pixels
+from .compositor import cameras
+from .state.owner import Owner, materials_of
 
 
 @contextmanager
-def _at_frame(scene: Any, frame: float) -> Iterator[Any]:
+def _at_frame(scene: Scene, frame: float) -> Iterator[Object]:
     """Gives the camera, which a marker may have switched."""
     before = scene.frame_current, scene.frame_subframe, scene.camera
     scene.frame_set(int(frame // 1), subframe=frame % 1)
@@ -29,7 +30,7 @@ def _at_frame(scene: Any, frame: float) -> Iterator[Any]:
         scene.camera = before[2]
 
 
-def view_of(owner: Owner, scene: Any, frame: float, size: tuple[int, int]) -> Uniforms:
+def camera_uniforms(owner: Object, scene: Scene, frame: float, size: tuple[int, int]) -> Uniforms:
     """How that render sees a screen effect's Empty."""
     with _at_frame(scene, frame) as camera:
         depsgraph = bpy.context.evaluated_depsgraph_get()
@@ -38,10 +39,10 @@ def view_of(owner: Owner, scene: Any, frame: float, size: tuple[int, int]) -> Un
         return {**view, "frame_pixels": (size[1],)}
 
 
-def render(owner: Owner, scene: Any, frame: float, size: tuple[int, int]) -> dict[str, Pixels]:
-    """The `picture` and its `depth`, without the compositor or the effect's own meshes."""
+def rendered(owner: Owner, scene: Scene, frame: float, size: tuple[int, int]) -> dict[str, Pixels]:
+    """The `color` and its `depth`, without the compositor or the effect's own meshes."""
     had_result = any(image.type == "RENDER_RESULT" for image in bpy.data.images)
-    carriers = [o for o in scene.objects if any(s.material == owner for s in o.material_slots)]
+    carriers = [o for o in scene.objects if owner in materials_of(o)]
     carriers = [obj for obj in carriers if not obj.hide_render]
     with _at_frame(scene, frame), tempfile.TemporaryDirectory() as folder:
         copy = scene.copy()
@@ -58,7 +59,7 @@ def render(owner: Owner, scene: Any, frame: float, size: tuple[int, int]) -> dic
             bpy.data.batch_remove([copy, *results])
 
 
-def _set_up(scene: Any, size: tuple[int, int], path: str) -> None:
+def _set_up(scene: Scene, size: tuple[int, int], path: str) -> None:
     output = scene.render
     output.resolution_x, output.resolution_y = (max(side, 4) for side in size)
     output.resolution_percentage, output.pixel_aspect_x, output.pixel_aspect_y = 100, 1, 1
@@ -82,6 +83,6 @@ def _read(path: str) -> dict[str, Pixels]:
         for name, plane in zip(image.spec().channelnames, planes, strict=True):
             channels[".".join(name.split(".")[-2:])] = plane
     return {
-        "picture": np.stack([channels[f"Combined.{part}"] for part in "RGBA"], axis=-1),
+        "color": np.stack([channels[f"Combined.{part}"] for part in "RGBA"], axis=-1),
         "depth": np.stack([channels["Depth.Z"]] * 4, axis=-1),
     }

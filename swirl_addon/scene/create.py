@@ -2,35 +2,47 @@
 
 import math
 from dataclasses import replace
-from typing import Any
 
 import bpy
+from bpy.types import Context, Material, Object, Scene
 
-from ..effects.presets import Preset
-from ..effects.table import Kind, Param, Value
-from ..effects.values import check, clamp
+from ..compiler.frontend import translate
+from ..compiler.linking import link
 from ..errors import SwirlError
-from . import clock, compositor_tree, material, ramp_keys, ramps, screens, surfaces
-from .owner import FINISH_KEY, PRESET_KEY, Owner, declare, is_editable, read, require_effect, write
+from ..model.parameters import Param, ParamType, Value, check, clamp
+from ..model.preset_format import Preset
+from .animation import clock, ramp_keys, ramp_state
+from .compositor import screens, user_tree
 from .refresh import refresh
+from .state.owner import (
+    FINISH_KEY,
+    PRESET_KEY,
+    Owner,
+    declare,
+    read,
+    require_editable,
+    require_effect,
+    write,
+)
+from .surfaces import material, quads
 
 _PLACE = ("anchor", "center", "use_depth")
 
 
-def load_preset(owner: Owner, preset: Preset, scene: Any, with_ramps: bool = True) -> None:
+def load_preset(owner: Owner, preset: Preset, scene: Scene, with_ramps: bool = True) -> None:
     declare(owner, preset.effect)
     write(owner, preset.effect, preset.values)
     if preset.effect.on_screen:
         screens.fit_sliders(owner, preset.effect)
     if with_ramps:
         keys = preset.progress_by_frame(scene.frame_start, clock.fps_of(scene))
-        ramps.set_ramps(owner, preset.ramps)
+        ramp_state.set_ramps(owner, preset.ramps)
         ramp_keys.set_progress(owner, keys)
     owner[PRESET_KEY], owner[FINISH_KEY] = preset.id, dict(preset.finish)
     refresh(owner, preset.effect, scene)
 
 
-def switch_preset(owner: Owner, preset: Preset, scene: Any) -> None:
+def switch_preset(owner: Owner, preset: Preset, scene: Scene) -> None:
     effect = require_effect(owner, editable=True)
     if preset.effect.shader != effect.shader:
         raise SwirlError(f"{preset.label!r} is no preset of {effect.label}: add it as a new effect")
@@ -43,12 +55,12 @@ def switch_preset(owner: Owner, preset: Preset, scene: Any) -> None:
 
 
 def _within_limits(param: Param, value: Value) -> Value:
-    if param.kind in (Kind.POINT, Kind.COLOR):
+    if param.type in (ParamType.VECTOR, ParamType.COLOR):
         return check(param, [clamp(param, part) for part in value])
     return check(param, value if param.is_option else clamp(param, value))
 
 
-def preset_of(owner: Owner, description: str, scene: Any) -> Preset:
+def preset_of(owner: Owner, description: str, scene: Scene) -> Preset:
     """The values on the current frame, and the ramps. It has no name yet."""
     effect, fps = require_effect(owner), clock.fps_of(scene)
     refresh(owner, effect, scene)
@@ -61,17 +73,17 @@ def preset_of(owner: Owner, description: str, scene: Any) -> Preset:
         effect,
         {param.key: _within_limits(param, values[param.key]) for param in effect.params},
         dict(owner.get(FINISH_KEY, {})),
-        ramps.ramps_of(owner),
+        ramp_state.ramps_of(owner),
         [((frame - keys[0][0]) / fps, progress) for frame, progress in keys],
     )
 
 
-def leave_edit_mode(context: Any) -> None:
+def leave_edit_mode(context: Context) -> None:
     if context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
 
 
-def select_only(obj: Any, context: Any) -> None:
+def select_only(obj: Object, context: Context) -> None:
     for other in context.selected_objects:
         other.select_set(False)
     if context.view_layer.objects.get(obj.name):
@@ -79,41 +91,39 @@ def select_only(obj: Any, context: Any) -> None:
         context.view_layer.objects.active = obj
 
 
-def add_object(preset: Preset, context: Any) -> Any:
+def add_object(preset: Preset, context: Context) -> Object:
     """At the 3D cursor, upright and facing -Y; selected and active."""
-    collection = context.collection
-    if not is_editable(collection):
-        raise SwirlError(f"The active collection {collection.name!r} is linked from another file")
+    require_editable(collection := context.collection)
+    translate(link(preset.effect, preset.effect.chosen(preset.values)))  # fails before any change
     leave_edit_mode(context)
     if preset.effect.on_screen:
-        compositor_tree.editable_tree(context.scene)
-        obj = owner = screens.new_empty(preset.label)
+        user_tree.editable_tree(context.scene)
+        obj = screens.new_empty(preset.label)
     else:
-        obj = surfaces.new_quad(preset.label, preset.effect.quad_size)
-        owner = material.new_material(preset.label)
-        obj.data.materials.append(owner)
+        obj = quads.new_quad(preset.label, preset.effect.size)
+        obj.active_material = material.new_material(preset.label)
         obj.rotation_euler.x = math.pi / 2
     obj.location = context.scene.cursor.location
     collection.objects.link(obj)
-    load_preset(owner, preset, context.scene)
+    load_preset(obj.active_material or obj, preset, context.scene)
     select_only(obj, context)
     return obj
 
 
-def give_material(preset: Preset, objects: list[Any], scene: Any) -> Owner:
+def give_material(preset: Preset, objects: list[Object], scene: Scene) -> Material:
     """One new material, in the active slot of each mesh."""
     preset = preset.placed(on_screen=False)
     meshes = [obj for obj in objects if obj.type == "MESH"]
     if not meshes:
         raise SwirlError("Select a mesh to put the effect on")
     for obj in meshes:
-        if not (is_editable(obj) and is_editable(obj.data)):
-            raise SwirlError(f"{obj.name!r} is linked from another file: make it local to edit it")
+        require_editable(obj, obj.data)
         if not obj.data.uv_layers:
             raise SwirlError(f"{obj.name!r} has no UV map: unwrap it first")
+    translate(link(preset.effect, preset.effect.chosen(preset.values)))
     owner = material.new_material(preset.label)
     for obj in meshes:
         obj.active_material = owner
-        surfaces.refresh_aspect(obj)
+        quads.refresh_aspect(obj)
     load_preset(owner, preset, scene)
     return owner

@@ -1,16 +1,21 @@
 """Copies of an effect that share nothing with the original."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Action, AnimData, Context, Material, NlaStrip, Object, Scene
 
-from ..errors import SwirlError
-from . import surfaces
-from .owner import Owner, is_editable, owner_of, require_effect
 from .refresh import refresh
+from .state.owner import (
+    Owner,
+    is_editable,
+    materials_of,
+    owner_of,
+    require_editable,
+    require_effect,
+)
+from .surfaces import quads
 
 
-def _animation_holders(owner: Owner) -> list[Any]:
+def _animation_holders(owner: Owner) -> list[AnimData | NlaStrip]:
     """Whatever points at an action: the owner's animation data, and its strips."""
     blocks = (owner, getattr(owner, "node_tree", None))
     holders = [block.animation_data for block in blocks if block and block.animation_data]
@@ -21,7 +26,7 @@ def _animation_holders(owner: Owner) -> list[Any]:
 
 
 def _own_actions(owner: Owner) -> None:
-    copies: dict[Any, Any] = {}
+    copies: dict[Action, Action] = {}
     for holder in _animation_holders(owner):
         action, slot = holder.action, holder.action_slot
         if action not in copies:
@@ -31,11 +36,11 @@ def _own_actions(owner: Owner) -> None:
             holder.action_slot = copies[action].slots[slot.identifier]
 
 
-def shared_with(obj: Any) -> int:
+def shared_with(obj: Object) -> int:
     """How many others an edit of this object's effect, or of its keys, would change too."""
     owner = owner_of(obj)
     if owner != obj:
-        users = (o for o in bpy.data.objects if any(s.material == owner for s in o.material_slots))
+        users = (o for o in bpy.data.objects if owner in materials_of(o))
         if others := sum(1 for user in users if user != obj and user.users):
             return others
     data = owner.animation_data
@@ -43,12 +48,11 @@ def shared_with(obj: Any) -> int:
     return len(slot.users()) - 1 if slot else 0
 
 
-def make_independent(obj: Any, scene: Any) -> Owner:
+def make_independent(obj: Object, scene: Scene) -> Owner:
     owner = owner_of(obj)
     effect = require_effect(owner or obj)
-    if not is_editable(obj):
-        raise SwirlError(f"{obj.name!r} is linked from another file: make it local to edit it")
-    if not effect.on_screen:
+    require_editable(obj)
+    if isinstance(owner, Material):
         shared, owner = owner, owner.copy()
         slots = [index for index, slot in enumerate(obj.material_slots) if slot.material == shared]
         # The mesh holds the material, and an added quad is sized for it.
@@ -56,13 +60,13 @@ def make_independent(obj: Any, scene: Any) -> Owner:
             obj.data = obj.data.copy()
         for index in slots:
             obj.material_slots[index].material = owner
-        surfaces.refresh_aspect(obj)
+        quads.refresh_aspect(obj)
     _own_actions(owner)
     refresh(owner, effect, scene)
     return owner
 
 
-def duplicate(obj: Any, context: Any) -> Any:
+def duplicate(obj: Object, context: Context) -> Object:
     """With its children, such as a portal's ring and light."""
     copies = {original: original.copy() for original in (obj, *obj.children_recursive)}
     for original, copy in copies.items():

@@ -1,16 +1,38 @@
 """The GLSL sources, which are MIT-licensed."""
 
+import re
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 
 
 class Source(NamedTuple):
     name: str
     text: str
 
+    @property
+    def code(self) -> str:
+        """Without comments. Lines keep their numbers."""
+        return _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), self.text)
+
+    def for_texture(self, key: str) -> "Source":
+        """Of a source that is written once for every texture, with KEY in place of its key."""
+        return self._replace(text=self.text.replace("KEY", key))
+
 
 @cache
-def load(stem: str) -> Source:
-    path = Path(__file__).with_name(f"{stem}.glsl")
-    return Source(path.name, path.read_text(encoding="utf-8"))
+def text_of(file: str) -> str:
+    return (Path(__file__).parent / file).read_text("utf-8")
+
+
+@cache
+def load(name: str) -> Source:
+    """A file, as "lib/common", or the part of one that follows `// [part]`, as "file#part"."""
+    stem, _, part = name.partition("#")
+    text = text_of(f"{stem}.glsl")
+    if part:
+        before, after = text.split(f"// [{part}]\n")
+        text = "\n" * (before.count("\n") + 1) + after.partition("// [")[0]
+    return Source(f"{stem}.glsl", text)

@@ -4,37 +4,32 @@ Blender has already added the background to the overlays, wherever the scene was
 So where an effect changes the scene's alpha, that much background is taken out or put in.
 """
 
-from typing import Any
+from collections.abc import Sequence
 
+from bpy.types import Context
 from mathutils import Color
 
-from ..effects.table import Uniforms
+from ..compiler.program import Program, program_of
+from ..model.effect import Uniforms
+from ..model.textures import TextureKind
+from .camera_frame import view_of
 
-UNIFORMS = (("high", 3), ("low", 3), ("pattern", 2), ("region", 2))
 _GRADIENT, _RADIAL, _CHECKER = 1.0, 2.0, 3.0
 
-GLSL = """
-vec3 fx_background() {
-    vec2 uv = gl_FragCoord.xy / u_region;
-    vec2 square = floor(gl_FragCoord.xy / u_pattern.y);
-    float share = u_pattern.x == 1.0 ? 1.0 - uv.y : 0.0;
-    share = u_pattern.x == 2.0 ? 1.414214 * length(uv - 0.5) : share;
-    share = u_pattern.x == 3.0 ? mod(square.x + square.y, 2.0) : share;
-    return pow(mix(u_high, u_low, share), vec3(2.2));
-}
-// A little more than is there, or its dither would show in the black.
-vec4 fx_background_covered(float share) {
-    return vec4((fx_background() * 1.02 + 0.001) * share, 0.0);
-}
-"""
+
+def program(*textures: str) -> Program:
+    """For a pass of host/viewport.glsl that needs the background."""
+    uniforms = {"high": 3, "low": 3, "pattern": 2, "region": 2}
+    found = program_of("main", "host/viewport#background").with_uniforms(**uniforms)
+    return found.with_textures(TextureKind.DATA, *textures)
 
 
-def _linear(color: Any) -> Any:
+def _linear(color: Sequence[float]) -> Color:
     return Color(color[:3]).from_srgb_to_scene_linear()
 
 
-def uniforms(context: Any) -> Uniforms:
-    shading, scene, preferences = context.space_data.shading, context.scene, context.preferences
+def uniforms(context: Context) -> Uniforms:
+    shading, scene, preferences = view_of(context).shading, context.scene, context.preferences
     theme = preferences.themes[0]
     gradients, interface = theme.view_3d.space.gradients, theme.user_interface
     high, low = _linear(gradients.high_gradient), _linear(gradients.gradient)

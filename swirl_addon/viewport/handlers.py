@@ -1,87 +1,71 @@
-"""Installs the draw handlers, and tells their caches what has changed.
+"""Installs the draw handlers, and tells their caches what has changed."""
 
-What draws is imported on first use, to keep enabling the add-on quick.
-"""
-
-from typing import Any
+from collections.abc import Iterator
 
 import bpy
+import gpu
+from bpy.types import ID, Depsgraph, Object, Scene, SpaceView3D
+from gpu.types import GPUFrameBuffer
 
-from ..scene.owner import effect_of
-from . import failures, scene_buffer
+from ..scene.state.owner import effect_of
+from .caches import CACHES, Until
 
-_installed: list[Any] = []
+_installed: list[object] = []
+_scene_buffer: list[GPUFrameBuffer] = []
+
+
+def _note_scene_buffer() -> None:
+    _scene_buffer[:] = [gpu.state.active_framebuffer_get()]
 
 
 def _draw() -> None:
-    from . import screens, surfaces
+    from . import draw_screens, draw_surfaces  # here, to keep enabling the add-on quick
 
-    with scene_buffer.borrowed() as framebuffer:
-        # Surfaces go first, so that screen effects bend them too.
-        for kind, label in ((surfaces, "Surface effects"), (screens, "Screen effects")):
-            if framebuffer and not failures.has_failed(label):
-                with failures.reported(label, label):
-                    kind.draw(bpy.context, framebuffer)
+    # For this redraw only: Blender frees it when the region is resized.
+    framebuffer = _scene_buffer.pop() if _scene_buffer else None
+    # Surfaces go first, so that screen effects bend them too.
+    for kind, label in ((draw_surfaces, "Surface effects"), (draw_screens, "Screen effects")):
+        if framebuffer and label not in CACHES.failures:
+            with CACHES.reporting(label, label):
+                kind.draw(bpy.context, framebuffer)
 
 
 def install() -> None:
-    add = bpy.types.SpaceView3D.draw_handler_add
-    _installed.append(add(scene_buffer.note, (), "WINDOW", "PRE_VIEW"))
-    _installed.append(add(_draw, (), "WINDOW", "POST_VIEW"))
+    for callback, moment in ((_note_scene_buffer, "PRE_VIEW"), (_draw, "POST_VIEW")):
+        _installed.append(SpaceView3D.draw_handler_add(callback, (), "WINDOW", moment))
 
 
 def uninstall() -> None:
-    from ..render import gpu_program
-    from . import geometry, screens, surfaces
+    from ..render.gpu_backend import full_frame
 
     while _installed:
-        bpy.types.SpaceView3D.draw_handler_remove(_installed.pop(), "WINDOW")
-    geometry.forget()
-    surfaces.forget()
-    screens.forget()
-    failures.forget()
-    gpu_program.full_frame.cache_clear()
+        SpaceView3D.draw_handler_remove(_installed.pop(), "WINDOW")
+    CACHES.end(Until.DISABLE)
+    full_frame.cache_clear()
 
 
-def _belongs_to_screen_effects(block: Any) -> bool:
+def _belongs_to_screen_effects(block: ID) -> bool:
     """The compositor's drivers read their parameters, so it and its scene change with them."""
-    if isinstance(block, bpy.types.Object):
+    if isinstance(block, Object):
         return effect_of(block) is not None
-    return isinstance(block, bpy.types.CompositorNodeTree | bpy.types.Scene)
+    return isinstance(block, bpy.types.CompositorNodeTree | Scene)
 
 
-def scene_changed(depsgraph: Any) -> None:
-    from . import captures, geometry, screens, surfaces
-
+def scene_changed(depsgraph: Depsgraph) -> None:
     changed = []
     for update in depsgraph.updates:
         changed.append(update.id.original)
         if update.is_updated_geometry:
-            geometry.forget(update.id.original.session_uid)
-    has_object = any(isinstance(block, bpy.types.Object) for block in changed)
-    if has_object and all(map(_belongs_to_screen_effects, changed)):
-        captures.keep_for_next_redraw()
-    else:
-        captures.forget()
-    surfaces.scene_changed()
-    screens.scene_changed()
+            CACHES.batches.pop(update.id.original.session_uid, None)
+    has_object = any(isinstance(block, Object) for block in changed)
+    only_screens = has_object and all(map(_belongs_to_screen_effects, changed))
+    CACHES.end(Until.SCREEN_EDIT if only_screens else Until.EDIT)
     if any(map(effect_of, changed)):
-        _redraw()
-
-
-def _redraw() -> None:
-    """Blender does not know that Solid view depends on a custom property that a script has set."""
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
+        # Blender does not know that Solid view depends on a custom property that a script has set.
+        for area in all_areas():
             if area.type == "VIEW_3D":
                 area.tag_redraw()
 
 
-def data_replaced() -> None:
-    """After undo, redo or a file load."""
-    from . import captures, geometry, screens, surfaces
-
-    geometry.forget()
-    captures.forget()
-    surfaces.data_replaced()
-    screens.scene_changed()
+def all_areas() -> Iterator[bpy.types.Area]:
+    return (area for window in bpy.context.window_manager.windows for area in window.screen.areas)

@@ -1,28 +1,31 @@
-"""Where an effect's centre and radii lie in a 3D view, for the gizmo."""
+"""Where an effect's center and radii lie in a 3D view, for the gizmo."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from bpy.types import Context, Mesh, Object
 from numpy.typing import ArrayLike, NDArray
 
-from ..compiler.placement import placed
-from ..effects.table import RADIUS_RAMP, Effect, Values
-from ..effects.values import is_shown, to_uniforms
-from ..scene import cameras, surfaces
-from ..scene.material import ASPECT_KEY
-from ..scene.owner import effect_of, owner_of, read
-from .framing import frame_of
+from ..compiler.placement import measure, placed
+from ..model.effect import Effect, Options, Uniforms
+from ..model.parameters import RADIUS_RAMP
+from ..scene.compositor import cameras
+from ..scene.state.owner import effect_of, owner_of, read
+from ..scene.surfaces import quads
+from ..scene.surfaces.material import ASPECT_KEY
+from .camera_frame import frame_of
+from .meshes import array_of
 
 CENTER = "center"
 Points = NDArray[np.float64]
 _LOOPS_MEASURED = 64
-_FLATNESS = 0.02  # as a share of the surface's size
+_FLATNESS = 0.02  # as a fraction of the surface's size
 
 
 @dataclass(frozen=True)
 class Handles:
-    """The effect's plane has its centre at 0, and measures in the unit of its radius."""
+    """The effect's plane has its center at 0, and measures in the unit of its radius."""
 
     projection: Points  # 3 × 3: from that plane to pixels of the region
     center_per_unit: Points | None  # None where the object itself places the effect
@@ -39,71 +42,70 @@ class Handles:
         return np.asarray(found[:2] / (found[2] if found[2] > 0 else np.nan))
 
 
-def handles_of(context: Any) -> Handles | None:
+def handles_of(context: Context) -> Handles | None:
     """For the active object. None on a curved surface, and where the effect is out of sight."""
-    obj = context.active_object
-    owner = owner_of(obj)
+    owner = owner_of(context.active_object)
     if not (effect := effect_of(owner)):
         return None
     values, derived = read(owner, effect)
-    uniforms = to_uniforms(effect, values, derived)
-    found = (_on_screen if effect.on_screen else _on_surface)(context, effect, values, uniforms)
-    if found is None or abs(np.linalg.det(found[0])) < 1e-12:
+    uniforms, options = effect.to_uniforms(values, derived), effect.chosen(values)
+    seen = (_on_screen if effect.on_screen else _on_surface)(context, effect, options, uniforms)
+    if seen is None:
         return None
+    to_pixels, there = seen
+
+    def offset(*uv: float, **changed: Sequence[float]) -> Points:
+        return np.array(measure(effect, options, "EFFECT_offset", {**there, "uv": uv, **changed}))
+
+    origin = offset(0, 0)
+    from_uv = np.vstack(
+        [np.array([offset(1, 0) - origin, offset(0, 1) - origin, origin]).T, (0, 0, 1)]
+    )
+    if min(abs(np.linalg.det(to_pixels)), abs(np.linalg.det(from_uv))) < 1e-12:
+        return None
+    moved = origin - offset(0, 0, center=np.add(uniforms[CENTER], 1).tolist())
     sizes = (param for param in effect.params if param.ramp == RADIUS_RAMP)
-    radii = {param.key: values[param.key] for param in sizes if is_shown(param.shown_if, values)}
-    return Handles(*found, radii)
+    radii = {param.key: values[param.key] for param in sizes if param.is_shown(values)}
+    return Handles(to_pixels @ np.linalg.inv(from_uv), 1 / moved if moved.all() else None, radii)
 
 
 def _on_screen(
-    context: Any, effect: Effect, values: Values, uniforms: Any
-) -> tuple[Points, Points | None]:
+    context: Context, effect: Effect, options: Options, uniforms: Uniforms
+) -> tuple[Points, Uniforms] | None:
+    """3 × 3 from UV to pixels, and the uniforms there."""
     frame = frame_of(context, context.evaluated_depsgraph_get())
     view = {**frame.camera, **cameras.columns("object", context.active_object.matrix_world)}
-    seen = placed(effect, effect.chosen(values), uniforms, view)
-    is_fixed = values["anchor"] == "screen"
-    x, y = frame.corner + np.multiply(
-        values[CENTER] if is_fixed else seen["view_center"], frame.size
+    seen, (x, y), (width, height) = (
+        placed(effect, options, uniforms, view),
+        frame.corner,
+        frame.size,
     )
-    unit = seen["view_scale"][0] * frame.size[1]
-    projection = np.array([[unit, 0, x], [0, unit, y], [0, 0, 1]])
-    return projection, unit / np.array(frame.size) if is_fixed else None
+    return (
+        (np.array([[width, 0, x], [0, height, y], [0, 0, 1]]), seen)
+        if seen["view_scale"][0]
+        else None
+    )
 
 
 def _on_surface(
-    context: Any, effect: Effect, values: Values, uniforms: Any
-) -> tuple[Points, Points] | None:
+    context: Context, effect: Effect, options: Options, uniforms: Uniforms
+) -> tuple[Points, Uniforms] | None:
     obj, region = context.active_object, context.region
     if (to_object := _uv_plane(obj)) is None:
         return None
-    aspect = obj.get(ASPECT_KEY, 1.0) if values["keep_round"] else 1.0
-    per_unit, center = 1 / np.maximum([aspect, 1 / aspect], 1), np.array(values[CENTER])
-    corner, size = np.zeros(2), np.ones(2)  # of the square that the centre is given in
-    if effect.reach:
-        per_unit /= effect.quad_size
-        size /= uniforms["reach"][0]
-        corner = (1 - size) / 2
-    elif values.get("use_rect"):
-        corner = np.array(values["rect_min"])
-        size = np.maximum(values["rect_max"] - corner, 1e-4)
-        per_unit *= size.min() / size
-    (across, up), (u, v) = per_unit * size, corner + center * size
-    to_uv = np.array([[across, 0, u], [0, up, v], [0, 0, 1]])
     to_clip = np.array(context.region_data.perspective_matrix @ obj.matrix_world)
     width, height = region.width / 2, region.height / 2
     to_pixels = np.array([[width, 0, 0, width], [0, height, 0, height], [0, 0, 0, 1]])
-    return to_pixels @ to_clip @ to_object @ to_uv, per_unit
+    return to_pixels @ to_clip @ to_object, {**uniforms, "aspect": (obj.get(ASPECT_KEY, 1.0),)}
 
 
-def _uv_plane(obj: Any) -> Points | None:
+def _uv_plane(obj: Object) -> Points | None:
     """4 × 3: from UV to the object's space, if the effect's faces lie flat and evenly mapped."""
-    if obj.type != "MESH" or obj.data.is_editmode or not (uvs := surfaces.render_uvs(obj.data)):
-        return None
     mesh, owner = obj.data, owner_of(obj)
+    if not isinstance(mesh, Mesh) or mesh.is_editmode or not (uvs := quads.render_uvs(mesh)):
+        return None
     slots = [index for index, slot in enumerate(obj.material_slots) if slot.material == owner]
-    indices = np.empty(len(mesh.polygons), np.int32)
-    mesh.polygons.foreach_get("material_index", indices)
-    faces = np.flatnonzero(np.isin(indices, slots))
+    faces = np.flatnonzero(np.isin(array_of(mesh.polygons, "material_index", 1, np.int32), slots))
     sampled = faces[:: len(faces) // _LOOPS_MEASURED + 1].tolist()
     if not (loops := [loop for face in sampled for loop in mesh.polygons[face].loop_indices]):
         return None

@@ -1,18 +1,24 @@
-"""The viewport's own picture of the scene: scene-linear, before overlays and the view transform.
+"""The viewport's own image of the scene: scene-linear, before overlays and the view transform.
 
 After the scene is drawn only the overlays' framebuffer is active. The scene's is active before,
 so a handler notes it there. Reading it costs far less than drawing the scene again, and what is
-drawn into it gets Blender's colour management and lies under every overlay.
+drawn into it gets Blender's color management and lies under every overlay.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import gpu
 import numpy as np
+from gpu.types import GPUFrameBuffer, GPUTexture
 
-_noted: list[Any] = []
+from ..render.backend import Size, Texels
+from ..render.gpu_backend import as_texture, read_color
+from .caches import CACHES, Until
+
+_MOST_REGIONS = 6
 
 
 class Box(NamedTuple):
@@ -24,7 +30,7 @@ class Box(NamedTuple):
     top: int
 
     @property
-    def size(self) -> tuple[int, int]:
+    def size(self) -> Size:
         return self.right - self.left, self.top - self.bottom
 
     def within(self, other: "Box") -> "Box":
@@ -33,41 +39,43 @@ class Box(NamedTuple):
     def joined(self, other: "Box") -> "Box":
         return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
 
-
-def note() -> None:
-    _noted[:] = [gpu.state.active_framebuffer_get()]
-
-
-@contextmanager
-def borrowed() -> Iterator[Any]:
-    """The framebuffer, for this redraw only: Blender frees it when the region is resized."""
-    try:
-        yield _noted[0] if _noted else None
-    finally:
-        _noted.clear()
+    def fraction_of(self, corner: Sequence[float], size: Sequence[float]) -> tuple[float, ...]:
+        """Its corners, from 0 to 1 across a rectangle."""
+        return tuple((side - corner[i % 2]) / size[i % 2] for i, side in enumerate(self))
 
 
-def read_color(framebuffer: Any, box: Box) -> Any:
-    width, height = box.size
-    pixels = np.empty(width * height * 4, np.float32)
-    into = gpu.types.Buffer("FLOAT", pixels.size, pixels)
+def read_depth(framebuffer: GPUFrameBuffer, box: Box) -> Texels:
+    depth = np.empty(math.prod(box.size), np.float32)
     with framebuffer.bind():
-        framebuffer.read_color(box.left, box.bottom, width, height, 4, 0, "FLOAT", data=into)
-    return pixels.reshape(height, width, 4)
+        framebuffer.read_depth(
+            *box[:2], *box.size, data=gpu.types.Buffer("FLOAT", depth.size, depth)
+        )
+    return depth.reshape(box.size[::-1])
 
 
-def read_depth(framebuffer: Any, box: Box) -> Any:
-    width, height = box.size
-    depth = np.empty(width * height, np.float32)
-    into = gpu.types.Buffer("FLOAT", depth.size, depth)
-    with framebuffer.bind():
-        framebuffer.read_depth(box.left, box.bottom, width, height, data=into)
-    return depth.reshape(height, width)
+@dataclass
+class Capture:
+    """One for each region, shared by its screen effects."""
+
+    box: Box
+    view: object  # what it was seen with
+    image: GPUTexture
+    is_opaque: bool
+    depth: Texels | None = None  # read when an effect first needs it
+    edits: int = 0  # when it was last drawn
 
 
-def as_texture(pixels: Any) -> Any:
-    height, width = pixels.shape[:2]
-    data = gpu.types.Buffer("FLOAT", pixels.size, pixels.ravel())
-    # In the format of the data, which spares a conversion.
-    kind = "R32F" if pixels.ndim == 2 else "RGBA32F"
-    return gpu.types.GPUTexture((width, height), format=kind, data=data)
+_captures: dict[int, Capture] = CACHES.table(Until.EDIT)
+
+
+def capture_of(region: int, framebuffer: GPUFrameBuffer, box: Box, view: object) -> Capture:
+    capture = _captures.pop(region, None)
+    fits = capture and capture.view == view and capture.box.within(box) == box
+    # Only an edit to a screen effect can reuse it: another redraw may bring a more finished image.
+    if not (fits and capture.edits != CACHES.edits):
+        color = read_color(framebuffer, box[:2], box.size)
+        capture = Capture(box, view, as_texture(color), bool(color[::4, ::4, 3].min() > 0.999))
+    capture.edits, _captures[region] = CACHES.edits, capture
+    if len(_captures) > _MOST_REGIONS:
+        del _captures[next(iter(_captures))]
+    return capture

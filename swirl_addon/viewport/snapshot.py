@@ -3,53 +3,98 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Depsgraph, Material, Object
+from gpu.types import GPUUniformBuf
+from mathutils import Matrix
 
-from ..scene.material import ASPECT_KEY
-from ..scene.owner import effect_of
-from . import geometry
-from .bodies import Body, corners_of, name_of, opaque
-from .shadings import Shading, shading_of
+from ..compiler.linking import link
+from ..compiler.targets.gpu_source import host_text
+from ..model.effect import Effect, Options, Uniforms
+from ..model.parameters import Role
+from ..render.backend import Texels
+from ..scene.state import images
+from ..scene.state.owner import PREFIX, effect_of, materials_of, properties_of, read
+from ..scene.surfaces.material import ASPECT_KEY
+from .blender_textures import SAMPLERS, alpha_switches, textures_of, with_alpha_switches
+from .caches import CACHES, Until
+from .meshes import MeshInstance, MeshShader, Name, batch_of, corners_of, name_of, opaque
+
+
+@CACHES.memoized(32)
+def _shader(effect: Effect, options: Options) -> MeshShader:
+    program = link(effect, options).with_sources("fx_solid", "lib/tonemap", "passes/solid")
+    program = with_alpha_switches(program).with_constants(u_shows_image=Role.IMAGE in effect.roles)
+    return MeshShader(
+        program, host_text("viewport#mesh_color"), SAMPLERS, host_text("viewport#mipped")
+    )
 
 
 @dataclass
-class Surface:
-    body: Body
-    shading: Shading
+class BoundMaterial:
+    shader: MeshShader
+    uniforms: Uniforms
+    images: dict[str, Name]
+    settings: list[object]  # all that the uniforms came from, but for time
+    block: GPUUniformBuf
+
+    def bind(self, matrix: Matrix) -> None:
+        self.shader.bind(self.block, textures_of(self.images), fx_matrix=matrix)
+
+
+def _bound(
+    material: Material, effect: Effect, aspect: float, last: BoundMaterial | None
+) -> BoundMaterial | None:
+    stored = properties_of(material)
+    in_use = stored.get(images.SHOWN_KEY, {})
+    names = {key: name_of(image.original) for key, image in in_use.items()}
+    settings = [effect.id, names, *map(stored.get, effect.by_key)]
+    settings += (stored.get(PREFIX + key) for key in effect.derived if not key.endswith("_phase"))
+    if last and last.settings == settings:
+        keys = (f"{rate.key}_phase" for rate in effect.rates)
+        phases = {key: stored.get(PREFIX + key, last.uniforms[key]) for key in keys}
+        uniforms = {**last.uniforms, **phases, "loop_phase": (stored[f"{PREFIX}loop_phase"],)}
+        return BoundMaterial(last.shader, uniforms, names, settings, last.shader.block(uniforms))
+    values, derived = read(material, effect)
+    if (variant := (effect, effect.chosen(values))) not in CACHES.failures:
+        with CACHES.reporting(variant, effect.label):
+            shader, derived = _shader(*variant), {**derived, "aspect": (aspect,)}
+            uniforms = effect.to_uniforms(values, derived) | alpha_switches(in_use)
+            return BoundMaterial(shader, uniforms, names, settings, shader.block(uniforms))
+    return None
 
 
 @dataclass
 class Snapshot:
-    surfaces: list[Surface] = field(default_factory=list)
-    shadings: dict[tuple[int, float], Shading | None] = field(default_factory=dict)
-    is_stale: bool = False
-    _blockers: list[Body] | None = None
+    edits: int = -1
+    surfaces: list[tuple[MeshInstance, BoundMaterial]] = field(default_factory=list)
+    materials: dict[tuple[int, float], BoundMaterial | None] = field(default_factory=dict)
+    _blockers: list[MeshInstance] | None = None
 
     @cached_property
-    def corners(self) -> Any:
-        return np.array([surface.body.corners for surface in self.surfaces])
+    def corners(self) -> Texels:
+        return np.array([instance.corners for instance, _ in self.surfaces])
 
-    def blockers(self, depsgraph: Any) -> list[Body]:
+    def blockers(self, depsgraph: Depsgraph) -> list[MeshInstance]:
         """The meshes that may stand between two of the effects."""
         if self._blockers is None:
             low, high = self.corners.min(axis=(0, 1)), self.corners.max(axis=(0, 1))
 
-            def is_between(corners: Any) -> bool:
+            def is_between(corners: Texels) -> bool:
                 return bool(((corners.max(axis=0) >= low) & (corners.min(axis=0) <= high)).all())
 
             self._blockers = list(opaque(depsgraph, is_between))
         return self._blockers
 
 
-def _placements(depsgraph: Any) -> Iterator[tuple[Any, Any, Any]]:
+def _placements(depsgraph: Depsgraph) -> Iterator[tuple[Object, Matrix, Object]]:
     """Each evaluated object that has an effect, its matrix, and the object that places it."""
-    materials = [material for material in bpy.data.materials if effect_of(material)]
-    if not materials:
+    if not (wanted := set(filter(effect_of, bpy.data.materials))):
         return
-    carriers = _carriers(materials)
+    objects = (obj for obj in bpy.data.objects if obj.type == "MESH")
+    carriers = {obj for obj in objects if not wanted.isdisjoint(materials_of(obj))}
     for obj in carriers:
         evaluated = obj.evaluated_get(depsgraph)
         if evaluated.is_evaluated:
@@ -61,37 +106,33 @@ def _placements(depsgraph: Any) -> Iterator[tuple[Any, Any, Any]]:
                 yield obj.evaluated_get(depsgraph), *placed
 
 
-def _carriers(materials: list[Any]) -> set[Any]:
-    wanted = set(materials)
-    return {
-        obj
-        for obj in bpy.data.objects
-        if obj.type == "MESH" and any(slot.material in wanted for slot in obj.material_slots)
-    }
-
-
-def _any_instanced(carriers: set[Any]) -> bool:
+def _any_instanced(carriers: set[Object]) -> bool:
     instanced = {obj.instance_collection for obj in bpy.data.objects} - {None}
     return any(not carriers.isdisjoint(collection.all_objects) for collection in instanced)
 
 
-def take(depsgraph: Any, previous: Snapshot | None = None) -> Snapshot:
-    """While the timeline plays little but time changes, so the rest is kept from `previous`."""
-    snapshot, previous = Snapshot(), previous or Snapshot()
-    placed = {surface.body.gate: surface.body for surface in previous.surfaces}
+_snapshots: dict[int, Snapshot] = CACHES.table(Until.LOAD)
+
+
+def take(depsgraph: Depsgraph) -> Snapshot:
+    """While the timeline plays little but time changes, so the rest is kept from the last."""
+    previous = _snapshots.get(depsgraph.as_pointer(), Snapshot())
+    if previous.edits == CACHES.edits:
+        return previous
+    snapshot = _snapshots[depsgraph.as_pointer()] = Snapshot(CACHES.edits)
+    placed = {instance.gate: instance for instance, _ in previous.surfaces}
     for obj, matrix, gate in _placements(depsgraph):
-        for index, slot in enumerate(obj.material_slots):
-            material, aspect = slot.material, obj.get(ASPECT_KEY, 1.0)
+        for index, material in enumerate(materials_of(obj)):
             if not (effect := effect_of(material)):
                 continue
-            key = material.original.session_uid, aspect
-            if key not in snapshot.shadings:
-                snapshot.shadings[key] = shading_of(
-                    material, effect, aspect, previous.shadings.get(key)
+            key = material.original.session_uid, obj.get(ASPECT_KEY, 1.0)
+            if key not in snapshot.materials:
+                snapshot.materials[key] = _bound(
+                    material, effect, key[1], previous.materials.get(key)
                 )
-            if (shading := snapshot.shadings[key]) and (batch := geometry.batch_of(obj, index)):
-                body = placed.get(name := name_of(gate))
-                if not (body and body.batch is batch and body.matrix == matrix):
-                    body = Body(name, matrix, batch, corners_of(obj, matrix))
-                snapshot.surfaces.append(Surface(body, shading))
+            if (bound := snapshot.materials[key]) and (batch := batch_of(obj, index)):
+                instance = placed.get(name := name_of(gate))
+                if not (instance and instance.batch is batch and instance.matrix == matrix):
+                    instance = MeshInstance(name, matrix, batch, corners_of(obj, matrix))
+                snapshot.surfaces.append((instance, bound))
     return snapshot

@@ -19,9 +19,9 @@ def archive(tmp_path_factory):
     return build_zip(tmp_path_factory.mktemp("dist"))
 
 
-@pytest.fixture(scope="session")
-def running_blender(tmp_path_factory, archive):
-    window = Window(tmp_path_factory.mktemp("window"), archive)
+@pytest.fixture(scope="session", params=["opengl", "vulkan"])
+def running_blender(request, tmp_path_factory, archive):
+    window = Window(tmp_path_factory.mktemp("window"), archive, backend=request.param)
     yield window
     window.close()
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support.hands import drag, move, on_screen, open_sidebar, press, settle
+from support.input_events import drag, move, on_screen, open_sidebar, press, settle
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def middle_of(mask):
     return np.median(columns), np.median(rows)
 
 
-def test_a_click_on_a_picture_in_the_add_menu_adds_that_preset(desk):
+def test_a_click_on_a_image_in_the_add_menu_adds_that_preset(desk):
     desk.run("""
         api.save_preset(api.add_effect("portal"), "Plain")
         api.set_values(color_inner=(0, 3, 0), color_outer=(0, 3, 0), contrast=0.5, core_gain=0)
@@ -52,7 +52,7 @@ def test_a_click_on_a_picture_in_the_add_menu_adds_that_preset(desk):
         assert desk.run("result = bpy.context.active_object.name") == expected
 
 
-def test_the_gizmo_sets_a_portals_radius_and_centre(desk):
+def test_the_gizmo_sets_a_portals_radius_and_center(desk):
     desk.run("api.add_effect('portal').scale = (1.5, 1.5, 1.5); bpy.ops.ed.undo_push()")
     desk.run("space.region_3d.view_rotation = (0.68, 0.68, 0.2, 0.2); space.region_3d.update()")
 
@@ -72,7 +72,7 @@ def test_the_gizmo_sets_a_portals_radius_and_centre(desk):
     assert values() == pytest.approx([1.4, 0.5, 0.5], abs=0.02)
 
 
-def test_the_gizmo_sets_a_black_holes_horizon_and_centre(desk):
+def test_the_gizmo_sets_a_black_holes_horizon_and_center(desk):
     desk.run("api.set_values(api.add_effect('black_hole'), anchor='screen', hole_radius=0.1)")
     width, height = desk.run("result = region.width, region.height")
     middle = on_screen(desk, (height / 2, width / 2))
@@ -107,7 +107,7 @@ def test_a_click_in_a_curve_widget_changes_the_viewport_and_can_be_undone(desk, 
         return curves[1], desk.view()[150:-150, 200:-350]
 
     def widget_rows():
-        """A widget is the only thing in the sidebar that is the same dark grey for long."""
+        """A widget is the only thing in the sidebar that is the same dark gray for long."""
         column = desk.screenshot()[sidebar][:, 60:220]
         dark = np.abs(np.median(column, axis=(1, 2)) - 0.22) < 0.008
         return np.flatnonzero(np.convolve(dark, np.ones(100), "same") > 85)

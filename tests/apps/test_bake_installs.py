@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support.pictures import read_image
+from support.pixels import read_image
 from support.studio import ROOT
 
 BAKE = ["bake", "portal", "--frames", "4", "--size", "32", "--maps", "motion,layers"]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from support.flipbooks import listing
-from support.pictures import read_image
+from support.pixels import read_image
 
 JOB = "addon.operators.bake_modal.running.job"
 

@@ -15,9 +15,10 @@ from support.engines import (
     truth_options,
 )
 from support.godot import RENDERERS, Project, Shot
-from support.pictures import psnr
-from swirl_addon.effects.presets import built_in
-from swirl_addon.flipbook.engines import godot_shaders
+from support.pixels import psnr
+from swirl_addon.export.godot import gdshader
+from swirl_addon.export.godot.gdshader import Space
+from swirl_addon.model.presets import built_in
 
 SPACES = ("2d", "3d")
 WIDE, SQUARE = (320, 256), (128, 128)
@@ -53,7 +54,13 @@ def bake_all(root):
         ),
         "clips": baked("clips", "portal", frames=12, clips=True, duration=1.5),
         "ramp": baked("ramp", "portal", frames=5, ramp="open_close", size=128, padding=0),
-        "odd": export("portal", root / "odd", name=ODD_NAME, engine="godot"),
+        "odd": export(
+            "portal",
+            root / "odd",
+            name=ODD_NAME,
+            engine="godot",
+            **truth_options("portal", root, SQUARE),
+        ),
     }
     found |= {key: baked(key, "dark_vortex", **options) for key, options in STORED.items()}
     for key in built_in():
@@ -93,7 +100,7 @@ def plan_shots(bakes, folders, renderer):
                 shoot((scene, space, frame), "portal", f"{scene}_{kind}", **options)
         paused = {"parameters": bakes["true"].paused_at(11), **extra}
         shoot(("live", space), "portal", f"live_{kind}", **paused)
-        shoot(("grey", space), "portal", f"live_{kind}", background=0.4, **paused)
+        shoot(("gray", space), "portal", f"live_{kind}", background=0.4, **paused)
     for space in SPACES:
         shoot(("bend", space), "hole", f"distortion_{space}", parameters=held(1), **behind)
         shoot(("lens", space), "hole", f"live_{space}", **live)
@@ -111,7 +118,7 @@ def plan_shots(bakes, folders, renderer):
             source = (baked.folder("godot") / f"live_{key}_live_2d.gdshader").read_text()
             paused = baked.paused_at(1) if "float time_scale" in source else {}
             options = {"parameters": paused, "background": baked.live_background}
-            if baked.plan.values.get("size_unit") == "world":  # where a metre is 100 px
+            if baked.plan.values.get("size_unit") == "world":  # where a meter is 100 px
                 options["scale"] = baked.plan.cells[0]["view_scale"][0] * WIDE[1] / 100
             shoot(("preset", key), f"live_{key}", "live_2d", **options)
     return shots
@@ -153,7 +160,7 @@ def test_every_way_to_store_a_sheet_draws_the_same(game, drawn, stored):
 
 @pytest.mark.parametrize("space", [*SPACES, "hdr"])
 @pytest.mark.parametrize(("scene", "least"), [("flipbook", 35), ("layers", 42)])
-def test_blended_frames_match_blenders_picture(game, drawn, space, scene, least):
+def test_blended_frames_match_blenders_image(game, drawn, space, scene, least):
     true, sheet = game.true.over(), game.portal.over()
     for frame in (2, 5.5, 31.5):
         assert psnr(drawn[scene, space, frame], true[int(2 * frame)]) > least
@@ -162,22 +169,33 @@ def test_blended_frames_match_blenders_picture(game, drawn, space, scene, least)
 
 
 @pytest.mark.parametrize("space", [*SPACES, "hdr"])
-def test_the_live_shader_matches_blenders_picture(game, drawn, space):
+def test_the_live_shader_matches_blenders_image(game, drawn, space):
     assert psnr(drawn["live", space], game.true.over()[11]) > 40
     assert psnr(drawn["live", space], game.true.over()[13]) < 30
 
 
 @pytest.mark.parametrize("space", [*SPACES, "hdr"])
-def test_glow_over_grey_is_near_to_linear_blending(game, drawn, space):
+def test_glow_over_gray_is_near_to_linear_blending(game, drawn, space):
     expected, black = game.true.over(0.4)[11], game.true.over()[11]
-    assert psnr(drawn["grey", space], expected) > psnr(np.minimum(black + 0.4, 1), expected) + 6
+    assert psnr(drawn["gray", space], expected) > psnr(np.minimum(black + 0.4, 1), expected) + 6
 
 
 @pytest.mark.parametrize("preset", built_in())
 def test_every_preset_runs_live(game, preset):
     picture, baked = game.drawn("gl_compatibility")["preset", preset], vars(game)[f"live_{preset}"]
-    # The finest spirals lose most: the bake has four samples in a pixel, and a live shader one.
-    assert psnr(picture, baked.over(baked.live_background)[1]) > 34
+    expected = baked.over(baked.live_background)[1]
+    # A live shader reads its noise through mips where a bake takes four samples, so detail a pixel
+    # wide differs: by up to 2% on the finest spirals. Averaged over 4 × 4 pixels, 1% is left.
+    assert psnr(picture, expected) > 34
+    assert (
+        psnr(
+            *(
+                each.reshape(-1, 4, len(each[0]) // 4, 4, 3).mean((1, 3))
+                for each in (picture, expected)
+            )
+        )
+        > 40
+    )
 
 
 @pytest.mark.parametrize("space", SPACES)
@@ -237,12 +255,14 @@ def test_modulate_fades_the_glow(game, drawn):
 def test_an_odd_name_stays_text(game, drawn):
     assert game.odd.plan.name == ODD_STEM
     assert psnr(drawn["odd"], game.odd.over()[2]) > 50
-    assert psnr(drawn["odd live"], game.odd.over()[2]) > 28
+    assert psnr(drawn["odd live"], game.odd.over()[2]) > 40
 
 
 def test_every_option_compiles(tmp_path):
     project = Project(tmp_path)
-    sources = {name: godot_shaders.shader(shading, "3d") for name, shading in every_live_shader()}
+    sources = {
+        name: gdshader.source(shading, Space.SPATIAL) for name, shading in every_live_shader()
+    }
     project.check_shaders(sources)
     with pytest.raises(AssertionError, match="did not compile"):
         project.check_shaders({"broken": sources["portal"].replace("u.twist", "u.twine", 1)})

@@ -8,7 +8,7 @@ import pytest
 
 import support
 from support.engines import ODD_NAME, every_live_shader, export
-from swirl_addon.flipbook.engines import unity_shaders
+from swirl_addon.export.unity import shaderlab
 
 HEADERS = Path(support.__file__).with_name("hlsl")
 BAKES = {
@@ -41,7 +41,7 @@ def baked(request, tmp_path_factory):
     return export(preset, tmp_path_factory.mktemp("hlsl"), engine="unity,unreal", **options)
 
 
-def test_unity_shaders_compile_in_both_colour_spaces(baked, tmp_path):
+def test_unity_shaders_compile_in_both_color_spaces(baked, tmp_path):
     shaders = list(baked.folder("unity").glob("*.shader"))
     assert len(shaders) >= 2
     for path in shaders:
@@ -65,7 +65,7 @@ def test_custom_nodes_compile_with_the_inputs_that_they_list(baked, tmp_path):
 
 
 def test_every_option_compiles(tmp_path):
-    sources = (unity_shaders.shader(shading, "effect") for _, shading in every_live_shader())
+    sources = (shaderlab.source(shading, "effect") for _, shading in every_live_shader())
     for source in dict.fromkeys(sources):
         compile_unity(source, tmp_path, "-Od", stages=["fragment"])
     with pytest.raises(AssertionError, match="ERROR"):

@@ -5,7 +5,8 @@ import shutil
 import numpy as np
 import pytest
 
-from support.window import PACKAGE, ROOT
+from support.studio import ROOT
+from support.window import PACKAGE
 
 PORTAL, HOLE = (-1.5, 0, 0), (1.5, 0, 0)
 BOTH = f"""
@@ -99,11 +100,11 @@ def test_no_shader_is_compiled_while_a_slider_moves_or_the_timeline_plays(window
 
 
 def test_random_steps_with_a_redraw_after_each(window, tmp_path):
-    shutil.copy(ROOT / "tests/support/fidget.py", tmp_path)
+    shutil.copy(ROOT / "tests/support/random_edits.py", tmp_path)
     window.run(f"""
         import runpy
-        Fidget = runpy.run_path({str(tmp_path / "fidget.py")!r})['Fidget']
-        artist = Fidget(api, lambda: {ON}, lambda: {OFF}, {str(tmp_path)!r}, seed=2)
+        RandomEditor = runpy.run_path({str(tmp_path / "random_edits.py")!r})['RandomEditor']
+        artist = RandomEditor(api, lambda: {ON}, lambda: {OFF}, {str(tmp_path)!r}, seed=2)
         space.show_region_ui = space.overlay.show_overlays = True
     """)
     try:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from support.pictures import read_image
+from support.pixels import read_image
 from support.stage import find_hole
 
 # A white wall behind a hole, seen through a camera.
@@ -168,7 +168,7 @@ def test_it_is_applied_once_with_the_viewport_compositor(shot):
     assert np.abs(by_handler - by_compositor)[near].mean() < 0.01
 
 
-def test_effects_share_one_capture_which_their_own_edits_reuse(shot):
+def test_effects_fraction_one_capture_which_their_own_edits_reuse(shot):
     shot.run("other = api.add_effect('black_hole'); other.location.x = -0.8")
     picture = shot.view()
     for point in ((0.4, 0, 0.2), (-0.8, 0, 0)):
@@ -196,17 +196,21 @@ def test_fast_preview_looks_alike(shot):
 
 def test_a_shader_that_fails_gives_one_message_and_the_plain_scene(shot):
     shot.run("""
-        shaders = addon.viewport.screen_shaders
-        good, shaders._SHADE = shaders._SHADE, 'this is not GLSL'
-        shaders.forget()
+        from dataclasses import replace
+        effects = addon.model.registry.effects()
+        good = effects['black_hole']
+        bad = good.sources[-1]._replace(text=good.sources[-1].text.replace('window', 'filter'))
+        effects['black_hole'] = replace(good, sources=(*good.sources[:-1], bad))
+        hole.update_tag()
     """)
     try:
         for _ in range(3):
             shot.run("area.tag_redraw()")
             assert shot.view()[tuple(shot.pixel_of((0.4, 0, 0.2)))].min() > 0.9
         shot.allowed_messages = 1
+        assert "black_hole.glsl:5: " in shot.log
     finally:
-        shot.run("shaders._SHADE = good; addon.viewport.failures.forget()")
+        shot.run("effects['black_hole'] = good")
 
 
 def test_the_true_shadow_from_20_masses(shot):

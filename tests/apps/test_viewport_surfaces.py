@@ -13,7 +13,7 @@ def difference(a, b):
 
 
 @pytest.mark.parametrize("mode", ["SOLID", "WIREFRAME"])
-def test_a_portal_shows_with_no_grey_quad(window, mode):
+def test_a_portal_shows_with_no_gray_quad(window, mode):
     window.run(f"space.shading.type = {mode!r}")
     empty = window.view()
     window.run("bpy.ops.swirl.add_effect(preset='portal')")
@@ -114,7 +114,7 @@ def test_it_is_not_drawn_twice_where_the_material_shows(window):
         window.run("addon.viewport.handlers.install()")
 
 
-def test_a_swirl_shows_its_picture_in_its_own_colours(window):
+def test_a_swirl_shows_its_image_in_its_own_colors(window):
     window.run("""
         image = bpy.data.images.new('Flat', 8, 8)
         image.generated_color = (0.9, 0.4, 0.1, 1)

@@ -12,9 +12,9 @@ import pytest
 import support
 from support.browser import picture_of, report_of
 from support.engines import ODD_NAME, export, scenery, scenery_file, truth_options
-from support.pictures import psnr
-from swirl_addon.effects.presets import built_in
+from support.pixels import psnr
 from swirl_addon.flipbook.encode import write_image
+from swirl_addon.model.presets import built_in
 
 SQUARE, WIDE = (128, 128), (320, 256)
 SPRITE_ENGINES = ("pixi", "phaser")
@@ -53,16 +53,16 @@ def plan_jobs(root, bakes):
     def url(key, file):
         return f"./{key}/web/{quote(file)}"
 
-    def sprite(engine, key, frame, grey=0, animation=None):
+    def sprite(engine, key, frame, gray=0, animation=None):
         plan = bakes[key].plan
         (image,) = [*bakes[key].folder("web").glob("*_atlas.png")] or [bakes[key].result.sheet]
-        job = {"atlas": url(key, f"{plan.name}.json"), "image": url(key, image.name), "grey": grey}
+        job = {"atlas": url(key, f"{plan.name}.json"), "image": url(key, image.name), "gray": gray}
         job |= {"animation": animation or plan.name, "frame": frame}
         return job | {"engine": engine, "size": plan.grid.cell}
 
     def three(key, kind, background=0.0, **more):
         plan = bakes[key].plan
-        file = f"grey_{background}.png" if np.ndim(background) == 0 else None
+        file = f"gray_{background}.png" if np.ndim(background) == 0 else None
         if file:
             write_image(root / file, np.full((1, 1, 3), round(background * 255), np.uint8))
         file = file or scenery_file(root, *plan.grid.cell).name
@@ -72,7 +72,7 @@ def plan_jobs(root, bakes):
     jobs, behind = {}, scenery(*SQUARE)
     for engine in SPRITE_ENGINES:
         jobs |= {(engine, key): sprite(engine, key, 3) for key in SHEETS}
-        jobs[engine, "grey"] = sprite(engine, "web", 1, grey=102)
+        jobs[engine, "gray"] = sprite(engine, "web", 1, gray=102)
         jobs[engine, "close"] = sprite(engine, "clips", 1, animation="close")
     for key in SHEETS:
         jobs["three", key] = three(key, "flipbook", uniforms={"auto_play": 0, "frame": 3})
@@ -116,12 +116,12 @@ def test_a_frame_matches_the_sheet(site, engine, sheet):
 
 @pytest.mark.parametrize("engine", SPRITE_ENGINES)
 def test_a_sprite_covers_what_is_behind_and_finds_its_clips(site, engine):
-    assert psnr(site.drawn[engine, "grey"], site.web.over(0.4)[1]) > 48
+    assert psnr(site.drawn[engine, "gray"], site.web.over(0.4)[1]) > 48
     assert psnr(site.drawn[engine, "close"], site.clips.over()[10]) > 48
 
 
 @pytest.mark.parametrize(("kind", "least"), [("flipbook", 35), ("layers", 42), ("live", 40)])
-def test_shaders_match_blenders_picture_between_frames(site, kind, least):
+def test_shaders_match_blenders_image_between_frames(site, kind, least):
     assert psnr(site.drawn[kind], site.true.over()[11]) > least
 
 

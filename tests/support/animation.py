@@ -4,10 +4,9 @@ import bpy
 import numpy as np
 
 from swirl_addon import api, compat
-from swirl_addon.effects.values import to_uniforms
-from swirl_addon.scene import ramp_editor
-from swirl_addon.scene.owner import effect_of, owner_of, read
-from swirl_addon.scene.sampling import timeline_of
+from swirl_addon.scene.animation import ramp_state
+from swirl_addon.scene.animation.timelines import timeline_of
+from swirl_addon.scene.state.owner import effect_of, owner_of, read
 
 
 def add_owner(preset="portal"):
@@ -19,7 +18,7 @@ def driven(owner, frame):
     bpy.context.scene.frame_set(int(frame // 1), subframe=frame % 1)
     effect = effect_of(owner)
     evaluated = owner.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    uniforms = to_uniforms(effect, *read(evaluated, effect))
+    uniforms = effect.to_uniforms(*read(evaluated, effect))
     for rate in effect.rates:
         now, first, last = uniforms[f"{rate.key}_phase"]
         uniforms[f"{rate.key}_phase"] = (now - first, 0.0, last - first)
@@ -52,7 +51,7 @@ def keys_of(block, name):
 
 
 def widget(owner, name):
-    return ramp_editor.editor_of(owner).nodes[name].mapping
+    return ramp_state.editor_of(owner).nodes[name].mapping
 
 
 def drag_point(owner, name, index, place):

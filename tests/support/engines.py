@@ -1,20 +1,23 @@
-"""Bakes for the tests of exported files, and the pictures that engines should draw from them."""
+"""Bakes for the tests of exported files, and the images that engines should draw from them."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from support.pictures import cells, pixel_centers, to_linear, to_srgb
+from support.pixels import cells, pixel_centers, to_linear, to_srgb
 from swirl_addon import api
-from swirl_addon.effects.catalog import EFFECTS
-from swirl_addon.effects.presets import preset_named
-from swirl_addon.effects.timeline import steady
+from swirl_addon import export as exporters
+from swirl_addon.export.live import live
 from swirl_addon.flipbook.encode import write_image
-from swirl_addon.flipbook.engines.live import live
-from swirl_addon.flipbook.plan import Plan, Subject, make_plan
+from swirl_addon.flipbook.plan import BakeSource, Plan, make_plan
+from swirl_addon.flipbook.result import BakeResult, run_to_end
+from swirl_addon.flipbook.run import bake_steps
 from swirl_addon.flipbook.settings import Settings
-from swirl_addon.render.bake import BakeResult, bake
+from swirl_addon.model.presets import preset_named
+from swirl_addon.model.registry import effects
+from swirl_addon.model.timeline import steady
+from swirl_addon.render.devices import choose_backend
 
 # What a file name keeps of it is the second.
 ODD_NAME = """../it's "é" 渦 😀 #1 %41 $name `x` ${y} [a]; </script><b> */ &amp;"""
@@ -48,18 +51,20 @@ class Export:
 
     def paused_at(self, frame):
         """The parameters that hold a live shader at the moment of this cell."""
-        timeline, values = self.plan.subject.timeline, self.plan.values
+        timeline, values = self.plan.source.timeline, self.plan.values
         seconds = timeline.clock(self.plan.moments[frame], values) + values["phase"]
         return {"time_scale": 0.0, "phase": seconds}
 
 
 def export(preset, directory, **options):
     plan = api.plan_bake(preset, **{"frames": 4, "size": 64, "backend": "cpu", **options})
-    return Export(plan, bake(plan, Path(directory)))
+    return Export(
+        plan, run_to_end(bake_steps(plan, Path(directory), choose_backend, exporters.export))
+    )
 
 
 def scenery(width, height):
-    """In sRGB. Each place has its own colour, and soft bands show any bending."""
+    """In sRGB. Each place has its own color, and soft bands show any bending."""
     u, v = pixel_centers(width, height)
     bands = 0.5 + 0.3 * np.sin(22 * u) * np.sin(22 * v)
     return np.round(np.dstack([0.1 + 0.8 * u, 0.1 + 0.8 * v, bands]) * 255) / 255
@@ -72,7 +77,7 @@ def scenery_file(directory, width, height):
 
 
 def truth_options(preset, directory, size):
-    """Bake options that make each cell the picture that a live shader should draw."""
+    """Bake options that make each cell the image that a live shader should draw."""
     effect = preset_named(preset).effect
     options = {"size": size, "padding": 0, "bloom": 0.0, "alpha": "premultiplied"}
     options["blend_space"] = "linear"
@@ -85,11 +90,11 @@ def truth_options(preset, directory, size):
 
 def _every_option():
     """Each effect with each value of each option that changes its shader, in turn."""
-    for effect in EFFECTS.values():
+    for effect in effects().values():
         yield effect, {}
         images = {key for texture in effect.textures for key in texture.depends_on}
         for param in (option for option in effect.options if option.key not in images):
-            needs = {param.shown_if[0]: param.shown_if[1][0]} if param.shown_if else {}
+            needs = {param.shown_if[0]: param.shown_if[1]} if param.shown_if else {}
             for value in [choice.id for choice in param.choices] or (False, True):
                 if value != param.default:
                     yield effect, needs | {param.key: value}
@@ -98,7 +103,7 @@ def _every_option():
 def every_live_shader():
     """Each with a name that says which effect and option it has."""
     for effect, values in _every_option():
-        subject = Subject("effect", steady(effect, {**effect.defaults, **values}))
-        plan = make_plan(subject, Settings(frames=1, size=(8, 8), loop=False))
+        source = BakeSource("effect", steady(effect, {**effect.defaults, **values}))
+        plan = make_plan(source, Settings(frames=1, size=(8, 8), loop=False))
         name = "_".join([effect.id, *(f"{key}_{value}" for key, value in values.items())])
         yield name, live(plan)

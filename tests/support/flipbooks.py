@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from support.pictures import read_image, to_linear, to_srgb
-from swirl_addon.compiler.numpy_target import Kernel
-from swirl_addon.flipbook.baked import Baked
+from support.pixels import read_image, to_linear, to_srgb
+from swirl_addon.compiler.graph import function_of
+from swirl_addon.compiler.targets.numpy_kernel import Kernel, evaluate
+from swirl_addon.flipbook.run import Baked
 
 
 def swirl_meta(result):
@@ -31,21 +32,25 @@ def vectors_of(result, name="motion"):
 
 
 def player(make, plan, result, change=lambda name, sheet: sheet):
-    """Runs `playback.motion` or `playback.layers` on the files. The function that it gives takes
-    a frame number, and gives that moment over black, in sRGB."""
-    noise = plan.effect.textures[-1]
-    textures = {t.key: t.generate(*t.recipe(plan.values)) for t in [noise]}
-    played = make(Baked(plan, result.sidecar, {}, textures, result.sheet.parent))
-    for name in played.maps:
+    """Runs one of the exported players on the files. The function that it gives takes a frame
+    number, and gives that moment over black, in sRGB."""
+    shader = make(Baked(plan, result.sidecar, dict.fromkeys(plan.maps), result.sheet.parent))
+    textures = {}
+    for name in (image.key for image in shader.images):
         sheet = change(name, sheet_of(result, name))[::-1]
         sheet = np.dstack([sheet, np.ones_like(sheet[..., : 4 - sheet.shape[2]])])
         if name == "color":
             sheet[..., :3] = to_linear(sheet[..., :3])
         textures[name] = sheet
-    kernel = Kernel(played.program, plan.grid.cell)
-    return lambda frame: to_srgb(
-        kernel({**played.uniforms, "frame": (frame,)}, textures)[::-1, :, :3]
-    )
+    kernel, state = Kernel(shader.program, plan.grid.cell), function_of("state", shader.state)
+    given = {"auto_play": (0,), "fps": (0,), "fx_time": (0,), "fx_modulate": (1,) * 4}
+    given |= {"fx_reads_srgb": (0,), "fx_writes_srgb": (0,)}
+
+    def play(frame):
+        uniforms = zip(state.outputs, evaluate(state, given | {"frame": (frame,)}), strict=True)
+        return to_srgb(kernel({key[2:]: value for key, value in uniforms}, textures)[::-1, :, :3])
+
+    return play
 
 
 def listing(folder):

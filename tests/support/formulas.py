@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from support.pictures import pixel_centers
+from support.pixels import pixel_centers
 
 
 def smoothstep(low, high, x):
@@ -25,7 +25,7 @@ def bilinear(tile, u, v):
 def portal(size, tile, t, *, arms=3, twist=1.2, spin=0.15, inward=0.4, radial_tiling=1.5,
            contrast=2.5, color_inner=(0.25, 0.9, 1.8), color_outer=(1.3, 0.25, 1.8), phase=0,
            strength=1, radius=1, opacity=1):  # fmt: skip
-    """Light and cover, on a quad that ends at r = 1.12."""
+    """Emission and alpha, on a quad that ends at r = 1.12."""
     x, y = ((side - 0.5) * 2.24 for side in pixel_centers(size, size))
     a, r = np.arctan2(y, x) / (2 * np.pi) + 0.5, np.hypot(x, y) / radius
 
@@ -47,7 +47,7 @@ def portal(size, tile, t, *, arms=3, twist=1.2, spin=0.15, inward=0.4, radial_ti
 
 
 def offsets(size, center=(0.5, 0.5)):
-    """Each pixel from the centre, in frame heights, as a complex number."""
+    """Each pixel from the center, in frame heights, as a complex number."""
     u, v = pixel_centers(*size)
     return (u - center[0]) * size[0] / size[1] + 1j * (v - center[1])
 
@@ -57,7 +57,7 @@ def _as_uv(delta, size, center):
 
 
 def swirl(size, t, *, center=(0.5, 0.5), strength=1, radius=0.5, speed=1, falloff="linear"):
-    """Where each pixel reads the picture."""
+    """Where each pixel reads the image."""
     delta = offsets(size, center)
     share = np.clip(1 - abs(delta) / radius, 0, 1)
     share = smoothstep(0, 1, share) if falloff == "smooth" else share
@@ -66,7 +66,7 @@ def swirl(size, t, *, center=(0.5, 0.5), strength=1, radius=0.5, speed=1, fallof
 
 def black_hole(size, t, *, center=(0.5, 0.5), strength=1.2, range=1, falloff=2, pull=0.15,
                hole_radius=0.05, hole_edge=0.85, rotation_speed=0.05, radius=0.75):  # fmt: skip
-    """Where each pixel reads the picture, and how much of it the hole lets through."""
+    """Where each pixel reads the image, and how much of it the hole lets through."""
     delta = offsets(size, center)
     d = abs(delta)
     window = np.clip(1 - (d / radius) ** 2, 0, 1) ** 2

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from support.pictures import read_image, to_srgb
+from support.pixels import read_image, to_srgb
 from swirl_addon.flipbook.encode import write_image
 
 RENDERERS = ("forward_plus", "gl_compatibility")
@@ -39,19 +39,19 @@ class Shot:
 
     scene: str
     size: tuple = (256, 256)
-    background: object = 0.0  # a grey or a picture of this size, in sRGB
+    background: object = 0.0  # a gray or an image of this size, in sRGB
     parameters: dict = field(default_factory=dict)  # of the shader
     frame: int = 0  # of an AnimatedSprite2D
     finish: bool = False  # ends that sprite's animation first
     animation: str = ""
     advance: tuple = ()  # steps of the AnimationPlayer, in seconds
     at: tuple = (0.5, 0.5)  # in screen UV, with v up
-    turn: float = 0.0  # anticlockwise
+    turn: float = 0.0  # counterclockwise
     scale: float = 1.0
     opacity: float = 1.0  # 2D
     hdr_2d: bool = False
-    metres: float = 0.0  # 3D: the view's height at the effect, in place of the quad's
-    toward: float = 0.0  # 3D: metres nearer to the camera
+    meters: float = 0.0  # 3D: the view's height at the effect, in place of the quad's
+    toward: float = 0.0  # 3D: meters nearer to the camera
     obstacle: bool = False  # 3D: a white wall in front of the left half
 
 

@@ -23,9 +23,9 @@ func _stage(shot: Dictionary) -> SubViewport:
 	viewport.own_world_3d = true
 	viewport.render_target_update_mode = SubViewport.UPDATE_ALWAYS
 	var bytes := FileAccess.get_file_as_bytes(shot.background)
-	var picture := Image.new()
-	picture.load_png_from_buffer(bytes)
-	var background := ImageTexture.create_from_image(picture)
+	var image := Image.new()
+	image.load_png_from_buffer(bytes)
+	var background := ImageTexture.create_from_image(image)
 	var effect: Node = load(shot.scene).instantiate()
 	if effect is Node3D:
 		_set_3d(viewport, effect, background, shot)
@@ -49,7 +49,7 @@ func _set_2d(viewport: SubViewport, effect: Node, background: Texture2D, shot: D
 
 
 func _set_3d(viewport: SubViewport, effect: Node3D, background: Texture2D, shot: Dictionary) -> void:
-	var height: float = shot.metres if shot.metres else effect.mesh.size.y
+	var height: float = shot.meters if shot.meters else effect.mesh.size.y
 	var view := Vector2(height * viewport.size.x / viewport.size.y, height)
 	var camera := Camera3D.new()
 	camera.position.z = 4.0

@@ -5,9 +5,9 @@ import inspect
 import bpy
 
 from swirl_addon import api, cli
-from swirl_addon.effects.catalog import EFFECTS
-from swirl_addon.effects.presets import built_in
 from swirl_addon.flipbook.settings import LISTS, ROWS
+from swirl_addon.model.presets import built_in
+from swirl_addon.model.registry import effects
 
 
 def _functions():
@@ -46,7 +46,7 @@ def public_names():
     for command, parser in commands.items():
         names += [f"swirl {command} {flag}" for flag in parser._option_string_actions]
     names += [f"--{row.key} {c.id}" for row in (ROWS | LISTS).values() for c in row.choices]
-    for effect in EFFECTS.values():
+    for effect in effects().values():
         names += [f"effect {effect.id} {row.key}" for row in (*effect.params, *effect.textures)]
         for param in effect.params:
             menu = f"effect {effect.id} {param.key}"

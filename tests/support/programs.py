@@ -1,20 +1,33 @@
-"""Random programs in the GLSL subset, which stay clear of undefined results."""
+"""Random programs in the GLSL subset, which stay clear of undefined results and of ties."""
 
 import random
 
+import numpy as np
+
+from swirl_addon.compiler.program import Program
+from swirl_addon.compiler.targets.numpy_kernel import Kernel
+from swirl_addon.shaders import Source
+
+KNOB, SIDE = (0.37, -0.81, 1.29), 16
 TYPES = {1: "float", 2: "vec2", 3: "vec3", 4: "vec4"}
 # {a} to {c} have the result's width, and {f} and {g} are floats.
 _ANY_WIDTH = (
-    *(f"{name}({{a}})" for name in ("sin", "cos", "abs", "sign", "floor", "ceil", "fract", "atan")),
+    *(f"{name}({{a}})" for name in ("sin", "cos", "abs", "atan")),
+    *(f"{name}({{a}} + NUDGE)" for name in ("sign", "floor", "ceil", "fract")),
     *("({a} + {b})", "({a} - {f})", "({f} * {a})", "({a} * {b})", "(-{a})"),
     *("({a} / (1.5 + abs({b})))", "({f} / (1.5 + abs({b})))"),
-    *("min({a}, {b})", "max({a}, {f})", "mod({a}, 0.7 + abs({f}))", "step({f}, {a})"),
+    *(
+        "min({a}, {b})",
+        "max({a}, {f})",
+        "mod({a} + NUDGE, 0.7 + abs({f}))",
+        "step({f}, {a} + NUDGE)",
+    ),
     *("clamp({a}, -0.4, 0.9)", "mix({a}, {b}, {f})", "mix({a}, {b}, {c})"),
     *("smoothstep(-0.3, 0.8, {a})", "sqrt(abs({a}) + 0.1)", "log(abs({a}) + 0.1)"),
     *("exp(sin({a}))", "pow(abs({a}) + 0.1, cos({b}))", "tan(sin({a}))"),
     *("asin(0.9 * sin({a}))", "acos(0.9 * cos({a}))", "atan({a}, 0.3 + abs({b}))"),
-    *("normalize(abs({a}) + 0.2)", "({f} < {g} ? {a} : {b})"),
-    "({f} >= 0.31 && !({g} > 0.27) || {g} <= -0.53 ? {a} : {b})",
+    *("normalize(abs({a}) + 0.2)", "({f} < {g} + NUDGE ? {a} : {b})"),
+    "({f} >= NUDGE && !({g} > 2.0 * NUDGE) || {g} <= -NUDGE ? {a} : {b})",
 )
 
 
@@ -59,19 +72,34 @@ class _Writer:
         self.names["kept"] = 3
         lines += [
             f"for (int i = 0; i < 2; i++) {{ kept.zx += 0.3 * float(i) * {self.value(2, 1)}; }}",
-            f"if ({self.value(1, 1)} > 0.41) {{ kept.y = {self.value(1, 1)}; }} else kept *= 0.5;",
-            f"if ({self.value(1, 1)} < -0.23) {{ return sin({self.value(gives, 2)}); }}",
+            f"if ({self.value(1, 1)} > NUDGE) {{ kept.y = {self.value(1, 1)}; }} else kept *= 0.5;",
+            f"if ({self.value(1, 1)} < -NUDGE) {{ return sin({self.value(gives, 2)}); }}",
             f"return sin({self.value(gives, 2)} + kept.y);",
         ]
         self.functions.append((name, takes, gives))
         return "\n".join([*lines, "}"])
 
 
-def random_program(seed):
-    """Defines `vec4 fx_random(vec2 uv)` from 0 to 1, which reads the vec3 `u_knob`."""
+def _text(seed):
     writer = _Writer(seed)
     sizes = [(writer.random.randint(1, 4), gives) for gives in TYPES]
     parts = [writer.function(f"fx_part{n}", "given", *size) for n, size in enumerate(sizes)]
     parts.append(writer.function("fx_whole", "uv", 2, 4))
-    parts.append("vec4 fx_random(vec2 uv) { return 0.5 + 0.4 * fx_whole(3.1 * uv - 1.3); }")
+    # Snapped, since a render's sample may lie anywhere near a pixel's center.
+    at = f"3.1 * (floor(uv * {SIDE}.0) + 0.5) / {SIDE}.0 - 1.3"
+    parts.append(f"vec4 fx_random(vec2 uv) {{ return 0.5 + 0.4 * fx_whole({at}); }}")
     return "\n".join(parts)
+
+
+def random_program(seed):
+    """Its entry gives numbers from 0 to 1, and reads the vec3 `u_knob`. A sample on a step could
+    rightly fall either way, so draw programs until moving every step a hair changes nothing."""
+    for attempt in range(20):
+        program = Program(
+            (Source("random.glsl", _text(f"{seed} {attempt}")),), "fx_random", (("knob", 3),)
+        )
+        nudged = [program.with_constants(NUDGE=0.2137 + hair) for hair in (0, -2e-5, 2e-5)]
+        middle, *others = (Kernel(each, (SIDE, SIDE))({"knob": KNOB}, {}) for each in nudged)
+        if np.abs(others - middle).max() < 1e-3 and middle.std(axis=(0, 1)).max() > 0.01:
+            return nudged[0]
+    raise AssertionError("every program lies on a step")

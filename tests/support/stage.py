@@ -1,4 +1,4 @@
-"""Scenes for screen effects: a picture of UVs, plain backgrounds, and finding a hole."""
+"""Scenes for screen effects: an image of UVs, plain backgrounds, and finding a hole."""
 
 import tempfile
 from pathlib import Path
@@ -6,14 +6,14 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from support.pictures import pixel_centers
+from support.pixels import pixel_centers
 from support.studio import bake_linear, set_up_render
+from support.tables import textures_on
 from swirl_addon import api, compat
 from swirl_addon.compiler.linking import link
 from swirl_addon.flipbook.encode import write_image
 from swirl_addon.render.devices import choose_backend
-from swirl_addon.render.textures import for_cell, measures
-from swirl_addon.scene import compositor, compositor_tree
+from swirl_addon.scene.compositor import sync, user_tree
 
 
 def uv_picture(size):
@@ -28,7 +28,7 @@ def write_picture(path, pixels):
 
 
 def bake_over(picture, source, time=0.0, **options):
-    """The effect `time` seconds in, over a float picture of the cell's size."""
+    """The effect `time` seconds in, over a float image of the cell's size."""
     with tempfile.TemporaryDirectory() as folder:
         path = write_picture(Path(folder) / "picture.exr", picture)
         size = picture.shape[1::-1]
@@ -37,14 +37,15 @@ def bake_over(picture, source, time=0.0, **options):
 
 
 def source_uv(preset, size, time=0.0, backend="gpu", **values):
-    """Where each pixel reads the picture, without the half floats that a bake is saved in."""
+    """Where each pixel reads the image, without the half floats that a bake is saved in."""
     options = {"loop": False, "frame_start": 1 + 24 * time, "backdrop": "picture"}
     plan = api.plan_bake(preset, values=values, size=size, frames=1, **options)
     effect, device = plan.effect, choose_backend(backend)
-    pixels = for_cell(effect, plan.values, {"picture": uv_picture(size)[::-1]}, size)
-    textures = {t.key: device.upload(pixels[t.key], t.kind) for t in effect.textures}
-    stage = device.stage(link(effect, plan.options), size)
-    stage({**plan.cells[0], **measures(effect, pixels)}, textures)
+    textures, measured = textures_on(
+        device, effect, plan.values, size, picture=uv_picture(size)[::-1]
+    )
+    stage = device.render_pass(link(effect, plan.options), size)
+    stage({**plan.cells[0], **measured}, textures)
     return stage.read()[::-1].copy()
 
 
@@ -70,10 +71,10 @@ def feed_compositor(picture):
     height, width = picture.shape[:2]
     image = bpy.data.images.new("Feed", width, height, alpha=True, float_buffer=True, is_data=True)
     image.pixels.foreach_set(picture[::-1].ravel())
-    tree = compositor_tree.editable_tree(bpy.context.scene)
+    tree = user_tree.editable_tree(bpy.context.scene)
     node = tree.nodes.new("CompositorNodeImage")
     node.image = image
-    tree.links.new(node.outputs[0], compositor.node_in(tree).inputs[0])
+    tree.links.new(node.outputs[0], sync.node_in(tree).inputs[0])
 
 
 def glowing_plane(color, location, size):
@@ -89,7 +90,7 @@ def glowing_plane(color, location, size):
 
 
 def find_hole(picture):
-    """Column and row of the middle of the dark part of a white picture, and its radius."""
+    """Column and row of the middle of the dark part of a white image, and its radius."""
     dark = 1 - np.clip(picture[..., :3].mean(axis=-1), 0, 1)
     rows, columns = np.indices(dark.shape) + 0.5
     area = dark.sum()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import bpy
 
-from support.pictures import cells, read_image
+from support.pixels import cells, read_image
 from swirl_addon import api, compat
 
 ROOT = Path(__file__).parents[2]
@@ -17,14 +17,14 @@ LINEAR = {"format": "exr", "alpha": "premultiplied", "padding": 0, "bloom": 0}
 
 
 def bake_linear(source, **options):
-    """Each frame's premultiplied float picture."""
+    """Each frame's premultiplied float image."""
     with tempfile.TemporaryDirectory() as folder:
         defaults = {"frames": 1, "size": 96, "samples": 1, **LINEAR}
         return cells(api.bake_flipbook(source, folder, **defaults | options))
 
 
 def set_up_render(engine="CYCLES", size=(96, 96), samples=1, width=2.24):
-    """An orthographic camera that looks along +Y at the origin. One sample is a pixel's centre."""
+    """An orthographic camera that looks along +Y at the origin. One sample is a pixel's center."""
     scene = bpy.context.scene
     scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
     scene.collection.objects.link(scene.camera)

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-from support.pictures import read_image
+from support.pixels import read_image
+from support.studio import ROOT
 
-ROOT = Path(__file__).parents[2]
 PACKAGE = "bl_ext.user_default.swirl_fx"
 _PATIENCE = 300
 
@@ -26,7 +26,7 @@ def build_zip(folder):
 class Window:
     """Snippets see `bpy`, `api`, and the largest 3D view's `area`, `region` and `space`."""
 
-    def __init__(self, folder, archive, size=(1280, 800)):
+    def __init__(self, folder, archive, size=(1280, 800), backend="opengl"):
         assert shutil.which("blender"), "no `blender` on PATH: see .ci/install-apps"
         self.folder, self.size = Path(folder), size
         screen = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{size[0]}x{size[1]}x24"]
@@ -38,10 +38,10 @@ class Window:
         }
         (self.folder / "user").mkdir(exist_ok=True)
         agent = shutil.copy(Path(__file__).with_name("window_agent.py"), self.folder)
-        geometry = ["--window-geometry", "0", "0", *map(str, size)]
+        options = ["--gpu-backend", backend, "--window-geometry", "0", "0", *map(str, size)]
         with (self.folder / "log").open("w") as log:
             self._blender = subprocess.Popen(
-                ["blender", "--factory-startup", *geometry, "--python", agent, "--", folder],
+                ["blender", "--factory-startup", *options, "--python", agent, "--", folder],
                 env=self.environment,
                 stdout=log,
                 stderr=log,
@@ -50,6 +50,7 @@ class Window:
             self.run(f"""
                 bpy.ops.extensions.package_install_files(
                     filepath={str(archive)!r}, repo="user_default", enable_on_install=True)
+                assert __import__("gpu").platform.backend_type_get() == {backend.upper()!r}
                 import {PACKAGE} as addon
                 from {PACKAGE} import api
             """)

@@ -14,10 +14,10 @@ import numpy as np
 
 from swirl_addon import api, compat
 from swirl_addon.compiler.linking import link
+from swirl_addon.flipbook.cells import LoadedEffect
 from swirl_addon.flipbook.encode import write_image
-from swirl_addon.flipbook.engines import ENGINES
+from swirl_addon.flipbook.settings import Engine
 from swirl_addon.render.devices import choose_backend
-from swirl_addon.render.loaded import LoadedEffect
 
 from .report import fastest, figure
 
@@ -74,7 +74,7 @@ def _floor(sheet: Path) -> tuple[Any, Any]:
     plan = api.plan_bake("portal")
     loaded = LoadedEffect(plan, choose_backend("gpu"))
     program = link(plan.effect, plan.options, "sprite")
-    stage = loaded.backend.stage(program, plan.grid.size, SAMPLES, eight_bit=True)
+    stage = loaded.backend.render_pass(program, plan.grid.size, SAMPLES, eight_bit=True)
     straight = oiio.ImageSpec()
     straight.attribute("oiio:UnassociatedAlpha", 1)
     pixels = oiio.ImageBuf(str(sheet), 0, 0, straight).get_pixels(oiio.UINT8)
@@ -103,7 +103,7 @@ def _longest_step(folder: Path, **options: Any) -> float:
 def run() -> None:
     compat.expose_bundled_modules()
     portal = _portal_before_a_camera()
-    everything: dict[str, Any] = {"maps": "color,motion", "engine": [e.id for e in ENGINES]}
+    everything: dict[str, Any] = {"maps": "color,motion", "engine": list(Engine)}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
 
@@ -128,7 +128,7 @@ def run() -> None:
         figure("Render and stitch / default bake", usual / gpu, "×", at_least=12)
         figure("Default bake / its floor", gpu / (drawn + encoded), "×", at_most=1.3)
         figure("Render and stitch / numpy bake", usual / cpu, "×", at_least=1)
-        figure("With vectors and four engines / colour alone", full / gpu, "×", at_most=2.5)
+        figure("With vectors and four engines / color alone", full / gpu, "×", at_most=2.5)
         figure("640 frames / 64 frames", 10 * many / ten, "×", at_most=11)
         for label, options in (("vectors", {"maps": "motion"}), ("four engines too", everything)):
             longest = min(_longest_step(folder, **options) for _ in range(3))

@@ -11,8 +11,8 @@ import numpy as np
 
 import swirl_addon
 from swirl_addon import api, compat
-from swirl_addon.effects import noise, star_map
-from swirl_addon.scene import finishing
+from swirl_addon.model.textures import noise, star_map
+from swirl_addon.scene.sets import portal_scene
 
 OUT = Path(__file__).parents[2] / "docs/media/black-hole.jpg"
 _SKY_HEIGHT = 4096
@@ -70,8 +70,8 @@ def render(path: Path, width: int) -> None:
     hole = api.add_effect("schwarzschild")
     hole.rotation_euler = (0.1, -0.2, 0)
     api.set_values(hole, disc_size=24.0, rings=4.0, turbulence=0.6, brightness=2.4, opacity=1.0)
-    finishing.add_bloom(scene)
-    finishing.use_aces(scene)
+    portal_scene.add_bloom(scene)
+    portal_scene.use_aces(scene)
     scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 12, False
     scene.render.resolution_x, scene.render.resolution_y = width, round(width / 2.39)
     scene.render.image_settings.file_format, scene.render.filepath = "JPEG", str(path)

@@ -3,8 +3,8 @@
 import subprocess
 from pathlib import Path
 
-from swirl_addon.effects.presets import built_in
-from swirl_addon.scene.user_presets import thumbnail_of
+from swirl_addon.model.presets import built_in
+from swirl_addon.scene.state.user_library import thumbnail_of
 
 OUT = Path(__file__).parents[2] / "docs/media/presets.jpg"
 

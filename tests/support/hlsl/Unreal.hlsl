@@ -1,4 +1,4 @@
-// Stands in for the look-ups that Unreal gives a Custom node.
+// Stands in for the samples that Unreal gives a Custom node.
 float4 Texture2DSample(Texture2D map, SamplerState state, float2 at) {
     return map.Sample(state, at);
 }

@@ -1,1 +1,0 @@
-"""Parameter tables and presets. Needs no Blender."""

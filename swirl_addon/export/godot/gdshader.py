@@ -1,0 +1,109 @@
+"""Shaders in Godot's language, for 2D and for 3D."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from itertools import groupby
+
+from ... import shaders
+from ...compiler.targets.dialects import GODOT, identifier, number
+from ...compiler.targets.engine_source import Binding
+from ...flipbook.encode import to_srgb
+from ...model.parameters import ParamType
+from ..folder import filled
+from ..shader import SCREEN, EngineShader, Parameter, Place
+from ..textures import ImageFile, Usage
+
+
+class Space(StrEnum):
+    FLAT = "2d"
+    SPATIAL = "3d"
+
+
+_HOST = {
+    "fx_uv": "fx_at",
+    "fx_time": "TIME",
+    "fx_texel": "texture(TEXTURE, UV)",
+    "fx_reads_srgb": "fx_srgb",
+    "fx_writes_srgb": "fx_srgb",
+    "fx_screen_uv": "fx_screen",
+    "fx_uv_steps": "vec4(dFdx(fx_at), dFdy(fx_at))",
+    "fx_screen_steps": "vec4(dFdx(fx_screen), dFdy(fx_screen))",
+    "fx_origin": "fx_place",
+}
+_HOSTS = {
+    Space.FLAT: _HOST
+    | {"fx_modulate": "fx_vertex_color", "fx_screen_size": "1.0 / SCREEN_PIXEL_SIZE"},
+    Space.SPATIAL: _HOST | {"fx_modulate": "COLOR", "fx_screen_size": "VIEWPORT_SIZE"},
+}
+
+
+def _piece(name: str) -> str:
+    return shaders.load(f"engines/godot#{name}").text.lstrip("\n")
+
+
+def texture_name(image: ImageFile) -> str:
+    return f"{image.key}_texture"
+
+
+def source(shader: EngineShader, space: Space) -> str:
+    parameters, images = shader.parameters, shader.images
+    textures = {image.key: Binding(texture_name(image), image.mips) for image in images}
+    textures[SCREEN] = Binding("screen_texture")
+    writer = shader.writer(GODOT, {p.key: _read(p) for p in parameters}, textures)
+    taken = [identifier(p.key) for p in parameters] + [t.name for t in textures.values()]
+    functions = writer.functions(shader.arguments, taken)
+    if any(parameter.type is ParamType.COLOR for parameter in parameters):
+        functions = _piece("linear_color") + functions
+    modes = ["unshaded", "blend_mul" if shader.multiplies else "blend_premul_alpha"]
+    vertex = ""
+    if space is Space.SPATIAL and shader.place is not Place.SURFACE:
+        vertex = _piece("screen_3d")
+        modes += [] if shader.behind_nearer else ["depth_test_disabled"]
+    elif shader.place is Place.SCREEN_AT_OBJECT:
+        vertex = _piece("origin_2d")
+    samplers = [*map(_sampler, images), *[_piece("screen")] * shader.reads_screen]
+    return filled(
+        f"godot_{space}.gdshader",
+        modes=", ".join(modes),
+        uniforms="\n".join([*samplers, *_uniforms(parameters)]),
+        functions=functions,
+        vertex=vertex,
+        uv="vec2(UV.x, 1.0 - UV.y)" if shader.place is Place.SURFACE else "fx_screen",
+        call=shader.call(_HOSTS[space]),
+    )
+
+
+def _read(parameter: Parameter) -> str:
+    name = identifier(parameter.key)
+    if parameter.type is ParamType.COLOR:
+        return f"fx_linear({name}, fx_writes_srgb)"
+    return f"float({name})" if parameter.type in (ParamType.BOOL, ParamType.INT) else name
+
+
+def _sampler(image: ImageFile) -> str:
+    hints = ["source_color"] * image.is_srgb
+    hints.append("filter_linear_mipmap_anisotropic" if image.has_mips else "filter_linear")
+    hints.append("repeat_enable" if image.usage is Usage.NOISE else "repeat_disable")
+    return f"uniform sampler2D {texture_name(image)} : {', '.join(hints)};"
+
+
+def _uniforms(parameters: list[Parameter]) -> Iterator[str]:
+    for section, members in groupby(parameters, lambda parameter: parameter.section):
+        yield f"\ngroup_uniforms {section.replace(' ', '')};" if section else ""
+        for parameter in members:
+            yield f"/** {parameter.tooltip} */\nuniform {_declaration(parameter)};"
+
+
+def _declaration(parameter: Parameter) -> str:
+    name, default = identifier(parameter.key), parameter.default
+    match parameter.type, parameter.slider:
+        case ParamType.BOOL, _:
+            return f"bool {name} = {str(bool(default[0])).lower()}"
+        case ParamType.INT, (low, high):
+            return f"int {name} : hint_range({low:.0f}, {high:.0f}) = {default[0]:.0f}"
+        case ParamType.COLOR, _:
+            return f"vec3 {name} : source_color = {GODOT.constant([*map(to_srgb, default)])}"
+        case ParamType.FLOAT, (low, high):
+            hint = f"hint_range({number(low)}, {number(high)}, 0.001)"
+            return f"float {name} : {hint} = {number(default[0])}"
+    return f"{GODOT.type(len(default))} {name} = {GODOT.constant(default)}"

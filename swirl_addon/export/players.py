@@ -1,0 +1,154 @@
+"""The shaders that play a bake's maps.
+
+An entry takes UV over one cell, with v up. `frame` is seconds times fps, from the sheet's first
+cell; it wraps if the sheet loops. With clips the host keeps it from `first` up to
+`first + frames`: the cell after a clip is always the right one to blend towards.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from ..compiler.graph import Builder, Term
+from ..compiler.linking import link
+from ..compiler.program import Program, program_of
+from ..compiler.targets.engine_source import Mips
+from ..flipbook.plan import Plan
+from ..flipbook.run import Baked
+from ..flipbook.settings import Alpha, Depth
+from ..model.effect import MapType, Target
+from ..model.parameters import ParamType
+from ..model.textures import TextureKind
+from .live import live, size_in_meters
+from .shader import COLOR_UNIFORMS, SCREEN, EngineShader, Parameter, Play, along_keys, host
+from .textures import ImageFile, Usage
+
+_HOST_UNIFORMS = (*COLOR_UNIFORMS, "screen_uv", "uv_steps", "screen_steps", "texel")
+_DISTORTION = Parameter(
+    "distortion", "Distortion", "How far the scene is bent; 1 is as baked", (1.0,), slider=(0, 2)
+)
+
+
+def players_of(baked: Baked) -> list[EngineShader]:
+    makers = {MapType.COLOR: flipbook, MapType.LAYERS: layers, MapType.DISTORTION: distortion}
+    return [make(baked) for name, make in makers.items() if name in baked.maps]
+
+
+def shaders_of(baked: Baked) -> list[EngineShader]:
+    is_live = Target.LIVE in baked.plan.effect.targets
+    return [*players_of(baked), *([live(baked.plan)] if is_live else [])]
+
+
+def images_of(baked: Baked, used_by: Iterable[EngineShader] = ()) -> list[ImageFile]:
+    """Every map, read by a shader or not, and each texture that one reads."""
+    plan, images = baked.plan, []
+    for name, sheet in plan.maps.items():
+        label, file = name.replace("_", " ").title(), sheet.file(plan.name)
+        image = ImageFile(name, label, file, Usage.MAP, sheet.grid.size, baked.maps[name])
+        if name == MapType.COLOR:
+            # Mips of an image that fills its cell would show the neighbors.
+            mips = Mips.LOOKUP if plan.is_sprite else Mips.NONE
+            straight = plan.settings.alpha is Alpha.STRAIGHT
+            image = replace(image, usage=Usage.SHEET, mips=mips, is_straight=straight)
+        images.append(replace(image, is_16_bit=sheet.depth is Depth.WORD))
+    images += (image for shader in used_by for image in shader.images)
+    return list({image.file: image for image in images}.values())
+
+
+def flipbook(baked: Baked) -> EngineShader:
+    """Blends frames: along the vectors if there are any."""
+    return _player("flipbook", baked, _blending(baked))
+
+
+def layers(baked: Baked) -> EngineShader:
+    """Tone-mapped as the sheet is, without its bloom."""
+    program = link(baked.plan.effect, baked.plan.options)
+    names = "lib/tonemap", "lib/grade", "playback/color", "playback/frames", "playback/layers"
+    return _player("layers", baked, program.with_sources("fx_play_layers", *names))
+
+
+def distortion(baked: Baked) -> EngineShader:
+    program = _blending(baked).with_sources("fx_distortion", "playback/bend")
+    return _player(
+        "distortion", baked, program.with_textures(TextureKind.DATA, SCREEN), _DISTORTION
+    )
+
+
+def sprite(baked: Baked) -> EngineShader:
+    """Shows one texel that the engine's own sprite has sampled."""
+    return _player(
+        "sprite", baked, _blending(baked).with_sources("fx_sprite", "playback/play#sprite")
+    )
+
+
+def _blending(baked: Baked) -> Program:
+    blend = "motion" if MapType.MOTION in baked.maps else "cross_fade"
+    names = ("color", "sheet", "frames", "play#read", f"play#{blend}", "play#flipbook")
+    return program_of("fx_flipbook", "lib/tonemap", *(f"playback/{name}" for name in names))
+
+
+def _player(name: str, baked: Baked, program: Program, *more: Parameter) -> EngineShader:
+    plan, grid, build = baked.plan, baked.plan.grid, Builder()
+    parameters = (
+        Parameter("auto_play", "Auto Play", "Repeat on the engine's clock, starting from Frame",
+                  (1.0,), ParamType.BOOL),
+        Parameter("fps", "Frames a Second", "The speed of Auto Play", (plan.fps,)),
+        Parameter("frame", "Frame", "The frame to show; fractions blend",
+                  (0.0,), slider=(0.0, float(grid.frames))),
+        *more,
+    )  # fmt: skip
+    state = {parameter.key: parameter.term(build) for parameter in parameters}
+    # Auto Play repeats the clip that loops, or else the whole sheet.
+    clip = next((clip for clip in plan.clips if clip.loop), plan.clips[0])
+    playing = (state["frame"] + host(build, "time") * state["fps"]).apply("mod", clip.frames)
+    state["frame"] = frame = state["auto_play"].apply(
+        "select", playing + clip.first, state["frame"]
+    )
+    state |= {key: host(build, key) for key in _HOST_UNIFORMS}
+    state["sheet"] = build.number(grid.columns, grid.rows, grid.frames, plan.loop)
+    state |= {"cell_scale": build.number(*plan.cell_scale), "gain": build.number(2**plan.exposure)}
+    for key, described in baked.sidecar["meta"]["swirl"]["maps"].items():
+        state[f"{key}_texel"] = build.number(*(1 / side for side in plan.maps[key].grid.cell))
+        if "zero" in described:
+            state[f"{key}_vectors"] = build.number(described["zero"], described["strength"])
+    tracks = {key: _track(plan, key, frame) for key, _ in program.uniforms}
+    program = program.with_uniforms(**{key: term.node.width for key, term in state.items()})
+    return EngineShader(
+        id=name,
+        program=program.with_textures(TextureKind.DATA, *plan.maps).with_constants(
+            **plan.constants
+        ),
+        all_state=tracks | state,
+        all_parameters=parameters,
+        all_images=images_of(baked),
+        pixels=grid.cell,
+        meters=size_in_meters(plan, grid.cell),
+        plays=_plays(plan),
+    )
+
+
+def _track(plan: Plan, key: str, frame: Term) -> Term:
+    """One of the effect's uniforms on any frame, so that a host has nothing else to animate."""
+    whole = np.array([cell[key] for cell in plan.cells + plan.cells[: plan.loop]], float)
+    halves = np.repeat(whole, 2, axis=0)[:-1]
+    for index, (lead, near) in enumerate(plan.neighbors[: len(whole) - 1]):
+        halves[2 * index + 1] = near[key] if lead > 0 else whole[index : index + 2].mean(axis=0)
+    places, at = (
+        np.arange(len(halves)) / 2,
+        frame.apply("mod", len(plan.cells)) if plan.loop else frame,
+    )
+    first, *rest = (along_keys(at, places, part, 1e-3 * np.ptp(halves)) for part in halves.T)
+    return first.joined(*rest)
+
+
+def _plays(plan: Plan) -> dict[str, Play]:
+    plays = {}
+    for clip in () if plan.loop else plan.clips:
+        end = min(clip.first + clip.frames, plan.grid.frames - 1)
+        seconds, then = max(end - clip.first, 1) / plan.fps, {"open": "loop"}.get(clip.name)
+        if plan.settings.clips:
+            plays[clip.name] = Play("frame", clip.first, end, seconds, clip.loop, then)
+        else:
+            plays["play"] = Play("frame", clip.first, end, seconds)
+    return plays

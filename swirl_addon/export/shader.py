@@ -1,0 +1,157 @@
+"""A shader to export, in terms that suit every engine."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from ..compiler.frontend import translate
+from ..compiler.graph import Builder, Node, Term, walk
+from ..compiler.program import Program
+from ..compiler.targets.dialects import Dialect
+from ..compiler.targets.engine_source import MAIN, Binding, Writer
+from ..model.fitting import linear_keys
+from ..model.integral import Samples
+from ..model.parameters import Param, ParamType, Unit, Value
+from .textures import ImageFile
+
+SCREEN = "screen"  # the key of the texture that holds what the engine has drawn so far
+# What an engine gives a shader, and the widths. Every v points up.
+HOST = {
+    "fx_uv": 2,
+    "fx_time": 1,  # seconds
+    "fx_texel": 4,  # a sprite's own sample
+    "fx_modulate": 4,  # the vertex color
+    "fx_reads_srgb": 1,  # 1 if samples in sRGB files are not decoded
+    "fx_writes_srgb": 1,  # 1 if the screen holds and blends encoded colors
+    "fx_screen_uv": 2,
+    "fx_screen_size": 2,
+    "fx_uv_steps": 4,  # how fx_uv changes to the next pixel in x, and in y
+    "fx_screen_steps": 4,  # the same for fx_screen_uv
+    "fx_origin": 3,  # the object's place in screen UV, and frame heights to its meter; 0 if behind
+}
+# The uniforms of playback/color.glsl.
+COLOR_UNIFORMS = {"modulate": 4, "reads_srgb": 1, "writes_srgb": 1}
+
+
+class Place(Enum):
+    SURFACE = auto()
+    SCREEN = auto()
+    SCREEN_AT_OBJECT = auto()  # covers the screen, and needs fx_origin
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """What a material shows. Its node in a state graph is the input `key`."""
+
+    key: str
+    label: str
+    tooltip: str
+    default: tuple[float, ...]
+    type: ParamType = ParamType.FLOAT
+    slider: tuple[float, float] | None = None
+    section: str = ""
+
+    def term(self, build: Builder) -> Term:
+        return build.term(self.key, len(self.default))
+
+
+def parameter_of(param: Param, value: Value) -> Parameter:
+    default = tuple(map(float, value)) if param.width > 1 else (float(value),)
+    low, high = param.slider or param.limits
+    # A slider is a hard limit in some engines, and a length may be in pixels.
+    slider = None if param.unit is Unit.LENGTH else (min(low, *default), max(high, *default))
+    return Parameter(
+        param.key, param.label, param.tooltip, default, param.type, slider, param.section
+    )
+
+
+@dataclass(frozen=True)
+class EngineShader:
+    """Its entry gives a premultiplied color, or what to multiply the screen by."""
+
+    id: str  # part of its files' names
+    program: Program
+    all_state: Mapping[str, Term]  # by uniform key, from parameters and HOST
+    all_parameters: Sequence[Parameter]
+    all_images: Sequence[ImageFile]
+    place: Place = Place.SURFACE
+    multiplies: bool = False
+    behind_nearer: bool = True  # whether what is nearer than the object hides it
+    pixels: tuple[int, int] = (256, 256)  # the size of a surface in 2D
+    meters: tuple[float, float] = (2.0, 2.0)
+    # For what must not just repeat. The first plays at once.
+    plays: Mapping[str, "Play"] = field(default_factory=dict)
+
+    @cached_property
+    def state(self) -> dict[str, Node]:
+        """What the entry reads, once its options have left the rest out."""
+        entry = translate(self.program)[self.program.entry]
+        wanted = (node.data for node in entry.inputs if node.data.startswith("u_"))
+        return {name: self.all_state[name.removeprefix("u_")].node for name in wanted}
+
+    @cached_property
+    def _inputs(self) -> set[str]:
+        return {node.data for node in walk(self.state.values()) if node.op == "input"}
+
+    @cached_property
+    def _sampled(self) -> frozenset[str]:
+        return translate(self.program)[self.program.entry].textures
+
+    @property
+    def parameters(self) -> list[Parameter]:
+        """Section by section."""
+        used = [p for p in self.all_parameters if p.key in self._inputs]
+        sections = list(dict.fromkeys(["", *(parameter.section for parameter in used)]))
+        return sorted(used, key=lambda parameter: sections.index(parameter.section))
+
+    @property
+    def images(self) -> list[ImageFile]:
+        return [image for image in self.all_images if image.key in self._sampled]
+
+    @property
+    def reads_screen(self) -> bool:
+        return SCREEN in self._sampled
+
+    @property
+    def arguments(self) -> dict[str, int]:
+        return {key: width for key, width in HOST.items() if key in {"fx_uv", *self._inputs}}
+
+    def writer(
+        self, dialect: Dialect, inputs: Mapping[str, str], textures: Mapping[str, Binding]
+    ) -> Writer:
+        """`inputs` has the text that reads each parameter."""
+        given = {key: key for key in HOST} | dict(inputs)
+        return Writer(self.program, self.state, dialect, given | {"uv": given["fx_uv"]}, textures)
+
+    def call(self, given: Mapping[str, str]) -> str:
+        """The call of the shader's main function, with the engine's text for each of HOST."""
+        return f"{MAIN}({', '.join(given[key] for key in self.arguments)})"
+
+
+@dataclass(frozen=True)
+class Play:
+    """An animation: one parameter running evenly, with Auto Play off."""
+
+    key: str
+    start: float
+    end: float
+    seconds: float
+    loop: bool = False
+    next: str | None = None
+
+
+def host(build: Builder, name: str) -> Term:
+    return build.term(f"fx_{name}", HOST[f"fx_{name}"])
+
+
+def along_keys(x: Term, places: Samples, values: Samples, tolerance: float) -> Term:
+    """`values` at x, as a sum of slopes that each act between two of the places."""
+    keys = linear_keys(places, values, tolerance) if np.ptp(values) else [(0.0, values[0])]
+    total = x.build.number(keys[0][1])
+    for (start, value), (end, next_value) in pairwise(keys):
+        total += (x - start).apply("clamp", 0, end - start) * ((next_value - value) / (end - start))
+    return total

@@ -1,0 +1,88 @@
+"""The textures that exported shaders read, and their files."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ..compiler.targets.engine_source import Mips
+from ..flipbook.encode import image_file, to_srgb, write_image
+from ..model.textures import Pixels, Texture, TextureKind
+from ..render.backend import Texels, to_bytes
+
+_BAND = 32  # rows converted at once, which stay in the processor's cache
+
+
+class Usage(Enum):
+    SHEET = auto()  # a bake's color
+    MAP = auto()  # a bake's data
+    IMAGE = auto()
+    NOISE = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class ImageFile:
+    key: str
+    label: str
+    file: str
+    usage: Usage
+    size: tuple[int, int]
+    content: Path | Pixels  # a file to copy, or an effect's texture
+    mips: Mips = Mips.NONE
+    is_straight: bool = False
+    is_16_bit: bool = False
+
+    @property
+    def has_mips(self) -> bool:
+        return self.usage is Usage.NOISE or self.mips is not Mips.NONE
+
+    @property
+    def is_srgb(self) -> bool:
+        return self.usage in (Usage.SHEET, Usage.IMAGE) and not self.file.endswith(".exr")
+
+    def write(self, path: Path) -> None:
+        if isinstance(self.content, Path):
+            shutil.copyfile(self.content, path)
+        else:
+            write_image(path, np.ascontiguousarray(_stored(self.content[::-1], self.usage)))
+
+
+def image_of(texture: Texture, name: str, pixels: Pixels, on_screen: bool) -> ImageFile:
+    usage = {TextureKind.NOISE: Usage.NOISE, TextureKind.IMAGE: Usage.IMAGE}[texture.kind]
+    mips = Mips.SURFACE if usage is Usage.IMAGE and not on_screen else Mips.NONE
+    size, file = (pixels.shape[1], pixels.shape[0]), f"{name}_{texture.key}.png"
+    label = texture.key.replace("_", " ").title()
+    return ImageFile(texture.key, label, file, usage, size, pixels, mips, usage is Usage.IMAGE)
+
+
+def convert(
+    image: ImageFile, path: Path, dtype: DTypeLike, change: Callable[[Texels], Texels] | None
+) -> Iterator[None]:
+    """Writes a map again, in another type or with each band of rows changed. Yields after each."""
+    import OpenImageIO as oiio
+
+    config = oiio.ImageSpec()
+    config.attribute("oiio:UnassociatedAlpha", 1)
+    with closing(oiio.ImageInput.open(str(image.content), config)) as reader:
+        height, channels = image.size[1], reader.spec().nchannels
+        kind = np.dtype(dtype).name.replace("float16", "half")
+        with image_file(path, image.size, channels, dtype) as add:
+            for top in range(0, height, _BAND):
+                band = reader.read_scanlines(
+                    0, 0, top, min(top + _BAND, height), 0, 0, channels, kind
+                )
+                add(change(band) if change else band)
+                yield
+
+
+def _stored(pixels: Pixels, usage: Usage) -> Texels:
+    if usage is Usage.NOISE:
+        return to_bytes(pixels)
+    # Straight and sRGB, so that any of the game's own images can take its place.
+    alpha = pixels[..., 3:]
+    return to_bytes(np.dstack([to_srgb(pixels[..., :3] / np.maximum(alpha, 1e-6)), alpha]))

@@ -1,0 +1,122 @@
+"""Shaders for Unity's Universal Render Pipeline."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+import numpy as np
+
+from ...compiler.targets.dialects import UNITY
+from ...compiler.targets.engine_source import Binding
+from ...model.parameters import ParamType
+from ..folder import filled
+from ..shader import SCREEN, EngineShader, Parameter, Place
+from ..textures import ImageFile
+
+_HOST = {
+    "fx_uv": "at",
+    "fx_time": "_Time.y",
+    "fx_modulate": "tint",
+    "fx_reads_srgb": "SWIRL_SRGB",
+    "fx_writes_srgb": "SWIRL_SRGB",
+    "fx_screen_uv": "screen",
+    "fx_screen_size": "_ScreenParams.xy",
+    "fx_uv_steps": "float4(ddx(at), ddy(at))",
+    "fx_screen_steps": "float4(ddx(screen), ddy(screen))",
+    "fx_origin": "SwirlOrigin(_WorldPosition.xyz)",
+}
+_COLOR_SPACE = """#ifdef UNITY_COLORSPACE_GAMMA
+#define SWIRL_SRGB 1.0
+#else
+#define SWIRL_SRGB 0.0
+#endif
+"""
+_OPAQUE_TEXTURE = (
+    '#include "Packages/com.unity.render-pipelines.universal'
+    '/ShaderLibrary/DeclareOpaqueTexture.hlsl"\n'
+)
+_WORLD_POSITION = Parameter(
+    "world_position", "World Position", "", (0.0, 0.0, 0.0), ParamType.VECTOR
+)
+
+
+def property_name(key: str) -> str:
+    return "_" + key.title().replace("_", "")
+
+
+def texture_name(image: ImageFile) -> str:
+    return f"{property_name(image.key)}Tex"
+
+
+def parameters_of(shader: EngineShader) -> list[Parameter]:
+    """A full-screen pass has no object, so its material says where the effect is."""
+    return [_WORLD_POSITION] * ("fx_origin" in shader.arguments) + shader.parameters
+
+
+def decimal(number: float) -> str:
+    """ShaderLab reads no exponents."""
+    return np.format_float_positional(np.float32(number), trim="-")
+
+
+def four(parameter: Parameter) -> list[str]:
+    spare = 1.0 if parameter.type is ParamType.COLOR else 0.0
+    return [decimal(part) for part in (*parameter.default, spare, spare)[:4]]
+
+
+def source(shader: EngineShader, name: str) -> str:
+    on_surface, parameters = shader.place is Place.SURFACE, parameters_of(shader)
+    textures = {image.key: Binding(texture_name(image), image.mips) for image in shader.images}
+    blit = "SAMPLE_TEXTURE2D_X_LOD(_BlitTexture, sampler_LinearClamp, {at}, 0)"
+    textures[SCREEN] = Binding(
+        "", read="float4(SampleSceneColor({at}), 1.0)" if on_surface else blit
+    )
+    writer = shader.writer(UNITY, {p.key: _read(p) for p in parameters}, textures)
+    lines = [
+        f'[NoScaleOffset] {texture_name(image)} ("{image.label}", 2D) = "black" {{}}'
+        for image in shader.images
+    ]
+    return filled(
+        "unity_surface.shader" if on_surface else "unity_screen.shader",
+        name=f"Swirl FX/{name}/{shader.id.title()}",
+        properties="\n".join(" " * 8 + line for line in (*lines, *_properties(parameters))),
+        # The opaque texture has nothing transparent in it, so those are drawn afterwards.
+        queue="Transparent-1" if shader.reads_screen else "Transparent",
+        blend="DstColor Zero, Zero One" if shader.multiplies else "One OneMinusSrcAlpha",
+        includes=_OPAQUE_TEXTURE * shader.reads_screen,
+        declarations="\n".join(_declarations(parameters, shader.images)),
+        functions=writer.functions(shader.arguments, ()),
+        call=shader.call(_HOST),
+    )
+
+
+def _read(parameter: Parameter) -> str:
+    width = len(parameter.default)
+    return property_name(parameter.key) + (f".{'xyzw'[:width]}" if width > 1 else "")
+
+
+def _properties(parameters: list[Parameter]) -> Iterator[str]:
+    for section, members in groupby(parameters, lambda parameter: parameter.section):
+        if section:
+            yield f"[Header({section})]"
+        yield from map(_property, members)
+
+
+def _property(parameter: Parameter) -> str:
+    attribute = {ParamType.BOOL: "[ToggleUI] ", ParamType.COLOR: "[HDR] "}.get(parameter.type, "")
+    kind, default = "Float", decimal(parameter.default[0])
+    if len(parameter.default) > 1:
+        kind = "Color" if parameter.type is ParamType.COLOR else "Vector"
+        default = f"({', '.join(four(parameter))})"
+    elif parameter.slider and parameter.type is not ParamType.BOOL:
+        kind = f"Range({', '.join(map(decimal, parameter.slider))})"
+        attribute = "[IntRange] " * (parameter.type is ParamType.INT)
+    return f'{attribute}{property_name(parameter.key)} ("{parameter.label}", {kind}) = {default}'
+
+
+def _declarations(parameters: list[Parameter], images: list[ImageFile]) -> Iterator[str]:
+    yield _COLOR_SPACE
+    yield "CBUFFER_START(UnityPerMaterial)"
+    for parameter in parameters:
+        yield f"    float{'4' * (len(parameter.default) > 1)} {property_name(parameter.key)};"
+    yield "CBUFFER_END"
+    for name in map(texture_name, images):
+        yield f"TEXTURE2D({name});\nSAMPLER(sampler{name});"

@@ -1,0 +1,137 @@
+"""The passes that turn one frame's uniforms into the texels of its color cell."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ..compiler.linking import link
+from ..compiler.program import program_of
+from ..model.effect import Numbers, Uniforms, uses_depth
+from ..model.parameters import Role
+from ..model.textures import Pixels, TextureKind
+from ..render.backend import Backend, DeviceTexture, RenderPass, Size, Texels
+from ..render.foreground import Foreground, program_with_foreground
+from .plan import Plan
+from .settings import Alpha, Backdrop
+
+# Bloom and bleed are worked out at these sizes, so that they look the same in any cell.
+_BLOOM_SIDE = 64
+_FILL_SIDE = 16
+_PROBE_SIDE = 64
+
+
+class LoadedEffect:
+    """An effect on a device, ready to be drawn through any pass."""
+
+    def __init__(self, plan: Plan, backend: Backend) -> None:
+        self.plan, self.backend, given = plan, backend, dict(plan.source.images)
+        self.program = link(plan.effect, plan.options).with_uniforms(cell_scale=2)
+        if plan.is_sprite and Role.IMAGE in plan.effect.roles:
+            given[plan.effect.roles[Role.IMAGE]] = np.zeros((1, 1, 4), np.float32)
+        self.textures: dict[str, DeviceTexture] = {}
+        self._constant: Numbers = {"cell_scale": plan.cell_scale}
+        for texture in plan.effect.textures:
+            pixels = texture.for_cell(
+                texture.pixels(plan.values, given.get(texture.key)), plan.inner_size
+            )
+            self.textures[texture.key] = backend.upload(pixels, texture.kind)
+            self._constant |= texture.measured(pixels)
+
+    def draw(self, through: RenderPass, uniforms: Uniforms, **more: DeviceTexture) -> DeviceTexture:
+        return through({**uniforms, **self._constant}, self.textures | more)
+
+
+def at_most(size: Size, side: int) -> Size:
+    """`size`, shrunk until its shorter side is `side`."""
+    scale = min(side / min(size), 1.0)
+    return round(size[0] * scale), round(size[1] * scale)
+
+
+class Filters:
+    """A chain of the entries of filters.glsl, each with its step across and up in texels."""
+
+    def __init__(
+        self, backend: Backend, size: Size, *steps: tuple[str, float, float], gain: float = 1.0
+    ) -> None:
+        program = program_of("", "passes/filters").with_uniforms(step=2, gain=1)
+        program = program.with_textures(TextureKind.DATA, "source")
+        self._passes = [backend.render_pass(replace(program, entry=e), size) for e, _, _ in steps]
+        self._uniforms = [
+            {"step": (x / size[0], y / size[1]), "gain": (gain,)} for _, x, y in steps
+        ]
+        self.read = self._passes[-1].read
+
+    def __call__(self, source: DeviceTexture) -> DeviceTexture:
+        for draw, uniforms in zip(self._passes, self._uniforms, strict=True):
+            source = draw(uniforms, {"source": source})
+        return source
+
+
+class CellRenderer:
+    def __init__(self, loaded: LoadedEffect) -> None:
+        self._loaded, plan, backend = loaded, loaded.plan, loaded.backend
+        effect, inner, settings, gain = (
+            plan.effect,
+            plan.inner_size,
+            plan.settings,
+            2**plan.exposure,
+        )
+        program = loaded.program.with_sources("fx_sprite", "passes/maps#sprite")
+        self._layers: dict[str, DeviceTexture] = {}
+        if plan.backdrop is Backdrop.CAMERA and effect.frame_key and uses_depth(plan.values):
+            program = program_with_foreground(effect, plan.options)
+            depth = backend.upload(plan.source.images["depth"], TextureKind.DATA)
+            limit = plan.cells[0]["view_depth"][0]
+            self._foreground = Foreground(backend, inner)
+            self._layers = self._foreground(loaded.textures[effect.frame_key], depth, limit)
+        self._shade = backend.render_pass(program, inner, settings.samples)
+        self._bloom = self._fill = None
+        if plan.bloom > 0:
+            passes = ("fx_highlights", 0.25, 0.25), ("fx_blur", 1, 0), ("fx_blur", 0, 1)
+            self._bloom = Filters(backend, at_most(inner, _BLOOM_SIDE), *passes, gain=gain)
+        if settings.alpha is Alpha.STRAIGHT:
+            spread = ("fx_box", 0.25, 0.25), ("fx_spread", 1, 1)
+            self._fill = Filters(backend, at_most(inner, _FILL_SIDE), *spread)
+        self._probe = Filters(backend, at_most(inner, _PROBE_SIDE), ("fx_gained", 0, 0), gain=gain)
+        cell = program_of("fx_cell", "lib/tonemap", "lib/grade", "passes/cell")
+        cell = cell.with_uniforms(cell_scale=2, gain=1, bloom=1).with_constants(**plan.constants)
+        cell = cell.with_textures(TextureKind.DATA, "frame", "bloom", "fill")
+        self._encode = backend.render_pass(cell, plan.grid.cell, eight_bit=not settings.is_hdr)
+        self._grade = {"cell_scale": plan.cell_scale, "gain": (gain,), "bloom": (plan.bloom,)}
+
+    def shade(self, uniforms: Uniforms) -> None:
+        """A GPU shades the frame while the caller does something else."""
+        self._frame = self._loaded.draw(self._shade, uniforms, **self._layers)
+        self._loaded.backend.flush()
+
+    def encode(self) -> None:
+        """Turns the frame into a cell. The next frame may be shaded before that is read."""
+        frame = self._frame
+        bloom = self._bloom(frame) if self._bloom else frame
+        fill = self._fill(frame) if self._fill else frame
+        self._encode(self._grade, {"frame": frame, "bloom": bloom, "fill": fill})
+
+    def read(self) -> Texels:
+        """The cell last encoded, top row first."""
+        return self._encode.read()[::-1]
+
+    def cells(self, shaded: Callable[[int], None]) -> Iterator[Texels]:
+        """Every cell. A GPU is left working on the next two while the caller handles one.
+        `shaded` is called with a frame's index while `emission` can see that frame."""
+        frames = self._loaded.plan.cells
+        self.shade(frames[0])
+        for index in range(len(frames)):
+            previous = self.read() if index else None
+            shaded(index)
+            self.encode()
+            if index + 1 < len(frames):
+                self.shade(frames[index + 1])
+            if previous is not None:
+                yield previous
+        yield self.read()
+
+    def emission(self) -> Pixels:
+        """The frame last shaded, at a low resolution: exposed, but not tone-mapped."""
+        self._probe(self._frame)
+        return self._probe.read()

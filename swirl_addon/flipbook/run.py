@@ -1,0 +1,144 @@
+"""Runs a planned bake."""
+
+import json
+import time
+from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import count, takewhile
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import SwirlError
+from ..model.effect import MapType, Target
+from ..model.parameters import Value
+from ..render.backend import Backend, Texels
+from . import data_cells, estimate, report, sidecar
+from .cells import CellRenderer, LoadedEffect
+from .encode import write_sheet
+from .maps import VECTOR_MAPS, Grid, Map
+from .output import Output, writing_to
+from .plan import Plan
+from .preview import AnimatedPreview
+from .result import BakeResult, Steps
+from .settings import Alpha, Device, Engine
+
+
+class _Sheets:
+    """Writes a bake's images. Each generator yields how many more cells' worth is done."""
+
+    def __init__(self, loaded: LoadedEffect, output: Output) -> None:
+        self._loaded, self._plan, self._output = loaded, loaded.plan, output
+        self.paths = {n: output.path(m.file(self._plan.name)) for n, m in self._plan.maps.items()}
+        self.strengths: dict[str, float] = {}
+        self.inspector = report.Inspector(self._plan)
+
+    def write(self) -> Generator[float, None, None]:
+        for name, sheet in self._plan.maps.items():
+            if name == MapType.COLOR:
+                yield from self._color(sheet)
+            elif name in VECTOR_MAPS:
+                yield from self._vectors(sheet)
+            else:
+                cells = data_cells.cells_of(sheet, self._loaded)
+                yield from write_sheet(self.paths[name], sheet, map(sheet.stored, cells))
+
+    def _color(self, sheet: Map) -> Iterator[float]:
+        plan, render = self._plan, CellRenderer(self._loaded)
+        animation = None
+        if plan.settings.preview:
+            animation = AnimatedPreview(plan, self._output.path(f"{plan.name}_preview.webp"))
+        # Cells that the sheet has and the sequence has not.
+        waiting: list[tuple[int, Texels]] = []
+
+        def probe(index: int) -> None:
+            if self.inspector.wants_emission(index):
+                self.inspector.see_emission(render.emission())
+
+        def cells() -> Iterator[Texels]:
+            for index, cell in enumerate(render.cells(probe)):
+                self.inspector.see(cell)
+                if animation:
+                    animation.add(index, cell)
+                if plan.settings.sequence:
+                    waiting.append((index, cell))
+                yield cell
+
+        blank = (0, 0, 0, sheet.white * (plan.settings.alpha is Alpha.ADDITIVE))
+        still = replace(sheet, grid=Grid(1, 1, sheet.grid.cell))
+        for done in write_sheet(self.paths[MapType.COLOR], sheet, cells(), blank):
+            yield done
+            while waiting:
+                index, cell = waiting.pop()
+                path = self._output.path(self._frame_file(index))
+                yield from (0.0 for _ in write_sheet(path, still, [cell]))
+        if animation:
+            animation.write()
+        if plan.settings.sequence:
+            later = map(self._frame_file, count(plan.grid.frames))
+            self._output.remove(takewhile(self._output.had, later))
+
+    def _frame_file(self, index: int) -> str:
+        name = self._plan.name
+        return f"{name}_frames/{name}_{index:04}.{self._plan.settings.format}"
+
+    def _vectors(self, sheet: Map) -> Iterator[float]:
+        """All are drawn before any is stored, since the longest sets the scale."""
+        cells, longest = [], 0.0
+        for drawn in data_cells.cells_of(sheet, self._loaded):
+            cells.append(cell := np.dstack(list(drawn.transpose(2, 0, 1))))  # a compact copy
+            longest = max(longest, float(cell.max()), -float(cell.min()))
+            yield 0.5
+        strength = self.strengths[sheet.name] = sheet.strength_for(longest)
+        stored = (sheet.stored(cell, 0.5 / strength, sheet.zero) for cell in cells)
+        neutral = sheet.zero * sheet.white
+        blank = (neutral, neutral, 0) if sheet.channels == 3 else (neutral,)
+        for done in write_sheet(self.paths[sheet.name], sheet, stored, blank):
+            yield done / 2
+
+
+@dataclass(frozen=True)
+class Baked:
+    """A finished bake, as an engine's exporter is given it."""
+
+    plan: Plan
+    sidecar: dict[str, Value]
+    maps: Mapping[str, Path]  # by the names in `plan.maps`; staged, so readable now
+    directory: Path  # where the files will be; it still holds the previous bake
+
+
+Exporter = Callable[[Engine, Baked, Output], Generator[None, None, None]]
+
+
+def bake_steps(
+    plan: Plan, directory: Path, backend_for: Callable[[Device], Backend], export: Exporter
+) -> Steps:
+    started, settings = time.perf_counter(), plan.settings
+    with writing_to(directory, plan.name) as output:
+        yield 0.0
+        backend = backend_for(settings.backend)
+        if backend.name == Device.CPU and Target.NUMPY not in plan.effect.targets:
+            raise SwirlError(f"{plan.effect.label} bakes only on a GPU")
+        sheets, done = _Sheets(LoadedEffect(plan, backend), output), 0.0
+        total = plan.grid.frames * (len(plan.maps) + 0.1 * len(settings.engine))
+        with closing(sheets.write()) as steps:
+            for more in steps:
+                done += more
+                yield min(done / total, 1.0)
+        found, seconds = sheets.inspector.report(), time.perf_counter() - started
+        description = sidecar.describe(plan, backend.name, seconds, sheets.strengths, found)
+        baked = Baked(plan, description, sheets.paths, directory)
+        for engine in settings.engine:
+            with closing(export(engine, baked, output)) as exporting:
+                yield from (min(done / total, 1.0) for _ in exporting)
+            done += 0.1 * plan.grid.frames
+            yield min(done / total, 1.0)
+        output.path(f"{plan.name}.json").write_text(json.dumps(description, indent=1), "utf-8")
+    warnings = estimate.warnings(settings, plan.maps, plan.bloom) + report.warnings(found)
+    if (backend.name, settings.backend) == (Device.CPU, Device.AUTO):
+        warnings.append("No GPU driver was found, so numpy did the bake")
+    if settings.engine and Target.LIVE not in plan.effect.targets:
+        warnings.append(f"{plan.effect.label} has no live shader, so engines get only the sheet")
+    sheet = directory / plan.maps[MapType.COLOR].file(plan.name)
+    return BakeResult(sheet, output.files, description, warnings)

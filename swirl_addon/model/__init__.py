@@ -1,0 +1,1 @@
+"""Parameters, the registry of effects, presets, time and ramps. Needs no Blender."""

@@ -1,0 +1,162 @@
+"""An effect: its GLSL, and all that the rest of the add-on may know of it."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from functools import cached_property
+
+from ..errors import unknown
+from ..shaders import Source
+from .parameters import RADIUS_RAMP, STRENGTH_RAMP, Menu, Param, Role, Value, Values, check, clamp
+from .textures import Texture, TextureKind
+
+Uniforms = Mapping[str, Sequence[float]]
+Numbers = dict[str, tuple[float, ...]]  # uniforms that are being worked out
+# The index chosen for each of an effect's options.
+Options = tuple[int, ...]
+
+# Where a screen effect is. Each uniform `view_*` is the function of that name in camera.glsl.
+_PLACEMENT = {"view_center": (0.5, 0.5), "view_scale": (1.0,), "view_depth": (0.0,)}
+
+
+class Kind(StrEnum):
+    MATERIAL = auto()
+    SCREEN = auto()  # bends the frame, and belongs to an Empty
+
+
+class Family(Menu):
+    """In the gallery's order."""
+
+    PORTAL = "portal", "Portal"
+    BLACK_HOLE = "black_hole", "Black Hole"
+    SWIRL = "swirl", "Swirl"
+    DISTORTION = "distortion", "Distortion"
+    OTHER = "other", "Other"
+
+
+class Target(StrEnum):
+    """Where an effect runs, beside the GPU."""
+
+    NODES = auto()
+    NUMPY = auto()
+    LIVE = auto()
+
+
+class MapType(Menu):
+    COLOR = "color", "Color", "The image"
+    MOTION = "motion", "Motion", "Vectors that let an engine blend fewer frames smoothly"
+    DISTORTION = "distortion", "Distortion", "The warp, for an engine to apply to its own scene"
+    LAYERS = "layers", "Layers", "The unshaded noise, for the smoothest playback"
+
+
+@dataclass(frozen=True, eq=False)
+class Effect:
+    id: str
+    label: str
+    kind: Kind
+    family: Family
+    shader: str  # the prefix of its functions, such as `<shader>_color`; see lib/hooks.glsl
+    sources: tuple[Source, ...]  # its own last
+    params: tuple[Param, ...]
+    textures: tuple[Texture, ...]
+    maps: tuple[MapType, ...]
+    targets: tuple[Target, ...]
+    bounded: bool  # its light ends at `<shader>_bounds()`, so it can fit a quad or a cell
+    size: float  # of its quad, in meters
+    extra_uniforms: Mapping[str, tuple[float, ...]]
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with the table or the GLSL."""
+        return f"{zlib.crc32(repr(self).encode()):08x}"
+
+    @cached_property
+    def on_screen(self) -> bool:
+        return self.kind is Kind.SCREEN
+
+    @cached_property
+    def by_key(self) -> dict[str, Param]:
+        return {param.key: param for param in self.params}
+
+    @cached_property
+    def roles(self) -> dict[Role, str]:
+        """The key of each parameter or texture that has one."""
+        rows: tuple[Param | Texture, ...] = (*self.params, *self.textures)
+        return {row.role: row.key for row in rows if row.role}
+
+    @cached_property
+    def frame_key(self) -> str | None:
+        """The texture that is the frame, in the viewport, a render and a game."""
+        return self.roles[Role.IMAGE] if self.on_screen else None
+
+    @cached_property
+    def defaults(self) -> Values:
+        return {param.key: param.default for param in self.params}
+
+    @cached_property
+    def options(self) -> tuple[Param, ...]:
+        return tuple(param for param in self.params if param.is_option)
+
+    @cached_property
+    def rates(self) -> tuple[Param, ...]:
+        return tuple(param for param in self.params if param.rate)
+
+    @cached_property
+    def shader_params(self) -> tuple[Param, ...]:
+        return tuple(param for param in self.params if param.keyable and not param.rate)
+
+    @cached_property
+    def derived(self) -> Numbers:
+        """The uniforms that the add-on works out, with their values at rest."""
+        noises = (texture for texture in self.textures if texture.kind is TextureKind.NOISE)
+        images = (texture for texture in self.textures if texture.kind is TextureKind.IMAGE)
+        return {
+            STRENGTH_RAMP: (1.0,),
+            RADIUS_RAMP: (1.0,),
+            "loop_phase": (0.0,),
+            **{f"{rate.key}_phase": (0.0, 0.0, 0.0) for rate in self.rates},
+            **{f"{noise.key}_mean": (0.5,) for noise in noises},
+            **{f"{image.key}_texel": (0.0, 0.0) for image in images},
+            **(_PLACEMENT if self.on_screen else {"reach": (1.0,)} if self.bounded else {}),
+            "aspect": (1.0,),
+            **self.extra_uniforms,
+        }
+
+    @cached_property
+    def uniforms(self) -> dict[str, int]:
+        widths = {param.key: param.width for param in self.shader_params}
+        return widths | {key: len(rest) for key, rest in self.derived.items()}
+
+    def texture(self, key: str) -> Texture:
+        return next(texture for texture in self.textures if texture.key == key)
+
+    def param(self, key: str) -> Param:
+        if key not in self.by_key:
+            raise unknown(f"{self.label} parameter", key, self.by_key)
+        return self.by_key[key]
+
+    def checked(self, values: Values) -> dict[str, Value]:
+        return {key: check(self.param(key), value) for key, value in values.items()}
+
+    def chosen(self, values: Values) -> Options:
+        return tuple(param.index(values[param.key]) for param in self.options)
+
+    def to_uniforms(self, values: Values, derived: Uniforms) -> Numbers:
+        """Every uniform, clamped and ramped, and the index of each option."""
+        uniforms = self.derived | {key: tuple(value) for key, value in derived.items()}
+        for param in self.options:
+            uniforms[param.key] = (param.index(values[param.key]),)
+        for param in self.shader_params:
+            value = values[param.key]
+            if param.width > 1:
+                uniforms[param.key] = tuple(clamp(param, part) for part in value)
+            else:
+                ramp = max(uniforms[param.ramp][0], 0.0) if param.ramp else 1.0
+                uniforms[param.key] = (clamp(param, value) * ramp,)
+        return uniforms
+
+
+def uses_depth(values: Values) -> bool:
+    """Of a screen effect."""
+    return bool(values["use_depth"] and values["anchor"] == "object")

@@ -1,0 +1,188 @@
+"""Parameters, and the checks on the values that users give them."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from functools import cached_property
+from numbers import Real
+from typing import Any, NamedTuple, Self
+
+from ..errors import SwirlError, unknown
+
+# A number, a tuple of numbers, a switch, or a choice's id.
+Value = Any
+Values = Mapping[str, Value]
+
+STRENGTH_RAMP = "strength_ramp"
+RADIUS_RAMP = "radius_ramp"
+_BOOL_WORDS = {"true": True, "on": True, "yes": True, "1": True}
+_BOOL_WORDS |= {"false": False, "off": False, "no": False, "0": False}
+
+
+class ParamType(StrEnum):
+    FLOAT = auto()
+    INT = auto()
+    VECTOR = auto()
+    COLOR = auto()
+    BOOL = auto()
+    ENUM = auto()
+
+
+class Unit(StrEnum):
+    NONE = ""
+    FACTOR = "factor"
+    ANGLE = "rad"
+    TIME = "s"
+    LENGTH = "length"  # on the screen, in the effect's Units
+    RADIANS_PER_SECOND = "radians a second"
+    TURNS_PER_SECOND = "turns a second"
+    CYCLES_PER_SECOND = "cycles a second"
+    TILES_PER_SECOND = "noise tiles a second"
+    HOLE_RADII = "hole radii"
+    MASSES = "masses"
+    KELVIN = "kelvin"
+    WATTS = "watts"
+
+
+class Role(StrEnum):
+    """What a parameter or a texture means to the rest of the add-on. Each is optional."""
+
+    STRENGTH = auto()
+    RADIUS = auto()
+    INNER_COLOR = auto()
+    OUTER_COLOR = auto()
+    IMAGE = auto()  # what the effect distorts; on the screen, the frame
+    SKY = auto()  # the world's image
+    HAZE = auto()  # a small copy of that
+
+
+class Choice(NamedTuple):
+    id: str
+    label: str
+    tooltip: str
+
+
+class Menu(StrEnum):
+    """An enum that users choose from. A member is written as a Choice."""
+
+    choice: Choice
+
+    def __new__(cls, id: str, label: str = "", tooltip: str = "") -> Self:
+        member = str.__new__(cls, id)
+        member._value_, member.choice = id, Choice(id, label, tooltip)
+        return member
+
+    @classmethod
+    def named(cls, what: str, id: object) -> Self:
+        if id not in list(cls):
+            raise unknown(what, str(id), cls)
+        return cls(str(id))
+
+    @classmethod
+    def choices(cls) -> tuple[Choice, ...]:
+        return tuple(member.choice for member in cls)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Row:
+    """What parameters and textures share."""
+
+    section: str = ""
+    role: Role | None = None
+    shown_if: tuple[Value, ...] = ()  # an option's key, then the values that use this row
+
+    def is_shown(self, values: Values) -> bool:
+        return not self.shown_if or values[self.shown_if[0]] in self.shown_if[1:]
+
+
+@dataclass(frozen=True)
+class Param(Row):
+    key: str
+    label: str = ""
+    tooltip: str = ""
+    default: Value = 0.0
+    limits: tuple[float, float] = (0.0, 1.0)
+    slider: tuple[float, float] | None = None
+    unit: Unit = Unit.NONE
+    type: ParamType = ParamType.FLOAT
+    choices: tuple[Choice, ...] = ()  # stored by index: append, never reorder
+    rate: bool = False  # shaders see only its accumulated phase, `u_<key>_phase`
+    ramp: str = ""  # the ramp that multiplies it
+    static: bool = False  # a number that generates an image, so it cannot be keyed
+
+    @cached_property
+    def width(self) -> int:
+        return len(self.default) if self.type in (ParamType.VECTOR, ParamType.COLOR) else 1
+
+    @cached_property
+    def is_option(self) -> bool:
+        """Options are compiled in, so what they leave out costs nothing."""
+        return self.type in (ParamType.BOOL, ParamType.ENUM)
+
+    @property
+    def keyable(self) -> bool:
+        return not (self.is_option or self.static)
+
+    def index(self, value: Value) -> int:
+        """An option's value as the number that shaders and saved files hold."""
+        return [choice.id for choice in self.choices].index(value) if self.choices else int(value)
+
+    def choice_at(self, index: float) -> Choice:
+        return self.choices[min(max(int(index), 0), len(self.choices) - 1)]
+
+
+def check(param: Param, value: Value) -> Value:
+    """`value` in the parameter's own type, or an error that says what is wrong with it."""
+    if param.type is ParamType.ENUM:
+        ids = [choice.id for choice in param.choices]
+        if value not in ids:
+            raise unknown(param.key, str(value), ids)
+        return str(value)
+    if param.type is ParamType.BOOL:
+        if value not in (True, False):
+            raise SwirlError(f"{param.key} must be true or false, not {value!r}")
+        return bool(value)
+    if param.width == 1:
+        return _number(param, value)
+    if isinstance(value, str) or not hasattr(value, "__len__") or len(value) != param.width:
+        raise SwirlError(f"{param.key} must be {param.width} numbers, not {value!r}")
+    return tuple(_number(param, part) for part in value)
+
+
+def _number(param: Param, value: Value) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise SwirlError(f"{param.key} must be a number, not {value!r}")
+    low, high = param.limits
+    # Blender stores 32-bit floats, which can lie a hair outside a limit that they were set to.
+    slack = 1e-6 * max(abs(low), abs(high))
+    number: Value = value
+    if not low - slack * (low != 0) <= number <= high + slack:
+        raise SwirlError(f"{param.key} must be from {low:g} to {high:g}, not {value}")
+    if param.type is ParamType.INT and number != int(number):
+        raise SwirlError(f"{param.key} must be a whole number, not {value}")
+    return int(number) if param.type is ParamType.INT else float(min(max(number, low), high))
+
+
+def parse(param: Param, text: str) -> Value:
+    """A value as typed on the command line."""
+    word = text.strip().lower()
+    if param.type is ParamType.ENUM:
+        return check(param, word)
+    if param.type is ParamType.BOOL:
+        return check(param, _BOOL_WORDS.get(word, text))
+    try:
+        numbers = [float(part) for part in word.strip("()[]").split(",")]
+    except ValueError:
+        return check(param, text)
+    if param.width == 1 and len(numbers) > 1:
+        raise SwirlError(f"{param.key} must be one number, with a point for decimals, not {text!r}")
+    return check(param, numbers[0] if param.width == 1 else numbers)
+
+
+def clamp(param: Param, number: float) -> float:
+    """Keys and drivers ignore ranges."""
+    low, high = param.limits
+    if param.type is ParamType.INT:
+        number = math.floor(number + 0.5)
+    return low if number < low else high if number > high else number

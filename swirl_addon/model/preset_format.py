@@ -1,0 +1,172 @@
+"""A preset, and the same as JSON data. Every key may be left out; none may be unknown."""
+
+import re
+import reprlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import TypeVar
+
+from ..errors import SwirlError, unknown
+from .curves import HANDLES, Curve, Point
+from .effect import Effect, Kind
+from .parameters import Menu, Param, ParamType, Value, Values, check
+from .ramps import PROGRESS, WRAP, Keys, Ramps, Wrap
+from .registry import as_kind, effect_named
+from .timeline import FIRST_FRAME, Timeline, steady
+
+
+class Tonemap(Menu):
+    NONE = "none", "None", "Clip at white"
+    SOFT = "soft", "Soft", "Keep the darks and roll the highlights off"
+    ACES = "aces", "ACES", "A filmic curve with more contrast"
+
+
+# A preset's `finish`: what a bake does to its frames, unless it is told otherwise.
+POST_PROCESSING = {param.key: param for param in (
+    Param("exposure", "Exposure", "Brightness, in stops", 0.0, (-20.0, 20.0), (-4.0, 4.0)),
+    Param("tonemap", "Tone Map", "How light brighter than white fits into 8 bits",
+          Tonemap.NONE, type=ParamType.ENUM, choices=Tonemap.choices()),
+    Param("bloom", "Bloom", "How much the highlights glow", 0.0, (0.0, 10.0), (0.0, 2.0)),
+)}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Preset:
+    id: str
+    label: str
+    description: str
+    effect: Effect
+    values: Values  # every parameter
+    finish: Values  # some of POST_PROCESSING
+    ramps: Ramps = field(default_factory=Ramps)
+    # In seconds from the start of the scene. One key alone is a Progress that stands still.
+    progress: Keys = ((0.0, PROGRESS.default),)
+
+    def placed(self, on_screen: bool) -> "Preset":
+        """The same look as a screen effect, or as a material."""
+        effect = as_kind(self.effect, Kind.SCREEN if on_screen else Kind.MATERIAL)
+        values = {key: self.values.get(key, default) for key, default in effect.defaults.items()}
+        return replace(self, effect=effect, values=values)
+
+    def progress_by_frame(self, start: float, fps: float) -> Keys:
+        return [(round(start + seconds * fps, 2), value) for seconds, value in self.progress]
+
+    def timeline(self, values: Values | None = None) -> Timeline:
+        """`values` are checked, and take the place of the preset's."""
+        still = steady(self.effect, {**self.values, **self.effect.checked(values or {})})
+        return still.following(self.ramps, self.progress_by_frame(FIRST_FRAME, still.fps))
+
+
+FORMAT = 1
+LONGEST_LABEL = 63
+_MOST_POINTS = 1000
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_T = TypeVar("_T")
+_TYPE_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
+_UNNAMED_EFFECT = "portal"  # what the format means by a preset that names none
+_VERSION = Param("format", limits=(1, 1e9), type=ParamType.INT)
+
+
+def _typed(what: str, value: Value, kind: type[_T]) -> _T:
+    # JSON can spell half of a surrogate pair, which is no text to Blender.
+    if type(value) is not kind or (isinstance(value, str) and _SURROGATE.search(value)):
+        raise SwirlError(f"{what} must be {_TYPE_NAMES[kind]}, not {reprlib.repr(value)}")
+    return value
+
+
+def _object(what: str, value: Value, known: Iterable[str]) -> dict[str, Value]:
+    for key in _typed(what, value, dict):
+        if key not in known:
+            raise unknown(f"{what} key", key, known)
+    return dict(value)
+
+
+def checked_label(name: Value) -> str:
+    label = _typed("A preset's name", name, str).strip()
+    if not 0 < len(label) <= LONGEST_LABEL:
+        raise SwirlError(f"A preset's name must have from 1 to {LONGEST_LABEL} characters")
+    if any(letter < " " for letter in label):
+        raise SwirlError(f"A preset's name must be one line of text, not {label!r}")
+    return label
+
+
+def _rows(what: str, rows: Value, fewest: int, widths: tuple[int, ...]) -> list[tuple[Value, ...]]:
+    """Rows that start with two numbers, of which the first never falls."""
+    if not isinstance(rows, list | tuple) or not fewest <= len(rows) <= _MOST_POINTS:
+        raise SwirlError(f"{what} must be a list of {fewest} to {_MOST_POINTS} points")
+    pair = Param(f"a point of {what}", "", "", (0.0, 0.0), PROGRESS.limits, type=ParamType.VECTOR)
+    for row in rows:
+        if not isinstance(row, list | tuple) or len(row) not in widths:
+            raise SwirlError(f"{pair.key} must be like [0.5, 1], not {reprlib.repr(row)}")
+    found = [(*check(pair, row[:2]), *row[2:]) for row in rows]
+    if any(after[0] < before[0] for before, after in pairwise(found)):
+        raise SwirlError(f"the points of {what} must be in order")
+    return found
+
+
+def checked_curve(name: str, rows: Value) -> Curve:
+    points = tuple(Point(*row) for row in _rows(f"the {name} curve", rows, 2, (2, 3)))
+    for point in points:
+        if point.handle not in HANDLES:
+            raise unknown("handle", str(point.handle), HANDLES)
+    return Curve(points)
+
+
+def _ramps(data: Value) -> tuple[Ramps, Keys]:
+    given = _object("ramps", data, ("strength", "radius", "wrap", "progress"))
+    curves = {key: checked_curve(key, given[key]) for key in ("strength", "radius") if key in given}
+    progress = given.get("progress", PROGRESS.default)
+    if not isinstance(progress, list):
+        progress = [(0.0, check(PROGRESS, progress))]
+    keys = [(seconds, value) for seconds, value in _rows("progress", progress, 1, (2,))]
+    return Ramps(**curves, wrap=Wrap.named(WRAP.key, given.get("wrap", Wrap.CLAMP))), keys
+
+
+def from_data(data: Value, preset_id: str) -> Preset:
+    # The format comes first: a newer one may well have keys that are unknown here.
+    version = check(_VERSION, _typed("a preset", data, dict).get("format", FORMAT))
+    if version > FORMAT:
+        raise SwirlError(f"format {version} is newer than this Swirl FX reads: update the add-on")
+    known = ("format", "label", "description", "effect", "values", "ramps", "finish")
+    given = _object("preset", data, known)
+    effect = effect_named(_typed("effect", given.get("effect", _UNNAMED_EFFECT), str))
+    values = effect.checked(_typed("values", given.get("values", {}), dict))
+    finish = _object("finish", given.get("finish", {}), POST_PROCESSING)
+    return Preset(
+        preset_id,
+        checked_label(_typed("label", given.get("label", preset_id[:LONGEST_LABEL]), str)),
+        _typed("description", given.get("description", ""), str),
+        effect,
+        {**effect.defaults, **values},
+        {key: check(POST_PROCESSING[key], value) for key, value in finish.items()},
+        *_ramps(given.get("ramps", {})),
+    )
+
+
+def to_data(preset: Preset) -> dict[str, Value]:
+    """With every value, so that a later change of a default leaves the look alone."""
+    ramps, keys = preset.ramps, preset.progress
+    return {
+        "format": FORMAT,
+        "label": preset.label,
+        "description": preset.description,
+        "effect": preset.effect.id,
+        "values": _tidy(dict(preset.values)),
+        "ramps": {
+            "strength": _tidy(ramps.strength.points),
+            "radius": _tidy(ramps.radius.points),
+            "wrap": ramps.wrap,
+            "progress": _tidy(keys if len(keys) > 1 else keys[0][1]),
+        },
+        "finish": _tidy(dict(preset.finish)),
+    }
+
+
+def _tidy(value: Value) -> Value:
+    """Without the noise of 32-bit floats."""
+    if isinstance(value, dict):
+        return {key: _tidy(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [_tidy(part) for part in value]
+    return float(f"{value:.7g}") if isinstance(value, float) else value

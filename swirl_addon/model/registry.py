@@ -1,0 +1,130 @@
+"""Every effect, by id, from its table. docs/architecture.md describes the format."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from .. import shaders
+from ..errors import SwirlError, unknown
+from ..shaders import Source
+from .effect import Effect, Family, Kind, MapType, Target
+from .parameters import (
+    RADIUS_RAMP,
+    STRENGTH_RAMP,
+    Choice,
+    Param,
+    ParamType,
+    Role,
+    Unit,
+    Value,
+    check,
+)
+from .textures import Placeholder, Texture, TextureKind
+
+FOLDER = Path(__file__).parents[1] / "effects"
+Table = Mapping[str, Value]
+_TEXTURE_TYPES = (TextureKind.NOISE, TextureKind.IMAGE)
+_READERS: dict[str, Callable[[Value], Value]] = {
+    "type": ParamType,
+    "unit": Unit,
+    "role": Role,
+    "generator": Placeholder,
+    "ramp": {"strength": STRENGTH_RAMP, "radius": RADIUS_RAMP}.__getitem__,
+    "choices": lambda rows: tuple(Choice(*row) for row in rows),
+    **dict.fromkeys(("limits", "slider"), lambda ends: tuple(map(float, ends))),
+    **dict.fromkeys(("shown_if", "depends_on"), tuple),
+}
+
+
+@cache
+def _shared() -> Table:
+    """The parts that a table may use, and the one that each kind brings."""
+    parts: Table = json.loads((FOLDER / "shared.json").read_bytes())
+    return parts
+
+
+def _row(key: str, given: Table) -> Param | Texture:
+    kind = given["type"] in _TEXTURE_TYPES and TextureKind(given["type"])
+    named = ((name, value) for name, value in given.items() if not (kind and name == "type"))
+    read = {name: _READERS.get(name, lambda same: same)(value) for name, value in named}
+    if kind:
+        return Texture(key, kind=kind, **read)
+    param = Param(key, **read)
+    return replace(param, default=check(param, param.default))
+
+
+def _rows(layers: Sequence[Table]) -> list[Param | Texture]:
+    """In the order that they first appear. Field by field, an earlier layer wins."""
+    merged: dict[str, Table] = {}
+    for layer in layers:
+        for section, rows in layer.get("sections", {}).items():
+            for key, row in rows.items():
+                merged[key] = {**row, "section": section, **merged.get(key, {})}
+    return [_row(key, row) for key, row in merged.items()]
+
+
+def shared_param(part: str, key: str) -> Param:
+    return next(r for r in _rows([_shared()[part]]) if isinstance(r, Param) and r.key == key)
+
+
+def _effect(shader: str, kind: Kind, table: Table, source: Source) -> Effect:
+    own, parts = table["kinds"][kind], [_shared()[name] for name in (kind, *table.get("uses", ()))]
+    rows = _rows([table, own, *parts, _shared()["time"]])
+    includes = [name for layer in (*parts, table) for name in layer.get("includes", ())]
+    uniforms = (item for layer in (*parts, table) for item in layer.get("uniforms", {}).items())
+    return Effect(
+        own["id"],
+        own["label"],
+        kind,
+        Family(table.get("family", Family.OTHER)),
+        shader,
+        sources=(*map(shaders.load, ("lib/common", *includes)), source),
+        params=tuple(row for row in rows if isinstance(row, Param)),
+        textures=tuple(sorted((r for r in rows if isinstance(r, Texture)), key=_main_first)),
+        maps=tuple(map(MapType, ("color", *table.get("maps", ["motion"])))),
+        targets=tuple(map(Target, table.get("targets", Target))),
+        bounded=table.get("bounded", False),
+        size=float(table.get("size", 2)),
+        extra_uniforms={key: tuple(map(float, rest)) for key, rest in uniforms},
+    )
+
+
+def _main_first(texture: Texture) -> bool:
+    """The first texture is the one that a user's image replaces by default."""
+    return texture.role is not Role.IMAGE
+
+
+def from_table(shader: str, table: Table, source: Source) -> list[Effect]:
+    """One effect for each of the table's kinds."""
+    try:
+        return [_effect(shader, Kind(kind), table, source) for kind in table["kinds"]]
+    except (SwirlError, KeyError, TypeError, ValueError) as error:
+        raise SwirlError(f"The table of {shader} is wrong: {error!r}") from None
+
+
+@cache
+def effects() -> dict[str, Effect]:
+    """By family. An effect that is added here is known everywhere."""
+    found = []
+    for file in sorted(FOLDER.glob("*/effect.json")):
+        shader = file.parent.name
+        source = shaders.load(f"effects/{shader}")
+        found += from_table(shader, json.loads(file.read_bytes()), source)
+    return {e.id: e for e in sorted(found, key=lambda effect: list(Family).index(effect.family))}
+
+
+def effect_named(name: str) -> Effect:
+    if name not in effects():
+        raise unknown("effect", name, effects())
+    return effects()[name]
+
+
+def as_kind(effect: Effect, kind: Kind) -> Effect:
+    """The same shader as a screen effect, or as a material."""
+    for other in effects().values():
+        if (other.shader, other.kind) == (effect.shader, kind):
+            return other
+    place = "bends the whole frame" if effect.on_screen else "is a material"
+    raise SwirlError(f"{effect.label} {place}: add it from Add > Swirl FX")

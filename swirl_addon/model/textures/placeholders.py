@@ -1,0 +1,80 @@
+"""The images that effects show until the user chooses their own."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import noise
+from .noise import Field
+
+SIZE = 512
+
+
+def _coordinates() -> Field:
+    """A row of u and a column of v, which broadcast."""
+    axis = (np.arange(SIZE, dtype=np.float32) + 0.5) / SIZE
+    return axis[None, :, None], axis[:, None, None]
+
+
+def _blend(under: Field, over: Field, fraction: Field) -> Field:
+    return under + (np.asarray(over, np.float32) - under) * np.clip(fraction, 0, 1)
+
+
+def _gradient(position: Field, *stops: tuple[float, float, float]) -> Field:
+    places = np.linspace(0, 1, len(stops))
+    channels = zip(*stops, strict=True)
+    shades = [np.interp(position, places, channel) for channel in channels]
+    return np.concatenate(shades, axis=-1, dtype=np.float32)
+
+
+def _opaque(rgb: Field) -> NDArray[np.float32]:
+    """Rounded to half floats, which a packed image holds exactly."""
+    rgba = np.concatenate([np.maximum(rgb, 0), np.ones_like(rgb[..., :1])], axis=-1)
+    return rgba.astype(np.float16).astype(np.float32)
+
+
+def _clouds(seed: int) -> Field:
+    small = noise.generate("clouds", seed)
+    return np.kron(small, np.ones((SIZE // noise.SIZE,) * 2 + (1,)))
+
+
+@cache
+def chart() -> NDArray[np.float32]:
+    """Colored tiles, whose straight joints show any distortion."""
+    u, v = _coordinates()
+    column, row = np.floor(u * 8), np.floor(v * 8)
+    hues = (0.01, 0.05, 0.4), (0.0, 0.45, 0.6), (0.9, 0.75, 0.3), (0.95, 0.16, 0.06), (0.3, 0, 0.3)
+    rgb = _gradient((column + row) / 14, *hues) * (1 - 0.5 * ((column + row) % 2))
+    to_joint = np.minimum(*(np.abs((x * 8 + 0.5) % 1 - 0.5) for x in (u, v))) * SIZE / 8
+    return _opaque(_blend(rgb, (0.9, 0.9, 0.9), 1.5 - to_joint))
+
+
+@cache
+def dusk() -> NDArray[np.float32]:
+    """A sun over hills."""
+    u, v = _coordinates()
+    sky = (1.0, 0.5, 0.08), (0.9, 0.13, 0.1), (0.22, 0.03, 0.22), (0.015, 0.015, 0.12)
+    rgb = _gradient((v - 0.3) / 0.7, *sky)
+    rgb = _blend(rgb, (1.0, 0.85, 0.45), (0.17 - np.hypot(u - 0.5, v - 0.52)) * SIZE)
+    hills = (0.3, 0.03, 0.12), (0.1, 0.012, 0.08), (0.02, 0.004, 0.035)
+    for index, color in enumerate(hills):
+        crest = 0.4 - 0.12 * index + 0.05 * np.sin(u * 7 + 2.4 * index) + 0.02 * np.sin(u * 19)
+        rgb = _blend(rgb, color, (crest - v) * SIZE)
+    return _opaque(rgb)
+
+
+@cache
+def stars() -> NDArray[np.float32]:
+    """A star field with a band of nebula."""
+    u, v = _coordinates()
+    band = np.exp(-(((v - 0.5 - 0.45 * (u - 0.5)) / 0.3) ** 2))
+    glow = (0.002, 0.003, 0.012), (0.015, 0.025, 0.12), (0.16, 0.05, 0.26), (0.8, 0.36, 0.3)
+    rgb = _gradient(1.15 * _clouds(11) ** 1.5 * (0.2 + 0.8 * band), *glow)
+    random = np.random.RandomState(5)
+    spot = np.exp(-np.add.outer(*[np.arange(-2.0, 3.0) ** 2] * 2) / 0.9)[..., None]
+    for x, y in random.randint(0, SIZE - 5, (900, 2)):
+        warmth = random.rand()
+        tint = np.array([0.7 + 0.3 * warmth, 0.85, 1 - 0.35 * warmth])
+        rgb[y : y + 5, x : x + 5] += spot * tint * (0.1 + 2 * random.rand() ** 5)
+    return _opaque(np.minimum(rgb, 1))

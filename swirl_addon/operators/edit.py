@@ -1,0 +1,122 @@
+"""Changes the active effect: its ramps, images and units, and copies of it."""
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, OperatorProperties
+
+from .. import api
+from ..model.effect import Kind
+from ..model.ramps import Shape
+from ..model.registry import shared_param
+from ..scene.animation import ramp_state
+from .base import EditingOperator, Operator, active_owner, has_active_effect
+
+
+class SWIRL_OT_add_ramp(EditingOperator):
+    """Animate the effect's strength and radius, from the current frame on"""
+
+    bl_idname = "swirl.add_ramp"
+    bl_label = "Add Ramp"
+
+    shape: EnumProperty(name="Shape", items=[tuple(shape) for shape in Shape.choices()])
+    frame_start: IntProperty(name="Start", description="First frame", options={"SKIP_SAVE"})
+    frame_end: IntProperty(name="End", description="Last frame", options={"SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, context: Context, properties: OperatorProperties) -> str:
+        tooltip = Shape(properties.shape).choice.tooltip
+        return f"{tooltip}, from the current frame on"
+
+    def run(self, context: Context) -> None:
+        given = [
+            getattr(self, name) if self.properties.is_property_set(name) else None
+            for name in ("frame_start", "frame_end")
+        ]
+        owner = active_owner(context)
+        before = ramp_state.ramps_of(owner)
+        self.frame_start, self.frame_end = start, end = api.add_ramp(owner, self.shape, *given)
+        if ramp_state.ramps_of(owner) != before and ramp_state.progress_curve(owner).range()[:] != (
+            start,
+            end,
+        ):
+            self.report({"WARNING"}, "The effect's other keys now run along these new curves too")
+        else:
+            self.report({"INFO"}, f"Play frames {start} to {end} to see the ramp")
+
+
+class SWIRL_OT_convert_ramp(EditingOperator):
+    """Replace the ramp with a few ordinary keys on strength and radius"""
+
+    bl_idname = "swirl.convert_ramp"
+    bl_label = "Convert to Keyframes"
+
+    def run(self, context: Context) -> None:
+        api.convert_ramp(active_owner(context))
+
+
+class _OnActiveEffect(Operator):
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return has_active_effect(cls, context)
+
+
+class SWIRL_OT_duplicate_effect(_OnActiveEffect):
+    """Make a copy with values and animation of its own, and move it"""
+
+    bl_idname = "swirl.duplicate_effect"
+    bl_label = "Duplicate Effect"
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        result = self.execute(context)
+        if "FINISHED" in result and context.area and context.area.type == "VIEW_3D":
+            view = next(region for region in context.area.regions if region.type == "WINDOW")
+            with context.temp_override(region=view):
+                bpy.ops.transform.translate("INVOKE_DEFAULT", True)
+        return result
+
+    def run(self, context: Context) -> None:
+        api.duplicate_effect(context.active_object)
+
+
+class SWIRL_OT_make_independent(_OnActiveEffect):
+    """Give this object its own copy of the effect and its animation"""
+
+    bl_idname = "swirl.make_independent"
+    bl_label = "Make Independent"
+
+    def run(self, context: Context) -> None:
+        api.make_independent(context.active_object)
+
+
+class SWIRL_OT_open_image(EditingOperator):
+    """Use an image file in place of the generated one"""
+
+    bl_idname = "swirl.open_image"
+    bl_label = "Open Image"
+
+    filepath: StringProperty(subtype="FILE_PATH", options={"PATH_SUPPORTS_BLEND_RELATIVE"})
+    key: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
+    filter_image: BoolProperty(default=True, options={"HIDDEN"})
+    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: Context) -> None:
+        api.set_image(active_owner(context), self.filepath, self.key or None)
+
+
+class SWIRL_OT_set_size_unit(EditingOperator):
+    """Measure the effect in another unit, keeping its size as the camera sees it now"""
+
+    bl_idname = "swirl.set_size_unit"
+    bl_label = "Set Size Unit"
+
+    unit: EnumProperty(
+        name="Unit",
+        items=[tuple(choice) for choice in shared_param(Kind.SCREEN, "size_unit").choices],
+    )
+
+    def run(self, context: Context) -> None:
+        api.set_size_unit(active_owner(context), self.unit)

@@ -1,0 +1,118 @@
+"""The bake settings."""
+
+from collections.abc import Sequence
+
+from bpy.types import Context, UILayout
+
+from ..errors import SwirlError
+from ..flipbook.settings import LISTS, Engine, Settings
+from ..model.effect import Effect
+from ..model.parameters import Role
+from ..operators.modal import last_results, running
+from ..scene.state import images
+from ..scene.state.bake_settings import SAVED, SWITCHES, SWIRL_PG_bake, saved_options
+from ..scene.state.owner import Owner, read, require_effect
+from .widgets import notice, section
+
+
+def _switched(layout: UILayout, saved: SWIRL_PG_bake, switch: str, heading: str) -> None:
+    row = layout.row(heading=heading, align=True)
+    row.prop(saved, switch, text="")
+    values = row.column(align=True)
+    values.active = getattr(saved, switch)
+    for key in SWITCHES[switch]:
+        values.prop(saved, key, text="")
+
+
+def _toggles(layout: UILayout, saved: SWIRL_PG_bake, key: str, ids: Sequence[str]) -> None:
+    split = layout.split(factor=0.4)
+    label = split.row()
+    label.alignment = "RIGHT"
+    label.label(text=LISTS[key].label)
+    column = split.column(align=True)
+    column.use_property_split = False
+    for choice in ids:
+        column.prop_enum(saved, key, choice)
+
+
+def _buttons(layout: UILayout) -> None:
+    column = layout.column(align=True)
+    first = column.row()
+    first.scale_y = 1.4
+    if running.job:
+        first.progress(factor=running.job.fraction, text=running.job.label)
+        column.label(text="Press Esc to cancel")
+        return
+    first.operator("swirl.bake_flipbook", text="Bake", icon="RENDER_ANIMATION")
+    row = column.row(align=True)
+    row.operator("swirl.bake_all")
+    row.operator("swirl.preview_flipbook", text="Preview", icon="PLAY")
+
+
+def _outlook(layout: UILayout, owner: Owner, effect: Effect) -> None:
+    """What the next bake will be, and how the last one went."""
+    from ..flipbook import estimate  # here, to keep enabling the add-on quick
+
+    box = layout.box().column(align=True)
+    try:
+        settings = Settings().updated(saved_options(owner))
+        has_image = images.has_own_image(owner, effect)
+        ahead = estimate.of(settings, effect, read(owner, effect)[0], has_image)
+    except SwirlError as error:
+        box.alert = True
+        notice(box, str(error), "CANCEL")
+        return
+    (width, height), grid = ahead.grid.size, ahead.grid
+    box.label(text=f"{width} × {height} px, {grid.columns} × {grid.rows} cells", icon="IMAGE_DATA")
+    box.label(text=f"{ahead.video_bytes / 2**20:.4g} MB of video memory", icon="MEMORY")
+    for warning in ahead.warnings:
+        notice(box, warning)
+    if result := last_results.get(owner.session_uid):
+        box.separator()
+        notice(box, f"Baked {result.summary}", "CHECKMARK")
+        for warning in result.warnings:
+            if warning not in ahead.warnings:
+                notice(box, warning)
+
+
+def draw(layout: UILayout, context: Context, owner: Owner) -> None:
+    saved, effect = getattr(owner, SAVED), require_effect(owner)
+    _buttons(layout)
+    _outlook(layout, owner, effect)
+    layout.row().prop(saved, "quality", expand=True)
+    layout.use_property_split, layout.use_property_decorate = True, False
+    column = layout.column()
+    for key in ("directory", "stem", "frames", "size"):
+        column.prop(saved, key)
+    if Role.IMAGE in effect.roles:
+        column.prop(saved, "backdrop")
+    _toggles(column, saved, "engine", list(Engine))
+    _toggles(column, saved, "maps", effect.maps[1:])
+    _sections(layout, saved)
+
+
+def _sections(layout: UILayout, saved: SWIRL_PG_bake) -> None:
+    if body := section(layout, "Timing"):
+        body.prop(saved, "ramp")
+        body.prop(saved, "clips", text="Open, Loop, Close")
+        playback = body.row()
+        playback.active = not saved.clips
+        playback.prop(saved, "playback")
+        _switched(body, saved, "use_duration", "Duration")
+        _switched(body, saved, "use_range", "Range")
+    if body := section(layout, "Post-Processing"):
+        body.prop(saved, "exposure")
+        tonemap = body.row()
+        tonemap.active = saved.format != "exr"
+        tonemap.prop(saved, "tonemap")
+        body.prop(saved, "bloom")
+        body.prop(saved, "samples")
+    if body := section(layout, "Files"):
+        for key in ("format", "alpha", "blend_space", "data_scale", "data_depth"):
+            body.prop(saved, key)
+        also = body.column(heading="Also")
+        also.prop(saved, "sequence")
+        also.prop(saved, "preview")
+        _switched(body, saved, "use_columns", "Columns")
+        _switched(body, saved, "use_padding", "Padding")
+        body.prop(saved, "backend")

@@ -1,0 +1,1 @@
+"""Keys, drivers, time and ramps."""

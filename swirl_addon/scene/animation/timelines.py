@@ -1,0 +1,57 @@
+"""An owner's state on any frame."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import bpy
+from bpy.types import Scene
+
+from ...model.effect import Effect, Uniforms
+from ...model.parameters import Values
+from ...model.ramps import PROGRESS
+from ...model.timeline import Timeline
+from ..state.owner import Owner, read
+from . import clock, fcurves, ramp_keys, ramp_state
+
+
+def keyed_state(owner: Owner, effect: Effect, frame: float) -> tuple[Values, Uniforms]:
+    """From the owner's own F-curves, without touching the scene."""
+    values, derived = read(owner, effect)
+    progress = owner.get(PROGRESS.key, PROGRESS.default)
+    for (key, index), curve in fcurves.keyed(owner).items():
+        param = effect.by_key.get(key)
+        if key == PROGRESS.key:
+            progress = curve.evaluate(frame)
+        elif param and param.keyable and param.width > 1:
+            values[key][index] = curve.evaluate(frame)
+        elif param and param.keyable:
+            values[key] = curve.evaluate(frame)
+    return values, {**derived, **ramp_state.ramps_of(owner).at(progress)}
+
+
+@contextmanager
+def timeline_of(owner: Owner, effect: Effect, scene: Scene) -> Iterator[Timeline]:
+    """Drivers and NLA strips need the scene stepped through; its frame is put back after."""
+    must_step = bool(fcurves.indirectly_animated(owner))
+    before = scene.frame_current, scene.frame_subframe
+
+    def state(frame: float) -> tuple[Values, Uniforms]:
+        if not must_step:
+            return keyed_state(owner, effect, frame)
+        scene.frame_set(int(frame // 1), subframe=frame % 1)
+        return read(owner.evaluated_get(bpy.context.evaluated_depsgraph_get()), effect)
+
+    try:
+        yield Timeline(
+            effect,
+            clock.fps_of(scene),
+            state,
+            clock.integrals(owner, effect, scene),
+            clock.scene_time_scale(scene),
+            start=scene.frame_start,
+            ramped_range=ramp_keys.ramped_range(owner, effect),
+            ramps=ramp_state.ramps_of(owner),
+        )
+    finally:
+        if must_step:
+            scene.frame_set(before[0], subframe=before[1])

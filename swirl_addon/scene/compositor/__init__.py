@@ -1,0 +1,1 @@
+"""Screen effects in a render."""

@@ -1,0 +1,110 @@
+"""Adds nodes to a tree, and lays it out."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+import bpy
+import numpy as np
+from bpy.types import NodeSocket, NodeTree
+
+# An output socket, or a constant.
+Wire = NodeSocket | float | tuple[float, ...]
+Inputs = Sequence[Wire | None] | Mapping[str, Wire]
+_COLUMN, _HEADER, _SOCKET = 210, 75, 24
+
+
+class NodeBuilder:
+    def __init__(self, tree: NodeTree) -> None:
+        self.tree = tree
+
+    def add(self, kind: str, inputs: Inputs = (), **settings: object) -> bpy.types.Node:
+        node = self.tree.nodes.new(kind)
+        for name, value in settings.items():
+            setattr(node, name, value)
+        self.feed(node, inputs)
+        return node
+
+    def feed(self, node: bpy.types.Node, inputs: Inputs) -> None:
+        """By name, or in order, which counts hidden sockets too and where None skips one."""
+        if isinstance(inputs, Mapping):
+            pairs = [(wire, node.inputs[name]) for name, wire in inputs.items()]
+        else:
+            pairs = list(zip(inputs, node.inputs.values(), strict=False)) if inputs else []
+        for wire, socket in pairs:
+            if wire is not None:
+                self.connect(wire, socket)
+
+    def connect(self, wire: Wire, socket: NodeSocket) -> None:
+        if isinstance(wire, NodeSocket):
+            self.tree.links.new(wire, socket)
+        else:
+            is_short = isinstance(wire, tuple) and socket.type == "RGBA"
+            socket.default_value = (*np.ravel(wire), 1.0)[:4] if is_short else wire
+
+    def math(self, operation: str, *inputs: Wire) -> NodeSocket:
+        return self.add("ShaderNodeMath", inputs, operation=operation).outputs[0]
+
+    def vector_math(self, operation: str, *inputs: Wire | None) -> NodeSocket:
+        node = self.add("ShaderNodeVectorMath", inputs, operation=operation)
+        return node.outputs["Value" if operation in ("DOT_PRODUCT", "LENGTH") else "Vector"]
+
+    def scale(self, vector: Wire, factor: Wire) -> NodeSocket:
+        return self.vector_math("SCALE", vector, None, None, factor)
+
+    def mix(self, a: Wire, b: Wire, factor: Wire, vectors: bool = False) -> NodeSocket:
+        kind, gap = ("VECTOR", 3) if vectors else ("FLOAT", 1)
+        inputs = (factor, *[None] * gap, a, b)
+        node = self.add("ShaderNodeMix", inputs, data_type=kind, clamp_factor=False)
+        return node.outputs.values()[int(vectors)]
+
+    def emit(self, emission: Wire, transparency: Wire, strength: Wire = 1.0) -> None:
+        """Ends a material: what is behind it times `transparency`, plus `emission`."""
+        parts = (
+            ("ShaderNodeEmission", [emission, strength]),
+            ("ShaderNodeBsdfTransparent", [transparency]),
+        )
+        total = self.add("ShaderNodeAddShader", [self.add(*part).outputs[0] for part in parts])
+        self.add("ShaderNodeOutputMaterial", [total.outputs[0]])
+        self.arrange()
+
+    def arrange(self) -> None:
+        """Each node goes one column left of the first that reads it."""
+        nodes = {node.name: node for node in self.tree.nodes}
+        sources: dict[str, list[str]] = defaultdict(list)
+        readers_left = dict.fromkeys(nodes, 0)
+        for link in self.tree.links:
+            sources[link.to_node.name].append(link.from_node.name)
+            readers_left[link.from_node.name] += 1
+        column, depth = [name for name, count in readers_left.items() if count == 0], 0
+        while column:
+            heights = [_height(nodes[name]) for name in column]
+            top, following = sum(heights) / 2, []
+            for name, height in zip(column, heights, strict=True):
+                nodes[name].location, nodes[name].select = (-depth * _COLUMN, top), False
+                top -= height
+                for source in sources[name]:
+                    readers_left[source] -= 1
+                    if readers_left[source] == 0:
+                        following.append(source)
+            column, depth = following, depth + 1
+
+
+def _height(node: bpy.types.Node) -> float:
+    shown = [socket for socket in (*node.inputs, *node.outputs) if socket.enabled]
+    with_fields = (s for s in shown if s.type == "VECTOR" and not (s.is_output or s.is_linked))
+    return _HEADER + _SOCKET * (len(shown) + 3 * len(list(with_fields)))
+
+
+def group_of(node: bpy.types.Node) -> NodeTree | None:
+    return getattr(node, "node_tree", None)
+
+
+def upstream(socket: NodeSocket) -> Iterator[bpy.types.Node]:
+    """Each node that feeds the socket, nearest first."""
+    queue, seen = [socket], set()
+    while queue:
+        for link in queue.pop(0).links:
+            if link.from_node not in seen:
+                seen.add(link.from_node)
+                yield link.from_node
+                queue += link.from_node.inputs

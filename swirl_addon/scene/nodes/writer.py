@@ -1,0 +1,186 @@
+"""Writes a graph as Math and Vector Math nodes, which materials and the compositor share.
+
+Up to three components travel in a vector socket, with 0 in an unused z. A fourth travels apart.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import cast
+
+import bpy
+from bpy.types import NodeSocket, NodeTree
+
+from ...compiler.graph import Node
+from .builder import NodeBuilder, Wire
+
+# A node's value as its vector or float socket, and the socket of its fourth component.
+Wires = tuple[Wire, Wire | None]
+
+_VECTOR_MATH = {
+    "add": "ADD",
+    "subtract": "SUBTRACT",
+    "multiply": "MULTIPLY",
+    "divide": "DIVIDE",
+    "min": "MINIMUM",
+    "max": "MAXIMUM",
+    "abs": "ABSOLUTE",
+    "floor": "FLOOR",
+    "ceil": "CEIL",
+    "sin": "SINE",
+}
+_MATH = _VECTOR_MATH | {
+    "less": "LESS_THAN",
+    "cos": "COSINE",
+    "tan": "TANGENT",
+    "asin": "ARCSINE",
+    "acos": "ARCCOSINE",
+    "atan": "ARCTANGENT",
+    "atan2": "ARCTAN2",
+    "exp": "EXPONENT",
+    "sqrt": "SQRT",
+    "sign": "SIGN",
+    "fract": "FRACT",
+    "pow": "POWER",
+    "mod": "FLOORED_MODULO",
+}
+Sample = Callable[["NodeWriter", str, Wire], Wires]
+_HAS_OWN_SOCKETS = ("input", "call", "sample")
+
+
+class NodeWriter(NodeBuilder):
+    def __init__(
+        self,
+        tree: NodeTree,
+        names: Mapping[Node, str],
+        group_for: Callable[[Node], NodeTree],
+        sample: Sample,
+    ) -> None:
+        """`group_for` gives the group that a call stands for."""
+        super().__init__(tree)
+        # In the compositor, the socket of each texture. Groups pass the frame on to each other.
+        self.images: dict[str, Wire] = {}
+        self.passed_in: frozenset[str] = frozenset()
+        self.sockets: dict[Node, Wires] = {}
+        self._names, self._group_for, self._read = names, group_for, sample
+        self._floats: dict[tuple[Node, int], Wire] = {}
+        self._vectors: dict[tuple[Node, int], Wire] = {}
+        self._separated: dict[Node, bpy.types.Node] = {}
+
+    def wires(self, node: Node) -> list[Wire]:
+        """One for each socket that a value of this width takes."""
+        if node.width == 1:
+            return [self.scalar(node)]
+        return [self.vector(node), self.scalar(node, 3)] if node.width == 4 else [self.vector(node)]
+
+    def _labeled(self, node: Node, wire: Wire, suffix: str = "") -> Wire:
+        is_named = node in self._names and node.op not in ("input", "part")
+        if is_named and isinstance(wire, NodeSocket) and wire.node.type != "GROUP_INPUT":
+            wire.node.label = wire.node.label or self._names[node] + suffix
+        return wire
+
+    def scalar(self, node: Node, index: int = 0) -> Wire:
+        key = (node, index if node.width > 1 else 0)
+        if key not in self._floats:
+            suffix = f".{'xyzw'[index]}" * (
+                node.width > 1 and (index == 3 or not _works_on_vectors(node))
+            )
+            self._floats[key] = self._labeled(node, self._make_float(*key), suffix)
+        return self._floats[key]
+
+    def vector(self, node: Node, width: int | None = None) -> Wire:
+        """A float is repeated to fill `width`."""
+        key = (node, min(width or node.width, 3))
+        if key not in self._vectors:
+            self._vectors[key] = self._labeled(node, self._make_vector(*key))
+        return self._vectors[key]
+
+    def _make_float(self, node: Node, index: int) -> Wire:
+        if node.op == "constant":
+            return node.data[index]
+        if node.op == "vector":
+            return self.scalar(node.args[index])
+        if node.op == "part":
+            return self.scalar(node.args[0], node.data)
+        if node.op == "footprint":
+            return 0.0
+        if node.op == "dot":
+            a, b = node.args
+            total = self.vector_math("DOT_PRODUCT", self.vector(a), self.vector(b))
+            if a.width == 4:
+                return self.math("MULTIPLY_ADD", self.scalar(a, 3), self.scalar(b, 3), total)
+            return total
+        if node.width > 1 and index < 3 and _works_on_vectors(node):
+            if node not in self._separated:
+                self._separated[node] = self.add("ShaderNodeSeparateXYZ", [self.vector(node)])
+            return self._separated[node].outputs[index]
+        if node.op in _HAS_OWN_SOCKETS:
+            return self._own_sockets(node)[index // 3]
+        return self._float_operation(node.op, [self.scalar(arg, index) for arg in node.args])
+
+    def _float_operation(self, op: str, args: list[Wire]) -> Wire:
+        match op:
+            case "mix":
+                return self.mix(args[0], args[1], args[2])
+            case "select":
+                return self.mix(args[2], args[1], args[0])
+            case "clamp":
+                return self.add("ShaderNodeClamp", args).outputs[0]
+            case "smoothstep":
+                inputs = (args[2], args[0], args[1])
+                node = self.add("ShaderNodeMapRange", inputs, interpolation_type="SMOOTHSTEP")
+                return node.outputs[0]
+            case "equal":
+                return self.math("COMPARE", args[0], args[1], 0.0)
+            case "log":
+                return self.math("LOGARITHM", args[0], math.e)
+        return self.math(_MATH[op], *args)
+
+    def _make_vector(self, node: Node, width: int) -> Wire:
+        if node.width == 1 or not _works_on_vectors(node):
+            parts = [self.scalar(node, index) for index in range(width)] + [0.0] * (3 - width)
+            if all(isinstance(part, float) for part in parts):
+                return cast(tuple[float, ...], tuple(parts))
+            return self.add("ShaderNodeCombineXYZ", parts).outputs[0]
+        if node.op in _HAS_OWN_SOCKETS:
+            return self._own_sockets(node)[0]
+        match node.op, node.args:
+            case ("mix", (a, b, t)) | ("select", (t, b, a)):
+                ends = self.vector(a, width), self.vector(b, width)
+                return self.mix(*ends, self.scalar(t), vectors=True)
+            case ("multiply", (a, b)) if 1 in (a.width, b.width):
+                factor, vector = (a, b) if a.width == 1 else (b, a)
+                return self.scale(self.vector(vector), self.scalar(factor))
+            case ("clamp", (x, low, high)):
+                raised = self.vector_math("MAXIMUM", self.vector(x, width), self.vector(low, width))
+                return self.vector_math("MINIMUM", raised, self.vector(high, width))
+        args = (self.vector(arg, width) for arg in node.args)
+        return self.vector_math(_VECTOR_MATH[node.op], *args)
+
+    def _own_sockets(self, node: Node) -> Wires:
+        if node not in self.sockets:
+            self.sockets[node] = self._call(node) if node.op == "call" else self._sample(node)
+            self._labeled(node, self.sockets[node][0])
+        return self.sockets[node]
+
+    def _call(self, node: Node) -> Wires:
+        inputs = [wire for arg in node.args for wire in self.wires(arg)]
+        kind = self.tree.bl_idname.replace("Tree", "Group")
+        call = self.add(kind, inputs, node_tree=self._group_for(node))
+        passed_on = sorted(node.data.textures & self.passed_in)
+        for key, socket in zip(passed_on, call.inputs[len(inputs) :], strict=True):
+            self.connect(self.images[key], socket)
+        return call.outputs[0], call.outputs[-1]
+
+    def _sample(self, node: Node) -> Wires:
+        found = self._read(self, node.data, self.vector(node.args[0]))
+        # EEVEE picks mips from screen derivatives, so it needs a sample on each side of a seam.
+        if len(node.args) == 1 or self.tree.type != "SHADER":
+            return found
+        other = self._read(self, node.data, self.vector(node.args[1]))
+        return self.mix(found[0], other[0], self.scalar(node.args[2])), None
+
+
+def _works_on_vectors(node: Node) -> bool:
+    if node.op == "mix":
+        return node.args[2].width == 1
+    return node.op in _VECTOR_MATH or node.op in (*_HAS_OWN_SOCKETS, "select", "clamp")

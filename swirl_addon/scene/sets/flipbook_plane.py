@@ -1,0 +1,112 @@
+"""A plane that plays a baked sheet, with plain nodes and one driver."""
+
+import json
+import math
+from pathlib import Path
+from typing import NamedTuple
+
+import bpy
+from bpy.types import Context, Image, Object
+from mathutils import Vector
+
+from ... import compat
+from ...errors import SwirlError
+from ...flipbook.result import SIDECAR_FORMAT
+from ...flipbook.settings import Alpha
+from ...model.textures import TextureKind
+from ..animation.drivers import Variable, drive
+from ..nodes.builder import NodeBuilder
+from ..state import images
+from ..state.owner import FORMAT, FORMAT_KEY, is_editable
+from ..surfaces import quads
+
+SIDECAR_KEY = "swirl_flipbook"
+_HEIGHT = 2.24
+
+
+class _Flipbook(NamedTuple):
+    image: Path
+    columns: int
+    rows: int
+    frames: int
+    fps: float
+    alpha: str
+
+
+def _read(sidecar: Path) -> _Flipbook:
+    try:
+        meta = json.loads(sidecar.read_bytes())["meta"]
+        swirl = meta["swirl"]
+        if swirl["format"] > SIDECAR_FORMAT:
+            raise SwirlError(f"{sidecar} was baked by a newer Swirl FX: update the add-on")
+        counts = (max(int(swirl[key]), 1) for key in ("columns", "rows", "frames"))
+        columns, rows, frames = counts
+        image = sidecar.with_name(meta["image"])
+        return _Flipbook(image, columns, rows, frames, float(swirl["fps"]), swirl["alpha"])
+    except OSError as error:
+        raise SwirlError(f"{sidecar} cannot be read: {error.strerror}") from None
+    except (ValueError, KeyError, TypeError, OverflowError):
+        raise SwirlError(f"{sidecar} is not the JSON of a Swirl FX bake") from None
+
+
+def _plane_of(sidecar: Path) -> Object:
+    ours = (obj for obj in bpy.data.objects if obj.get(SIDECAR_KEY) == str(sidecar))
+    return next((obj for obj in ours if is_editable(obj) and obj.active_material), None)
+
+
+def refresh(sidecar: Path) -> None:
+    """After a new bake, if a plane plays the old one."""
+    if plane := _plane_of(sidecar):
+        flipbook = _read(sidecar)
+        _play(plane, flipbook, images.load(flipbook.image, TextureKind.IMAGE))
+
+
+def show(sidecar: Path, context: Context, beside: Object | None) -> Object:
+    """The plane stays out of renders. Showing the same file again reuses it."""
+    flipbook = _read(sidecar)
+    image = images.load(flipbook.image, TextureKind.IMAGE)
+    plane = _plane_of(sidecar) or _new_plane(sidecar)
+    _play(plane, flipbook, image)
+    if plane.name not in context.scene.objects:
+        context.scene.collection.objects.link(plane)
+        plane.rotation_euler, plane.location = (math.pi / 2, 0, 0), context.scene.cursor.location
+        if beside:
+            context.view_layer.update()
+            if beside.type == "MESH":
+                plane.rotation_euler = beside.matrix_world.to_euler()
+            gap = 0.55 * (max(beside.dimensions.x, _HEIGHT) + _HEIGHT * plane.scale.x)
+            along = Vector((gap, 0, 0))
+            along.rotate(plane.rotation_euler)
+            plane.location = beside.matrix_world.translation + along
+    return plane
+
+
+def _new_plane(sidecar: Path) -> Object:
+    mesh = quads.square(name := f"{sidecar.stem} Flipbook", _HEIGHT)
+    mesh.materials.append(material := bpy.data.materials.new(name))
+    material.surface_render_method = "BLENDED"
+    plane = bpy.data.objects.new(name, mesh)
+    plane[SIDECAR_KEY], plane[FORMAT_KEY], plane.hide_render = str(sidecar), FORMAT, True
+    return plane
+
+
+def _play(plane: Object, flipbook: _Flipbook, image: Image) -> None:
+    nodes = NodeBuilder(compat.node_tree_of(plane.active_material))
+    before = [n.image for n in nodes.tree.nodes if isinstance(n, bpy.types.ShaderNodeTexImage)]
+    nodes.tree.animation_data_clear()
+    nodes.tree.nodes.clear()
+    bpy.data.batch_remove([old for old in before if old and not old.users])
+    image.alpha_mode, (_, columns, rows, frames, fps, mode) = "CHANNEL_PACKED", flipbook
+    plane.scale.x = plane.scale.y * image.size[0] * rows / image.size[1] / columns
+    played = nodes.add("ShaderNodeValue", label="Frames played").outputs[0]
+    rate = {"fps": Variable(None, "render.fps"), "base": Variable(None, "render.fps_base")}
+    drive(played, "default_value", f"floor((frame - 1) * base / fps * {fps:.9f} + 0.001)", **rate)
+    frame = nodes.math("FLOORED_MODULO", nodes.math("ADD", played, 0.5), frames)
+    row = nodes.math("FLOOR", nodes.math("DIVIDE", frame, columns))
+    column = nodes.math("FLOOR", nodes.math("FLOORED_MODULO", frame, columns))
+    corner = nodes.add("ShaderNodeCombineXYZ", [column, nodes.math("SUBTRACT", rows - 1, row)])
+    uv = nodes.vector_math("ADD", nodes.add("ShaderNodeTexCoord").outputs["UV"], corner.outputs[0])
+    uv = nodes.vector_math("DIVIDE", uv, (columns, rows, 1))
+    color, alpha = nodes.add("ShaderNodeTexImage", [uv], image=image, extension="EXTEND").outputs
+    clear = (1, 1, 1) if mode == Alpha.ADDITIVE else nodes.math("SUBTRACT", 1, alpha)
+    nodes.emit(color, clear, alpha if mode == Alpha.STRAIGHT else 1.0)

@@ -1,0 +1,1 @@
+"""What a file and the user's folder store."""

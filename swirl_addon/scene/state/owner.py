@@ -1,0 +1,170 @@
+"""An effect's state, held as custom properties of its owner.
+
+Parameters are stored under their own keys. What the add-on works out has the prefix `swirl_`.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import bpy
+from bpy.types import ID, Material, Object
+
+from ...errors import SwirlError
+from ...model.effect import Effect, Uniforms
+from ...model.parameters import Param, ParamType, Unit, Value, Values
+from ...model.registry import effects
+
+FORMAT = 2
+PREFIX = "swirl_"
+EFFECT_KEY = "swirl_effect"
+FORMAT_KEY = "swirl_format"
+PRESET_KEY = "swirl_preset"
+DIGEST_KEY = "swirl_digest"  # of the table and GLSL that the derived data was built from
+FINISH_KEY = "swirl_finish"
+
+Owner = Material | Object  # an Empty
+
+
+_SUBTYPE_OF = {Unit.ANGLE: "ANGLE", Unit.TIME: "TIME_ABSOLUTE", Unit.FACTOR: "FACTOR"}
+
+
+def effect_of(owner: ID | None) -> Effect | None:
+    """None for other data, and for an effect that a newer version wrote."""
+    if owner is None or owner.get(FORMAT_KEY) not in range(1, FORMAT + 1):
+        return None
+    return effects().get(owner.get(EFFECT_KEY))
+
+
+def is_from_newer_version(owner: Owner | None) -> bool:
+    return owner is not None and EFFECT_KEY in owner and effect_of(owner) is None
+
+
+def owner_of(obj: Object | None) -> Owner | None:
+    """The object's effect: itself, its active material, or its first material that is one."""
+    if obj is None:
+        return None
+    candidates: list[Owner] = [obj, obj.active_material, *materials_of(obj)]
+    return next((owner for owner in candidates if owner and EFFECT_KEY in owner), None)
+
+
+def materials_of(obj: Object) -> list[Material]:
+    return [slot.material for slot in obj.material_slots]
+
+
+def all_owners() -> Iterator[tuple[Owner, Effect]]:
+    for owner in (*bpy.data.materials, *bpy.data.objects):
+        if effect := effect_of(owner):
+            yield owner, effect
+
+
+def is_editable(block: ID) -> bool:
+    return not (block.library or block.override_library)
+
+
+def require_editable(*blocks: ID) -> None:
+    for block in blocks:
+        if not is_editable(block):
+            raise SwirlError(
+                f"{block.name!r} is linked from another file: make it local to edit it"
+            )
+
+
+def require_effect(owner: Owner | None, editable: bool = False) -> Effect:
+    effect = effect_of(owner)
+    if is_from_newer_version(owner):
+        raise SwirlError(f"{owner.name!r} was made by a newer Swirl FX: update the add-on")
+    if effect is None:
+        raise SwirlError(
+            f"{owner.name!r} is no Swirl FX effect" if owner else "No effect is active"
+        )
+    if editable:
+        require_editable(owner)
+    return effect
+
+
+def path_of(key: str) -> str:
+    return f'["{key}"]'
+
+
+def tooltip(param: Param) -> str:
+    spelled_out = param.unit not in (Unit.NONE, Unit.LENGTH, *_SUBTYPE_OF)
+    return f"{param.tooltip} ({param.unit})" if spelled_out else param.tooltip
+
+
+def _stored(param: Param, value: Value) -> Value:
+    return param.index(value) if param.type is ParamType.ENUM else value
+
+
+def describe(block: ID, key: str, **ui: object) -> None:
+    block.id_properties_ui(key).update(**ui)
+
+
+def declare_param(owner: ID, param: Param) -> None:
+    """A value that the owner has already stays."""
+    default = _stored(param, param.default)
+    if param.key not in owner:
+        owner[param.key] = default
+    ui: dict[str, object] = {"description": tooltip(param), "default": default}
+    if param.type is ParamType.ENUM:
+        ui["items"] = [(*choice, index) for index, choice in enumerate(param.choices)]
+    elif param.type is not ParamType.BOOL:
+        number = int if param.type is ParamType.INT else float
+        ends = map(number, (*param.limits, *(param.slider or param.limits)))
+        ui |= zip(("min", "max", "soft_min", "soft_max"), ends, strict=True)
+        if param.type is not ParamType.INT:
+            subtype = {ParamType.COLOR: "COLOR", ParamType.VECTOR: "XYZ"}.get(param.type)
+            ui |= {"subtype": subtype or _SUBTYPE_OF.get(param.unit, "NONE"), "step": 1}
+    with suppress(TypeError):  # a script has stored another type of number, which reads as well
+        describe(owner, param.key, **ui)
+    owner.property_overridable_library_set(path_of(param.key), param.keyable)
+
+
+def declare(owner: Owner, effect: Effect) -> bool:
+    """Gives the owner every property that it lacks. Gives whether its table has changed."""
+    present, is_stale = set(owner.keys()), owner.get(DIGEST_KEY) != effect.digest
+    if is_stale:
+        owner[EFFECT_KEY], owner[FORMAT_KEY], owner[DIGEST_KEY] = effect.id, FORMAT, effect.digest
+    for param in effect.params:
+        if is_stale or param.key not in present:
+            declare_param(owner, param)
+    for texture in effect.textures:
+        if texture.key not in present:
+            owner[texture.key] = None
+            describe(owner, texture.key, id_type="IMAGE", description=texture.tooltip)
+    for key, rest in effect.derived.items():
+        if PREFIX + key not in present:
+            owner[PREFIX + key] = rest[0] if len(rest) == 1 else rest
+    return is_stale
+
+
+def write(owner: Owner, effect: Effect, values: Values) -> None:
+    for key, value in values.items():
+        owner[key] = _stored(effect.by_key[key], value)
+    owner.update_tag()
+
+
+def properties_of(block: ID) -> Values:
+    return block.id_properties_ensure().to_dict()
+
+
+def read(owner: Owner, effect: Effect) -> tuple[dict[str, Value], Uniforms]:
+    """The parameters, and the derived uniforms."""
+    stored = properties_of(owner)
+    values = {key: stored.get(key, default) for key, default in effect.defaults.items()}
+    for param in effect.options:
+        if param.choices and not isinstance(values[param.key], str):
+            values[param.key] = param.choice_at(values[param.key]).id
+    derived = {}
+    for key, rest in effect.derived.items():
+        value = stored.get(PREFIX + key, rest)
+        derived[key] = value if isinstance(value, list | tuple) else (value,)
+    return values, derived
+
+
+def store(block: ID, key: str, number: float) -> bool:
+    """Writes only a change, since every write makes Blender evaluate the scene again."""
+    if key in block and abs(block[key] - number) < 1e-5:
+        return False
+    block[key] = float(number)
+    block.update_tag()
+    return True

@@ -1,0 +1,123 @@
+"""An effect's material: the generated group, driven by the material's own properties."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import cast
+
+import bpy
+from bpy.types import Image, Material, NodeSocket, NodeTree, ShaderNodeTree
+
+from ... import compat
+from ...compiler.graph import Function, Node
+from ...compiler.linking import defines, link, with_clamped_inputs
+from ...model.effect import Effect, Options, Target
+from ...model.textures import TextureKind
+from ..animation.drivers import drive_from
+from ..nodes.builder import NodeBuilder, Wire
+from ..nodes.groups import GroupLibrary
+from ..nodes.writer import NodeWriter, Wires
+
+ASPECT_KEY = "swirl_aspect"
+# On the group's node, whose stamp they are: what each socket stands for, whatever its label.
+INPUTS_KEY, OUTPUTS_KEY = "swirl_inputs", "swirl_outputs"
+OUTPUTS = {"emission": "fx_emitted", "transparency": "fx_transmitted", "alpha": "fx_alpha"}
+_OPTIONAL_OUTPUTS = ("mask", "radial", "pattern")
+
+
+def new_material(name: str) -> Material:
+    material = bpy.data.materials.new(name)
+    material.surface_render_method = "BLENDED"
+    material.use_transparent_shadow = True
+    # Solid view then draws nothing, and leaves the image to the draw handler.
+    material.diffuse_color = (0.0, 0.0, 0.0, 0.0)
+    tree = compat.node_tree_of(material)
+    tree.nodes.clear()
+    node = NodeBuilder(tree).add("ShaderNodeGroup", name="Swirl FX", label="Swirl FX", width=200)
+    node[INPUTS_KEY] = node[OUTPUTS_KEY] = ""
+    return material
+
+
+def _sample(
+    effect: Effect, images: Mapping[str, Image], writer: NodeWriter, key: str, uv: Wire
+) -> Wires:
+    is_noise = effect.texture(key).kind is TextureKind.NOISE
+    extension = "REPEAT" if is_noise else "EXTEND"
+    color, alpha = writer.add(
+        "ShaderNodeTexImage", [uv], image=images[key], extension=extension
+    ).outputs
+    if is_noise:
+        return writer.vector_math("DOT_PRODUCT", color, (1 / 3,) * 3), None
+    return writer.scale(color, alpha), alpha
+
+
+@lru_cache(maxsize=64)
+def _surface(effect: Effect, options: Options, wired: frozenset[str]) -> Function:
+    """An input that is wired stays while the options leave it unused, so that its link does."""
+    hooks = {name: f"EFFECT_{name}" for name in _OPTIONAL_OUTPUTS if defines(effect, name)}
+    function = with_clamped_inputs(effect, link(effect, options), OUTPUTS | hooks)
+    unused = wired - {node.data for node in function.inputs}
+    idle = (
+        Node("input", w, data=f"u_{k}") for k, w in effect.uniforms.items() if f"u_{k}" in unused
+    )
+    return replace(function, inputs=(*function.inputs, *idle))
+
+
+def effect_nodes(material: Material) -> list[bpy.types.ShaderNodeGroup]:
+    groups = (n for n in material.node_tree.nodes if isinstance(n, bpy.types.ShaderNodeGroup))
+    return [node for node in groups if INPUTS_KEY in node]
+
+
+def refresh_nodes(
+    material: Material, effect: Effect, options: Options, images: Mapping[str, Image]
+) -> bool:
+    """Puts in the group for these options and images. Gives whether that was a change."""
+    library = GroupLibrary("ShaderNodeTree", effect, images, partial(_sample, effect, images))
+    changed = False
+    for node in effect_nodes(material) if Target.NODES in effect.targets else ():
+        keyed = zip(node[INPUTS_KEY].split(), node.inputs, strict=False)
+        sources = {key: socket.links[0].from_socket for key, socket in keyed if socket.is_linked}
+        function = _surface(effect, options, frozenset(sources))
+        group = library.group_for(function, frozenset(list(function.outputs.values())[:2]))
+        if node.node_tree != group:
+            _swap(material, effect, node, function, group, sources)
+            changed = True
+    return changed
+
+
+def _swap(
+    material: Material,
+    effect: Effect,
+    node: bpy.types.ShaderNodeGroup,
+    function: Function,
+    group: NodeTree,
+    sources: Mapping[str, NodeSocket],
+) -> None:
+    nodes, is_new = NodeBuilder(material.node_tree), node.node_tree is None
+    keyed = zip(node[OUTPUTS_KEY].split(), node.outputs, strict=False)
+    readers = [(key, each.to_socket) for key, socket in keyed for each in socket.links]
+    for socket in node.inputs:
+        socket.driver_remove("default_value")
+    for stale in [each for each in nodes.tree.links if node in (each.from_node, each.to_node)]:
+        nodes.tree.links.remove(stale)
+    node.node_tree, keys = cast(ShaderNodeTree, group), [wanted.data for wanted in function.inputs]
+    node[INPUTS_KEY], node[OUTPUTS_KEY] = " ".join(keys), " ".join(function.outputs)
+    for key, socket in zip(keys, node.inputs, strict=True):
+        if source := sources.get(key) or _own_source(nodes, key):
+            nodes.connect(source, socket)
+        if key not in ("uv", "u_aspect"):
+            drive_from(socket, material, effect, key.removeprefix("u_"))
+    outputs = dict(zip(function.outputs, node.outputs, strict=True))
+    for key, reader in readers:
+        if key in outputs:
+            nodes.connect(outputs[key], reader)
+    if is_new:
+        nodes.emit(outputs["emission"], outputs["transparency"])
+
+
+def _own_source(nodes: NodeBuilder, key: str) -> NodeSocket | None:
+    if key == "u_aspect":
+        return nodes.add(
+            "ShaderNodeAttribute", attribute_type="OBJECT", attribute_name=ASPECT_KEY
+        ).outputs[2]
+    return nodes.add("ShaderNodeTexCoord").outputs["UV"] if key == "uv" else None

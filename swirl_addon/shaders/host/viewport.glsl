@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: MIT
+// The stages that put effects into the viewport.
+
+// [mipped]
+#define FX_READ(map, at) texture(map, at)
+// [unmipped]
+#define FX_READ(map, at) textureLod(map, at, 0.0)
+
+// [background]
+vec3 fx_background() {
+    vec2 uv = gl_FragCoord.xy / u_region;
+    vec2 square = floor(gl_FragCoord.xy / u_pattern.y);
+    float along = u_pattern.x == 1.0 ? 1.0 - uv.y : 0.0;
+    along = u_pattern.x == 2.0 ? 1.414214 * length(uv - 0.5) : along;
+    along = u_pattern.x == 3.0 ? mod(square.x + square.y, 2.0) : along;
+    return pow(mix(u_high, u_low, along), vec3(2.2));
+}
+
+// A little more than is there, or its dither would show in the black.
+vec4 fx_background_covered(float alpha) {
+    return vec4((fx_background() * 1.02 + 0.001) * alpha, 0.0);
+}
+
+// [mesh_vertex]
+void main() { fx_uv = uv; gl_Position = fx_matrix * vec4(position, 1.0); }
+// [mesh_color]
+void main() { fx_out = FX_ENTRY(fx_uv); }
+// [mesh_depth]
+void main() { fx_out = vec4(0.0); }
+
+// [layer]
+// Pulled a little forward, so that an effect wins against the depth of its own invisible mesh.
+void main() {
+    vec4 color = texelFetch(s_color, ivec2(gl_FragCoord.xy), 0);
+    float depth = texelFetch(s_depth, ivec2(gl_FragCoord.xy), 0).r;
+    gl_FragDepth = depth - min(fwidth(depth), 1e-3 * (1.0 - depth) + 1e-5) - 1e-6;
+    color.a = min(color.a, 1.0);
+    fx_out = u_covers_background == ON ? fx_background_covered(color.a) : color;
+}
+
+// [box_vertex]
+void main() {
+    gl_Position = vec4(mix(fx_box.xy, fx_box.zw, position) * 2.0 - 1.0, 0.0, 1.0);
+    fx_uv = mix(fx_uvs.xy, fx_uvs.zw, position);
+}
+
+// [box_color]
+// A negative alpha, which stays so when it is filtered, marks a pixel that the effect leaves alone.
+void main() {
+    bool inside = length(fx_offset(fx_uv)) < EFFECT_extent().x;
+    fx_out = inside ? FX_ENTRY(fx_uv) : vec4(0.0, 0.0, 0.0, FX_UNTOUCHED);
+}
+
+// [present]
+void main() {
+    fx_out = t_after(fx_uv);
+    if (fx_out.a < 0.0) { discard; }
+}
+
+// [present_whitened]
+// Solid view has no tone map: light past white whitens its pixel, where it would shift the hue.
+void main() {
+    vec4 after = t_after(fx_uv);
+    if (after.a < 0.0) { discard; }
+    float over = max(fx_brightest(after.rgb) - 1.0, 0.0);
+    fx_out = vec4(mix(after.rgb / (1.0 + over), vec3(1.0), over / (over + 2.0)), after.a);
+}
+
+// [merge]
+void main() {
+    vec4 after = t_after(fx_uv);
+    fx_out = after.a < 0.0 ? t_before(fx_uv) : after;
+}
+
+// [cover_background]
+void main() {
+    float alpha = t_after(fx_uv).a;
+    if (alpha <= 0.0) { discard; }
+    fx_out = fx_background_covered(max(alpha - t_before(fx_uv).a, 0.0));
+}
+
+// [show_background]
+void main() {
+    float alpha = t_after(fx_uv).a;
+    if (alpha < 0.0 || alpha >= 1.0) { discard; }
+    fx_out = vec4(fx_background() * max(t_before(fx_uv).a - alpha, 0.0), 0.0);
+}

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: MIT
+// Where a camera sees a screen effect's Empty. The uniforms are Blender's own values:
+//   u_camera_x, _y, _z, _position and u_object_x, _z, _position   columns of the world matrices
+//   u_camera_lens   focal length, sensor width, sensor height
+//   u_camera_shift  shift x, shift y, orthographic scale
+//   u_camera_kind   type (1 is orthographic), sensor fit (0 automatic, 1 horizontal, 2 vertical)
+//   u_frame_height  in pixels at 100%;  u_frame_pixels  the same, as really drawn
+//   u_shown         0 while the Empty is hidden
+
+bool camera_is_orthographic() {
+    return u_camera_kind.x == 1.0;
+}
+
+// The side of the frame that the sensor spans, in frame heights.
+float camera_fitted_side() {
+    float fit = u_camera_kind.y;
+    return fit == 1.0 || (fit == 0.0 && u_aspect > 1.0) ? u_aspect : 1.0;
+}
+
+// Frame heights covered by one unit, at distance 1 if the camera has perspective.
+float camera_focal() {
+    float sensor = u_camera_kind.y == 2.0 ? u_camera_lens.z : u_camera_lens.y;
+    float zoom = camera_is_orthographic()
+        ? 1.0 / max(u_camera_shift.z, FX_TINY)
+        : u_camera_lens.x / max(sensor, FX_TINY);
+    return zoom * camera_fitted_side();
+}
+
+// Where the lens's axis meets the frame, in UV.
+vec2 camera_axis_uv() {
+    return 0.5 - u_camera_shift.xy * camera_fitted_side() / vec2(max(u_aspect, FX_TINY), 1.0);
+}
+
+// A world direction as right, up and forward. A camera's scale does not change its image.
+vec3 camera_space(vec3 world) {
+    vec3 scale = max(vec3(length(u_camera_x), length(u_camera_y), length(u_camera_z)), FX_TINY);
+    return vec3(dot(world, u_camera_x), dot(world, u_camera_y), -dot(world, u_camera_z)) / scale;
+}
+
+vec3 camera_to_object() {
+    return camera_space(u_object_position - u_camera_position);
+}
+
+float view_depth() {
+    return camera_to_object().z;
+}
+
+float camera_magnification() {
+    return camera_focal() / (camera_is_orthographic() ? 1.0 : max(view_depth(), 1e-4));
+}
+
+vec2 view_center() {
+    vec2 heights = camera_to_object().xy * camera_magnification();
+    return camera_axis_uv() + heights / vec2(max(u_aspect, FX_TINY), 1.0);
+}
+
+// Frame heights to one of the effect's units; 0 while it is hidden or behind the camera.
+float view_scale() {
+    float scale = u_size_unit == SIZE_UNIT_PIXELS ? 1.0 / max(u_frame_height, 1.0) : 1.0;
+    if (u_size_unit == SIZE_UNIT_WORLD) {
+        scale = length(u_object_x) * camera_magnification();
+    }
+    bool has_a_place = u_anchor == ANCHOR_OBJECT || u_size_unit == SIZE_UNIT_WORLD;
+    return has_a_place && view_depth() <= 0.0 ? 0.0 : scale * u_shown;
+}
+
+// The rest is for effects that follow rays. Their values at rest stand for having no camera.
+
+float view_has_camera() {
+    return 1.0;
+}
+
+// Parallel rays would all be bent out of the frame, so an orthographic camera is given a lens.
+float view_is_perspective() {
+    return camera_is_orthographic() ? 0.0 : 1.0;
+}
+
+float view_focal() {
+    return camera_is_orthographic() ? 1.0 : max(camera_focal(), 1e-3);
+}
+
+vec2 view_axis() {
+    return camera_axis_uv();
+}
+
+// In frame heights.
+float view_pixel() {
+    return 1.0 / max(u_frame_pixels, 1.0);
+}
+
+vec3 camera_unit(vec3 v) {
+    return v / max(length(v), FX_TINY);
+}
+
+vec3 view_pole() {
+    return camera_unit(camera_space(u_object_z));
+}
+
+vec3 view_meridian() {
+    return camera_unit(camera_space(u_object_x));
+}
+
+vec3 view_right() {
+    return camera_unit(u_camera_x);
+}
+
+vec3 view_up() {
+    return camera_unit(u_camera_y);
+}
+
+vec3 view_forward() {
+    return -camera_unit(u_camera_z);
+}

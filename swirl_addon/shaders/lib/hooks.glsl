@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: MIT
+// Other shaders call an effect's function <shader>_<hook> as EFFECT_<hook>. It must define
+//   vec4 _color(vec2 uv)          emission and alpha; on the screen, the finished frame
+// and may define those that have a default below, and these:
+//   float _bounds()               where its light ends: in default sizes, or on the screen in its units
+//   float _mask(vec2 uv), _radial(vec2 uv), _pattern(vec2 uv)    outputs of a material's node
+//   vec2 _layer_values(vec2 uv)                what is read at the two _coordinates, from 0 to 1
+//   vec4 _from_layers(vec2 uv, vec2 layers)    its color from those, for a layers map
+
+// A pixel's place from the center, in the unit of the radius.
+vec2 fx_default_offset(vec2 uv) {
+    return fx_offset(uv);
+}
+
+// Where a pixel reads the image.
+vec2 fx_default_source(vec2 uv) {
+    return uv;
+}
+
+// Two places where a pixel reads something that moves, such as noise. Whole tiles do not count.
+vec4 fx_default_coordinates(vec2 uv) {
+    return EFFECT_source(uv).xyxy;
+}
+
+// In its own units: how far out it changes the image, and how far out it reads it.
+vec2 fx_default_extent() {
+    return vec2(1e9);
+}

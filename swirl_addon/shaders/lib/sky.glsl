@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: MIT
+// What lies in a direction from the camera: the frame where it holds that, and the sky beyond.
+// Directions are right, up and forward. With no camera, as in a flipbook, there is no sky.
+
+const float SKY_SHARP = 2.0;  // up to this stretch, which is the Einstein ring's, one sample will do
+
+vec2 sky_axis() {
+    return u_view_is_perspective > 0.5 ? u_view_axis : fx_center();
+}
+
+vec2 sky_zoom() {
+    return u_view_focal / vec2(max(u_aspect, FX_TINY), 1.0);
+}
+
+vec3 sky_direction(vec2 uv) {
+    return normalize(vec3((uv - sky_axis()) / sky_zoom(), 1.0));
+}
+
+vec2 sky_frame_uv(vec3 direction) {
+    return sky_axis() + direction.xy / max(direction.z, 0.1) * sky_zoom();
+}
+
+vec3 sky_turned(vec3 v) {
+    vec3 world = v.x * u_view_right + v.y * u_view_up + v.z * u_view_forward;
+    return vec3(dot(world, u_sky_x), dot(world, u_sky_y), dot(world, u_sky_z));
+}
+
+// How far the sky's UV moves for a small change in its direction `d`.
+vec2 sky_map_step(vec3 d, vec3 change) {
+    float level = max(dot(d.xy, d.xy), 1e-3);
+    return vec2((d.y * change.x - d.x * change.y) / (FX_TAU * level), change.z / (FX_PI * sqrt(level)));
+}
+
+// A pixel that takes in a patch of sky would flicker with one sample. So it adds three more round
+// the first, at `along` and `across`, and then fades to a blurred copy.
+vec4 sky_from_map(vec3 direction, vec3 along, vec3 across, float stretch, float blurred) {
+    vec3 d = sky_turned(direction);
+    // As Blender's Environment Texture node maps an equirectangular image.
+    vec2 at = vec2(1.0 - fx_turns(d.xy), atan(d.z, length(d.xy) + FX_TINY) / FX_PI + 0.5);
+    vec3 rgb = vec3(0.0);
+    if (blurred < 1.0) {
+        rgb = t_sky(at).rgb;
+        if (stretch > SKY_SHARP) {
+            vec2 a = sky_map_step(d, sky_turned(along));
+            vec2 b = sky_map_step(d, sky_turned(across));
+            rgb = 0.25 * (rgb + t_sky(at + a).rgb + t_sky(at - 0.5 * a + b).rgb + t_sky(at - 0.5 * a - b).rgb);
+        }
+    }
+    if (blurred > 0.0) {
+        rgb = mix(rgb, t_haze(at).rgb, blurred);
+    }
+    return vec4(u_sky_base + rgb * (u_sky_gain + u_sky_stars * u_stars), 1.0);
+}
+
+// `stretch` is the width of the pixel's patch in pixels, and `pixel` is a pixel's angle. The frame
+// gives way to the sky over `margin`, in UV, inside its edge.
+vec4 sky_color(vec3 direction, vec3 sideways, float stretch, float pixel, float margin, vec2 uv) {
+    float excess = max(stretch - SKY_SHARP, 0.0);
+    vec3 along = cross(sideways, direction) * (0.4 * pixel * min(2.0 * excess, min(stretch, 8.0)));
+    vec3 across = sideways * (0.35 * pixel * min(excess, 6.0));
+    vec2 at = sky_frame_uv(direction);
+    vec2 out_by = abs(at - 0.5) - 0.5;
+    float beyond = smoothstep(0.0, 1.0, max(out_by.x, out_by.y) / margin + 1.0);
+    beyond = max(beyond, 1.0 - smoothstep(0.1, 0.2, direction.z));
+    float blurred = smoothstep(4.0, 10.0, stretch);
+    float fraction = u_view_has_camera * max(beyond, blurred);
+    vec4 color = fx_image(at, uv);
+    if (excess > 0.0 && fraction < 1.0) {
+        vec2 a = sky_frame_uv(direction + along) - at;
+        vec2 b = sky_frame_uv(direction + across) - at;
+        color += fx_image(at + a, uv) + fx_image(at - 0.5 * a + b, uv) + fx_image(at - 0.5 * a - b, uv);
+        color *= 0.25;
+    }
+    if (fraction <= 0.0) {
+        return color;
+    }
+    // As transparent as the frame is, so that transparent film stays so.
+    return mix(color, sky_from_map(direction, along, across, stretch, blurred) * color.a, fraction);
+}

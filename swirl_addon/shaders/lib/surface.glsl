@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: MIT
+// How a surface effect's emission (rgb) and alpha (a) combine with what is behind it:
+// behind * fx_transmitted + fx_emitted.
+
+const float FX_ON_SCREEN = 0.0;
+
+vec2 fx_center() {
+    return u_center;
+}
+
+// Scales UV so that the shorter side of the surface measures 1.
+vec2 fx_scale() {
+    float aspect = u_keep_round == ON && u_aspect > 0.0 ? u_aspect : 1.0;
+    return vec2(max(aspect, 1.0), max(1.0 / aspect, 1.0));
+}
+
+vec3 fx_emitted(vec4 color) {
+    return u_blend == BLEND_MULTIPLY ? vec3(0.0) : color.rgb;
+}
+
+vec3 fx_transmitted(vec4 color) {
+    if (u_blend == BLEND_MULTIPLY) {
+        return mix(vec3(1.0), color.rgb, color.a);
+    }
+    float alpha = u_blend == BLEND_ALPHA ? color.a : 0.0;
+    float glow = u_light_alpha == ON ? min(fx_brightest(color.rgb), 1.0) : 0.0;
+    return vec3(1.0 - max(alpha, glow));
+}
+
+float fx_alpha(vec4 color) {
+    return color.a;
+}
+
+// As one premultiplied color. One alpha cannot tint, so multiply is exact only over a gray
+// of the given level.
+vec4 fx_premultiplied(vec4 color, float gray) {
+    vec3 through = fx_transmitted(color);
+    float least = min(min(through.r, through.g), min(through.b, 1.0));
+    return vec4(fx_emitted(color) + (through - least) * gray, 1.0 - least);
+}
+
+// A premultiplied image as emission and alpha.
+vec4 fx_covering(vec4 color) {
+    if (u_blend == BLEND_MULTIPLY) {
+        return vec4(color.rgb / max(color.a, FX_TINY), color.a * u_opacity);
+    }
+    return u_blend == BLEND_ALPHA ? color * u_opacity : color;
+}

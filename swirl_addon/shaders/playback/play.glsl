@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: MIT
+// Plays a color sheet. fx_blended gives the moment between two frames, premultiplied.
+
+// [read]
+vec4 fx_frame_color(vec2 uv, float frame) {
+    return fx_sheet_premultiplied(fx_sheet_texel(t_color(fx_in_sheet(uv, frame, u_color_texel))));
+}
+
+// [cross_fade]
+vec4 fx_blended(vec2 uv) {
+    vec3 between = fx_between();
+    return mix(fx_frame_color(uv, between.x), fx_frame_color(uv, between.y), between.z);
+}
+
+// [motion]
+vec2 fx_motion_at(vec2 uv, float frame) {
+    return fx_vectors(t_motion(fx_in_sheet(uv, frame, u_motion_texel)), u_motion_vectors).xy;
+}
+
+// `ahead` is in frames. The vector half way along follows a curved path better.
+vec4 fx_moved(vec2 uv, float frame, float ahead) {
+    vec2 halfway = uv - 0.5 * ahead * fx_motion_at(uv, frame);
+    return fx_frame_color(uv - ahead * fx_motion_at(halfway, frame), frame);
+}
+
+vec4 fx_blended(vec2 uv) {
+    vec3 between = fx_between();
+    vec4 before = fx_moved(uv, between.x, between.z);
+    return mix(before, fx_moved(uv, between.y, between.z - 1.0), between.z);
+}
+
+// [flipbook]
+vec4 fx_played(vec2 uv) {
+    return fx_sheet_light(fx_blended(uv));
+}
+
+vec4 fx_flipbook(vec2 uv) {
+    return fx_written(fx_played(uv));
+}
+
+// [sprite]
+vec4 fx_sprite(vec2 uv) {
+    return fx_written(fx_sheet_light(fx_sheet_premultiplied(fx_sheet_texel(u_texel))));
+}
+
+// [levels]
+// What a sprite shows for each gray, across, and each alpha, up.
+vec4 fx_levels(vec2 uv) {
+    vec4 texel = floor(uv.xxxy * 256.0) / 255.0;
+    return fx_written(fx_sheet_light(fx_sheet_premultiplied(fx_sheet_texel(texel))));
+}

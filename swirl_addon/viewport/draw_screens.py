@@ -1,0 +1,128 @@
+"""Draws screen effects, over whatever the viewport's engine has drawn."""
+
+from dataclasses import dataclass, replace
+from functools import reduce
+
+import bpy
+from bpy.types import Context, Depsgraph, Object
+from gpu.types import GPUFrameBuffer, GPUTexture
+
+from ..compiler.placement import boxes, placed
+from ..model.effect import Effect, Options, Uniforms, uses_depth
+from ..scene.compositor import cameras, screens
+from ..scene.state import images
+from ..scene.state.owner import read
+from . import background
+from .blender_textures import alpha_switches, textures_of
+from .caches import CACHES, Until
+from .camera_frame import frame_of, shows_materials, view_of
+from .canvas import Canvas, effect_shader, foreground
+from .depth_mask import depth_mask
+from .meshes import Name, name_of
+from .scene_buffer import Box, capture_of
+
+# Captures grow in steps, so that dragging an effect does not resize every texture on each move.
+_STEP = 64
+
+
+@dataclass(frozen=True)
+class _Screen:
+    name: Name
+    effect: Effect
+    options: Options
+    uniforms: Uniforms
+    images: dict[str, Name]
+    uses_depth: bool
+    shrink: int
+
+
+_found: dict[int, list[_Screen]] = CACHES.table(Until.SCREEN_EDIT)
+
+
+def _read(owner: Object, effect: Effect, depsgraph: Depsgraph) -> _Screen:
+    evaluated = owner.evaluated_get(depsgraph)
+    values, derived = read(evaluated, effect)
+    uniforms = effect.to_uniforms(values, derived)
+    in_use = images.shown(owner)
+    uniforms |= alpha_switches(in_use)
+    return _Screen(
+        name=name_of(owner),
+        effect=effect,
+        options=effect.chosen(values),
+        uniforms={**uniforms, **cameras.columns("object", evaluated.matrix_world)},
+        images={key: name_of(image) for key, image in in_use.items()},
+        uses_depth=uses_depth(values),
+        shrink=2 if values["half_resolution"] else 1,
+    )
+
+
+def compositor_shows(context: Context) -> bool:
+    """Whether the viewport compositor is applying the effects already."""
+    mode = view_of(context).shading.use_compositor
+    in_camera = context.region_data.view_perspective == "CAMERA"
+    return shows_materials(context) and (mode == "ALWAYS" or (mode == "CAMERA" and in_camera))
+
+
+def _visible(context: Context, depsgraph: Depsgraph) -> list[_Screen]:
+    key = depsgraph.as_pointer()
+    if key not in _found:
+        _found[key] = [_read(*pair, depsgraph) for pair in screens.in_scene(context.scene)]
+    return [
+        screen
+        for screen in _found[key]
+        if (obj := bpy.data.objects.get(screen.name))
+        and obj.visible_get(viewport=view_of(context))
+        and (screen.effect, screen.options) not in CACHES.failures
+    ]
+
+
+def _with_reflection(left: float, bottom: float, right: float, top: float) -> tuple[float, ...]:
+    """Samples that leave the frame come back mirrored."""
+    return min(left, 2 - right), min(bottom, 2 - top), max(right, -left), max(top, -bottom)
+
+
+def draw(context: Context, scene_buffer: GPUFrameBuffer) -> None:
+    depsgraph = context.evaluated_depsgraph_get()
+    if not (visible := _visible(context, depsgraph)) or compositor_shows(context):
+        return
+    frame = frame_of(context, depsgraph)
+    jobs, reads = [], []
+    for screen in visible:
+        uniforms = placed(screen.effect, screen.options, screen.uniforms, frame.camera)
+        changes, looks_at = boxes(screen.effect, screen.options, uniforms)
+        if uniforms["view_scale"][0] > 0 and min((box := frame.box_of(*changes)).size) > 0:
+            jobs.append((replace(screen, uniforms=uniforms), box))
+            reads.append(frame.box_of(*_with_reflection(*looks_at)).joined(box))
+    if not jobs:
+        return
+    needed = reduce(Box.joined, reads)
+    low, high = [s // _STEP * _STEP for s in needed[:2]], [s + -s % _STEP for s in needed[2:]]
+    capture = capture_of(
+        context.region.as_pointer(),
+        scene_buffer,
+        Box(*low, *high).within(frame.visible),
+        (
+            context.region_data.perspective_matrix.copy(),
+            view_of(context).shading.type,
+            frame.size,
+        ),
+    )
+    canvas = Canvas(
+        frame, capture, capture.image, background.uniforms(context), shows_materials(context)
+    )
+    for index, (screen, box) in enumerate(jobs, 1):
+        with CACHES.reporting((screen.effect, screen.options), screen.effect.label):
+            place = tuple(screen.uniforms["object_position"])
+            mask = depth_mask(context, scene_buffer, capture, place) if screen.uses_depth else None
+            shaded = _shade(canvas, screen, box, mask)
+            canvas.present(shaded, box, scene_buffer)
+            if index < len(jobs):
+                canvas.merge(shaded)
+
+
+def _shade(canvas: Canvas, screen: _Screen, box: Box, mask: GPUTexture | None) -> GPUTexture:
+    textures = textures_of(screen.images) | {screen.effect.frame_key: canvas.image}
+    if mask:
+        textures |= foreground(canvas.capture.box.size)(canvas.image, mask, 0.5)
+    shader = effect_shader(screen.effect, screen.options, bool(mask))
+    return canvas.shade(shader, screen.uniforms, textures, box, screen.shrink)

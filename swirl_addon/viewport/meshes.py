@@ -1,0 +1,148 @@
+"""Meshes placed in the scene, as GPU batches, and their depth where Blender's will not do."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import bpy
+import gpu
+import numpy as np
+from bpy.types import ID, Depsgraph, Mesh, Object, SpaceView3D
+from gpu.types import GPUBatch, GPUFrameBuffer, GPUShaderCreateInfo, GPUTexture
+from mathutils import Matrix
+
+from ..compiler.program import program_of
+from ..compiler.targets.gpu_source import host_text
+from ..model.parameters import Value
+from ..render.backend import Size, Texels
+from ..render.gpu_backend import Shader, Textures, drawing
+from ..scene.state.owner import materials_of
+from ..scene.surfaces.quads import render_uvs
+from .caches import CACHES
+
+# Finds a data-block again without holding it.
+Name = tuple[str, str | None]
+# Past these, a redraw would stall, so the rest hide nothing.
+_MOST_FACES, _MOST_INSTANCES = 1_000_000, 5_000
+
+
+def name_of(block: ID) -> Name:
+    return block.name, block.library.filepath if block.library else None
+
+
+@dataclass
+class MeshInstance:
+    gate: Name  # the object whose visibility decides
+    matrix: Matrix
+    batch: GPUBatch
+    corners: Texels  # of its bounding box, in world space
+
+    def is_visible(self, space: SpaceView3D) -> bool:
+        obj = bpy.data.objects.get(self.gate)
+        return bool(obj and obj.visible_get(viewport=space))
+
+
+def corners_of(obj: Object, matrix: Matrix) -> Texels:
+    box = np.ones((8, 4), np.float32)
+    box[:, :3] = obj.bound_box
+    return box @ np.array(matrix, np.float32).T
+
+
+def opaque(depsgraph: Depsgraph, is_wanted: Callable[[Texels], bool]) -> Iterator[MeshInstance]:
+    """The opaque meshes and instances whose corners pass the test."""
+    faces = count = 0
+    for instance in depsgraph.object_instances:
+        obj, matrix = instance.object, instance.matrix_world
+        if not isinstance(obj.data, Mesh) or obj.display_type in ("WIRE", "BOUNDS"):
+            continue
+        if (count := count + 1) > _MOST_INSTANCES:
+            return
+        corners = corners_of(obj, matrix)
+        if is_wanted(corners) and faces + len(obj.data.polygons) < _MOST_FACES:
+            faces += len(obj.data.polygons)
+            gate = name_of((instance.parent or obj).original)
+            clear = [bool(each) and each.diffuse_color[3] < 1 for each in materials_of(obj)]
+            for slot in [i for i, c in enumerate(clear) if not c] if any(clear) else [None]:
+                if batch := batch_of(obj, slot):
+                    yield MeshInstance(gate, matrix.copy(), batch, corners)
+
+
+def batch_of(evaluated: Object, slot: int | None) -> GPUBatch | None:
+    """The faces that use a material slot, or all of them. None if there are none."""
+    batches = CACHES.batches.setdefault(evaluated.original.session_uid, {})
+    key = evaluated.data.as_pointer(), slot  # one object may instance many meshes
+    if key not in batches:
+        mesh = evaluated.to_mesh()
+        try:
+            batches[key] = _batch(mesh, slot, len(evaluated.material_slots) - 1)
+        finally:
+            evaluated.to_mesh_clear()
+    return batches[key]
+
+
+def array_of(
+    items: "bpy.types.bpy_prop_collection[Value]", name: str, width: int, dtype: type
+) -> Texels:
+    values: Texels = np.empty(len(items) * width, dtype)
+    items.foreach_get(name, values)
+    return values.reshape(-1, width)
+
+
+def _batch(mesh: Mesh, slot: int | None, last_slot: int) -> GPUBatch | None:
+    loops = array_of(mesh.loop_triangles, "loops", 3, np.int32)
+    if slot is not None:
+        slots = array_of(mesh.loop_triangles, "material_index", 1, np.int32)[:, 0]
+        loops = loops[np.minimum(slots, last_slot) == slot]
+    if not (loops := loops.ravel()).size:
+        return None
+    vertices, layer = array_of(mesh.loops, "vertex_index", 1, np.int32)[loops, 0], render_uvs(mesh)
+    uvs = (
+        array_of(layer.uv, "vector", 2, np.float32)[loops]
+        if layer
+        else np.zeros((len(loops), 2), "f")
+    )
+    content = {"position": array_of(mesh.vertices, "co", 3, np.float32)[vertices], "uv": uvs}
+    layout = gpu.types.GPUVertFormat()
+    for name, values in content.items():
+        layout.attr_add(id=name, comp_type="F32", len=values.shape[1], fetch_mode="FLOAT")
+    buffer = gpu.types.GPUVertBuf(layout, len(loops))
+    for name, values in content.items():
+        buffer.attr_fill(name, values)
+    return GPUBatch(type="TRIS", buf=buffer)
+
+
+class MeshShader(Shader):
+    def describe(self, info: GPUShaderCreateInfo) -> None:
+        interface = gpu.types.GPUStageInterfaceInfo("swirl_surface")
+        interface.smooth("VEC2", "fx_uv")
+        info.vertex_in(0, "VEC3", "position")
+        info.vertex_in(1, "VEC2", "uv")
+        info.vertex_out(interface)
+        info.push_constant("MAT4", "fx_matrix")
+        info.vertex_source(host_text("viewport#mesh_vertex"))
+
+
+@CACHES.memoized(1)
+def _depth_only() -> MeshShader:
+    return MeshShader(program_of("main"), host_text("viewport#mesh_depth"))
+
+
+@CACHES.memoized(4)
+def layer(size: Size) -> tuple[GPUFrameBuffer, Textures]:
+    """A framebuffer to draw meshes into, and its textures."""
+    color, depth = GPUTexture(size, format="RGBA16F"), GPUTexture(size, format="DEPTH_COMPONENT32F")
+    return GPUFrameBuffer(color_slots=color, depth_slot=depth), {"color": color, "depth": depth}
+
+
+def draw_depth(
+    instances: Iterable[MeshInstance], view: Matrix, clear: GPUFrameBuffer | None = None
+) -> None:
+    """Into the bound framebuffer, which is cleared first if it is given as `clear`."""
+    shader = _depth_only().native
+    with drawing("ADDITIVE_PREMULT", "LESS_EQUAL", write_depth=True):
+        if clear:
+            clear.clear(color=(0, 0, 0, 0), depth=1.0)
+        shader.bind()
+        for instance in instances:
+            shader.uniform_float("fx_matrix", view @ instance.matrix)
+            instance.batch.draw(shader)
+        gpu.shader.unbind()

@@ -1,0 +1,127 @@
+"""What goes wrong in add-ons like this. The rows that concern drawing are in apps/test_survival."""
+
+import os
+import subprocess
+import sys
+
+import bpy
+import numpy as np
+import pytest
+
+import swirl_addon
+from support.pixels import psnr
+from support.random_edits import RandomEditor
+from support.stage import shot
+from support.studio import ROOT, render, render_on_farm
+from swirl_addon import api
+from swirl_addon.errors import SwirlError
+
+
+def test_500_random_steps_raise_nothing_and_leave_nothing(scene, tmp_path, capfd):
+    artist = RandomEditor(api, swirl_addon.register, swirl_addon.unregister, tmp_path, seed=1)
+    try:
+        for _ in range(500):
+            artist.step()
+    finally:
+        left = artist.leftovers()
+    assert len(set(artist.done)) == 17 and left == []
+    # Blender prints the errors of handlers, and goes on.
+    assert "Traceback" not in "".join(capfd.readouterr())
+
+
+def hooks():
+    lists = (getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers))
+    return {
+        "handlers": [len(found) for found in lists if isinstance(found, list)],
+        "classes": [name for name in dir(bpy.types) if name.startswith("SWIRL_")],
+        "operators": dir(bpy.ops.swirl),
+        "menu": len(bpy.types.VIEW3D_MT_add._dyn_ui_initialize()),
+        "properties": [
+            name
+            for kind in ("Material", "Object", "Scene", "WindowManager")
+            for name in getattr(bpy.types, kind).bl_rna.properties.keys()  # noqa: SIM118
+            if name.startswith("swirl")
+        ],
+    }
+
+
+def test_disabling_takes_everything_back(scene):
+    enabled, states = hooks(), []
+    for _ in range(3):
+        swirl_addon.unregister()
+        states.append(hooks())
+        swirl_addon.register()
+        assert hooks() == enabled
+    assert states[0] == states[1] == states[2]
+    assert not (states[0]["classes"] or states[0]["operators"] or states[0]["properties"])
+    assert sum(states[0]["handlers"]) < sum(enabled["handlers"])
+
+
+def test_it_registers_and_adds_effects_with_no_gpu_driver():
+    script = """
+import bpy, os, swirl_addon
+swirl_addon.register()
+for preset in ("portal", "black_hole"):
+    bpy.ops.swirl.add_effect(preset=preset)
+os._exit(0)"""
+    no_driver = dict.fromkeys(("__EGL_VENDOR_LIBRARY_FILENAMES", "VK_DRIVER_FILES"), os.devnull)
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, env=os.environ | no_driver, check=True)
+
+
+@pytest.mark.parametrize("preset", ["dark_vortex", "glowing_hole"])
+@pytest.mark.parametrize("how", ["append", "link", "override"])
+def test_data_from_another_file_renders_the_same(scene, tmp_path, preset, how):
+    shot((48, 32))
+    api.add_ramp(api.add_effect(preset), "open", 1, 20)
+    expected = render(12)
+    assert psnr(expected, render(1)) < 25
+    name, library = bpy.context.object.name, str(tmp_path / "library.blend")
+    bpy.ops.wm.save_as_mainfile(filepath=library)
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    shot((48, 32))
+    with bpy.data.libraries.load(library, link=how != "append") as (_, here):
+        here.objects = [name]
+    obj = here.objects[0]
+    bpy.context.scene.collection.objects.link(obj)
+    if how == "override":
+        obj.override_create(remap_local_usages=True)
+        assert bpy.context.scene.objects[name].override_library
+    assert psnr(render(12), expected) > 60
+    if how == "link":
+        assert psnr(render_on_farm(12, 12)[0], expected) > 60
+        with pytest.raises(SwirlError, match="linked from another file"):
+            api.set_values(obj, strength=2.0)
+
+
+@pytest.mark.parametrize("preset", ["portal", "black_hole"])
+def test_an_effect_from_a_newer_version_is_left_whole(scene, tmp_path, preset):
+    shot((48, 32))
+    obj = api.add_effect(preset)
+    expected, owner = render(), obj.active_material or obj
+    owner["swirl_format"], owner["from_the_future"] = 99, 7
+    before = sorted(owner.keys())
+    owner.update_tag()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "newer.blend"))
+    assert np.array_equal(render(), expected) and sorted(owner.keys()) == before
+    for attempt in (lambda: api.set_values(obj, radius=0.5), lambda: api.plan_bake(obj)):
+        with pytest.raises(SwirlError, match="made by a newer Swirl FX"):
+            attempt()
+
+
+@pytest.mark.parametrize("preset", ["portal", "glowing_hole", "swirl"])
+def test_dragging_a_slider_or_playing_rebuilds_no_node(scene, preset):
+    obj = api.add_effect(preset)
+    api.add_ramp(obj, "open", 1, 10)
+    owner = obj.active_material or obj
+
+    def nodes():
+        trees = (*bpy.data.node_groups, *(material.node_tree for material in bpy.data.materials))
+        return [(tree.session_uid, [node.as_pointer() for node in tree.nodes]) for tree in trees]
+
+    before = nodes()
+    for frame in range(1, 12):
+        owner["strength"], owner["radius"] = frame / 5, frame / 10
+        owner.update_tag()
+        bpy.context.view_layer.update()
+        scene.frame_set(frame)
+    assert nodes() == before
