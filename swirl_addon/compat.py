@@ -1,6 +1,5 @@
 """The differences between Blender versions, and between the application and the bpy module."""
 
-import inspect
 from typing import Any, cast
 
 import bpy
@@ -47,11 +46,6 @@ def start_gpu() -> None:
     bpy.ops.render.render(scene=scene.name)
     results = [i for i in bpy.data.images if i.type == "RENDER_RESULT" and not had_result]
     bpy.data.batch_remove([scene, camera, lens, *results])
-
-
-def start_gpu_script() -> str:
-    """`start_gpu` as a program that needs nothing of the add-on."""
-    return f"{inspect.getsource(start_gpu)}\nstart_gpu()\n"
 
 
 def node_tree_of(material: Material | World) -> NodeTree:

@@ -16,7 +16,7 @@ from swirl_addon.flipbook.plan import BakeSource, make_plan
 from swirl_addon.flipbook.result import run_to_end
 from swirl_addon.flipbook.run import bake_steps
 from swirl_addon.flipbook.settings import Engine, Settings
-from swirl_addon.model.presets import preset_named
+from swirl_addon.model.presets import built_in
 from swirl_addon.render.backend import NumpyBackend
 
 PACKAGE = Path(swirl_addon.__file__).parent
@@ -75,7 +75,7 @@ def test_the_core_alone_bakes_and_exports(tmp_path):
     settings = Settings().updated(
         {"frames": 4, "size": 16, "maps": "motion,layers", "engine": list(Engine)}
     )
-    plan = make_plan(BakeSource("gate", preset_named("portal").timeline()), settings)
+    plan = make_plan(BakeSource("gate", built_in()["portal"].timeline()), settings)
     result = run_to_end(bake_steps(plan, tmp_path, lambda _: NumpyBackend(), export))
     assert read_image(result.sheet).std() > 0.1
     assert all((tmp_path / engine / "gate.png").is_file() for engine in Engine)

@@ -13,7 +13,7 @@ from ..model.ramps import PROGRESS, WRAP, Shape, shaped, usual_end
 from ..scene.animation import clock, ramp_keys, ramp_state
 from ..scene.refresh import refresh, refresh_all
 from ..scene.state import owner
-from .arguments import EffectLike, owner_from
+from .effects import EffectLike, owner_from
 
 __all__ = [
     "add_ramp",

@@ -18,7 +18,7 @@ from ..model.parameters import Value, Values
 from ..model.preset_format import Preset
 from ..scene.sets import flipbook_plane
 from ..scene.state import images, owner, user_library
-from .arguments import EffectLike, PathLike, owner_from
+from .effects import EffectLike, PathLike, owner_from
 
 if TYPE_CHECKING:
     from ..flipbook.plan import Plan
@@ -49,19 +49,18 @@ def plan_bake(
     from ..scene import bake_sources  # here, like the renderer, to keep enabling the add-on quick
 
     settings = Settings().updated(options)
+    origin = {} if image is None else {"image": os.fspath(image)}
     if _is_preset_file(source):
-        file = images.absolute(source)
-        plan = bake_sources.plan_preset(presets.load(file), settings, values or {}, image)
-        origin = {**plan.source.origin, "preset": file.name}
-        return replace(plan, source=replace(plan.source, origin=origin))
-    if isinstance(source, str | os.PathLike):
+        origin["preset"], source = Path(source).name, presets.load(images.absolute(source))
+    elif isinstance(source, str | os.PathLike):
         source = user_library.find(os.fspath(source))
     if isinstance(source, Preset):
-        return bake_sources.plan_preset(source, settings, values or {}, image)
-    found = owner_from(source)
-    owner.require_effect(found)
-    name = (source or bpy.context.active_object).name
-    return bake_sources.plan_owner(found, name, bpy.context.scene, settings, values or {}, image)
+        plan = bake_sources.plan_preset(source, settings, values or {}, image)
+    else:
+        owner.require_effect(found := owner_from(source))
+        name, scene = (source or bpy.context.active_object).name, bpy.context.scene
+        plan = bake_sources.plan_owner(found, name, scene, settings, values or {}, image)
+    return replace(plan, source=replace(plan.source, origin={**plan.source.origin, **origin}))
 
 
 def start_bake(source: Bakeable, directory: PathLike, **options: Value) -> Steps:

@@ -1,10 +1,10 @@
-"""An effect's parameters and images."""
+"""An effect's parameters and images, and the arguments that name an effect."""
 
 import os
 from typing import cast
 
 import bpy
-from bpy.types import Image, Object
+from bpy.types import Image, Material, Object
 
 from ..compiler.placement import placed
 from ..errors import SwirlError, unknown
@@ -12,8 +12,11 @@ from ..model.parameters import Value
 from ..scene.compositor import cameras, screens
 from ..scene.refresh import refresh
 from ..scene.state import images, owner
-from .arguments import EffectLike, PathLike, owner_from
+from ..scene.state.owner import Owner, owner_of
 
+PathLike = str | os.PathLike[str]
+# An object with an effect, or the effect's material. None is the active object.
+EffectLike = Object | Material | None
 __all__ = ["get_values", "set_image", "set_size_unit", "set_values"]
 
 
@@ -71,3 +74,8 @@ def set_size_unit(effect: EffectLike, unit: str) -> None:
         raise SwirlError(f"{found.name!r} is behind the camera, so its size cannot be converted")
     screens.rescale(found, table, old / new)
     set_values(found, **changed)
+
+
+def owner_from(effect: EffectLike) -> Owner:
+    block = bpy.context.active_object if effect is None else effect
+    return (owner_of(block) or block) if isinstance(block, bpy.types.Object) else block

@@ -19,7 +19,7 @@ from ..scene.compositor import user_tree
 from ..scene.sets import portal_scene
 from ..scene.state import images, owner, user_library
 from ..scene.state.owner import Owner
-from .arguments import EffectLike, PathLike, owner_from
+from .effects import EffectLike, PathLike, owner_from
 from .thumbnails import bake_thumbnail
 
 __all__ = [

@@ -43,11 +43,7 @@ BUILTINS: dict[int, dict[str, Operation]] = {
         "max": np.maximum,
         "mod": lambda x, y: x - y * np.floor(x / y),
     },
-    3: {
-        "clamp": np.clip,
-        "mix": lambda a, b, t: a + (b - a) * t,
-        "smoothstep": _smoothstep,
-    },
+    3: {"clamp": np.clip, "mix": lambda a, b, t: a + (b - a) * t, "smoothstep": _smoothstep},
 }
 
 COMPONENT_WISE: dict[str, Operation] = {

@@ -15,7 +15,7 @@ from ..compiler.program import Program, program_of
 from ..flipbook.plan import Plan
 from ..flipbook.settings import ROWS
 from ..model.effect import Uniforms, uses_depth
-from ..model.integral import Samples
+from ..model.keyframes import Samples
 from ..model.parameters import RADIUS_RAMP, STRENGTH_RAMP, ParamType
 from ..model.ramps import PROGRESS, Ramps
 from ..model.textures import Pixels, Texture, TextureKind
@@ -108,7 +108,7 @@ def _program(plan: Plan) -> Program:
 def _live_ramps(plan: Plan) -> _LiveRamps:
     """Progress runs over the keyed animation, or without one along the effect's curves.
     Clips are for a game that opens and closes the effect when it likes, so they count as none."""
-    timeline = plan.source.timeline
+    timeline = plan.timeline
     if timeline.ramped_range and not plan.settings.clips:
         first, last = timeline.ramped_range
         values = _values(timeline.state(frame)[1] for frame in timeline.ramp_frames())

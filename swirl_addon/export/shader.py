@@ -13,8 +13,7 @@ from ..compiler.graph import Builder, Node, Term, walk
 from ..compiler.program import Program
 from ..compiler.targets.dialects import Dialect
 from ..compiler.targets.engine_source import MAIN, Binding, Writer
-from ..model.fitting import linear_keys
-from ..model.integral import Samples
+from ..model.keyframes import Samples, linear_keys
 from ..model.parameters import Param, ParamType, Unit, Value
 from .textures import ImageFile
 

@@ -79,7 +79,11 @@ class CellRenderer:
         )
         program = loaded.program.with_sources("fx_sprite", "passes/maps#sprite")
         self._layers: dict[str, DeviceTexture] = {}
-        if plan.backdrop is Backdrop.CAMERA and effect.frame_key and uses_depth(plan.values):
+        if (
+            plan.settings.backdrop is Backdrop.CAMERA
+            and effect.frame_key
+            and uses_depth(plan.values)
+        ):
             program = program_with_foreground(effect, plan.options)
             depth = backend.upload(plan.source.images["depth"], TextureKind.DATA)
             limit = plan.cells[0]["view_depth"][0]

@@ -10,11 +10,12 @@ from ..model.parameters import Values
 from ..model.preset_format import POST_PROCESSING, Tonemap
 from ..model.textures import Pixels
 from ..model.timeline import Timeline
+from ..render.backend import Size
 from .framing import fit
 from .maps import Grid, Map, maps_for
 from .output import safe_stem
 from .settings import ROWS, Backdrop, Settings, resolve_defaults
-from .timing import Clip, Neighbor, first_given, time_cells
+from .timing import Neighbor, Timing, first_given, time_cells
 
 BLOOM_MARGIN = 1.12  # room in the cell for the glow
 
@@ -32,18 +33,11 @@ class BakeSource:
 
 
 @dataclass(frozen=True)
-class Plan:
-    source: BakeSource  # its timeline has this bake's ramp
+class Plan(Timing):
+    source: BakeSource
     settings: Settings  # with no "auto" left but the backend's
     name: str
     maps: Mapping[str, Map]
-    values: Values  # on the first frame
-    loop: bool
-    duration: float  # with clips, of the loop
-    fps: float
-    loop_length: float | None  # in effect time
-    clips: tuple[Clip, ...]  # without `settings.clips`, one, named as the bake
-    moments: tuple[float, ...]  # the timeline frame of each cell
     cells: tuple[Uniforms, ...]
     neighbors: tuple[Neighbor, ...]  # of each cell, if a map needs its motion
     padding: int
@@ -53,38 +47,36 @@ class Plan:
 
     @property
     def effect(self) -> Effect:
-        return self.source.timeline.effect
+        return self.timeline.effect
+
+    @property
+    def moments(self) -> tuple[float, ...]:
+        return tuple(map(self.moment, range(self.settings.frames)))
 
     @property
     def grid(self) -> Grid:
         return self.maps[MapType.COLOR].grid
 
     @property
-    def backdrop(self) -> Backdrop:
-        return self.settings.backdrop
-
-    @property
     def constants(self) -> dict[str, float]:
         """What the shaders that encode and play a sheet know of it."""
-        chosen = {"tonemap": self.tonemap, "alpha": self.settings.alpha}
-        chosen["blend_space"] = self.settings.blend_space
-        found = option_constants(
-            map(ROWS.__getitem__, chosen), (ROWS[k].index(v) for k, v in chosen.items())
-        )
-        switches = {"u_eight_bit": not self.settings.is_hdr, "u_is_sprite": self.is_sprite}
+        settings = replace(self.settings, tonemap=self.tonemap)
+        rows = [ROWS[key] for key in ("tonemap", "alpha", "blend_space")]
+        found = option_constants(rows, (row.index(getattr(settings, row.key)) for row in rows))
+        switches = {"u_eight_bit": not settings.is_hdr, "u_is_sprite": self.is_sprite}
         return found | switches | {"u_blooms": self.bloom > 0}
 
     @property
     def is_sprite(self) -> bool:
         """As against an image that fills the cell."""
-        return self.backdrop is Backdrop.NONE
+        return self.settings.backdrop is Backdrop.NONE
 
     @property
     def options(self) -> Options:
         return self.effect.chosen(self.values)
 
     @property
-    def inner_size(self) -> tuple[int, int]:
+    def inner_size(self) -> Size:
         return self.grid.cell[0] - 2 * self.padding, self.grid.cell[1] - 2 * self.padding
 
     @property
@@ -109,18 +101,13 @@ def make_plan(source: BakeSource, settings: Settings) -> Plan:
     inner = settings.size[0] - 2 * padding, settings.size[1] - 2 * padding
     margin = (BLOOM_MARGIN if post["bloom"] else 1.0) if is_sprite else None
     fitted = fit(effect, timing.values, cells, inner, margin, MapType.DISTORTION in maps)
+    clips = tuple(clip._replace(name=clip.name or name) for clip in timing.clips)
     return Plan(
-        source=replace(source, timeline=timing.timeline),
+        **vars(replace(timing, clips=clips)),
+        source=source,
         settings=settings,
         name=name,
         maps=maps,
-        values=timing.values,
-        loop=timing.loop,
-        duration=timing.duration,
-        fps=timing.fps,
-        loop_length=timing.loop_length,
-        clips=tuple(clip._replace(name=clip.name or name) for clip in timing.clips),
-        moments=tuple(map(timing.moment, range(settings.frames))),
         cells=tuple(cell | fitted for cell in cells),
         neighbors=tuple(Neighbor(lead, {**near, **fitted}) for lead, near in neighbors),
         padding=padding,

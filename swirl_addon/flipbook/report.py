@@ -1,8 +1,9 @@
-"""What a bake says of its own quality."""
+"""What a bake says of its own quality: afterwards, and ahead from its settings alone."""
 
 import math
 from collections.abc import Mapping
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,10 +12,12 @@ from ..model.parameters import Unit, Values
 from ..model.preset_format import Tonemap
 from ..model.textures import Pixels
 from ..render.backend import Texels
-from .plan import Plan
-from .settings import Alpha
-from .timing import in_one_loop
+from .maps import Grid, Map, maps_for
+from .plan import Plan, padding_for
+from .settings import Alpha, Engine, Settings, resolve_defaults
+from .timing import clip_edge, in_one_loop
 
+_GODOT_PARTICLE_CELLS = 128
 _THUMBNAIL_SIDE = 32
 _FRAMES_PROBED = 8
 # The light at which each tone map reaches the last of 8 bits.
@@ -104,4 +107,38 @@ def warnings(report: Values) -> list[str]:
             f"{report['clipped_highlights']:.0%} of the light is clipped to white: "
             "lower the exposure or use a tone map"
         )
+    return found
+
+
+class Estimate(NamedTuple):
+    grid: Grid
+    video_bytes: int
+    warnings: list[str]
+
+
+def estimate(settings: Settings, effect: Effect, values: Values, has_image: bool) -> Estimate:
+    """Refuses what a bake would refuse. It judges the spin as if nothing were keyed."""
+    settings = resolve_defaults(settings, effect, has_image)
+    maps = maps_for(settings)
+    padding_for(settings)
+    frames = settings.frames - (2 * clip_edge(settings.frames) if settings.clips else 0)
+    pace, length = values["time_scale"], settings.duration or values["loop_length"]
+    seconds = length if values["loop"] and not settings.duration else length * pace
+    steps = {rate.key: values[rate.key] * seconds / frames * (frames > 1) for rate in effect.rates}
+    found = sheet_warnings(settings, maps, settings.bloom or 0)
+    found += aliasing_warnings(repeats_per_frame(effect, values, steps))
+    return Estimate(
+        maps[MapType.COLOR].grid, sum(sheet.video_bytes for sheet in maps.values()), found
+    )
+
+
+def sheet_warnings(settings: Settings, maps: Mapping[str, Map], bloom: float) -> list[str]:
+    grid = maps[MapType.COLOR].grid
+    found = grid.warnings()
+    if Engine.UNREAL in settings.engine and any(side & (side - 1) for side in grid.size):
+        found.append("Unreal streams and mips only a sheet whose sides are powers of two")
+    if Engine.GODOT in settings.engine and max(grid.columns, grid.rows) > _GODOT_PARTICLE_CELLS:
+        found.append(f"Godot's particles play at most {_GODOT_PARTICLE_CELLS} columns and rows")
+    if MapType.LAYERS in maps and bloom:
+        found.append("The layers map plays without the bloom: use the engine's own")
     return found

@@ -14,7 +14,7 @@ from ..errors import SwirlError
 from ..model.effect import MapType, Target
 from ..model.parameters import Value
 from ..render.backend import Backend, Texels
-from . import data_cells, estimate, report, sidecar
+from . import data_cells, report, sidecar
 from .cells import CellRenderer, LoadedEffect
 from .encode import write_sheet
 from .maps import VECTOR_MAPS, Grid, Map
@@ -135,7 +135,7 @@ def bake_steps(
             done += 0.1 * plan.grid.frames
             yield min(done / total, 1.0)
         output.path(f"{plan.name}.json").write_text(json.dumps(description, indent=1), "utf-8")
-    warnings = estimate.warnings(settings, plan.maps, plan.bloom) + report.warnings(found)
+    warnings = report.sheet_warnings(settings, plan.maps, plan.bloom) + report.warnings(found)
     if (backend.name, settings.backend) == (Device.CPU, Device.AUTO):
         warnings.append("No GPU driver was found, so numpy did the bake")
     if settings.engine and Target.LIVE not in plan.effect.targets:

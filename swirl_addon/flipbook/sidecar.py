@@ -1,14 +1,4 @@
-"""The JSON beside a sheet: a TexturePacker hash, with all else under `meta.swirl`.
-
-`maps` there describes each sheet by name. All share one grid, and a cell of each covers the same
-area, padding included. A map's `encoding` is one of:
-
-    srgb, linear   color, with alpha as `alpha` says and premultiplied in `blend_space`
-    vectors        2 * (texel - zero) * strength, in cells, right and up. `motion` is per frame and
-                   forward in time; `distortion` is where to read the scene, from the pixel itself;
-                   `layer_motion` is `motion` for the first layer in RG and the second in BA
-    layers         the effect's two noise layers in R and G
-"""
+"""The JSON beside a sheet: a TexturePacker hash, with all else under `meta.swirl`."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -54,11 +44,7 @@ def _frames(plan: Plan) -> dict[str, Value]:
 
 
 def describe(
-    plan: Plan,
-    backend: str,
-    seconds: float,
-    strengths: Mapping[str, float],
-    report: Values,
+    plan: Plan, backend: str, seconds: float, strengths: Mapping[str, float], report: Values
 ) -> dict[str, Value]:
     """`strengths` are those of the vector maps."""
     grid, names = plan.grid, frame_names(plan)

@@ -41,7 +41,7 @@ class Timing:
     fps: float
     first: float  # the timeline frame of the first cell
     step: float  # timeline frames from one cell to the next
-    clips: tuple[Clip, ...]
+    clips: tuple[Clip, ...]  # without the Clips setting, one
 
     def moment(self, index: float) -> float:
         return self.first + self.step * index

@@ -6,7 +6,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from ..errors import SwirlError, unknown
+from ..errors import SwirlError
 from . import preset_format
 from .preset_format import Preset
 from .registry import FOLDER, effects
@@ -62,9 +62,3 @@ def built_in() -> dict[str, Preset]:
         ),
     )
     return {preset.id: preset for preset in presets}
-
-
-def preset_named(name: str) -> Preset:
-    if name not in built_in():
-        raise unknown("preset", name, built_in())
-    return built_in()[name]

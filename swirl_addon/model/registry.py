@@ -26,8 +26,8 @@ from .textures import Placeholder, Texture, TextureKind
 FOLDER = Path(__file__).parents[1] / "effects"
 Table = Mapping[str, Value]
 _TEXTURE_TYPES = (TextureKind.NOISE, TextureKind.IMAGE)
+_USUAL_LIMITS: Table = {ParamType.COLOR: (0.0, 1000.0), Unit.LENGTH: (0.0, 1e5)}  # even pixels
 _READERS: dict[str, Callable[[Value], Value]] = {
-    "type": ParamType,
     "unit": Unit,
     "role": Role,
     "generator": Placeholder,
@@ -46,12 +46,11 @@ def _shared() -> Table:
 
 
 def _row(key: str, given: Table) -> Param | Texture:
-    kind = given["type"] in _TEXTURE_TYPES and TextureKind(given["type"])
-    named = ((name, value) for name, value in given.items() if not (kind and name == "type"))
-    read = {name: _READERS.get(name, lambda same: same)(value) for name, value in named}
-    if kind:
-        return Texture(key, kind=kind, **read)
-    param = Param(key, **read)
+    read = {name: _READERS[name](v) if name in _READERS else v for name, v in given.items()}
+    if (kind := read.pop("type", ParamType.FLOAT)) in _TEXTURE_TYPES:
+        return Texture(key, kind=TextureKind(kind), **read)
+    read.setdefault("limits", _USUAL_LIMITS.get(read.get("unit", kind), (0.0, 1.0)))
+    param = Param(key, type=ParamType(kind), **read)
     return replace(param, default=check(param, param.default))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from .effect import Effect, Numbers, Uniforms
-from .integral import Integral
+from .keyframes import Integral
 from .parameters import Value, Values, clamp
 from .ramps import Keys, Ramps, Shape, Wrap, shaped, wrapped
 

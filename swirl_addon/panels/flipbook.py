@@ -51,13 +51,13 @@ def _buttons(layout: UILayout) -> None:
 
 def _outlook(layout: UILayout, owner: Owner, effect: Effect) -> None:
     """What the next bake will be, and how the last one went."""
-    from ..flipbook import estimate  # here, to keep enabling the add-on quick
+    from ..flipbook import report  # here, to keep enabling the add-on quick
 
     box = layout.box().column(align=True)
     try:
         settings = Settings().updated(saved_options(owner))
         has_image = images.has_own_image(owner, effect)
-        ahead = estimate.of(settings, effect, read(owner, effect)[0], has_image)
+        ahead = report.estimate(settings, effect, read(owner, effect)[0], has_image)
     except SwirlError as error:
         box.alert = True
         notice(box, str(error), "CANCEL")

@@ -6,7 +6,7 @@ from bpy.types import Context, UILayout
 from ..operators.add import TAB
 from ..operators.base import active_owner
 from ..scene.state.owner import Owner, effect_of, is_from_newer_version
-from . import flipbook, library, parameters, ramps
+from . import flipbook, library, parameters
 from .menus import ICON
 from .widgets import notice
 
@@ -35,7 +35,7 @@ class _Animation(_OfEffect):
     bl_label = "Animation"
 
     def draw(self, context: Context) -> None:
-        ramps.draw(self.layout, context, active_owner(context))
+        parameters.draw_ramps(self.layout, context, active_owner(context))
 
 
 class _Bake(_OfEffect):

@@ -1,5 +1,6 @@
 """Chooses what draws a bake."""
 
+import inspect
 import subprocess
 import sys
 from functools import cache
@@ -18,7 +19,8 @@ _PROBE_SECONDS = 120
 @cache
 def _has_driver() -> bool:
     """Asks a child process, because starting the gpu module without a driver is fatal."""
-    script = f"{compat.start_gpu_script()}print({_WORKS!r}, flush=True)\nimport os\nos._exit(0)"
+    script = f"import os\n{inspect.getsource(compat.start_gpu)}\nstart_gpu()\n"
+    script += f"print({_WORKS!r}, flush=True)\nos._exit(0)"
     command = [sys.executable, "-c", script]
     if blender := bpy.app.binary_path:
         command = [blender, "--background", "--factory-startup", "--python-expr", script]

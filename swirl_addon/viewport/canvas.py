@@ -59,7 +59,7 @@ def pass_shader(name: str) -> BoxShader:
 
 
 @CACHES.memoized(8)
-def _target(size: Size, purpose: str) -> tuple[GPUTexture, GPUFrameBuffer]:
+def _target(size: Size, _purpose: str) -> tuple[GPUTexture, GPUFrameBuffer]:
     texture = GPUTexture(size, format="RGBA16F")
     return texture, GPUFrameBuffer(color_slots=texture)
 

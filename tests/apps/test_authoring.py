@@ -13,12 +13,12 @@ def desk(window):
         space.show_gizmo, space.show_gizmo_navigate = True, False
         from importlib import import_module
         def module(name): return import_module(f"{addon.__name__}.{name}")
-        def owner(): return module("scene.owner").owner_of(bpy.context.active_object)
+        def owner(): return module("scene.state.owner").owner_of(bpy.context.active_object)
     """)
     yield window
     window.xdotool("key", "Escape", "mousemove", 0, 0)
     window.run("""
-        for preset in module("scene.user_presets").shelf().presets:
+        for preset in module("scene.state.user_library").read_library().presets:
             api.delete_preset(preset)
     """)
 
@@ -29,12 +29,12 @@ def middle_of(mask):
     return np.median(columns), np.median(rows)
 
 
-def test_a_click_on_a_image_in_the_add_menu_adds_that_preset(desk):
+def test_a_click_on_an_image_in_the_add_menu_adds_that_preset(desk):
     desk.run("""
         api.save_preset(api.add_effect("portal"), "Plain")
         api.set_values(color_inner=(0, 3, 0), color_outer=(0, 3, 0), contrast=0.5, core_gain=0)
         api.save_preset(None, "Green")
-        module("scene.user_presets").thumbnail_of(api.find_preset("Plain")).unlink()
+        module("scene.state.user_library").thumbnail_of(api.find_preset("Plain")).unlink()
         bpy.data.objects.remove(bpy.context.active_object)
     """)
 
@@ -95,7 +95,7 @@ def test_a_click_in_a_curve_widget_changes_the_viewport_and_can_be_undone(desk, 
 
     def state():
         curves = desk.run("""
-            editor = module("scene.ramp_editor").editor_of(owner())
+            editor = module("scene.animation.ramp_state").editor_of(owner())
             widgets = [node.mapping for node in editor.nodes]
             shown = owner().evaluated_get(bpy.context.evaluated_depsgraph_get())
             result = [
@@ -135,7 +135,7 @@ def test_a_click_in_a_curve_widget_changes_the_viewport_and_can_be_undone(desk, 
 def test_a_curve_can_be_edited_while_the_timeline_plays(desk):
     desk.run("api.add_ramp(api.add_effect('portal')); bpy.ops.screen.animation_play()")
     desk.run("""
-        editor = module("scene.ramp_editor").editor_of(owner())
+        editor = module("scene.animation.ramp_state").editor_of(owner())
         editor.nodes["radius"].mapping.curves[0].points[4].location.y = 2
         editor.update_tag()
         bpy.context.scene.frame_set(60)  # as the player does, before any other handler runs
@@ -170,7 +170,9 @@ def test_the_dialogs_save_rename_and_delete_a_preset(desk):
             desk.xdotool("type", typed)
             press(desk, "Return")
         press(desk, "Return")
-        return desk.run("result = [p.label for p in module('scene.user_presets').shelf().presets]")
+        return desk.run(
+            "result = [p.label for p in module('scene.state.user_library').read_library().presets]"
+        )
 
     desk.run("api.add_effect('portal')")
     assert answer("save_preset", typed="Gate") == ["Gate"]

@@ -8,7 +8,7 @@ import pytest
 from support.flipbooks import listing
 from support.pixels import read_image
 
-JOB = "addon.operators.bake_modal.running.job"
+JOB = "addon.operators.modal.running.job"
 
 
 @pytest.fixture

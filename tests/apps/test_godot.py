@@ -6,14 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from support.engines import (
-    ODD_NAME,
-    ODD_STEM,
-    every_live_shader,
-    export,
-    scenery,
-    truth_options,
-)
+from support.engines import ODD_NAME, ODD_STEM, every_live_shader, export, scenery, truth_options
 from support.godot import RENDERERS, Project, Shot
 from support.pixels import psnr
 from swirl_addon.export.godot import gdshader
@@ -48,9 +41,7 @@ def bake_all(root):
         "hole": baked("hole", "glowing_hole", **bent),
         "hole16": baked("hole16", "glowing_hole", data_depth="16", **bent),
         "bent": export(
-            "glowing_hole",
-            root / "bent",
-            **bent | truth_options("glowing_hole", root, SQUARE),
+            "glowing_hole", root / "bent", **bent | truth_options("glowing_hole", root, SQUARE)
         ),
         "clips": baked("clips", "portal", frames=12, clips=True, duration=1.5),
         "ramp": baked("ramp", "portal", frames=5, ramp="open_close", size=128, padding=0),

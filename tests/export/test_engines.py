@@ -169,7 +169,7 @@ def test_the_live_noise_is_the_effects_own(portal):
 def test_a_live_shader_keeps_blenders_time(preset, loop):
     values = {"time_scale": 1.7, "phase": 0.4}
     plan = api.plan_bake(preset, frames=5, size=16, loop=loop, values=values)
-    timeline = plan.source.timeline
+    timeline = plan.timeline
     for frame in (1.0, 30.0, 200.0):
         expected = timeline.uniforms(frame, plan.loop_length)
         found = live_uniforms(plan, (frame - 1) / timeline.fps)

@@ -7,8 +7,8 @@ from support.flipbooks import frames_of, swirl_meta
 from support.pixels import psnr
 from support.studio import LINEAR, bake_linear, key
 from swirl_addon import api
-from swirl_addon.flipbook import estimate
 from swirl_addon.flipbook.cells import CellRenderer, LoadedEffect
+from swirl_addon.flipbook.report import estimate
 from swirl_addon.flipbook.settings import Settings
 from swirl_addon.model.presets import built_in
 from swirl_addon.render.backend import NumpyBackend
@@ -25,7 +25,7 @@ def steps_between(frames):
 def test_every_preset_loops_exactly(preset):
     """A moment before its end, where the phases have not yet wrapped, a loop is at its start."""
     plan = api.plan_bake(preset, frames=3, loop=True, duration=1.5, **QUICK | LINEAR)
-    if plan.source.timeline.ramped_range:
+    if plan.timeline.ramped_range:
         plan = api.plan_bake(
             preset,
             frames=3,
@@ -40,7 +40,7 @@ def test_every_preset_loops_exactly(preset):
     wraps = plan.moments[0] + length * (1 - plan.cells[0]["loop_phase"][0])
 
     def picture(moment):
-        timed = plan.source.timeline.uniforms(moment, plan.loop_length)
+        timed = plan.timeline.uniforms(moment, plan.loop_length)
         render.shade(plan.cells[0] | {k: v for k, v in timed.items() if k.endswith("_phase")})
         render.encode()
         return render.read()
@@ -137,7 +137,7 @@ def test_clips_of_a_keyed_effect_hold_it_where_it_is_largest(scene):
 def test_spin_past_half_an_arm_a_frame_is_warned_of_before_and_after(tmp_path, spin, warns):
     portal = built_in()["portal"]
     result = api.bake_flipbook("portal", tmp_path, frames=8, values={"spin": spin}, **QUICK)
-    ahead = estimate.of(Settings(frames=8), portal.effect, {**portal.values, "spin": spin}, False)
+    ahead = estimate(Settings(frames=8), portal.effect, {**portal.values, "spin": spin}, False)
     assert result.report["spin_per_frame"] == pytest.approx(abs(spin) / 4)
     assert ahead.warnings == result.warnings
     assert ["backwards" in warning for warning in result.warnings] == [True] * warns

@@ -138,7 +138,7 @@ def test_each_layers_vectors_flow_inward_at_its_own_speed(bake):
 
 
 @pytest.mark.parametrize("preset", ["swirl", "ripple", "black_hole"])
-def test_the_distortion_map_bends_a_image_as_the_effect_does(bake, tmp_path, preset):
+def test_the_distortion_map_bends_an_image_as_the_effect_does(bake, tmp_path, preset):
     u, v = pixel_centers(96, 96)
     waves = np.dstack([np.sin(14 * u), np.sin(11 * v), np.sin(9 * (u + v))])
     write_image(tmp_path / "in.exr", np.float16(0.5 + 0.4 * waves))

@@ -56,7 +56,7 @@ def test_no_code_names_an_effect_or_a_key_that_is_its_own():
     own = set(effects())
     for shader in {effect.shader for effect in effects().values()}:
         own |= {key for rows in table_of(shader)["sections"].values() for key in rows}
-    # Words that also name a ramp, a map, a family, a preset, a noise, or a field of an exported file.
+    # Words that also name a ramp, a map, a family, a preset, a noise, or a field of an export.
     own -= common | {
         "strength",
         "radius",
@@ -66,6 +66,7 @@ def test_no_code_names_an_effect_or_a_key_that_is_its_own():
         "swirl",
         "pulse",
         "speed",
+        "shards",
     }
     for file in registry.FOLDER.parent.rglob("*.py"):
         named = own & set(re.findall(r'"(\w+)"', file.read_text("utf-8")))

@@ -10,7 +10,7 @@ from support.flipbooks import frames_of, listing
 from support.pixels import psnr, read_image, to_linear
 from support.studio import key, render, set_up_render
 from swirl_addon import api, compat
-from swirl_addon.flipbook import estimate
+from swirl_addon.flipbook.report import estimate
 from swirl_addon.flipbook.settings import Settings
 from swirl_addon.scene.state.bake_settings import saved_options
 from swirl_addon.scene.state.owner import owner_of, require_effect
@@ -71,7 +71,7 @@ def test_a_quality_sets_the_sheet_and_the_forecast_gives_its_memory(
 
     def ahead():
         settings = Settings().updated(saved_options(owner))
-        return estimate.of(settings, require_effect(owner), api.get_values(owner), False)
+        return estimate(settings, require_effect(owner), api.get_values(owner), False)
 
     assert owner.swirl_bake.quality == quality
     assert (ahead().grid.size, ahead().video_bytes / 2**20) == ((side, side), megabytes)
@@ -85,7 +85,7 @@ def test_the_forecast_warns_of_what_engines_cannot_load():
 
     def warnings(**options):
         return " ".join(
-            estimate.of(Settings().updated(options), portal.effect, portal.values, False).warnings
+            estimate(Settings().updated(options), portal.effect, portal.values, False).warnings
         )
 
     assert "past 4096" in warnings(size=513)

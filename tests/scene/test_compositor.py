@@ -8,14 +8,7 @@ from bpy_extras.object_utils import world_to_camera_view
 import swirl_addon
 from support import formulas
 from support.pixels import psnr
-from support.stage import (
-    feed_compositor,
-    find_hole,
-    glowing_plane,
-    shot,
-    source_uv,
-    uv_picture,
-)
+from support.stage import feed_compositor, find_hole, glowing_plane, shot, source_uv, uv_picture
 from support.studio import bake_linear, key, render, render_on_farm
 from swirl_addon import api, compat
 from swirl_addon.scene.compositor import sync, user_tree

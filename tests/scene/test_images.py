@@ -153,7 +153,7 @@ def test_a_file_that_has_gone_is_named_by_the_bake(scene, tmp_path):
 
 
 @pytest.mark.parametrize("preset", ["swirl", "dissolve"])
-def test_the_quad_takes_the_shape_of_a_image_chosen_in_the_panel(scene, preset):
+def test_the_quad_takes_the_shape_of_an_image_chosen_in_the_panel(scene, preset):
     obj = api.add_effect(preset)
     for image, width in ((bpy.data.images.new("Wide", 30, 10), 6), (None, 2)):
         obj.active_material["picture"] = image

@@ -14,7 +14,7 @@ from swirl_addon.flipbook.plan import BakeSource, Plan, make_plan
 from swirl_addon.flipbook.result import BakeResult, run_to_end
 from swirl_addon.flipbook.run import bake_steps
 from swirl_addon.flipbook.settings import Settings
-from swirl_addon.model.presets import preset_named
+from swirl_addon.model.presets import built_in
 from swirl_addon.model.registry import effects
 from swirl_addon.model.timeline import steady
 from swirl_addon.render.devices import choose_backend
@@ -51,7 +51,7 @@ class Export:
 
     def paused_at(self, frame):
         """The parameters that hold a live shader at the moment of this cell."""
-        timeline, values = self.plan.source.timeline, self.plan.values
+        timeline, values = self.plan.timeline, self.plan.values
         seconds = timeline.clock(self.plan.moments[frame], values) + values["phase"]
         return {"time_scale": 0.0, "phase": seconds}
 
@@ -78,12 +78,12 @@ def scenery_file(directory, width, height):
 
 def truth_options(preset, directory, size):
     """Bake options that make each cell the image that a live shader should draw."""
-    effect = preset_named(preset).effect
+    effect = built_in()[preset].effect
     options = {"size": size, "padding": 0, "bloom": 0.0, "alpha": "premultiplied"}
     options["blend_space"] = "linear"
     if "picture" in (texture.key for texture in effect.textures):
         options |= {"image": scenery_file(directory, *size), "backdrop": "picture", "samples": 1}
-    if effect.on_screen or preset_named(preset).values["blend"] == "multiply":
+    if effect.on_screen or built_in()[preset].values["blend"] == "multiply":
         options |= {"tonemap": "none", "exposure": 0.0}
     return options
 

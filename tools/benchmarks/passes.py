@@ -6,7 +6,7 @@ from typing import Any
 import gpu
 import numpy as np
 
-from swirl_addon.model.presets import preset_named
+from swirl_addon.model.presets import built_in
 from swirl_addon.model.textures import placeholders
 from swirl_addon.model.timeline import steady
 from swirl_addon.render.devices import choose_backend
@@ -49,7 +49,7 @@ class _Bench:
     def job(
         self, name: str, box: Box = WHOLE, shrink: int = 1, show: bool = False
     ) -> Callable[[], None]:
-        preset = preset_named(name)
+        preset = built_in()[name]
         effect, values = preset.effect, preset.values
         uniforms = steady(effect, values).uniforms(30, None) | {"aspect": (16 / 9,)}
         uniforms |= LENS | _POLE if name == "schwarzschild" else {}

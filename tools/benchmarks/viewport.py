@@ -53,11 +53,11 @@ def draw_again():
 def read_buffer():
     buffer = addon.viewport.scene_buffer
     box = buffer.Box(0, 0, region.width, region.height)
-    buffer.as_texture(buffer.read_color(buffer._noted[0], box))
+    buffer.as_texture(buffer.read_color(handlers._scene_buffer[0], (0, 0), box.size))
 
 hole.hide_set(True)
 handlers.uninstall()
-noting = Space.draw_handler_add(addon.viewport.scene_buffer.note, (), 'WINDOW', 'PRE_VIEW')
+noting = Space.draw_handler_add(handlers._note_scene_buffer, (), 'WINDOW', 'PRE_VIEW')
 result = {'off': redraw(), 'read': redraw(6, read_buffer)}
 result['again'] = redraw(2, draw_again, 'POST_PIXEL')
 Space.draw_handler_remove(noting, 'WINDOW')
@@ -71,7 +71,7 @@ ship.location.y = 4
 _PORTALS = """
 for index in range(50):
     api.add_effect('portal').location = (2.4 * (index % 10) - 11, 25, 2.4 * (index // 10) - 5)
-surfaces, spent = addon.viewport.surfaces, []
+surfaces, spent = addon.viewport.draw_surfaces, []
 real = surfaces.draw
 
 def timed(*given):

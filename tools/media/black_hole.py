@@ -11,7 +11,7 @@ import numpy as np
 
 import swirl_addon
 from swirl_addon import api, compat
-from swirl_addon.model.textures import noise, star_map
+from swirl_addon.model.textures import noise, placeholders
 from swirl_addon.scene.sets import portal_scene
 
 OUT = Path(__file__).parents[2] / "docs/media/black-hole.jpg"
@@ -20,7 +20,7 @@ _SKY_HEIGHT = 4096
 
 def night_sky() -> Any:
     """The generated stars, sharper than the add-on needs them, over a faint nebula."""
-    pixels = star_map.stars(_SKY_HEIGHT).copy()
+    pixels = placeholders.star_map(_SKY_HEIGHT).copy()
     pixels[..., :3] = np.minimum(pixels[..., :3] * 0.1, 6)
     image = bpy.data.images.new("Stars", 2 * _SKY_HEIGHT, _SKY_HEIGHT, float_buffer=True)
     clouds = np.tile(noise.generate("clouds", 9), (_SKY_HEIGHT // 1024, _SKY_HEIGHT // 512, 1))

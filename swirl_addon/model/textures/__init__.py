@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..parameters import Row, Value, Values
-from . import noise, placeholders, star_map
+from . import noise, placeholders
 
 # Rows × columns × channels, bottom row first, linear and premultiplied.
 Pixels = NDArray[np.float32]
@@ -42,8 +42,8 @@ _GENERATORS: dict[Placeholder, Callable[..., Pixels]] = {
     Placeholder.CHART: placeholders.chart,
     Placeholder.DUSK: placeholders.dusk,
     Placeholder.STARS: placeholders.stars,
-    Placeholder.STAR_MAP: star_map.stars,
-    Placeholder.HAZE: partial(star_map.stars, star_map.HAZE_HEIGHT),
+    Placeholder.STAR_MAP: placeholders.star_map,
+    Placeholder.HAZE: partial(placeholders.star_map, placeholders.HAZE_HEIGHT),
 }
 
 

@@ -14,7 +14,7 @@ from bpy.types import FCurve, Object, Scene
 from ...compiler.graph import Builder, Term
 from ...compiler.linking import clamped
 from ...model.effect import Effect
-from ...model.integral import Integral, integrate
+from ...model.keyframes import Integral, integrate
 from ...model.parameters import Param, clamp
 from ...model.timeline import CLOCK, FIRST_FRAME, effect_time, loop_at
 from ..state.owner import PREFIX, Owner, declare_param, is_editable, materials_of, path_of

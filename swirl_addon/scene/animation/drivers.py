@@ -10,8 +10,7 @@ from bpy.types import ID, AnimData, Driver, FCurve, NodeSocket
 from ...compiler.graph import Term, walk
 from ...compiler.targets.driver_expression import expression
 from ...model.effect import Effect
-from ...model.fitting import with_handles
-from ...model.integral import NEAREST, Integral
+from ...model.keyframes import NEAREST, Integral, with_handles
 from ..state.owner import PREFIX, Owner, path_of
 from .fcurves import set_bezier
 

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import FCurve, NlaStrip, Scene
 
 from ... import compat
-from ...model.integral import Samples
+from ...model.keyframes import Samples
 from ..state.owner import PREFIX, Owner, path_of
 
 _MOST_SAMPLES = 20_000

@@ -4,9 +4,9 @@ import numpy as np
 from bpy.types import FCurve, Scene
 
 from ...errors import SwirlError
-from ...model import fitting
+from ...model import keyframes
 from ...model.effect import Effect
-from ...model.integral import Samples
+from ...model.keyframes import Samples
 from ...model.parameters import Param, clamp
 from ...model.ramps import PROGRESS, Keys, Ramps, Wrap
 from ..state.owner import Owner, is_editable, path_of
@@ -54,7 +54,7 @@ def progress_keys(owner: Owner) -> Keys:
     if curve is None:
         return [(0.0, float(owner.get(PROGRESS.key, PROGRESS.default)))]
     frames = _frames_across([curve], per_frame=2)
-    return fitting.linear_keys(frames, np.array([*map(curve.evaluate, frames)]), _PROGRESS_ERROR)
+    return keyframes.linear_keys(frames, np.array([*map(curve.evaluate, frames)]), _PROGRESS_ERROR)
 
 
 def _frames_across(curves: list[FCurve], per_frame: int) -> Samples:
@@ -94,14 +94,14 @@ def _as_keys(owner: Owner, param: Param, scene: Scene) -> tuple[Samples, Wrap]:
     # Only a ramp alone can go on repeating by itself.
     wrap = Wrap.CLAMP if own else shapes.wrap
     if wrap is Wrap.CLAMP and any(curve.modifiers for curve in curves):
-        return fitting.bezier_keys(product, fcurves.sample_frames(curves, scene), _ERROR), wrap
+        return keyframes.bezier_keys(product, fcurves.sample_frames(curves, scene), _ERROR), wrap
     if not own and all(point.interpolation == "LINEAR" for point in points):
-        exact = fitting.swept(
+        exact = keyframes.swept(
             shapes.curves[param.ramp], [(point.co.x, point.co.y) for point in points]
         )
         if exact is not None:
             return exact * (1, clamp(param, owner[param.key])), wrap
-    return fitting.bezier_keys(product, _frames_across(curves, per_frame=1), _ERROR), wrap
+    return keyframes.bezier_keys(product, _frames_across(curves, per_frame=1), _ERROR), wrap
 
 
 def convert(owner: Owner, effect: Effect, scene: Scene) -> None:

@@ -10,7 +10,7 @@ from ... import compat
 from ...model.effect import Effect, Numbers, Uniforms
 from ...model.parameters import Role, Value
 from ...model.textures import Placeholder, TextureKind, shrunk
-from ...model.textures.star_map import HAZE_HEIGHT
+from ...model.textures.placeholders import HAZE_HEIGHT
 from ..nodes.builder import upstream
 from ..state import images
 from ..state.owner import PREFIX, Owner, is_editable, read

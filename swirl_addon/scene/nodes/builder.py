@@ -95,10 +95,6 @@ def _height(node: bpy.types.Node) -> float:
     return _HEADER + _SOCKET * (len(shown) + 3 * len(list(with_fields)))
 
 
-def group_of(node: bpy.types.Node) -> NodeTree | None:
-    return getattr(node, "node_tree", None)
-
-
 def upstream(socket: NodeSocket) -> Iterator[bpy.types.Node]:
     """Each node that feeds the socket, nearest first."""
     queue, seen = [socket], set()
