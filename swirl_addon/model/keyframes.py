@@ -47,7 +47,7 @@ def linear_keys(x: Samples, y: Samples, tolerance: float) -> list[tuple[float, f
 
 def bezier_keys(value: Callable[[float], float], x: Samples, fraction: float) -> Samples:
     """Keys × (left handle, key, right handle) × (frame, value), on some of the frames `x`.
-    On all of them the error is within `share` of the largest value."""
+    On all of them the error is within `fraction` of the largest value."""
     early, y, late = (np.array([value(at + nudge) for at in x]) for nudge in (-_STEP, 0, _STEP))
     # Next to a jump, a slope would send the handle far off.
     steepest = 3 * np.ptp(y) / np.diff(x).min()

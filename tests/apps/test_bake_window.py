@@ -34,13 +34,13 @@ def start_long_bake(window):
         result = list(bpy.ops.swirl.bake_flipbook("INVOKE_DEFAULT"))
     """)
     assert started == ["RUNNING_MODAL"]
-    wait_for(window, f"{JOB}.share > 0")
+    wait_for(window, f"{JOB}.fraction > 0")
 
 
 def test_blender_answers_during_a_bake_and_esc_keeps_the_previous_files(window, saved, tmp_path):
     start_long_bake(window)
-    share = window.run(f"result = {JOB}.share")
-    wait_for(window, f"{JOB}.share > {share}")
+    fraction = window.run(f"result = {JOB}.fraction")
+    wait_for(window, f"{JOB}.fraction > {fraction}")
     assert not window.run("result = bpy.ops.swirl.bake_flipbook.poll()")
     window.xdotool("mousemove", 400, 300, "sleep", 0.3, "key", "Escape")
     wait_for(window, f"not {JOB} and not window.modal_operators")
