@@ -71,19 +71,11 @@ class Filters:
 class CellRenderer:
     def __init__(self, loaded: LoadedEffect) -> None:
         self._loaded, plan, backend = loaded, loaded.plan, loaded.backend
-        effect, inner, settings, gain = (
-            plan.effect,
-            plan.inner_size,
-            plan.settings,
-            2**plan.exposure,
-        )
+        effect, inner, settings = plan.effect, plan.inner_size, plan.settings
+        gain = 2**plan.exposure
         program = loaded.program.with_sources("fx_sprite", "passes/maps#sprite")
         self._layers: dict[str, DeviceTexture] = {}
-        if (
-            plan.settings.backdrop is Backdrop.CAMERA
-            and effect.frame_key
-            and uses_depth(plan.values)
-        ):
+        if settings.backdrop is Backdrop.CAMERA and effect.frame_key and uses_depth(plan.values):
             program = program_with_foreground(effect, plan.options)
             depth = backend.upload(plan.source.images["depth"], TextureKind.DATA)
             limit = plan.cells[0]["view_depth"][0]

@@ -69,10 +69,8 @@ class SWIRL_OT_bake_flipbook(BakeOperator):
         asked = (o for o, _ in all_owners() if o.session_uid == getattr(self, "_owner_id", None))
         owner = next(asked, None) or active_owner(context)
         require_effect(owner)
-        source, directory = (
-            _source(owner, context),
-            self.directory or getattr(owner, SAVED).directory,
-        )
+        source = _source(owner, context)
+        directory = self.directory or getattr(owner, SAVED).directory
         steps = api.start_bake(source, directory, **self._options(owner))
         if self.options.is_invoke:
             _remember(owner, directory)

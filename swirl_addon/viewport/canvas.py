@@ -42,10 +42,8 @@ class BoxShader(FullFrame):
 @CACHES.memoized(32)
 def effect_shader(effect: Effect, options: Options, has_foreground: bool = False) -> BoxShader:
     """Without mips, like the compositor."""
-    program, captured = (
-        (program_with_foreground if has_foreground else link)(effect, options),
-        (effect.frame_key, *_CAPTURED),
-    )
+    program = (program_with_foreground if has_foreground else link)(effect, options)
+    captured = (effect.frame_key, *_CAPTURED)
     textures = ((k, TextureKind.FRAME if k in captured else kind) for k, kind in program.textures)
     program = with_alpha_switches(replace(program, textures=tuple(textures)))
     main, head = host_text("viewport#box_color"), host_text("viewport#unmipped")

@@ -61,12 +61,8 @@ class GroupLibrary:
     def __init__(
         self, tree_type: TreeType, effect: Effect, images: Mapping[str, Image], sample: Sample
     ):
-        self._tree_type, self._effect, self._images, self._sample = (
-            tree_type,
-            effect,
-            images,
-            sample,
-        )
+        self._tree_type, self._effect = tree_type, effect
+        self._images, self._sample = images, sample
 
     def group_for(self, function: Function, colors: Colors = frozenset()) -> NodeTree:
         """`colors` are arguments and outputs that get color sockets, as color parameters do."""
