@@ -75,7 +75,9 @@ TARGETS = {
 def test_any_program_gives_the_same_numbers(scene, target, seed):
     program = random_program(seed)
     # EEVEE and the compositor on a GPU hold half floats, whose steps near 1 are 0.0005.
-    assert np.abs(TARGETS[target](program) - through("gpu", program)).max() < 2e-3
+    # EEVEE's alpha is truncated to them several times on its way from a transmittance.
+    allowed = (2e-3, 2e-3, 2e-3, 3e-3 if target == "eevee" else 2e-3)
+    assert (np.abs(TARGETS[target](program) - through("gpu", program)) < allowed).all()
 
 
 _MISTAKES = {
