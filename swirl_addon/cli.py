@@ -32,6 +32,9 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="swirl", description="Portals, swirls and black holes as flipbooks.")
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("presets", help="list the presets").set_defaults(run=_list_presets)
+    check = commands.add_parser("check", help="say what is wrong with .blend files or presets")
+    check.add_argument("files", nargs="+", metavar="FILE", type=Path)
+    check.set_defaults(run=_check)
     # Without abbreviations, a new option cannot break a script.
     bake = commands.add_parser("bake", help="bake a flipbook", allow_abbrev=False)
     bake.set_defaults(run=_bake)
@@ -55,7 +58,7 @@ def _argument(row: Param) -> dict[str, Value]:
     default, ids = getattr(Settings, row.key), [choice.id for choice in row.choices]
     text = row.tooltip[0].lower() + row.tooltip[1:] + f" (default: {default})" * bool(default)
     if row.type is ParamType.BOOL:
-        return {"help": text, "action": "store_const", "const": "true"}
+        return {"help": text, "action": argparse.BooleanOptionalAction}
     if row.key in LISTS:
         return {"help": text, "action": "append", "metavar": ",".join(ids)}
     return {"help": text, "metavar": "|".join(ids) or "N"}
@@ -97,10 +100,36 @@ def _overrides(effect: Effect, assignments: Sequence[str]) -> dict[str, Value]:
     return values
 
 
-def _object_in(file: Path, name: str | None) -> tuple["bpy.types.Object", Effect]:
+def _problems_in(file: Path) -> list[str]:
+    if file.suffix.lower() != ".blend":
+        presets.load(file)
+        return []
     import bpy
 
-    from .scene.state.owner import owner_of, require_effect
+    from . import api
+
+    _open(file)
+    scenes = bpy.data.scenes
+    named = (
+        f"{s.name}: " * (len(scenes) > 1) + p.message for s in scenes for p in api.check_scene(s)
+    )
+    return [f"{file}: {message}" for message in named]
+
+
+def _check(arguments: argparse.Namespace) -> int:
+    found = []
+    for file in arguments.files:
+        try:
+            found += _problems_in(file)
+        except SwirlError as error:
+            found.append(str(error))
+    for problem in found:
+        print(" ".join(problem.splitlines()))
+    return BAD_INPUT * bool(found)
+
+
+def _open(file: Path) -> None:
+    import bpy
 
     if not file.is_file():
         raise SwirlError(f"The file {file} does not exist")
@@ -108,6 +137,14 @@ def _object_in(file: Path, name: str | None) -> tuple["bpy.types.Object", Effect
         bpy.ops.wm.open_mainfile(filepath=str(file.absolute()), load_ui=False, use_scripts=False)
     except RuntimeError:
         raise SwirlError(f"{file} is not a .blend file that this Blender can open") from None
+
+
+def _object_in(file: Path, name: str | None) -> tuple["bpy.types.Object", Effect]:
+    import bpy
+
+    from .scene.state.owner import owner_of, require_effect
+
+    _open(file)
     carriers = {obj.name: obj for obj in bpy.data.objects if owner_of(obj)}
     if not carriers:
         raise SwirlError(f"{file} has no Swirl FX effect")
@@ -132,7 +169,9 @@ def _panel_settings(obj: "bpy.types.Object") -> dict[str, Value]:
 
 def _bake(arguments: argparse.Namespace) -> None:
     given = vars(arguments)
-    options = {key: parse(row, given[key]) for key, row in ROWS.items() if given[key] is not None}
+    typed = {key: str(given[key]) for key in ROWS if given[key] is not None}
+    automatic = {k: None for k in typed if typed[k] == "auto" and getattr(Settings, k) is None}
+    options = {k: parse(ROWS[k], typed[k]) for k in typed if k not in automatic} | automatic
     options |= {k: given[k] for k in ("name", "size", "loop", *LISTS) if given[k] is not None}
     Settings().updated(options)  # refuses bad options before Blender takes its time to load
 
@@ -141,6 +180,9 @@ def _bake(arguments: argparse.Namespace) -> None:
     source = arguments.source
     if Path(source).suffix.lower() == ".blend":
         source, effect = _object_in(Path(source), arguments.object)
+        # One way to play it takes the place of another that was saved.
+        if options.get("loop") is not None or options.get("clips"):
+            options = {"loop": None, "clips": False} | options
         options = _panel_settings(source) | options
     elif arguments.object:
         raise SwirlError("--object goes with a .blend file, not with a preset")
@@ -162,7 +204,7 @@ def _bake(arguments: argparse.Namespace) -> None:
 def main(argv: Sequence[str]) -> int:
     try:
         arguments = _parser().parse_args(argv)
-        arguments.run(arguments)
+        return int(arguments.run(arguments) or 0)
     except SwirlError as error:
         print(f"swirl: error: {' '.join(str(error).splitlines())}", file=sys.stderr)
         return BAD_INPUT
@@ -171,7 +213,6 @@ def main(argv: Sequence[str]) -> int:
         return INTERRUPTED
     except SystemExit as stop:  # --help, which must not end Blender before it cleans up
         return int(stop.code or 0)
-    return 0
 
 
 def console() -> NoReturn:

@@ -1,14 +1,16 @@
 """The differences between Blender versions, and between the application and the bpy module."""
 
+from contextlib import suppress
 from typing import Any, cast
 
 import bpy
 from bpy.types import (
     Action,
     ActionSlot,
-    ImageFormatSettings,
     Material,
+    NodesModifier,
     NodeTree,
+    NodeTreeInterfaceSocket,
     Object,
     Scene,
     World,
@@ -65,23 +67,30 @@ def action_curves(block: Material | Object | Scene) -> Curves:
     return slot_curves(data.action, data.action_slot) if data else ()
 
 
-def compositor_tree(scene: Scene) -> NodeTree:
-    """The first node tree that a render passes through, or None."""
+def compositor_trees(scene: Scene) -> list[NodeTree]:
+    """Those that a render passes through come first, in its order."""
     if hasattr(scene, "compositor_effects"):
-        stack = (entry.node_group for entry in scene.compositor_effects if entry.enable_for_render)
-        return next(filter(None, stack), None)
-    if IS_5:
-        return scene.compositing_node_group
-    return scene.node_tree if scene.use_nodes else None
+        stack = sorted(scene.compositor_effects, key=lambda entry: not entry.enable_for_render)
+        return [entry.node_group for entry in stack if entry.node_group]
+    return list(filter(None, [scene.compositing_node_group if IS_5 else scene.node_tree]))
+
+
+def compositor_runs(scene: Scene, tree: NodeTree) -> bool:
+    if hasattr(scene, "compositor_effects"):
+        return any(e.enable_for_render and e.node_group == tree for e in scene.compositor_effects)
+    return IS_5 or scene.use_nodes
+
+
+def switch_compositor_on(scene: Scene, tree: NodeTree) -> None:
+    for entry in getattr(scene, "compositor_effects", ()):
+        entry.enable_for_render |= entry.node_group == tree
+    if not IS_5:
+        scene.use_nodes = True
 
 
 def new_compositor_tree(scene: Scene) -> NodeTree:
     if not IS_5:
-        # Nodes that the user had switched off must not come back on with ours.
-        switched_off = scene.node_tree is not None
         scene.use_nodes = True
-        for node in scene.node_tree.nodes if switched_off else ():
-            node.mute = node.bl_idname not in ("CompositorNodeRLayers", "CompositorNodeComposite")
         return scene.node_tree
     tree = bpy.data.node_groups.new("Compositor Nodes", "CompositorNodeTree")
     cast(RenderLayers, tree.nodes.new("CompositorNodeRLayers")).scene = scene
@@ -92,30 +101,59 @@ def new_compositor_tree(scene: Scene) -> NodeTree:
     return tree
 
 
-def own_compositor_tree(scene: Scene) -> NodeTree:
-    """Gives the scene a copy of the tree that it shares, which only Blender 5 allows."""
-    shared = compositor_tree(scene)
-    tree = shared.copy()
-    for node in tree.nodes:
-        if isinstance(node, RenderLayers) and compositor_tree(node.scene or scene) == shared:
-            node.scene, node.layer = scene, node.layer
-    if hasattr(scene, "compositor_effects"):
-        next(e for e in scene.compositor_effects if e.node_group == shared).node_group = tree
-    else:
-        scene.compositing_node_group = tree
-    return tree
-
-
-def save_as_multilayer_exr(image_settings: ImageFormatSettings) -> None:
-    if IS_5:
-        image_settings.media_type = "MULTI_LAYER_IMAGE"
-    image_settings.file_format = "OPEN_EXR_MULTILAYER"
-    image_settings.color_depth, image_settings.exr_codec = "32", "NONE"
-
-
 def choose(node: bpy.types.Node, menu: str, item: str, before_5: str) -> None:
     """Sets a compositor node's menu, which is a socket in Blender 5 and a property before."""
     if IS_5:
         node.inputs[menu].default_value = item
     else:
         setattr(node, before_5, item.upper().replace(" ", "_"))
+
+
+def replace_compositor_tree(scene: Scene, old: NodeTree, new: NodeTree | None) -> None:
+    """Before Blender 5 a scene's tree is part of it, and can only be switched off."""
+    if hasattr(scene, "compositor_effects"):
+        entry = next(entry for entry in scene.compositor_effects if entry.node_group == old)
+        entry.node_group = new
+        if new is None:
+            scene.compositor_effects.remove(entry)
+    elif IS_5:
+        scene.compositing_node_group = new
+    else:
+        scene.use_nodes = False
+
+
+def modifier_input(modifier: NodesModifier, name: str) -> tuple[Any, str]:
+    """What holds the value of a geometry nodes modifier's input, and its path there."""
+    identifier = cast(
+        NodeTreeInterfaceSocket, modifier.node_group.interface.items_tree[name]
+    ).identifier
+    if hasattr(modifier, "properties"):
+        return modifier.properties.path_resolve(f"inputs.{identifier}"), "value"
+    return modifier, f'["{identifier}"]'
+
+
+def get_modifier_input(modifier: NodesModifier, name: str) -> Any:
+    holder, path = modifier_input(modifier, name)
+    return holder.path_resolve(path)
+
+
+def set_modifier_input(modifier: NodesModifier, name: str, value: object) -> None:
+    holder, path = modifier_input(modifier, name)
+    if holder == modifier:
+        modifier[path[2:-2]] = value
+    else:
+        setattr(holder, path, value)
+
+
+def sample_as_light(material: Material, is_sampled: bool) -> None:
+    """Cycles is an add-on, and may be off."""
+    if settings := getattr(material, "cycles", None):
+        settings.emission_sampling = "FRONT_BACK" if is_sampled else "NONE"
+
+
+def use_standard_view(scene: Scene) -> None:
+    """Configurations name it differently, and cannot be asked, only tried."""
+    for name in ("Standard", "Un-tone-mapped"):
+        with suppress(TypeError):
+            scene.view_settings.view_transform, scene.view_settings.look = cast(Any, (name, "None"))
+            return

@@ -1,38 +1,76 @@
 """What the add-on does when Blender's data changes. None of it runs during a render."""
 
+from _thread import get_ident
 from collections.abc import Callable
 
 import bpy
 from bpy.app import handlers
 from bpy.types import Depsgraph, Scene
 
+from .panels import problems
 from .scene import refresh
 from .viewport import handlers as viewport
 from .viewport.caches import CACHES, Until
+
+_MAIN_THREAD = get_ident()
+_QUIET_SECONDS = 0.4
+_missed: list[bool] = []
+
+
+def _on_main_thread(callback: Callable[..., None]) -> Callable[..., None]:
+    """A job such as a cloth's bake calls handlers on its own thread, where writing is unsafe."""
+
+    def guarded(first: object = None, second: object = None) -> None:
+        if get_ident() != _MAIN_THREAD:
+            _missed[:] = [True]
+            return
+        if _missed and not _is_busy():
+            _missed.clear()
+            CACHES.end(Until.LOAD)
+            _catch_up()
+        callback(first, second)
+
+    return guarded
+
+
+def _is_busy() -> bool:
+    """Whether a job is reading the scene on another thread."""
+    is_locked = bpy.context.window_manager.is_interface_locked
+    return bool(is_locked or bpy.app.is_job_running("RENDER"))
 
 
 def _is_rendering(depsgraph: Depsgraph) -> bool:
     return bool(depsgraph.mode == "RENDER" or bpy.app.is_job_running("RENDER"))
 
 
-def _is_playing() -> bool:
-    return any(window.screen.is_animation_playing for window in bpy.context.window_manager.windows)
-
-
 def _edited(scene: Scene, depsgraph: Depsgraph) -> None:
     if depsgraph.mode == "VIEWPORT":
-        viewport.scene_changed(depsgraph)
+        viewport.scene_changed(depsgraph, is_edit=True)
     if not _is_rendering(depsgraph):
         refresh.after_edit(scene, depsgraph)
+        _when_quiet()
 
 
 def _frame_changed(scene: Scene, depsgraph: Depsgraph) -> None:
-    """An edit made just before a frame change is evaluated with it, and never reported alone."""
-    if _is_rendering(depsgraph) or not _is_playing():
-        _edited(scene, depsgraph)
-    else:
+    if depsgraph.mode == "VIEWPORT":
         viewport.scene_changed(depsgraph)
-        refresh.refresh_next(scene)
+    if not _is_rendering(depsgraph):
+        refresh.after_frame_change(scene)
+
+
+def _when_quiet() -> None:
+    """For what is too slow to do on each step of a drag."""
+    if bpy.app.timers.is_registered(_settle):
+        bpy.app.timers.unregister(_settle)
+    bpy.app.timers.register(_settle, first_interval=_QUIET_SECONDS)
+
+
+def _settle() -> float | None:
+    if _is_busy():
+        return _QUIET_SECONDS
+    refresh.refresh_stills()
+    problems.update(bpy.context.scene)
+    return None
 
 
 def _catch_up(*_: object) -> None:
@@ -40,37 +78,48 @@ def _catch_up(*_: object) -> None:
         refresh.refresh_all(bpy.context.scene)
 
 
+def _before_save(*_: object) -> None:
+    _catch_up()
+    refresh.refresh_stills()
+
+
 def _data_replaced(*_: object) -> None:
     CACHES.end(Until.LOAD)
+    _when_quiet()
 
 
 def _data_arrived(*_: object) -> None:
     refresh.upgrade(bpy.context.scene)
+    _when_quiet()
 
 
-_HOOKS: tuple[tuple[list[Callable[..., None]], Callable[..., None]], ...] = (
-    (handlers.depsgraph_update_post, _edited),
-    (handlers.frame_change_post, _frame_changed),
-    (handlers.animation_playback_post, _catch_up),
-    (handlers.save_pre, _catch_up),
-    (handlers.load_post, _data_replaced),
-    (handlers.undo_post, _data_replaced),
-    (handlers.redo_post, _data_replaced),
-    (handlers.load_post, _data_arrived),
-    (handlers.blend_import_post, _data_arrived),
+_HOOKS: tuple[tuple[list[Callable[..., None]], Callable[..., None]], ...] = tuple(
+    (hook, handlers.persistent(_on_main_thread(callback)))
+    for hook, callback in (
+        (handlers.depsgraph_update_post, _edited),
+        (handlers.frame_change_post, _frame_changed),
+        (handlers.animation_playback_post, _catch_up),
+        (handlers.render_init, _catch_up),
+        (handlers.save_pre, _before_save),
+        (handlers.load_post, _data_replaced),
+        (handlers.undo_post, _data_replaced),
+        (handlers.redo_post, _data_replaced),
+        (handlers.load_post, _data_arrived),
+        (handlers.blend_import_post, _data_arrived),
+    )
 )
 
 
 def subscribe() -> None:
     for hook, callback in _HOOKS:
-        hook.append(handlers.persistent(callback))
+        hook.append(callback)
     viewport.install()
     bpy.app.timers.register(_data_arrived)  # the open file is out of reach while enabling
 
 
 def unsubscribe() -> None:
-    if bpy.app.timers.is_registered(_data_arrived):
-        bpy.app.timers.unregister(_data_arrived)
+    for timer in filter(bpy.app.timers.is_registered, (_data_arrived, _settle)):
+        bpy.app.timers.unregister(timer)
     viewport.uninstall()
     for hook, callback in _HOOKS:
         hook.remove(callback)

@@ -12,6 +12,7 @@ import pytest
 import swirl_addon
 from support.pixels import read_image
 from swirl_addon.export import export
+from swirl_addon.flipbook.output import Guard
 from swirl_addon.flipbook.plan import BakeSource, make_plan
 from swirl_addon.flipbook.result import run_to_end
 from swirl_addon.flipbook.run import bake_steps
@@ -76,6 +77,8 @@ def test_the_core_alone_bakes_and_exports(tmp_path):
         {"frames": 4, "size": 16, "maps": "motion,layers", "engine": list(Engine)}
     )
     plan = make_plan(BakeSource("gate", built_in()["portal"].timeline()), settings)
-    result = run_to_end(bake_steps(plan, tmp_path, lambda _: NumpyBackend(), export))
+    result = run_to_end(
+        bake_steps(plan, Guard(tmp_path, plan.name), lambda _: NumpyBackend(), export)
+    )
     assert read_image(result.sheet).std() > 0.1
     assert all((tmp_path / engine / "gate.png").is_file() for engine in Engine)

@@ -74,7 +74,7 @@ def _materials() -> None:
 
 
 def _graded(scene: Any) -> None:
-    tree = compat.compositor_tree(scene)
+    tree = compat.compositor_trees(scene)[0]
     output = next(n for n in tree.nodes if n.type in ("COMPOSITE", "GROUP_OUTPUT")).inputs[0]
     grade = tree.nodes.new("CompositorNodeExposure")
     grade.name, grade.inputs["Exposure"].default_value = "Own Grade", 0.7
@@ -123,6 +123,7 @@ def render(file: Path) -> None:
         files = [Path(folder, f"{index}.exr") for index in range(len(bpy.data.scenes))]
         for scene, frame in zip(bpy.data.scenes, files, strict=True):
             bpy.context.window.scene, scene.render.filepath = scene, str(frame)
+            scene.render.compositor_device = "CPU"
             bpy.ops.render.render(write_still=True)
         _stacked(files, file.with_suffix(".{}.{}.exr".format(*bpy.app.version)))
 

@@ -1,6 +1,6 @@
 """Runs Swirl FX from a checkout, installing what it needs on first use.
 
-run.py bake portal --out out    the `swirl` command: `bake` or `presets`
+run.py bake portal --out out    the `swirl` command: `bake`, `check` or `presets`
 run.py test [pytest options]    the tests
 run.py lint                     ruff and mypy
 run.py benchmark NAME           tools/benchmarks/NAME.py
@@ -25,7 +25,7 @@ def main() -> int:
     )
     parser.add_argument("--blender", choices=PYTHON_FOR)
     parser.add_argument(
-        "command", choices=("bake", "presets", "test", "lint", "benchmark", "python")
+        "command", choices=("bake", "check", "presets", "test", "lint", "benchmark", "python")
     )
     parser.add_argument("rest", nargs=argparse.REMAINDER)
     arguments = parser.parse_args()

@@ -6,5 +6,6 @@ An `effect` argument is an object with an effect, or the effect's material; None
 from ..errors import SwirlError as SwirlError
 from .animation import *  # noqa: F403
 from .baking import *  # noqa: F403
+from .checks import *  # noqa: F403
 from .effects import *  # noqa: F403
 from .library import *  # noqa: F403

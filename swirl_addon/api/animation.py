@@ -65,7 +65,7 @@ def add_ramp(
 def convert_ramp(effect: EffectLike = None) -> None:
     """Replaces the ramp with a few keys on strength, radius and whatever else it multiplies."""
     found = _editable(effect)
-    ramp_keys.convert(found, owner.require_effect(found), bpy.context.scene)
+    ramp_keys.convert(found, owner.require_effect(found))
     _refresh(found)
 
 

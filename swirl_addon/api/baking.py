@@ -17,7 +17,7 @@ from ..model import presets
 from ..model.parameters import Value, Values
 from ..model.preset_format import Preset
 from ..scene.sets import flipbook_plane
-from ..scene.state import images, owner, user_library
+from ..scene.state import image_files, owner, user_library
 from .effects import EffectLike, PathLike, owner_from
 
 if TYPE_CHECKING:
@@ -29,13 +29,6 @@ Bakeable = PathLike | Preset | EffectLike
 
 def _is_preset_file(source: Bakeable) -> TypeGuard[PathLike]:
     return isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(".json")
-
-
-def _is_same(file: Path, other: Path) -> bool:
-    try:
-        return file.samefile(other)
-    except OSError:
-        return False
 
 
 def plan_bake(
@@ -51,7 +44,7 @@ def plan_bake(
     settings = Settings().updated(options)
     origin = {} if image is None else {"image": os.fspath(image)}
     if _is_preset_file(source):
-        origin["preset"], source = Path(source).name, presets.load(images.absolute(source))
+        origin["preset"], source = Path(source).name, presets.load(image_files.absolute(source))
     elif isinstance(source, str | os.PathLike):
         source = user_library.find(os.fspath(source))
     if isinstance(source, Preset):
@@ -66,22 +59,7 @@ def plan_bake(
 def start_bake(source: Bakeable, directory: PathLike, **options: Value) -> Steps:
     """As `bake_flipbook`, in short steps: a generator that yields the fraction done and returns the
     result. It has read all that it needs of the scene, and closing it cancels the bake."""
-    from ..export import export
-    from ..flipbook.run import bake_steps
-    from ..render.devices import choose_backend
-
-    if not os.fspath(directory).strip():
-        raise SwirlError("Choose a folder to bake into")
-    if "\0" in os.fspath(directory):
-        raise SwirlError("A folder's name cannot hold a null character")
-    folder = images.absolute(directory)
-    plan = plan_bake(source, **options)
-    written = {f"{plan.name}.json", *(sheet.file(plan.name) for sheet in plan.maps.values())}
-    for read in (source if _is_preset_file(source) else None, options.get("image")):
-        if read and any(_is_same(images.absolute(read), folder / name) for name in written):
-            raise SwirlError(f"The bake would write over {read}: give another name or folder")
-    compat.expose_bundled_modules()
-    return bake_steps(plan, folder, choose_backend, export)
+    return prepare_bake(source, directory, **options)[1]
 
 
 def bake_flipbook(
@@ -102,4 +80,29 @@ def bake_flipbook(
 def preview_flipbook(sidecar: PathLike, beside: Object | None = None) -> Object:
     """Adds a plane that plays the bake whose JSON is `sidecar`, and gives it. It stands beside
     that object, or else at the 3D cursor."""
-    return flipbook_plane.show(images.absolute(sidecar), bpy.context, beside)
+    return flipbook_plane.show(image_files.absolute(sidecar), bpy.context, beside)
+
+
+def prepare_bake(
+    source: Bakeable, directory: PathLike, **options: Value
+) -> tuple[set[Path], Steps]:
+    """Also gives the files that it will write."""
+    from ..export import export
+    from ..flipbook.output import Guard
+    from ..flipbook.run import bake_steps
+    from ..render.devices import choose_backend
+
+    if not os.fspath(directory).strip():
+        raise SwirlError("Choose a folder to bake into")
+    if "\0" in os.fspath(directory):
+        raise SwirlError("A folder's name cannot hold a null character")
+    folder = image_files.absolute(directory)
+    plan = plan_bake(source, **options)
+    read = [
+        *plan.source.files,
+        *([image_files.absolute(source)] if _is_preset_file(source) else []),
+    ]
+    guard = Guard(folder, plan.name, read, image_files.files_in_use())
+    guard.check(plan.files)
+    compat.expose_bundled_modules()
+    return {folder / name for name in plan.files}, bake_steps(plan, guard, choose_backend, export)

@@ -1,6 +1,7 @@
 """An effect's parameters and images, and the arguments that name an effect."""
 
 import os
+from dataclasses import replace
 from typing import cast
 
 import bpy
@@ -8,10 +9,10 @@ from bpy.types import Image, Material, Object
 
 from ..compiler.placement import placed
 from ..errors import SwirlError, unknown
-from ..model.parameters import Value
+from ..model.parameters import Value, check
 from ..scene.compositor import cameras, screens
 from ..scene.refresh import refresh
-from ..scene.state import images, owner
+from ..scene.state import image_files, images, owner
 from ..scene.state.owner import Owner, owner_of
 
 PathLike = str | os.PathLike[str]
@@ -36,19 +37,39 @@ def set_values(effect: EffectLike = None, /, **values: Value) -> None:
     refresh(found, table, bpy.context.scene)
 
 
-def set_image(effect: EffectLike, image: Image | PathLike | None, key: str | None = None) -> None:
-    """Uses an image or a file as the effect's first texture, or as `key`. None goes back to the
-    generated one."""
+def set_image(
+    effect: EffectLike,
+    image: Image | PathLike | None,
+    key: str | None = None,
+    *,
+    sequence: bool = False,
+    start: int | None = None,
+    offset: int | None = None,
+    loop: bool | None = None,
+) -> None:
+    """Uses an image, a movie or a file as the effect's first texture, or as `key`. None goes back
+    to the generated one. With `sequence`, the file is the first of a numbered run. What moves
+    begins on the frame `start`, skips `offset` frames of its own, and may `loop`."""
     found = owner_from(effect)
     table = owner.require_effect(found, editable=True)
     texture = next((texture for texture in table.textures if key in (None, texture.key)), None)
     if texture is None:
         raise unknown("image", str(key), (texture.key for texture in table.textures))
+    rows, given = (
+        images.playback_params(texture.key),
+        {"start": start, "offset": offset, "loop": loop},
+    )
+    playback = {
+        rows[name].key: check(replace(rows[name], key=name), value)
+        for name, value in given.items()
+        if value is not None
+    }
     if isinstance(image, str | os.PathLike):
-        image = images.load(image, texture.kind)
-    elif image is not None and (problem := images.problem_with(image)):
+        image = image_files.load(image, texture.kind, reuse=True, sequence=sequence)
+    if image is not None and (problem := image_files.problem_with(image)):
         raise SwirlError(problem)
-    found[texture.key] = image
+    for name, value in {texture.key: image, **playback}.items():
+        found[name] = value
     found.update_tag()
     refresh(found, table, bpy.context.scene)
 

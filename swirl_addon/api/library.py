@@ -17,7 +17,7 @@ from ..model.preset_format import Preset
 from ..scene import create, duplicates
 from ..scene.compositor import user_tree
 from ..scene.sets import portal_scene
-from ..scene.state import images, owner, user_library
+from ..scene.state import image_files, owner, user_library
 from ..scene.state.owner import Owner
 from .effects import EffectLike, PathLike, owner_from
 from .thumbnails import bake_thumbnail
@@ -66,10 +66,11 @@ def apply_preset(
     return create.give_material(find_preset(preset), targets, bpy.context.scene)
 
 
-def switch_preset(effect: EffectLike, preset: str | Preset) -> None:
+def switch_preset(effect: EffectLike, preset: str | Preset, *, keep_setup: bool = False) -> None:
     """Gives an effect the look of another preset of its kind. Its keys and images stay, and so
-    do its ramps unless the preset is animated."""
-    create.switch_preset(owner_from(effect), find_preset(preset), bpy.context.scene)
+    do its ramps unless the preset is animated. With `keep_setup`, so do a radius, timing and
+    blending that were changed since its last preset."""
+    create.switch_preset(owner_from(effect), find_preset(preset), bpy.context.scene, keep_setup)
 
 
 def add_portal_scene(
@@ -160,9 +161,9 @@ def delete_preset(preset: str | Preset) -> None:
 
 def _file(path: PathLike) -> Path:
     text = os.fspath(path)
-    if not text.strip() or "\0" in text or images.absolute(path).is_dir():
+    if not text.strip() or "\0" in text or image_files.absolute(path).is_dir():
         raise SwirlError(f"Choose a .json file, not {text!r}")
-    return images.absolute(path)
+    return image_files.absolute(path)
 
 
 def import_preset(*paths: PathLike) -> list[Preset]:

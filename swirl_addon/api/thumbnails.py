@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import compat
 from ..errors import SwirlError
+from ..flipbook.encode import read_image
 from ..model.parameters import Role
 from ..model.preset_format import Preset
 from ..model.ramps import PROGRESS, Ramps
@@ -39,11 +40,7 @@ def bake_thumbnail(preset: Preset, file: Path) -> None:
             blend_space="srgb",
             backend="cpu",
         )
-        as_stored = oiio.ImageSpec()
-        as_stored.attribute("oiio:UnassociatedAlpha", 1)
-        reader = oiio.ImageInput.open(str(result.sheet), as_stored)
-        pixels = reader.read_image(oiio.FLOAT)
-        reader.close()
+        pixels = read_image(result.sheet)
     behind = _PAPER if preset.values.get("blend") == "multiply" else _NIGHT
     flat = oiio.ImageBuf((pixels[..., :3] + (1 - pixels[..., 3:]) * behind).astype(np.float32))
     flat.specmod().attribute("compression", "jpeg:88")

@@ -11,7 +11,7 @@ Besides the component-wise operations, a node's `op` is one of:
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -176,6 +176,20 @@ class Builder:
             case op if op in COMPONENT_WISE:
                 return self.apply(op, *args)
         return self.node(node.op, node.width, args, node.data)
+
+    def component(self, whole: Node, index: int) -> Node:
+        """As `part`, but worked out from floats alone."""
+        if whole.op == "part":
+            return self.component(whole.args[0], whole.data)
+        if whole.op == "vector":
+            return self.component(whole.args[index], 0)
+        if whole.op == "dot":
+            a, b = ([self.component(arg, i) for i in range(arg.width)] for arg in whole.args)
+            products = (self.apply("multiply", *pair) for pair in zip(a, b, strict=True))
+            return reduce(partial(self.apply, "add"), products)
+        if whole.op in COMPONENT_WISE:
+            return self.apply(whole.op, *(self.component(a, index % a.width) for a in whole.args))
+        return self.part(whole, index)
 
 
 @dataclass(frozen=True)

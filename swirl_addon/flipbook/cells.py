@@ -9,7 +9,7 @@ from ..compiler.linking import link
 from ..compiler.program import program_of
 from ..model.effect import Numbers, Uniforms, uses_depth
 from ..model.parameters import Role
-from ..model.textures import Pixels, TextureKind
+from ..model.textures import Pixels, Texture, TextureKind
 from ..render.backend import Backend, DeviceTexture, RenderPass, Size, Texels
 from ..render.foreground import Foreground, program_with_foreground
 from .plan import Plan
@@ -27,16 +27,25 @@ class LoadedEffect:
     def __init__(self, plan: Plan, backend: Backend) -> None:
         self.plan, self.backend, given = plan, backend, dict(plan.source.images)
         self.program = link(plan.effect, plan.options).with_uniforms(cell_scale=2)
-        if plan.is_sprite and Role.IMAGE in plan.effect.roles:
-            given[plan.effect.roles[Role.IMAGE]] = np.zeros((1, 1, 4), np.float32)
+        self._footage = dict(plan.source.footage)
+        if plan.is_sprite and (key := plan.effect.roles.get(Role.IMAGE)):
+            given[key] = np.zeros((1, 1, 4), np.float32)
+            self._footage.pop(key, None)
         self.textures: dict[str, DeviceTexture] = {}
         self._constant: Numbers = {"cell_scale": plan.cell_scale}
         for texture in plan.effect.textures:
-            pixels = texture.for_cell(
-                texture.pixels(plan.values, given.get(texture.key)), plan.inner_size
-            )
-            self.textures[texture.key] = backend.upload(pixels, texture.kind)
-            self._constant |= texture.measured(pixels)
+            self._constant |= texture.measured(self._upload(texture, given.get(texture.key)))
+
+    def _upload(self, texture: Texture, given: Pixels | None) -> Pixels:
+        pixels = texture.for_cell(texture.pixels(self.plan.values, given), self.plan.inner_size)
+        self.textures[texture.key] = self.backend.upload(pixels, texture.kind)
+        return pixels
+
+    def seek(self, index: int) -> Uniforms:
+        """Puts movies on that cell's frame, and gives its uniforms."""
+        for key, footage in self._footage.items():
+            self._upload(self.plan.effect.texture(key), footage(self.plan.moment(index)))
+        return self.plan.cells[index]
 
     def draw(self, through: RenderPass, uniforms: Uniforms, **more: DeviceTexture) -> DeviceTexture:
         return through({**uniforms, **self._constant}, self.textures | more)
@@ -116,13 +125,13 @@ class CellRenderer:
         """Every cell. A GPU is left working on the next two while the caller handles one.
         `shaded` is called with a frame's index while `emission` can see that frame."""
         frames = self._loaded.plan.cells
-        self.shade(frames[0])
+        self.shade(self._loaded.seek(0))
         for index in range(len(frames)):
             previous = self.read() if index else None
             shaded(index)
             self.encode()
             if index + 1 < len(frames):
-                self.shade(frames[index + 1])
+                self.shade(self._loaded.seek(index + 1))
             if previous is not None:
                 yield previous
         yield self.read()

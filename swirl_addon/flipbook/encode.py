@@ -18,6 +18,7 @@ _ATTRIBUTES: dict[str, Values] = {
     # Twice as fast as "pngfast", for a file a sixth larger.
     ".png": {"compression": "rle", "png:filter": _PNG_FILTER_UP},
     ".tga": {"compression": "rle"},
+    ".tif": {"compression": "none"},
     ".exr": {"compression": "zip"},
     ".webp": {"compression": "webp:88"},
 }
@@ -69,6 +70,19 @@ def _check_room(path: Path) -> None:
 def to_srgb(linear: Floats) -> Floats:
     curve = 1.055 * np.maximum(linear, 0.003) ** (1 / 2.4) - 0.055
     return np.where(linear < 0.0031308, 12.92 * linear, curve)
+
+
+def from_srgb(encoded: Floats) -> Floats:
+    return np.where(encoded < 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+
+
+def read_image(path: Path) -> Texels:
+    """From 0 to 1, top row first, exactly as stored."""
+    import OpenImageIO as oiio
+
+    as_stored = oiio.ImageSpec()
+    as_stored.attribute("oiio:UnassociatedAlpha", 1)
+    return np.asarray(oiio.ImageBuf(str(path), 0, 0, as_stored).get_pixels(oiio.FLOAT))
 
 
 def write_image(path: Path, pixels: Texels) -> None:

@@ -1,7 +1,8 @@
 """Settles everything about a bake before any pixel is drawn."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from ..compiler.linking import option_constants
 from ..errors import SwirlError
@@ -13,7 +14,7 @@ from ..model.timeline import Timeline
 from ..render.backend import Size
 from .framing import fit
 from .maps import Grid, Map, maps_for
-from .output import safe_stem
+from .output import frame_file, safe_stem
 from .settings import ROWS, Backdrop, Settings, resolve_defaults
 from .timing import Neighbor, Timing, first_given, time_cells
 
@@ -30,6 +31,10 @@ class BakeSource:
     images: Mapping[str, Pixels] = field(default_factory=dict)  # in place of generated textures
     origin: Values = field(default_factory=dict)  # for the sidecar
     has_image: bool = False  # of the user's own
+    # For those of `images` that move: the pixels on a frame of the timeline.
+    footage: Mapping[str, Callable[[float], Pixels]] = field(default_factory=dict)
+    files: Sequence[Path] = ()  # that those are read from
+    warnings: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,16 @@ class Plan(Timing):
     @property
     def moments(self) -> tuple[float, ...]:
         return tuple(map(self.moment, range(self.settings.frames)))
+
+    @property
+    def files(self) -> set[str]:
+        """All that it writes outside the engines' folders."""
+        settings, name = self.settings, self.name
+        frames = (
+            frame_file(name, n, settings.format) for n in range(settings.frames * settings.sequence)
+        )
+        sheets = (sheet.file(name) for sheet in self.maps.values())
+        return {f"{name}.json", *sheets, *frames, *[f"{name}_preview.webp"] * settings.preview}
 
     @property
     def grid(self) -> Grid:

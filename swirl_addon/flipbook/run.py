@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import count, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +17,7 @@ from . import data_cells, report, sidecar
 from .cells import CellRenderer, LoadedEffect
 from .encode import write_sheet
 from .maps import VECTOR_MAPS, Grid, Map
-from .output import Output, writing_to
+from .output import Guard, Output, frame_file, writing_to
 from .plan import Plan
 from .preview import AnimatedPreview
 from .result import BakeResult, Steps
@@ -71,17 +70,10 @@ class _Sheets:
             yield done
             while waiting:
                 index, cell = waiting.pop()
-                path = self._output.path(self._frame_file(index))
+                path = self._output.path(frame_file(plan.name, index, plan.settings.format))
                 yield from (0.0 for _ in write_sheet(path, still, [cell]))
         if animation:
             animation.write()
-        if plan.settings.sequence:
-            later = map(self._frame_file, count(plan.grid.frames))
-            self._output.remove(takewhile(self._output.had, later))
-
-    def _frame_file(self, index: int) -> str:
-        name = self._plan.name
-        return f"{name}_frames/{name}_{index:04}.{self._plan.settings.format}"
 
     def _vectors(self, sheet: Map) -> Iterator[float]:
         """All are drawn before any is stored, since the longest sets the scale."""
@@ -112,10 +104,10 @@ Exporter = Callable[[Engine, Baked, Output], Generator[None, None, None]]
 
 
 def bake_steps(
-    plan: Plan, directory: Path, backend_for: Callable[[Device], Backend], export: Exporter
+    plan: Plan, guard: Guard, backend_for: Callable[[Device], Backend], export: Exporter
 ) -> Steps:
-    started, settings = time.perf_counter(), plan.settings
-    with writing_to(directory, plan.name) as output:
+    started, settings, directory = time.perf_counter(), plan.settings, guard.directory
+    with writing_to(guard) as output:
         yield 0.0
         backend = backend_for(settings.backend)
         if backend.name == Device.CPU and Target.NUMPY not in plan.effect.targets:
@@ -136,6 +128,9 @@ def bake_steps(
             yield min(done / total, 1.0)
         output.path(f"{plan.name}.json").write_text(json.dumps(description, indent=1), "utf-8")
     warnings = report.sheet_warnings(settings, plan.maps, plan.bloom) + report.warnings(found)
+    warnings += plan.source.warnings
+    if settings.engine and plan.source.footage:
+        warnings.append("Live shaders hold the first frame of a movie; the sheet plays it")
     if (backend.name, settings.backend) == (Device.CPU, Device.AUTO):
         warnings.append("No GPU driver was found, so numpy did the bake")
     if settings.engine and Target.LIVE not in plan.effect.targets:

@@ -158,7 +158,7 @@ def _checked(key: str, value: Value) -> Value:
     if key in LISTS:  # from "a,b" or a collection, in the order of the choices
         items = value if isinstance(value, list | tuple | set | frozenset) else [value]
         words = (word.lower() for item in items for word in str(item).replace(",", " ").split())
-        given = {check(LISTS[key], word) for word in words if (key, word) != ("engine", "none")}
+        given = {check(LISTS[key], word) for word in words if word != "none"}
         return tuple(member for member in type(LISTS[key].default) if member in given)
     row = ROWS.get(key) or Param(key, default=False, type=ParamType.BOOL)
     return type(row.default)(check(row, str(value) if row.choices else value))

@@ -109,6 +109,7 @@ class Param(Row):
     choices: tuple[Choice, ...] = ()  # stored by index: append, never reorder
     rate: bool = False  # shaders see only its accumulated phase, `u_<key>_phase`
     ramp: str = ""  # the ramp that multiplies it
+    setup: bool = False  # fits the effect to its shot, and is no part of its look
     static: bool = False  # a number that generates an image, so it cannot be keyed
 
     @cached_property

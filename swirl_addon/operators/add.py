@@ -52,7 +52,7 @@ class SWIRL_OT_switch_preset(_PresetOperator, EditingOperator):
     bl_label = "Switch Swirl FX Preset"
 
     def run(self, context: Context) -> None:
-        api.switch_preset(active_owner(context), self.preset)
+        api.switch_preset(active_owner(context), self.preset, keep_setup=True)
 
 
 def _portal_ids(_: object, context: Context, typed: str) -> list[tuple[str, str]]:

@@ -1,25 +1,38 @@
 """Bakes the active effect or all of them, and previews the result."""
 
 from collections import Counter
-from pathlib import Path
 from typing import cast
 
 import bpy
 from bpy.props import BoolProperty, IntProperty, StringProperty
-from bpy.types import Context, SpaceView3D
+from bpy.types import Context, Event, SpaceView3D
 
 from .. import api
+from ..api.baking import prepare_bake
 from ..errors import SwirlError
 from ..flipbook.output import safe_stem
+from ..flipbook.result import BakeResult, Steps
 from ..flipbook.settings import LISTS, ROWS
 from ..model.parameters import Value
-from ..scene.state import images
+from ..scene.sets import flipbook_plane
+from ..scene.state import image_files
 from ..scene.state.bake_settings import SAVED, list_property, row_property, saved_options
-from ..scene.state.owner import Owner, all_owners, effect_of, is_editable, owner_of, require_effect
+from ..scene.state.contents import placed_in
+from ..scene.state.owner import (
+    Owner,
+    all_owners,
+    effect_of,
+    is_editable,
+    materials_of,
+    owner_of,
+    require_effect,
+)
 from .base import Operator, active_owner
-from .modal import Bake, BakeOperator, folder_property, last_results
+from .modal import JobOperator, Task
 
 _FROM_SCRIPTS = {"HIDDEN", "SKIP_SAVE"}
+# For the panel, by the owner's session_uid.
+last_results: dict[int, BakeResult] = {}
 
 
 def _source(owner: Owner, context: Context) -> Owner:
@@ -32,6 +45,40 @@ def _remember(owner: Owner, directory: str) -> None:
     saved = getattr(owner, SAVED)
     if not saved.directory and is_editable(owner):
         saved.directory = directory
+
+
+def _task(name: str, owner_id: int, steps: Steps) -> Task:
+    def remembered() -> Steps:
+        last_results[owner_id] = result = yield from steps
+        return result
+
+    return Task(f"Baking {name}", remembered())
+
+
+def folder_property() -> object:
+    return StringProperty(subtype="DIR_PATH", options={"SKIP_SAVE", "PATH_SUPPORTS_BLEND_RELATIVE"})
+
+
+class BakeOperator(JobOperator):
+    """A subclass declares `directory`, since Blender does not inherit properties from here."""
+
+    canceled = "Bake canceled: unfinished flipbooks keep their old files"
+
+    def lacks_folder(self, context: Context) -> bool:
+        raise NotImplementedError
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        if self.properties.directory or not self.lacks_folder(context):
+            return self.execute(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def finished(self, results: list[BakeResult]) -> None:
+        for result in results:
+            flipbook_plane.refresh(result.files[-1])
+            self.report({"INFO"}, f"Baked {result.summary}")
+        for warning in dict.fromkeys(text for result in results for text in result.warnings):
+            self.report({"WARNING"}, warning)
 
 
 class SWIRL_OT_bake_flipbook(BakeOperator):
@@ -65,7 +112,7 @@ class SWIRL_OT_bake_flipbook(BakeOperator):
             options["size"] = (width, self.height)
         return options
 
-    def bakes(self, context: Context) -> list[Bake]:
+    def tasks(self, context: Context) -> list[Task]:
         asked = (o for o, _ in all_owners() if o.session_uid == getattr(self, "_owner_id", None))
         owner = next(asked, None) or active_owner(context)
         require_effect(owner)
@@ -74,7 +121,7 @@ class SWIRL_OT_bake_flipbook(BakeOperator):
         steps = api.start_bake(source, directory, **self._options(owner))
         if self.options.is_invoke:
             _remember(owner, directory)
-        return [Bake(source.name, owner.session_uid, steps)]
+        return [_task(source.name, owner.session_uid, steps)]
 
 
 SWIRL_OT_bake_flipbook.__annotations__.update(
@@ -84,7 +131,10 @@ SWIRL_OT_bake_flipbook.__annotations__.update(
 
 
 def _owners_in_use() -> list[Owner]:
-    return [owner for owner, _ in all_owners() if owner.users]
+    """A deleted object's material lingers in the file."""
+    shown = (placed.obj for scene in bpy.data.scenes for placed in placed_in(scene, owner_of))
+    blocks = {block for obj in shown for block in (obj, *materials_of(obj))}
+    return [owner for owner, _ in all_owners() if owner in blocks or owner.use_fake_user]
 
 
 class SWIRL_OT_bake_all(BakeOperator):
@@ -99,21 +149,20 @@ class SWIRL_OT_bake_all(BakeOperator):
     def lacks_folder(self, context: Context) -> bool:
         return not all(getattr(owner, SAVED).directory for owner in _owners_in_use())
 
-    def bakes(self, context: Context) -> list[Bake]:
+    def tasks(self, context: Context) -> list[Task]:
         """All are checked before any begins."""
-        bakes, targets, owners = [], Counter[Path](), _owners_in_use()
+        bakes, targets, owners = [], Counter[str](), _owners_in_use()
         if not owners:
             raise SwirlError("The file has no Swirl FX effect to bake")
         for owner in owners:
             source, options = _source(owner, context), saved_options(owner)
             directory = getattr(owner, SAVED).directory or self.directory
             try:
-                steps = api.start_bake(source, directory, **options)
+                files, steps = prepare_bake(source, directory, **options)
             except SwirlError as error:
                 raise SwirlError(f"{source.name}: {error}") from None
-            bakes.append(Bake(source.name, owner.session_uid, steps))
-            stem = safe_stem(options["name"] or source.name)
-            targets[images.absolute(directory).resolve() / stem.casefold()] += 1
+            bakes.append(_task(source.name, owner.session_uid, steps))
+            targets.update(str(file.resolve()).casefold() for file in sorted(files))
         target, count = targets.most_common(1)[0]
         if count > 1:
             raise SwirlError(f"{count} effects would write {target}: give each a Name of its own")
@@ -136,7 +185,7 @@ class SWIRL_OT_preview_flipbook(Operator):
             sidecar = result.files[-1]
         else:
             stem = safe_stem(saved.stem or source.name)
-            sidecar = images.absolute(saved.directory) / f"{stem}.json"
+            sidecar = image_files.absolute(saved.directory) / f"{stem}.json"
             if not (saved.directory and sidecar.is_file()):
                 raise SwirlError(f"{source.name} has no flipbook yet: bake it first")
         api.preview_flipbook(sidecar, source if isinstance(source, bpy.types.Object) else None)

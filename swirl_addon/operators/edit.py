@@ -1,10 +1,11 @@
 """Changes the active effect: its ramps, images and units, and copies of it."""
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, OperatorProperties
 
 from .. import api
+from ..errors import SwirlError
 from ..model.effect import Kind
 from ..model.ramps import Shape
 from ..model.registry import shared_param
@@ -89,7 +90,7 @@ class SWIRL_OT_make_independent(_OnActiveEffect):
 
 
 class SWIRL_OT_open_image(EditingOperator):
-    """Use an image file in place of the generated one"""
+    """Use an image or a movie in place of the generated one. Select several for a sequence"""
 
     bl_idname = "swirl.open_image"
     bl_label = "Open Image"
@@ -97,14 +98,23 @@ class SWIRL_OT_open_image(EditingOperator):
     filepath: StringProperty(subtype="FILE_PATH", options={"PATH_SUPPORTS_BLEND_RELATIVE"})
     key: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
     filter_image: BoolProperty(default=True, options={"HIDDEN"})
+    filter_movie: BoolProperty(default=True, options={"HIDDEN"})
     filter_folder: BoolProperty(default=True, options={"HIDDEN"})
+    files: CollectionProperty(
+        type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"}
+    )
+    relative_path: BoolProperty(name="Relative Path", description="From the .blend", default=True)
 
     def invoke(self, context: Context, event: Event) -> set[str]:
+        self.relative_path = context.preferences.filepaths.use_relative_paths
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
     def run(self, context: Context) -> None:
-        api.set_image(active_owner(context), self.filepath, self.key or None)
+        names, path = sorted(file.name for file in self.files), self.filepath
+        if names[1:]:
+            path = path.removesuffix(bpy.path.basename(path)) + names[0]
+        api.set_image(active_owner(context), path, self.key or None, sequence=bool(names[1:]))
 
 
 class SWIRL_OT_set_size_unit(EditingOperator):
@@ -120,3 +130,19 @@ class SWIRL_OT_set_size_unit(EditingOperator):
 
     def run(self, context: Context) -> None:
         api.set_size_unit(active_owner(context), self.unit)
+
+
+class SWIRL_OT_fix_problem(Operator):
+    """Mend this problem"""
+
+    bl_idname = "swirl.fix_problem"
+    bl_label = "Fix Problem"
+
+    message: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
+
+    def run(self, context: Context) -> None:
+        found = (p for p in api.check_scene(context.scene) if p.message == self.message and p.fix)
+        if not (problem := next(found, None)):
+            raise SwirlError("That problem is gone, or has no fix")
+        problem.fix()
+        context.scene.update_tag()

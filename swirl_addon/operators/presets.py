@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, CollectionProperty, StringProperty
 from bpy.types import Context, Event
 
 from .. import api
-from ..scene.state import images, user_library
+from ..scene.state import image_files, images, user_library
 from ..scene.state.owner import require_effect
 from .base import Operator, active_owner, has_active_effect
 
@@ -141,6 +141,6 @@ class SWIRL_OT_import_preset(_FileOperator):
 
     def run(self, context: Context) -> None:
         chosen = [file.name for file in self.files if file.name]
-        paths = [images.absolute(self.filepath).with_name(name) for name in chosen]
+        paths = [image_files.absolute(self.filepath).with_name(name) for name in chosen]
         added = api.import_preset(*paths or [self.filepath])
         self.report({"INFO"}, "Imported " + ", ".join(repr(preset.label) for preset in added))

@@ -8,7 +8,8 @@ from ..errors import SwirlError
 from ..flipbook.settings import LISTS, Engine, Settings
 from ..model.effect import Effect
 from ..model.parameters import Role
-from ..operators.modal import last_results, running
+from ..operators.bake import last_results
+from ..operators.modal import running
 from ..scene.state import images
 from ..scene.state.bake_settings import SAVED, SWITCHES, SWIRL_PG_bake, saved_options
 from ..scene.state.owner import Owner, read, require_effect

@@ -76,3 +76,8 @@ class SWIRL_MT_switch(bpy.types.Menu):
 
 def add_menu_entry(menu: bpy.types.Menu, context: Context) -> None:
     menu.layout.menu("SWIRL_MT_add", icon=ICON)
+
+
+def view_menu_entry(menu: bpy.types.Menu, context: Context) -> None:
+    menu.layout.operator_context = "INVOKE_REGION_WIN"
+    menu.layout.operator("swirl.playblast", icon="RENDER_ANIMATION")

@@ -3,15 +3,13 @@
 import bpy
 from bpy.types import Context, UILayout
 
-from ..model.effect import Effect, Target
+from ..model.effect import Effect
 from ..model.parameters import Param, Unit, Values
 from ..model.ramps import PROGRESS, WRAP, Shape
 from ..model.textures import Texture
 from ..scene.animation import clock, ramp_state
-from ..scene.compositor import sync
-from ..scene.state import images
+from ..scene.state import image_files, images
 from ..scene.state.owner import Owner, is_editable, path_of, read
-from ..viewport.caches import CACHES
 from .widgets import notice, section
 
 _OPEN_AT_FIRST = ("Motion", "Stages")
@@ -22,19 +20,8 @@ def _section_order(title: str) -> int:
 
 
 def draw(layout: UILayout, context: Context, owner: Owner, effect: Effect) -> None:
-    problems = [images.problem_with(image) for image in images.chosen(owner, effect).values()]
-    problems += [
-        *clock.warnings(owner, effect, context.scene),
-        *dict.fromkeys(CACHES.failures.values()),
-    ]
-    if effect.on_screen:
-        problems += sync.warnings(context.scene)
-    if Target.NODES not in effect.targets:
-        problems.append(f"{effect.label} previews and bakes, but does not show in a render")
     if not is_editable(owner):
-        problems.append("Linked from another file")
-    for problem in filter(None, problems):
-        notice(layout, problem)
+        notice(layout, "Linked from another file", "LINKED")
     values, _ = read(owner, effect)
     layout.use_property_split = True
     table: tuple[Param | Texture, ...] = (*effect.params, *effect.textures)
@@ -56,21 +43,30 @@ def _draw_section(
             row.use_property_decorate = False
             row.prop(owner, path_of(texture.key), text=texture.label)
             row.operator("swirl.open_image", text="", icon="FILEBROWSER").key = texture.key
+            moves = texture.key in chosen and image_files.moves(chosen[texture.key])
+            for setting in images.playback_params(texture.key).values() if moves else ():
+                _draw_row(column, owner, setting, values)
     for param in effect.params:
-        if param.section == title and param.is_shown(values) and param.key in owner:
+        if param.section == title and param.is_shown(values):
             line = column.column()
             line.active = param.key not in replaced
-            if not param.keyable:
-                line = line.row(align=True)
-                line.use_property_decorate = False
-            _draw_value(line, owner, param, values)
-            if not param.keyable:  # keeps it in line with the rows that have a keyframe dot
-                line.label(icon="BLANK1")
+            _draw_row(line, owner, param, values)
     if title == "Placement" and (shading := getattr(bpy.context.space_data, "shading", None)):
         row = column.row(align=True)
         row.use_property_decorate = False
         row.prop(shading, "use_compositor", text="Viewport Compositor")
         row.label(icon="BLANK1")
+
+
+def _draw_row(line: UILayout, owner: Owner, param: Param, values: Values) -> None:
+    if param.key not in owner:
+        return
+    if not param.keyable:
+        line = line.row(align=True)
+        line.use_property_decorate = False
+    _draw_value(line, owner, param, values)
+    if not param.keyable:  # keeps it in line with the rows that have a keyframe dot
+        line.label(icon="BLANK1")
 
 
 def _draw_value(line: UILayout, owner: Owner, param: Param, values: Values) -> None:
@@ -92,6 +88,7 @@ def draw_ramps(layout: UILayout, context: Context, owner: Owner) -> None:
         row = buttons.row(align=True)
         for shape in shapes:
             row.operator("swirl.add_ramp", text=shape.label).shape = shape.id
+    layout.operator("swirl.playblast", text="Playblast", icon="RENDER_ANIMATION")
     column = layout.column()
     column.use_property_split = True
     if PROGRESS.key in owner:

@@ -5,10 +5,9 @@ from bpy.types import Context, UILayout
 
 from ..operators.add import TAB
 from ..operators.base import active_owner
-from ..scene.state.owner import Owner, effect_of, is_from_newer_version
-from . import flipbook, library, parameters
+from ..scene.state.owner import Owner, effect_of
+from . import flipbook, library, parameters, problems
 from .menus import ICON
-from .widgets import notice
 
 
 class _Sidebar(bpy.types.Panel):
@@ -50,14 +49,13 @@ def _draw_effect(layout: UILayout, context: Context, owner: Owner | None) -> Non
         library.draw_active(layout, context, owner)
         parameters.draw(layout, context, owner, effect)
         library.draw_lights(layout, owner)
-    elif is_from_newer_version(owner):
-        notice(layout, "Made by a newer Swirl FX. It still renders; update the add-on to edit it")
 
 
 class SWIRL_PT_effect(_Sidebar):
     bl_label = "Effect"
 
     def draw(self, context: Context) -> None:
+        problems.draw(self.layout)
         row = self.layout.row(align=True)
         row.menu("SWIRL_MT_add", text="Add", icon=ICON)
         row.menu("SWIRL_MT_apply", text="Apply", icon="MATERIAL")
@@ -91,6 +89,7 @@ class SWIRL_PT_material(_MaterialProperties):
         return context.object is not None and context.object.type == "MESH"
 
     def draw(self, context: Context) -> None:
+        problems.draw(self.layout)
         self.layout.menu("SWIRL_MT_apply", icon=ICON)
         _draw_effect(self.layout, context, context.material)
 

@@ -2,9 +2,10 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -21,36 +22,47 @@ from ..model.preset_format import Preset
 from ..model.textures import Pixels
 from ..model.timeline import State
 from .animation.timelines import timeline_of
-from .compositor import cameras
+from .checks import bake_problems
+from .compositor import cameras, sky
 from .refresh import refresh
-from .state import images
-from .state.owner import FINISH_KEY, Owner, materials_of, require_effect
+from .state import color, image_files, images
+from .state.image_files import Footage
+from .state.images import Shown
+from .state.owner import FINISH_KEY, Owner, materials_of, read, require_effect
+from .state.renders import as_still, leaving_no_result
 
 ImagePath = str | os.PathLike[str] | None
 
 
-def _from_file(effect: Effect, path: ImagePath) -> dict[str, Pixels]:
+def _moving_or_still(shown: Shown, plan: Plan) -> Pixels | Footage:
+    # A live shader takes the image as it is, and a cell a few texels for each of its pixels.
+    side = max(4 * max(plan.inner_size), 1024)
+    if shown.reading.frames:
+        return Footage.of(*shown, side)
+    return image_files.baked_pixels(*shown, 1, max(side, image_files.LARGEST_SIDE))
+
+
+def _from_file(plan: Plan, path: ImagePath) -> dict[str, Pixels | Footage]:
     """The file as the effect's first texture."""
     if path is None:
         return {}
-    if not effect.textures:
-        raise SwirlError(f"{effect.label} takes no image")
-    image = images.load(path, effect.textures[0].kind)
-    try:
-        return {effect.textures[0].key: images.pixels_of(image)}
-    finally:
-        bpy.data.images.remove(image)
+    if not (textures := plan.effect.textures):
+        raise SwirlError(f"{plan.effect.label} takes no image")
+    with image_files.temporary(image_files.load(path, textures[0].kind)) as image:
+        reading = images.reading_of(image, image_files.orientation_of(image))
+        return {textures[0].key: _moving_or_still(Shown(image, reading), plan)}
 
 
 def plan_preset(preset: Preset, settings: Settings, overrides: Values, image: ImagePath) -> Plan:
-    effect = preset.effect
     timeline = preset.timeline(overrides)
     source = BakeSource(preset.id, timeline, preset.finish, origin={"preset": preset.id})
     source = replace(source, has_image=image is not None)
     plan = make_plan(source, settings)
     if plan.settings.backdrop is Backdrop.CAMERA:
         raise SwirlError("A preset has no camera to bake over: bake an effect in a .blend file")
-    return replace(plan, source=replace(plan.source, images=_from_file(effect, image)))
+    return _with_images(
+        plan, _from_file(plan, image), [image_files.absolute(image)] if image else []
+    )
 
 
 def plan_owner(
@@ -58,45 +70,62 @@ def plan_owner(
 ) -> Plan:
     effect = require_effect(owner)
     fixed = effect.checked(overrides)
+    _finite(effect, read(owner, effect)[0] | fixed, scene.frame_current)
     refresh(owner, effect, scene)
     origin = {"file": bpy.path.basename(bpy.data.filepath), "object": name}
     states: dict[float, State] = {}
-    is_planning = True
+    is_planning, to_rec709 = True, color.to_rec709()
     with timeline_of(owner, effect, scene) as keyed:
 
         def state(frame: float) -> State:
             # The plan may outlive the owner, so after planning it only remembers.
             if is_planning and frame not in states:
                 values, derived = keyed.state(frame)
-                states[frame] = {**values, **fixed}, derived
+                values = color.converted(effect, values, to_rec709) | fixed
+                states[frame] = _finite(effect, values, frame), {**derived, **effect.extra_uniforms}
             return states.get(frame) or states[min(states, key=lambda seen: abs(seen - frame))]
 
         integrals = {key: curve for key, curve in keyed.integrals.items() if key not in fixed}
         timeline = replace(keyed, state=state, integrals=integrals)
         source = BakeSource(name, timeline, dict(owner.get(FINISH_KEY, {})), origin=origin)
         has_image = image is not None or images.has_own_image(owner, effect)
-        source = replace(source, has_image=has_image)
+        source = replace(source, has_image=has_image, warnings=bake_problems(owner, scene))
         plan = make_plan(source, settings)
         for frame in timeline.ramp_frames() if settings.engine else ():
             state(frame)  # for live shaders
     is_planning = False
-    pixels = _from_file(effect, image)
+    pixels, shown = _from_file(plan, image), images.shown(owner)
     for key, chosen in images.chosen(owner, effect).items():
         if key not in pixels:
-            pixels[key] = images.pixels_of(chosen)
+            pixels[key] = _moving_or_still(shown.get(key, Shown(chosen)), plan)
     if plan.settings.backdrop is Backdrop.CAMERA:
         shot = scene, plan.moments[0], plan.inner_size
-        pixels |= _rendered(owner, *shot)
-        pixels[effect.roles[Role.IMAGE]] = pixels.pop("color")
+        passes = _rendered(owner, *shot)
+        pixels["depth"] = passes["depth"]
+        pixels[effect.roles[Role.IMAGE]] = color.transform(passes["color"], to_rec709)
         if isinstance(owner, Object):
             view = _camera_uniforms(owner, *shot)
+            if Role.SKY in effect.roles:
+                world = sky.sky_of(scene.world)
+                for key, each in sky.textures(effect, world).items():
+                    pixels[key] = _moving_or_still(each, plan)
+                around = sky.uniforms(world, bpy.context.evaluated_depsgraph_get())
+                plan = replace(plan, cells=tuple({**cell, **around} for cell in plan.cells))
             cells = tuple(placed(effect, plan.options, cell, view) for cell in plan.cells)
             neighbors = tuple(
                 near._replace(uniforms=placed(effect, plan.options, near.uniforms, view))
                 for near in plan.neighbors
             )
             plan = replace(plan, cells=cells, neighbors=neighbors)
-    return replace(plan, source=replace(plan.source, images=pixels))
+    files = map(image_files.file_of, images.chosen(owner, effect).values())
+    return _with_images(plan, pixels, [*files, *([image_files.absolute(image)] if image else [])])
+
+
+def _finite(effect: Effect, values: Values, frame: float) -> Values:
+    for param in effect.params:
+        if not (param.is_option or np.isfinite(values[param.key]).all()):
+            raise SwirlError(f"{param.label} is not a number on frame {frame:g}")
+    return values
 
 
 @contextmanager
@@ -124,10 +153,9 @@ def _camera_uniforms(owner: Object, scene: Scene, frame: float, size: tuple[int,
 
 def _rendered(owner: Owner, scene: Scene, frame: float, size: tuple[int, int]) -> dict[str, Pixels]:
     """The `color` and its `depth`, without the compositor or the effect's own meshes."""
-    had_result = any(image.type == "RENDER_RESULT" for image in bpy.data.images)
     carriers = [o for o in scene.objects if owner in materials_of(o)]
     carriers = [obj for obj in carriers if not obj.hide_render]
-    with _at_frame(scene, frame), tempfile.TemporaryDirectory() as folder:
+    with _at_frame(scene, frame), tempfile.TemporaryDirectory() as folder, leaving_no_result():
         copy = scene.copy()
         try:
             for obj in carriers:
@@ -138,8 +166,7 @@ def _rendered(owner: Owner, scene: Scene, frame: float, size: tuple[int, int]) -
         finally:
             for obj in carriers:
                 obj.hide_render = False
-            results = [i for i in bpy.data.images if i.type == "RENDER_RESULT" and not had_result]
-            bpy.data.batch_remove([copy, *results])
+            bpy.data.scenes.remove(copy)
 
 
 def _set_up(scene: Scene, size: tuple[int, int], path: str) -> None:
@@ -149,7 +176,7 @@ def _set_up(scene: Scene, size: tuple[int, int], path: str) -> None:
     output.use_compositing = output.use_sequencer = output.use_border = False
     output.use_multiview = output.use_single_layer = False
     output.filepath = path
-    compat.save_as_multilayer_exr(output.image_settings)
+    as_still(output.image_settings, "OPEN_EXR_MULTILAYER", "32")
     first = next((layer for layer in scene.view_layers if layer.use), scene.view_layers[0])
     for layer in scene.view_layers:
         layer.use = layer.use_pass_z = layer.use_pass_combined = layer == first
@@ -169,3 +196,18 @@ def _read(path: str) -> dict[str, Pixels]:
         "color": np.stack([channels[f"Combined.{part}"] for part in "RGBA"], axis=-1),
         "depth": np.stack([channels["Depth.Z"]] * 4, axis=-1),
     }
+
+
+def _with_images(plan: Plan, given: Mapping[str, Pixels | Footage], files: Sequence[Path]) -> Plan:
+    footage = {key: each for key, each in given.items() if isinstance(each, Footage)}
+    first = {
+        key: each(plan.moment(0)) if isinstance(each, Footage) else each
+        for key, each in given.items()
+    }
+    runs = (
+        image_files.numbered_like(f.file).values()
+        for f in footage.values()
+        if f.source == "SEQUENCE"
+    )
+    read = [*files, *(file for run in runs for file in run)]
+    return replace(plan, source=replace(plan.source, images=first, footage=footage, files=read))

@@ -4,21 +4,24 @@ import math
 from dataclasses import replace
 
 import bpy
+import numpy as np
 from bpy.types import Context, Material, Object, Scene
 
 from ..compiler.frontend import translate
 from ..compiler.linking import link
 from ..errors import SwirlError
-from ..model.parameters import Param, ParamType, Value, check, clamp
+from ..model.parameters import Param, ParamType, Role, Unit, Value, check, clamp
 from ..model.preset_format import Preset
 from .animation import clock, ramp_keys, ramp_state
 from .compositor import screens, user_tree
 from .refresh import refresh
+from .state import color
 from .state.owner import (
     FINISH_KEY,
     PRESET_KEY,
     Owner,
     declare,
+    declare_param,
     read,
     require_editable,
     require_effect,
@@ -30,27 +33,49 @@ _PLACE = ("anchor", "center", "use_depth")
 
 
 def load_preset(owner: Owner, preset: Preset, scene: Scene, with_ramps: bool = True) -> None:
-    declare(owner, preset.effect)
-    write(owner, preset.effect, preset.values)
-    if preset.effect.on_screen:
-        screens.fit_sliders(owner, preset.effect)
+    effect = preset.effect
+    values = color.converted(effect, preset.values, color.primaries())
+    declare(owner, effect)
+    write(owner, effect, values)
+    for param in (param for param in effect.params if param.key in values):
+        declare_param(owner, replace(param, default=values[param.key]))  # for Reset to Default
+    owner.pop(color.PRIMARIES_KEY, None)  # these need no converting
+    if effect.on_screen:
+        screens.fit_sliders(owner, effect)
     if with_ramps:
         keys = preset.progress_by_frame(scene.frame_start, clock.fps_of(scene))
         ramp_state.set_ramps(owner, preset.ramps)
         ramp_keys.set_progress(owner, keys)
     owner[PRESET_KEY], owner[FINISH_KEY] = preset.id, dict(preset.finish)
-    refresh(owner, preset.effect, scene)
+    clock.declare_scene_scale(scene)
+    refresh(owner, effect, scene)
 
 
-def switch_preset(owner: Owner, preset: Preset, scene: Scene) -> None:
+def _set_by_user(owner: Owner, param: Param) -> bool:
+    default = owner.id_properties_ui(param.key).as_dict().get("default", param.default)
+    return param.key in owner and not np.allclose(owner[param.key], default)
+
+
+def switch_preset(owner: Owner, preset: Preset, scene: Scene, keep_setup: bool = False) -> None:
     effect = require_effect(owner, editable=True)
     if preset.effect.shader != effect.shader:
         raise SwirlError(f"{preset.label!r} is no preset of {effect.label}: add it as a new effect")
     if is_animated := len(preset.progress) > 1:
         ramp_keys.require_keyable(owner)
+    refresh(owner, effect, scene)
     look = preset.placed(effect.on_screen)
     # Where the effect sits is no part of its look.
-    values = {key: value for key, value in look.values.items() if key not in _PLACE}
+    kept = {
+        *_PLACE,
+        *(
+            p.key
+            for p in effect.params
+            if keep_setup and (p.setup or p.role is Role.RADIUS) and _set_by_user(owner, p)
+        ),
+    }
+    if kept & {"size_unit"}:
+        kept |= {param.key for param in effect.params if param.unit is Unit.LENGTH}
+    values = {key: value for key, value in look.values.items() if key not in kept}
     load_preset(owner, replace(look, values=values), scene, with_ramps=is_animated)
 
 
@@ -64,7 +89,7 @@ def preset_of(owner: Owner, description: str, scene: Scene) -> Preset:
     """The values on the current frame, and the ramps. It has no name yet."""
     effect, fps = require_effect(owner), clock.fps_of(scene)
     refresh(owner, effect, scene)
-    values, _ = read(owner, effect)
+    values = color.converted(effect, read(owner, effect)[0], color.to_rec709())
     keys = ramp_keys.progress_keys(owner)
     return Preset(
         "",
@@ -100,12 +125,14 @@ def add_object(preset: Preset, context: Context) -> Object:
         user_tree.editable_tree(context.scene)
         obj = screens.new_empty(preset.label)
     else:
-        obj = quads.new_quad(preset.label, preset.effect.size)
-        obj.active_material = material.new_material(preset.label)
+        obj = quads.new_quad(preset.label, preset.effect.size, material.new_material(preset.label))
         obj.rotation_euler.x = math.pi / 2
     obj.location = context.scene.cursor.location
     collection.objects.link(obj)
     load_preset(obj.active_material or obj, preset, context.scene)
+    if obj.active_material:
+        quads.add_modifier(obj, obj.active_material)
+        quads.refresh_object(obj)
     select_only(obj, context)
     return obj
 
@@ -124,6 +151,5 @@ def give_material(preset: Preset, objects: list[Object], scene: Scene) -> Materi
     owner = material.new_material(preset.label)
     for obj in meshes:
         obj.active_material = owner
-        quads.refresh_aspect(obj)
     load_preset(owner, preset, scene)
     return owner

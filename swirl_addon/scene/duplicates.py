@@ -3,7 +3,7 @@
 import bpy
 from bpy.types import Action, AnimData, Context, Material, NlaStrip, Object, Scene
 
-from .refresh import refresh
+from .refresh import refresh, refresh_carriers
 from .state.owner import (
     Owner,
     is_editable,
@@ -12,7 +12,6 @@ from .state.owner import (
     require_editable,
     require_effect,
 )
-from .surfaces import quads
 
 
 def _animation_holders(owner: Owner) -> list[AnimData | NlaStrip]:
@@ -55,12 +54,11 @@ def make_independent(obj: Object, scene: Scene) -> Owner:
     if isinstance(owner, Material):
         shared, owner = owner, owner.copy()
         slots = [index for index, slot in enumerate(obj.material_slots) if slot.material == shared]
-        # The mesh holds the material, and an added quad is sized for it.
         if obj.data.users > 1 or not is_editable(obj.data):
             obj.data = obj.data.copy()
         for index in slots:
             obj.material_slots[index].material = owner
-        quads.refresh_aspect(obj)
+        refresh_carriers([obj])
     _own_actions(owner)
     refresh(owner, effect, scene)
     return owner

@@ -5,14 +5,16 @@ import re
 from collections.abc import Callable
 
 import bpy
-from bpy.types import ID, Image, Material, NodeSocket
+from bpy.types import ID, Image, Material, Mesh, NodeSocket, Object
 
+from .. import compat
 from ..model.effect import Effect
 from ..model.textures import Placeholder
 from .animation.drivers import driver_of
+from .nodes.builder import NodeBuilder
 from .state import images
-from .state.owner import DIGEST_KEY, FORMAT_KEY, PREFIX, effect_of, is_editable
-from .surfaces import material
+from .state.owner import DIGEST_KEY, FORMAT_KEY, PREFIX, effect_of, is_editable, owner_of
+from .surfaces import material, meshes, quads, still
 
 _OLD_GENERATORS = {
     "noise.generate": Placeholder.NOISE,
@@ -48,11 +50,55 @@ def _stamp_nodes(owner: Material, effect: Effect) -> None:
             node[material.OUTPUTS_KEY] = " ".join(list(material.OUTPUTS)[:2])
 
 
+def _update_nodes(owner: Material) -> None:
+    """Keep Round reads the object's axes, and the ending suits exporters."""
+    nodes = NodeBuilder(owner.node_tree)
+    for node in material.effect_nodes(owner):
+        aspect = material.inputs_of(node).get("u_aspect")
+        for old in [link.from_node for link in (aspect.links if aspect else ())]:
+            if getattr(old, "attribute_name", "") == meshes.OLD_ASPECT_KEY:
+                nodes.connect(new := meshes.aspect_node(nodes), aspect)
+                new.node.location = old.location
+                nodes.tree.nodes.remove(old)
+        if material.is_shown_plainly(owner, node):
+            emission = next(
+                k.to_node for k in node.outputs[0].links if k.to_node.type == "EMISSION"
+            )
+            for link in emission.outputs[0].links:
+                nodes.connect(node.outputs[0], link.to_socket)
+            nodes.tree.nodes.remove(emission)
+            compat.sample_as_light(owner, True)
+            still.add_nodes(owner)
+
+
+def _size_by_modifier(mesh: Mesh) -> None:
+    """Format 1 scaled the mesh itself."""
+    users = [obj for obj in bpy.data.objects if obj.data == mesh]
+    sizes = mesh.pop(quads.REACH_KEY), mesh.pop(meshes.OLD_ASPECT_KEY, 1.0)
+    for obj in filter(is_editable, users):
+        if effect_of(owner := owner_of(obj)) and isinstance(owner, Material):
+            if quads.MARK not in mesh.attributes:
+                quads.mark(obj, owner, *sizes)
+            quads.add_modifier(obj, owner)
+
+
+def _forget_sky(owner: Object, effect: Effect) -> None:
+    """Format 1 kept one scene's world on the Empty."""
+    for key in (*effect.extra_uniforms, *(t.key for t in effect.textures if not t.label)):
+        for name in {key, PREFIX + key}.intersection(owner.keys()):
+            del owner[name]
+
+
 def _from_1(block: ID) -> None:
     if isinstance(block, Image) and images.RECIPE_KEY in block:
         _name_placeholder(block)
+    elif isinstance(block, Mesh) and quads.REACH_KEY in block:
+        _size_by_modifier(block)
     elif isinstance(block, Material) and (effect := effect_of(block)):
         _stamp_nodes(block, effect)
+        _update_nodes(block)
+    elif isinstance(block, Object) and (effect := effect_of(block)):
+        _forget_sky(block, effect)
 
 
 # Each takes a data-block from that format to the next. Never change one that has been released.

@@ -1,22 +1,23 @@
 """Keeps what is derived from an owner in step with it."""
 
-import itertools
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import cast
 
 import bpy
-from bpy.types import Depsgraph, Image, Object, Scene
+import numpy as np
+from bpy.types import Depsgraph, Material, Object, Scene
 
 from ..model.effect import Effect
-from ..model.parameters import Role
 from ..model.textures import TextureKind
 from . import migration
 from .animation import clock, ramp_state
-from .compositor import screens, sync
-from .nodes import groups
-from .state import images
+from .compositor import screens, sync, user_tree
+from .nodes import generated
+from .state import color, image_files, images
+from .state.images import Shown
 from .state.owner import (
     DIGEST_KEY,
+    EFFECT_KEY,
     FORMAT,
     FORMAT_KEY,
     PREFIX,
@@ -25,94 +26,140 @@ from .state.owner import (
     declare,
     effect_of,
     is_editable,
+    materials_of,
+    owner_of,
     read,
     store,
+    write,
 )
-from .surfaces import linked_lights, material, quads
-
-_turns = itertools.count()
+from .surfaces import linked_lights, material, meshes, quads, still
 
 
-def refresh(owner: Owner, effect: Effect, scene: Scene) -> None:
-    """Cheap, and writes nothing, when all is up to date."""
+def refresh(owner: Owner, effect: Effect, scene: Scene, force: bool = False) -> None:
+    """Cheap, and writes nothing, when all is up to date. With `force` it also replaces the groups
+    and drivers that the user has changed."""
+    if _refresh_owner(owner, effect, scene, force) and isinstance(owner, Material):
+        refresh_carriers([obj for obj in bpy.data.objects if owner in materials_of(obj)])
+    if isinstance(owner, Object):
+        sync.refresh(scene, force)
+    elif is_editable(owner):
+        still.refresh(owner, effect)
+
+
+def _refresh_owner(owner: Owner, effect: Effect, scene: Scene, force: bool = False) -> bool:
+    """Gives whether its images have changed."""
     if not is_editable(owner):
-        return
+        return False
     if owner.get(FORMAT_KEY, FORMAT) < FORMAT:
         migration.migrate_all()
     is_stale = declare(owner, effect)
+    _follow_working_space(owner, effect)
     values, _ = read(owner, effect)
-    textures = images.in_use(owner, effect, values)
+    textures, options = images.in_use(owner, effect, values), effect.chosen(values)
     clock.refresh(owner, effect, scene)
     ramp_state.refresh(owner)
-    if is_stale or images.shown(owner) != textures:
-        owner[images.SHOWN_KEY] = textures
+    if has_new_images := is_stale or images.shown(owner) != textures:
+        images.show(owner, textures)
         _measure(owner, effect, textures)
     if isinstance(owner, Object):
         if is_stale:
             screens.fit_sliders(owner, effect)
-        sync.refresh(scene)
-        return
-    if material.refresh_nodes(owner, effect, effect.chosen(values), textures):
-        groups.remove_unused()
+        return has_new_images
+    if material.refresh_nodes(owner, effect, options, textures, force):
+        generated.remove_unused()
         images.remove_unused()
-    quads.refresh_reach(owner, effect, scene)
-    linked_lights.refresh(owner, effect)
+    quads.refresh_reach(owner, effect, options)
+    return has_new_images
 
 
-def _measure(owner: Owner, effect: Effect, textures: Mapping[str, Image]) -> None:
-    for key, image in textures.items():
+def _follow_working_space(owner: Owner, effect: Effect) -> None:
+    """When the working space changes, Blender converts every color but those of properties."""
+    now, before = color.primaries(), owner.get(color.PRIMARIES_KEY)
+    if before is not None and np.allclose(before, now.ravel(), atol=1e-4):
+        return
+    if before is not None:
+        change = np.linalg.inv(np.reshape(before, (3, 3))) @ now
+        write(owner, effect, color.converted(effect, read(owner, effect)[0], change))
+    owner[color.PRIMARIES_KEY] = now.ravel().tolist()
+    for key, primary in zip(color.PRIMARIES, now.tolist(), strict=True):
+        if key in effect.derived:
+            owner[PREFIX + key] = primary
+
+
+def _measure(owner: Owner, effect: Effect, textures: Mapping[str, Shown]) -> None:
+    for key, shown in textures.items():
         texture = effect.texture(key)
-        if images.problem_with(image):
+        if key == effect.frame_key or image_files.problem_with(shown.image):
             continue
         if texture.kind is TextureKind.NOISE:
-            store(
-                owner,
-                f"{PREFIX}{key}_mean",
-                float(texture.pixels({}, images.pixels_of(image)).mean()),
-            )
+            pixels = texture.pixels({}, image_files.pixels_of(*shown, shown.reading.start))
+            store(owner, f"{PREFIX}{key}_mean", float(pixels.mean()))
         else:
-            owner[f"{PREFIX}{key}_texel"] = [1 / side for side in image.size]
-        if texture.role is Role.IMAGE:
-            quads.fit_quads(owner, image.size[0] / image.size[1])
+            owner[f"{PREFIX}{key}_texel"] = [1 / max(side, 1) for side in shown.size]
+
+
+def refresh_carriers(objects: Iterable[Object]) -> None:
+    for obj in objects:
+        quads.refresh_object(obj)
+    linked_lights.refresh()
 
 
 def upgrade(scene: Scene) -> None:
-    """After a load, an append or a link: rebuilds what another table or other GLSL had made."""
+    """After a load, an append or a link: rebuilds what another table or other GLSL had made, and
+    follows what has changed in libraries."""
     migration.migrate_all()
+    generated.reseal()
     local = (pair for pair in all_owners() if is_editable(pair[0]))
     if any(owner.get(DIGEST_KEY) != effect.digest for owner, effect in local):
         refresh_all(scene)
-
-
-def refresh_all(scene: Scene) -> None:
-    for owner, effect in all_owners():
-        refresh(owner, effect, scene)
     for each in bpy.data.scenes:
         sync.refresh(each)
 
 
-def refresh_next(scene: Scene) -> None:
-    """One owner a call, in turn, so that playback costs the same with any number of them."""
-    if owners := list(all_owners()):
-        refresh(*owners[next(_turns) % len(owners)], scene)
+def refresh_all(scene: Scene) -> None:
+    for owner, effect in all_owners():
+        _refresh_owner(owner, effect, scene)
+    refresh_carriers(filter(meshes.has_effect, bpy.data.objects))
+    clock.refresh_scene(scene)
+    for each in bpy.data.scenes:
+        sync.refresh(each)
+
+
+def refresh_stills() -> None:
+    for owner, effect in all_owners():
+        if isinstance(owner, Material) and is_editable(owner):
+            still.refresh(owner, effect)
+
+
+def after_frame_change(scene: Scene) -> None:
+    """An edit made just before it is never reported. So that it costs the same with any number of
+    effects, this looks only at the active one, which is the one that an artist is editing."""
+    owner = owner_of(bpy.context.view_layer.objects.active)
+    if effect := effect_of(owner):
+        _refresh_owner(owner, effect, scene)
+    if isinstance(owner, Object) or user_tree.paths(scene):
+        sync.refresh(scene)
 
 
 def after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
-    changed = [update.id.original for update in depsgraph.updates]
-    # A scene holds the frame rate and a time scale, and an action can key any owner.
-    retimed = any(isinstance(block, bpy.types.Scene | bpy.types.Action) for block in changed)
+    updates = [(update.id.original, update.is_updated_geometry) for update in depsgraph.updates]
+    changed = [block for block, _ in updates]
+    # A scene holds a time scale, and an action can key any owner.
+    retimed = any(isinstance(block, Scene | bpy.types.Action) for block in changed)
     owners = [(cast(Owner, block), effect) for block in changed if (effect := effect_of(block))]
-    if trees := [block for block in changed if isinstance(block, bpy.types.NodeTree)]:
+    if trees := {block for block in changed if isinstance(block, bpy.types.NodeTree)}:
         owners += [pair for pair in all_owners() if ramp_state.editor_of(pair[0]) in trees]
-    carriers = [b for b in changed if isinstance(b, bpy.types.Object) and quads.has_effect(b)]
+    reshaped = [block for block, is_new in updates if is_new and isinstance(block, Object)]
     for owner, effect in dict(owners).items():
-        refresh(owner, effect, scene)
-    for obj in carriers:
-        quads.refresh_aspect(obj)
+        if _refresh_owner(owner, effect, scene):
+            reshaped += [obj for obj in bpy.data.objects if owner in materials_of(obj)]
     for owner, effect in all_owners() if retimed else ():
-        if is_editable(owner):
+        if is_editable(owner) and DIGEST_KEY in owner:
             clock.refresh(owner, effect, scene)
+    if owners or reshaped:
+        refresh_carriers(reshaped)
     # Deleting, unlinking or hiding a screen effect shows only as a change to what held it.
-    holders = bpy.types.Scene | bpy.types.Collection | bpy.types.NodeTree
-    if any(isinstance(block, holders) for block in changed):
+    holders = Scene | bpy.types.Collection | bpy.types.NodeTree | bpy.types.World
+    if any(isinstance(block, holders) or EFFECT_KEY in block for block in changed):
+        clock.refresh_scene(scene)
         sync.refresh(scene)

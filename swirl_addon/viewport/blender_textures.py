@@ -4,31 +4,45 @@ from collections.abc import Mapping
 
 import bpy
 import gpu
-from bpy.types import Image
 from gpu.types import GPUTexture
 
 from ..compiler.program import Program
 from ..compiler.targets.gpu_source import PLAIN, Samplers
 from ..model.effect import Numbers
-from ..model.textures import TextureKind
-from .meshes import Name
+from ..model.textures import Reading, TextureKind
+from ..scene.state.images import Shown
+from .meshes import Name, name_of
 
 SAMPLERS: Samplers = {
     **PLAIN,
     TextureKind.NOISE: "blender_noise",
     TextureKind.IMAGE: "blender_image",
 }
+Named = dict[str, tuple[Name, Reading]]
 
 
-def with_alpha_switches(program: Program) -> Program:
-    """The textures of byte images are not premultiplied."""
-    keys = (key for key, kind in program.textures if kind is TextureKind.IMAGE)
-    return program.with_uniforms(**{f"{key}_is_straight": 1 for key in keys})
+def with_storage(program: Program) -> Program:
+    """Uniforms for how each file holds its image: its `Reading.turn`, and 1 for straight alpha."""
+    keys = (key for key, kind in program.textures if SAMPLERS[kind] != PLAIN[kind])
+    return program.with_uniforms(**{f"{key}_storage": 4 for key in keys})
 
 
-def alpha_switches(images: Mapping[str, Image]) -> Numbers:
-    return {f"{key}_is_straight": (float(not image.is_float),) for key, image in images.items()}
+def storage_of(images: Mapping[str, Shown]) -> Numbers:
+    return {
+        f"{key}_storage": tuple(map(float, (*reading.turn, not image.is_float)))
+        for key, (image, reading) in images.items()
+    }
 
 
-def textures_of(images: Mapping[str, Name]) -> dict[str, GPUTexture]:
-    return {key: gpu.texture.from_image(bpy.data.images[name]) for key, name in images.items()}
+def named(images: Mapping[str, Shown]) -> Named:
+    return {key: (name_of(image.original), reading) for key, (image, reading) in images.items()}
+
+
+def textures_of(images: Named) -> dict[str, GPUTexture]:
+    found = {}
+    for key, (name, reading) in images.items():
+        image = bpy.data.images[name]
+        if reading.frames:
+            image.gl_load(frame=reading.file_frame(bpy.context.scene.frame_current))
+        found[key] = gpu.texture.from_image(image)
+    return found

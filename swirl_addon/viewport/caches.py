@@ -31,6 +31,7 @@ class Caches:
         self.edits = 0
         self.batches: dict[int, dict[Hashable, GPUBatch | None]] = self.table(Until.LOAD)
         self.failures: dict[Hashable, str] = self.table(Until.LOAD)
+        self._logged: dict[str, None] = self.table(Until.LOAD)
 
     def table(self, until: Until) -> dict[Any, Any]:
         table: dict[Hashable, object] = {}
@@ -55,12 +56,14 @@ class Caches:
 
     @contextmanager
     def reporting(self, what: Hashable, label: str) -> Iterator[None]:
-        """A draw that fails is reported once, and noted in `failures` so as not to be repeated."""
+        """A draw that fails is logged once. It is in `failures` until the next edit or load."""
         try:
             yield
         except Exception as error:
             self.failures[what] = message = f"{label} cannot be drawn in the viewport: {error}"
-            _log.error("Swirl FX: %s", message, exc_info=not isinstance(error, SwirlError))
+            if message not in self._logged:
+                self._logged[message] = None
+                _log.error("Swirl FX: %s", message, exc_info=not isinstance(error, SwirlError))
 
 
 CACHES = Caches()

@@ -14,7 +14,7 @@ from ..render.backend import Size
 from ..render.foreground import Foreground, program_with_foreground
 from ..render.gpu_backend import FullFrame, GpuBackend, Textures, drawing
 from . import background
-from .blender_textures import SAMPLERS, with_alpha_switches
+from .blender_textures import SAMPLERS, with_storage
 from .caches import CACHES
 from .camera_frame import Frame
 from .scene_buffer import Box, Capture
@@ -45,8 +45,8 @@ def effect_shader(effect: Effect, options: Options, has_foreground: bool = False
     program = (program_with_foreground if has_foreground else link)(effect, options)
     captured = (effect.frame_key, *_CAPTURED)
     textures = ((k, TextureKind.FRAME if k in captured else kind) for k, kind in program.textures)
-    program = with_alpha_switches(replace(program, textures=tuple(textures)))
-    main, head = host_text("viewport#box_color"), host_text("viewport#unmipped")
+    program = with_storage(replace(program, textures=tuple(textures)))
+    main, head = host_text("viewport#box_color"), host_text("viewport#unmipped", "viewport#storage")
     return BoxShader(program.with_constants(FX_UNTOUCHED=_UNTOUCHED), main, SAMPLERS, head)
 
 

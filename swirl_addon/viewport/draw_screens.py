@@ -3,25 +3,26 @@
 from dataclasses import dataclass, replace
 from functools import reduce
 
-import bpy
 import numpy as np
-from bpy.types import Context, Depsgraph, Object
+from bpy.types import Context, Depsgraph
 from gpu.types import GPUFrameBuffer, GPUTexture
 from mathutils import Vector
 
 from ..compiler.placement import boxes, placed
 from ..model.effect import Effect, Options, Uniforms, uses_depth
+from ..model.parameters import Role
 from ..render.backend import Texels
 from ..render.gpu_backend import as_texture
-from ..scene.compositor import cameras, screens
+from ..scene.compositor import cameras, screens, sky
 from ..scene.state import images
-from ..scene.state.owner import read
+from ..scene.state.contents import Placed
+from ..scene.state.owner import effect_of, read
 from . import background, meshes, scene_buffer
-from .blender_textures import alpha_switches, textures_of
+from .blender_textures import Named, named, storage_of, textures_of
 from .caches import CACHES, Until
 from .camera_frame import frame_of, shows_materials, view_of
 from .canvas import Canvas, effect_shader, foreground
-from .meshes import Name, name_of
+from .meshes import Name, is_visible, name_of
 from .scene_buffer import Box, Capture, capture_of
 
 # Captures grow in steps, so that dragging an effect does not resize every texture on each move.
@@ -30,11 +31,11 @@ _STEP = 64
 
 @dataclass(frozen=True)
 class _Screen:
-    name: Name
+    gate: Name
     effect: Effect
     options: Options
     uniforms: Uniforms
-    images: dict[str, Name]
+    images: Named
     uses_depth: bool
     shrink: int
 
@@ -42,18 +43,24 @@ class _Screen:
 _found: dict[int, list[_Screen]] = CACHES.table(Until.SCREEN_EDIT)
 
 
-def _read(owner: Object, effect: Effect, depsgraph: Depsgraph) -> _Screen:
-    evaluated = owner.evaluated_get(depsgraph)
-    values, derived = read(evaluated, effect)
-    uniforms = effect.to_uniforms(values, derived)
-    in_use = images.shown(owner)
-    uniforms |= alpha_switches(in_use)
+def _read(placed: Placed, effect: Effect, depsgraph: Depsgraph) -> _Screen:
+    values, derived = read(placed.obj.evaluated_get(depsgraph), effect)
+    uniforms, in_use = effect.to_uniforms(values, derived), images.shown(placed.obj)
+    in_use.pop(effect.frame_key, None)
+    if Role.SKY in effect.roles:
+        world = sky.sky_of(depsgraph.scene.world)
+        in_use |= sky.textures(effect, world, may_write=False)
+        uniforms |= sky.uniforms(world, depsgraph)
     return _Screen(
-        name=name_of(owner),
+        gate=name_of(placed.outermost),
         effect=effect,
         options=effect.chosen(values),
-        uniforms={**uniforms, **cameras.columns("object", evaluated.matrix_world)},
-        images={key: name_of(image) for key, image in in_use.items()},
+        uniforms={
+            **uniforms,
+            **storage_of(in_use),
+            **cameras.columns("object", placed.matrix(depsgraph)),
+        },
+        images=named(in_use),
         uses_depth=uses_depth(values),
         shrink=2 if values["half_resolution"] else 1,
     )
@@ -69,12 +76,12 @@ def compositor_shows(context: Context) -> bool:
 def _visible(context: Context, depsgraph: Depsgraph) -> list[_Screen]:
     key = depsgraph.as_pointer()
     if key not in _found:
-        _found[key] = [_read(*pair, depsgraph) for pair in screens.in_scene(context.scene)]
+        found = ((placed, effect_of(placed.obj)) for placed in screens.in_scene(context.scene))
+        _found[key] = [_read(placed, effect, depsgraph) for placed, effect in found if effect]
     return [
         screen
         for screen in _found[key]
-        if (obj := bpy.data.objects.get(screen.name))
-        and obj.visible_get(viewport=view_of(context))
+        if is_visible(screen.gate, view_of(context))
         and (screen.effect, screen.options) not in CACHES.failures
     ]
 

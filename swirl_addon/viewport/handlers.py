@@ -51,12 +51,18 @@ def _belongs_to_screen_effects(block: ID) -> bool:
     return isinstance(block, bpy.types.CompositorNodeTree | Scene)
 
 
-def scene_changed(depsgraph: Depsgraph) -> None:
+def scene_changed(depsgraph: Depsgraph, is_edit: bool = False) -> None:
+    if is_edit:
+        CACHES.failures.clear()
+    if bpy.app.background:
+        CACHES.batches.clear()
+        CACHES.end(Until.EDIT)
+        return
     changed = []
     for update in depsgraph.updates:
-        changed.append(update.id.original)
+        changed.append(block := update.id.original)
         if update.is_updated_geometry:
-            CACHES.batches.pop(update.id.original.session_uid, None)
+            CACHES.batches.pop(block.session_uid, None)
     has_object = any(isinstance(block, Object) for block in changed)
     only_screens = has_object and all(map(_belongs_to_screen_effects, changed))
     CACHES.end(Until.SCREEN_EDIT if only_screens else Until.EDIT)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import bpy
 import numpy as np
 from bpy.types import Context, Mesh, Object
 from numpy.typing import ArrayLike, NDArray
@@ -12,10 +13,8 @@ from ..model.effect import Effect, Options, Uniforms
 from ..model.parameters import RADIUS_RAMP
 from ..scene.compositor import cameras
 from ..scene.state.owner import effect_of, owner_of, read
-from ..scene.surfaces import quads
-from ..scene.surfaces.material import ASPECT_KEY
+from ..scene.surfaces.meshes import array_of, aspect_of, render_uvs
 from .camera_frame import frame_of
-from .meshes import array_of
 
 CENTER = "center"
 Points = NDArray[np.float64]
@@ -96,13 +95,16 @@ def _on_surface(
     to_clip = np.array(context.region_data.perspective_matrix @ obj.matrix_world)
     width, height = region.width / 2, region.height / 2
     to_pixels = np.array([[width, 0, 0, width], [0, height, 0, height], [0, 0, 0, 1]])
-    return to_pixels @ to_clip @ to_object, {**uniforms, "aspect": (obj.get(ASPECT_KEY, 1.0),)}
+    return to_pixels @ to_clip @ to_object, {
+        **uniforms,
+        "aspect": (aspect_of(obj, obj.matrix_world),),
+    }
 
 
 def _uv_plane(obj: Object) -> Points | None:
     """4 × 3: from UV to the object's space, if the effect's faces lie flat and evenly mapped."""
-    mesh, owner = obj.data, owner_of(obj)
-    if not isinstance(mesh, Mesh) or mesh.is_editmode or not (uvs := quads.render_uvs(mesh)):
+    mesh, owner = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data, owner_of(obj)
+    if not isinstance(mesh, Mesh) or obj.data.is_editmode or not (uvs := render_uvs(mesh)):
         return None
     slots = [index for index, slot in enumerate(obj.material_slots) if slot.material == owner]
     faces = np.flatnonzero(np.isin(array_of(mesh.polygons, "material_index", 1, np.int32), slots))

@@ -12,11 +12,11 @@ from mathutils import Matrix
 
 from ..compiler.program import program_of
 from ..compiler.targets.gpu_source import host_text
-from ..model.parameters import Value
 from ..render.backend import Size, Texels
 from ..render.gpu_backend import Shader, Textures, drawing
+from ..scene.state.contents import with_sets
 from ..scene.state.owner import materials_of
-from ..scene.surfaces.quads import render_uvs
+from ..scene.surfaces.meshes import array_of, render_uvs
 from .caches import CACHES
 
 # Finds a data-block again without holding it.
@@ -37,8 +37,17 @@ class MeshInstance:
     corners: Texels  # of its bounding box, in world space
 
     def is_visible(self, space: SpaceView3D) -> bool:
-        obj = bpy.data.objects.get(self.gate)
-        return bool(obj and obj.visible_get(viewport=space))
+        return is_visible(self.gate, space)
+
+
+def is_visible(name: Name, space: SpaceView3D) -> bool:
+    if not (obj := bpy.data.objects.get(name)):
+        return False
+    sets = list(with_sets(bpy.context.scene))[1:]
+    layers = (each.view_layers[0] for each in sets if each in obj.users_scene)
+    return bool(
+        obj.visible_get(viewport=space) or any(obj.visible_get(view_layer=v) for v in layers)
+    )
 
 
 def corners_of(obj: Object, matrix: Matrix) -> Texels:
@@ -77,14 +86,6 @@ def batch_of(evaluated: Object, slot: int | None) -> GPUBatch | None:
         finally:
             evaluated.to_mesh_clear()
     return batches[key]
-
-
-def array_of(
-    items: "bpy.types.bpy_prop_collection[Value]", name: str, width: int, dtype: type
-) -> Texels:
-    values: Texels = np.empty(len(items) * width, dtype)
-    items.foreach_get(name, values)
-    return values.reshape(-1, width)
 
 
 def _batch(mesh: Mesh, slot: int | None, last_slot: int) -> GPUBatch | None:

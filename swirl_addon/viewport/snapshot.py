@@ -17,18 +17,21 @@ from ..model.parameters import Role
 from ..render.backend import Texels
 from ..scene.state import images
 from ..scene.state.owner import PREFIX, effect_of, materials_of, properties_of, read
-from ..scene.surfaces.material import ASPECT_KEY
-from .blender_textures import SAMPLERS, alpha_switches, textures_of, with_alpha_switches
+from ..scene.surfaces.meshes import aspect_of
+from .blender_textures import SAMPLERS, Named, named, storage_of, textures_of, with_storage
 from .caches import CACHES, Until
-from .meshes import MeshInstance, MeshShader, Name, batch_of, corners_of, name_of, opaque
+from .meshes import MeshInstance, MeshShader, batch_of, corners_of, name_of, opaque
 
 
 @CACHES.memoized(32)
 def _shader(effect: Effect, options: Options) -> MeshShader:
     program = link(effect, options).with_sources("fx_solid", "lib/tonemap", "passes/solid")
-    program = with_alpha_switches(program).with_constants(u_shows_image=Role.IMAGE in effect.roles)
+    program = with_storage(program).with_constants(u_shows_image=Role.IMAGE in effect.roles)
     return MeshShader(
-        program, host_text("viewport#mesh_color"), SAMPLERS, host_text("viewport#mipped")
+        program,
+        host_text("viewport#mesh_color"),
+        SAMPLERS,
+        host_text("viewport#mipped", "viewport#storage"),
     )
 
 
@@ -36,7 +39,7 @@ def _shader(effect: Effect, options: Options) -> MeshShader:
 class BoundMaterial:
     shader: MeshShader
     uniforms: Uniforms
-    images: dict[str, Name]
+    images: Named
     settings: list[object]  # all that the uniforms came from, but for time
     block: GPUUniformBuf
 
@@ -48,8 +51,7 @@ def _bound(
     material: Material, effect: Effect, aspect: float, last: BoundMaterial | None
 ) -> BoundMaterial | None:
     stored = properties_of(material)
-    in_use = stored.get(images.SHOWN_KEY, {})
-    names = {key: name_of(image.original) for key, image in in_use.items()}
+    names = named(in_use := images.shown(material))
     settings = [effect.id, names, *map(stored.get, effect.by_key)]
     settings += (stored.get(PREFIX + key) for key in effect.derived if not key.endswith("_phase"))
     if last and last.settings == settings:
@@ -61,7 +63,7 @@ def _bound(
     if (variant := (effect, effect.chosen(values))) not in CACHES.failures:
         with CACHES.reporting(variant, effect.label):
             shader, derived = _shader(*variant), {**derived, "aspect": (aspect,)}
-            uniforms = effect.to_uniforms(values, derived) | alpha_switches(in_use)
+            uniforms = effect.to_uniforms(values, derived) | storage_of(in_use)
             return BoundMaterial(shader, uniforms, names, settings, shader.block(uniforms))
     return None
 
@@ -125,7 +127,7 @@ def take(depsgraph: Depsgraph) -> Snapshot:
         for index, material in enumerate(materials_of(obj)):
             if not (effect := effect_of(material)):
                 continue
-            key = material.original.session_uid, obj.get(ASPECT_KEY, 1.0)
+            key = material.original.session_uid, aspect_of(obj, matrix)
             if key not in snapshot.materials:
                 snapshot.materials[key] = _bound(
                     material, effect, key[1], previous.materials.get(key)

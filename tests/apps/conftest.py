@@ -21,18 +21,31 @@ def archive(tmp_path_factory):
 
 @pytest.fixture(scope="session", params=["opengl", "vulkan"])
 def running_blender(request, tmp_path_factory, archive):
-    window = Window(tmp_path_factory.mktemp("window"), archive, backend=request.param)
-    yield window
-    window.close()
+    """Gives a function that gives the window."""
+    windows = []
+
+    def fit_for_use():
+        if windows and windows[0].is_worn:
+            windows.pop().close()
+        if not windows:
+            windows.append(
+                Window(tmp_path_factory.mktemp("window"), archive, backend=request.param)
+            )
+        return windows[0]
+
+    yield fit_for_use
+    for window in windows:
+        window.close()
 
 
 @pytest.fixture
 def window(running_blender):
     """Fails the test if Blender prints a traceback or a draw fails."""
-    running_blender.reset()
-    seen = len(running_blender.log)
-    running_blender.allowed_messages = 0
-    yield running_blender
-    printed = running_blender.log[seen:]
+    window = running_blender()
+    window.reset()
+    window.forgive()
+    window.allowed_messages = 0
+    yield window
+    printed = window.forgive()
     assert "Traceback" not in printed, printed
-    assert printed.count("Swirl FX:") == running_blender.allowed_messages, printed
+    assert printed.count("Swirl FX:") == window.allowed_messages, printed

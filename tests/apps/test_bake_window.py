@@ -22,28 +22,22 @@ def saved(window, tmp_path):
     return listing(tmp_path / "out")
 
 
-def wait_for(window, condition):
-    deadline = time.monotonic() + 120
-    while not window.run(f"result = bool({condition})"):
-        assert time.monotonic() < deadline, condition
-
-
 def start_long_bake(window):
     started = window.run("""
         saved.frames, saved.size = 4096, (128, 128)
         result = list(bpy.ops.swirl.bake_flipbook("INVOKE_DEFAULT"))
     """)
     assert started == ["RUNNING_MODAL"]
-    wait_for(window, f"{JOB}.fraction > 0")
+    window.wait_for(f"{JOB}.fraction > 0")
 
 
 def test_blender_answers_during_a_bake_and_esc_keeps_the_previous_files(window, saved, tmp_path):
     start_long_bake(window)
     fraction = window.run(f"result = {JOB}.fraction")
-    wait_for(window, f"{JOB}.fraction > {fraction}")
+    window.wait_for(f"{JOB}.fraction > {fraction}")
     assert not window.run("result = bpy.ops.swirl.bake_flipbook.poll()")
     window.xdotool("mousemove", 400, 300, "sleep", 0.3, "key", "Escape")
-    wait_for(window, f"not {JOB} and not window.modal_operators")
+    window.wait_for(f"not {JOB} and not window.modal_operators")
     assert listing(tmp_path / "out") == saved
 
 
@@ -53,7 +47,7 @@ def test_a_file_that_is_saved_and_loaded_mid_bake_bakes_again(window, saved, tmp
     window.run("bpy.ops.wm.revert_mainfile()")
     assert listing(tmp_path / "out") == saved
     window.run("bpy.ops.swirl.bake_flipbook('INVOKE_DEFAULT', frames=4, size=64)")
-    wait_for(window, f"not {JOB}")
+    window.wait_for(f"not {JOB}")
     assert listing(tmp_path / "out")["Portal.png"] == saved["Portal.png"]
     assert listing(tmp_path / "out")["Portal.json"] != saved["Portal.json"]
 
@@ -87,7 +81,7 @@ def test_the_first_bake_asks_for_a_folder_and_remembers_it(window, tmp_path):
     while not (tmp_path / "Portal.json").exists():
         assert time.monotonic() < deadline, window.log
         time.sleep(0.1)
-    wait_for(window, f"not {JOB}")
+    window.wait_for(f"not {JOB}")
     assert window.run("result = saved.directory").rstrip("/") == str(tmp_path)
     assert read_image(tmp_path / "Portal.png")[..., 3].max() > 0.8
 

@@ -52,7 +52,12 @@ def test_the_declared_maps_are_those_that_the_glsl_gives(effect):
 
 def test_no_code_names_an_effect_or_a_key_that_is_its_own():
     shared = json.loads((registry.FOLDER / "shared.json").read_bytes())
-    common = {key for part in shared.values() for rows in part["sections"].values() for key in rows}
+    common = {
+        key
+        for part in shared.values()
+        for rows in part.get("sections", {}).values()
+        for key in rows
+    }
     own = set(effects())
     for shader in {effect.shader for effect in effects().values()}:
         own |= {key for rows in table_of(shader)["sections"].values() for key in rows}

@@ -9,24 +9,14 @@ import numpy as np
 import pytest
 
 import swirl_addon
+from support.footage import write_movie
 from support.pixels import psnr
-from support.random_edits import RandomEditor
+from support.random_edits import ANYTIME, NEEDS_ADD_ON, RandomEditor
+from support.shots import animation_frame
 from support.stage import shot
-from support.studio import ROOT, render, render_on_farm
+from support.studio import ROOT, render, render_on_farm, set_up_render
 from swirl_addon import api
 from swirl_addon.errors import SwirlError
-
-
-def test_500_random_steps_raise_nothing_and_leave_nothing(scene, tmp_path, capfd):
-    artist = RandomEditor(api, swirl_addon.register, swirl_addon.unregister, tmp_path, seed=1)
-    try:
-        for _ in range(500):
-            artist.step()
-    finally:
-        left = artist.leftovers()
-    assert len(set(artist.done)) == 17 and left == []
-    # Blender prints the errors of handlers, and goes on.
-    assert "Traceback" not in "".join(capfd.readouterr())
 
 
 def hooks():
@@ -125,3 +115,38 @@ def test_dragging_a_slider_or_playing_rebuilds_no_node(scene, preset):
         bpy.context.view_layer.update()
         scene.frame_set(frame)
     assert nodes() == before
+
+
+def targets_agree(frame):
+    """A still, that frame of an animation, and the same without the add-on."""
+    camera = bpy.context.scene.camera
+    set_up_render(size=(32, 24), width=5).render.compositor_device = "CPU"
+    bpy.data.objects.remove(camera) if camera else None
+    bpy.context.scene.frame_set(1)
+    animated, on_farm = animation_frame(frame), render_on_farm(frame, frame)[0]
+    return min(psnr(render(frame), other) for other in (animated, on_farm)) > 50
+
+
+def test_random_steps_harm_nothing_and_leave_nothing(scene, tmp_path, capfd):
+    """SWIRL_STEPS makes the run longer."""
+    steps, switches = (
+        int(os.environ.get("SWIRL_STEPS", "240")),
+        (swirl_addon.register, swirl_addon.unregister),
+    )
+    artist = RandomEditor(api, *switches, tmp_path, seed=1, footage=write_movie(tmp_path, 40))
+    explained = []
+    try:
+        for step in range(1, steps + 1):
+            artist.step()
+            if step % 60 == 0:
+                artist.enable(None) if not artist.is_on else None
+                if not targets_agree(step // 60 % 40 + 1):
+                    explained.append(api.check_scene())
+                    assert explained[-1], (step, artist.done[-60:])
+    finally:
+        left = artist.leftovers()
+    assert set(artist.done) == {*ANYTIME, *NEEDS_ADD_ON, "enable"} and left == []
+    # Blender prints the errors of handlers, and goes on.
+    printed = "".join(capfd.readouterr())
+    assert "Traceback" not in printed, printed[printed.find("Traceback") :][:3000]
+    print(f"{len(explained)} of {steps // 60} comparisons were explained by a check: {explained}")

@@ -12,6 +12,7 @@ from support.pixels import cells, to_linear
 from support.studio import bake_linear, render, set_up_render
 from swirl_addon import api
 from swirl_addon.errors import SwirlError
+from swirl_addon.scene.surfaces.meshes import aspect_of
 
 STILL = {"strength": 0.0, "speed": 0.0}
 # sRGB bytes: top left, top right, bottom left, bottom right.
@@ -161,4 +162,4 @@ def test_the_quad_takes_the_shape_of_an_image_chosen_in_the_panel(scene, preset)
         for _ in range(2):
             bpy.context.view_layer.update()
         assert obj.dimensions[:2] == pytest.approx((width, 2))
-        assert obj["swirl_aspect"] == pytest.approx(width / 2)
+        assert aspect_of(obj, obj.matrix_world) == pytest.approx(width / 2)

@@ -180,7 +180,7 @@ def test_groups_speak_the_glsls_language_and_are_shared_and_hidden(scene):
     for preset in ("portal", "swirl", "dissolve"):
         api.add_effect(preset)
     groups = {group.name: group for group in bpy.data.node_groups}
-    assert all(name[0] == "." for name in groups)
+    assert all(name[0] == "." for name in groups if not name.startswith("glTF"))
     assert ".fx_rotate.001" not in groups and ".fx_scale.001" not in groups
     shade = groups[".portal_shade"]
     assert {"density", "rim", "core", "tint", "window"} <= {node.label for node in shade.nodes}
@@ -198,7 +198,7 @@ def test_the_top_node_gives_alpha_mask_radial_and_pattern(scene):
     )
     pattern = plain - 0.8 * np.exp(-((9 * (r - 0.86)) ** 2)) - np.exp(-18 * r**2)
     for name, expected in {"Alpha": disc, "Mask": disc, "Radial": r, "Pattern": pattern}.items():
-        tree.links.new(node.outputs[name], tree.nodes["Emission"].inputs["Color"])
+        tree.links.new(node.outputs[name], tree.nodes["Add Shader"].inputs[0])
         where = r < (0.8 if name == "Pattern" else 2)
         assert psnr(render(1)[..., 0][where], expected[where]) > 40, name
     swirl = api.add_effect("swirl").active_material.node_tree.nodes["Swirl FX"]

@@ -31,7 +31,7 @@ def open_old(saved_by="4.5"):
 def each_scene(draw):
     frames = []
     for scene in bpy.data.scenes:
-        bpy.context.window.scene = scene
+        bpy.context.window.scene, scene.render.compositor_device = scene, "CPU"
         frames.append(draw())
     return frames
 
@@ -66,8 +66,8 @@ def test_values_keys_curves_and_wiring_survive_and_no_python_name_does(scene):
     ]
     assert ["noise", "clouds", 0] in recipes and {recipe[0] for recipe in recipes} <= set(
         Placeholder
-    )
-    assert all(group.name[0] == "." for group in bpy.data.node_groups if "swirl_digest" in group)
+    ) | {"still"}
+    assert bpy.data.node_groups[".portal_shade"] and "portal_shade" not in bpy.data.node_groups
 
 
 @pytest.mark.parametrize("name", ["Portal", "Glowing Black Hole"])
@@ -111,7 +111,7 @@ def test_an_old_file_gains_a_new_parameter_speed_and_choice(
     assert owner_of(obj).id_properties_ui("debug").as_dict()["items"][-1][0] == "later"
     api.set_values(obj, debug="later", level=0.25, drift=0.75)
     for node in (
-        (*compat.compositor_tree(bpy.context.scene).nodes,)
+        (*compat.compositor_trees(bpy.context.scene)[0].nodes,)
         if obj.type == "EMPTY"
         else obj.active_material.node_tree.nodes
     ):

@@ -16,7 +16,7 @@ def settings_of(scene):
         for index, group in enumerate(groups)
         for prop in group.bl_rna.properties
         if not (prop.is_readonly or prop.identifier in ("use_nodes", "compositing_node_group"))
-    } | {"compositor": compat.compositor_tree(scene)}
+    } | {"compositor": compat.compositor_trees(scene)}
 
 
 def light_of(portal, frame):
@@ -32,7 +32,7 @@ def rune_glow(portal):
 
 
 def glares(scene):
-    tree = compat.compositor_tree(scene)
+    tree = compat.compositor_trees(scene)[0]
     return [node for node in tree.nodes if node.type == "GLARE" and node.outputs[0].is_linked]
 
 

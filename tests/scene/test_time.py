@@ -7,8 +7,6 @@ import pytest
 from support.animation import add_owner, curve_of, driven, largest_difference, push_down, track
 from support.studio import key
 from swirl_addon import api
-from swirl_addon.scene.animation import clock
-from swirl_addon.scene.state.owner import effect_of
 
 pytestmark = pytest.mark.usefixtures("scene")
 SPIN = 0.15
@@ -160,9 +158,9 @@ def test_only_a_rate_under_a_driver_or_strip_gets_a_warning(scene):
         (1, 1.6)
     )
     assert largest_difference(owner, [1, 6.5, 20]) < 1e-5
-    assert clock.warnings(owner, effect_of(owner), scene) == []
+    assert api.check_scene() == []
     owner.driver_add('["spin"]').driver.expression = "frame"
     key(owner, "inward", {1: 0.0, 11: 2.0})
     push_down(owner)
-    warned = [warning.split()[0] for warning in clock.warnings(owner, effect_of(owner), scene)]
+    warned = [problem.message.split()[0] for problem in api.check_scene()]
     assert warned == ["Spin", "Inward"]

@@ -10,6 +10,7 @@ from swirl_addon import api
 from swirl_addon import export as exporters
 from swirl_addon.export.live import live
 from swirl_addon.flipbook.encode import write_image
+from swirl_addon.flipbook.output import Guard
 from swirl_addon.flipbook.plan import BakeSource, Plan, make_plan
 from swirl_addon.flipbook.result import BakeResult, run_to_end
 from swirl_addon.flipbook.run import bake_steps
@@ -59,7 +60,10 @@ class Export:
 def export(preset, directory, **options):
     plan = api.plan_bake(preset, **{"frames": 4, "size": 64, "backend": "cpu", **options})
     return Export(
-        plan, run_to_end(bake_steps(plan, Path(directory), choose_backend, exporters.export))
+        plan,
+        run_to_end(
+            bake_steps(plan, Guard(Path(directory), plan.name), choose_backend, exporters.export)
+        ),
     )
 
 

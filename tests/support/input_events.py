@@ -63,7 +63,7 @@ def add_by_name(window, name):
     press(window, "Return")
 
 
-def click_button(window, command):
+def click_button(window, command, from_top=False):
     """Finds a button across the sidebar by the Python that Ctrl+C copies from it."""
     # What the last search copied would match the first row, button or not.
     window.run("bpy.context.window_manager.clipboard = 'no button'")
@@ -72,7 +72,8 @@ def click_button(window, command):
         result = sidebar.x, sidebar.y, sidebar.width, sidebar.height
     """)
     for _ in range(4):
-        for row in range(window.size[1] - y - 10, window.size[1] - y - height, -19):
+        rows = range(window.size[1] - y - 10, window.size[1] - y - height, -19)
+        for row in rows[:: -1 if from_top else 1]:
             move(window, (x + width // 2 - 20, row))
             press(window, "ctrl+c")
             if command in window.run("result = bpy.context.window_manager.clipboard"):

@@ -74,7 +74,7 @@ def feed_compositor(picture):
     tree = user_tree.editable_tree(bpy.context.scene)
     node = tree.nodes.new("CompositorNodeImage")
     node.image = image
-    tree.links.new(node.outputs[0], sync.node_in(tree).inputs[0])
+    tree.links.new(node.outputs[0], sync.node_in(bpy.context.scene).inputs[0])
 
 
 def glowing_plane(color, location, size):

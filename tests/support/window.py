@@ -28,7 +28,7 @@ class Window:
 
     def __init__(self, folder, archive, size=(1280, 800), backend="opengl"):
         assert shutil.which("blender"), "no `blender` on PATH: see .ci/install-apps"
-        self.folder, self.size = Path(folder), size
+        self.folder, self.size, self._forgiven = Path(folder), size, 0
         screen = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{size[0]}x{size[1]}x24"]
         self._screen = subprocess.Popen(screen, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         self.environment = os.environ | {
@@ -62,6 +62,13 @@ class Window:
     def log(self):
         return (self.folder / "log").read_text(errors="replace")
 
+    @property
+    def is_worn(self):
+        """On Mesa's software Vulkan each redraw maps more memory, add-on or not, and Linux ends
+        Blender at 65,530 mappings."""
+        maps = Path(f"/proc/{self._blender.pid}/maps")
+        return self._blender.poll() is not None or maps.read_text().count("\n") > 20_000
+
     def run(self, code):
         """Gives what the snippet assigns to `result`."""
         (self.folder / "next").write_text(textwrap.dedent(code))
@@ -77,6 +84,16 @@ class Window:
         reply.unlink()
         assert "error" not in answer, answer["error"]
         return answer["result"]
+
+    def wait_for(self, condition):
+        deadline = time.monotonic() + _PATIENCE / 2
+        while not self.run(f"result = bool({condition})"):
+            assert time.monotonic() < deadline, condition
+
+    def forgive(self):
+        """What has been printed since the last call, which then fails no test."""
+        printed, self._forgiven = self.log[self._forgiven :], len(self.log)
+        return printed
 
     def xdotool(self, *arguments):
         subprocess.run(["xdotool", *map(str, arguments)], env=self.environment, check=True)

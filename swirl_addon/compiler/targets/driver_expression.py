@@ -3,7 +3,11 @@
 from ..graph import Node
 from .dialects import number
 
-_FORMS = {"add": "({}+{})", "subtract": "({}-{})", "multiply": "({}*{})", "divide": "({}/{})"}
+_FORMS = {
+    **{"add": "({}+{})", "subtract": "({}-{})", "multiply": "({}*{})", "divide": "({}/{})"},
+    **{"less": "({}<{})", "equal": "({}=={})", "select": "({1} if {0} else {2})"},
+    "mix": "lerp({},{},{})",
+}
 
 
 def expression(node: Node) -> str:

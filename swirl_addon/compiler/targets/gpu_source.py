@@ -21,8 +21,8 @@ Samplers = Mapping[TextureKind, str]
 PLAIN: Samplers = {kind: kind for kind in TextureKind}
 
 
-def host_text(part: str) -> str:
-    return shaders.load(f"host/{part}").code.strip() + "\n"
+def host_text(*parts: str) -> str:
+    return "".join(shaders.load(f"host/{part}").code.strip() + "\n" for part in parts)
 
 
 def block_definition(program: Program) -> str:

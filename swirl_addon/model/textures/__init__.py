@@ -1,9 +1,11 @@
 """An effect's textures, and the pixels behind them."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,6 +49,31 @@ _GENERATORS: dict[Placeholder, Callable[..., Pixels]] = {
 }
 
 
+class Reading(NamedTuple):
+    """How an image is read: which way up, and for a movie or a sequence, which frame when."""
+
+    orientation: int = 1  # as EXIF numbers them
+    start: int = 1  # the timeline's frame that shows `first`
+    first: int = 1  # the file's frame
+    frames: int = 0  # none for a still
+    loops: bool = False
+
+    @property
+    def turn(self) -> tuple[bool, bool, bool]:
+        """What to do to an upright UV to find it in the file: swap u and v, then mirror each."""
+        tag = self.orientation
+        return tag > 4, tag in (2, 3, 5, 6), tag in (3, 4, 5, 8)
+
+    def upright(self, pixels: Pixels) -> Pixels:
+        swaps, *mirrors = self.turn
+        mirrored = pixels[:: 1 - 2 * mirrors[1], :: 1 - 2 * mirrors[0]]
+        return mirrored.transpose(1, 0, 2) if swaps else mirrored
+
+    def file_frame(self, frame: float) -> int:
+        played, last = math.floor(frame + 1e-3) - self.start, self.frames - 1
+        return self.first + (played % self.frames if self.loops else min(max(played, 0), last))
+
+
 @dataclass(frozen=True)
 class Texture(Row):
     key: str
@@ -80,11 +107,14 @@ class Texture(Row):
 
 def shrunk(pixels: Pixels, size: tuple[int, int]) -> Pixels:
     """Averaged down to at most `size`."""
-    target = min(size[0], pixels.shape[1]), min(size[1], pixels.shape[0])
-    if target == (pixels.shape[1], pixels.shape[0]):
+    return resized(pixels, (min(size[0], pixels.shape[1]), min(size[1], pixels.shape[0])))
+
+
+def resized(pixels: Pixels, size: tuple[int, int]) -> Pixels:
+    if size == (pixels.shape[1], pixels.shape[0]):
         return pixels
     import OpenImageIO as oiio
 
-    region = oiio.ROI(0, target[0], 0, target[1], 0, 1, 0, pixels.shape[2])
-    source = oiio.ImageBuf(np.ascontiguousarray(pixels))
+    region = oiio.ROI(0, size[0], 0, size[1], 0, 1, 0, pixels.shape[2])
+    source = oiio.ImageBuf(np.ascontiguousarray(pixels, np.float32))
     return np.asarray(oiio.ImageBufAlgo.resize(source, "triangle", roi=region).get_pixels("float"))

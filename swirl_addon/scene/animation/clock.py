@@ -2,6 +2,7 @@
 
 A constant rate is multiplied by the time. A keyed rate or time scale is integrated here, and
 its driver maps through the result, so any frame can be rendered without the ones before it.
+Scenes may share an owner, so the integrals are for a nominal scene, and drivers scale them.
 """
 
 import hashlib
@@ -17,7 +18,7 @@ from ...model.effect import Effect
 from ...model.keyframes import Integral, integrate
 from ...model.parameters import Param, clamp
 from ...model.timeline import CLOCK, FIRST_FRAME, effect_time, loop_at
-from ..state.owner import PREFIX, Owner, declare_param, is_editable, materials_of, path_of
+from ..state.owner import PREFIX, Owner, declare_param, is_editable, materials_of, owner_of, path_of
 from . import fcurves
 from .drivers import Variable, drive, driver_of, map_through
 
@@ -27,6 +28,7 @@ SCENE_SCALE = Param(
     1.0, (0.0, 100.0), (0.0, 4.0),
 )  # fmt: skip
 _TIME, _ORIGIN, _STAMP = "swirl_clock", "swirl_origin", "swirl_clock_stamp"
+_NOMINAL_FPS = 24.0
 
 
 def fps_of(scene: Scene) -> float:
@@ -37,23 +39,39 @@ def scene_time_scale(scene: Scene) -> float:
     return float(scene.get(SCENE_TIME_SCALE, 1.0))
 
 
+def scale_curve(scene: Scene) -> FCurve | None:
+    return fcurves.keyed(scene).get((SCENE_TIME_SCALE, 0))
+
+
 def declare_scene_scale(scene: Scene) -> None:
     if SCENE_TIME_SCALE not in scene and is_editable(scene):
         declare_param(scene, SCENE_SCALE)
         scene.update_tag()
 
 
-def _home(owner: Owner, scene: Scene) -> Scene:
-    """The scene whose frame rate and time scale apply: this one, unless only others show it."""
+def refresh_scene(scene: Scene) -> None:
+    """The time scale comes with the file's first effect, and if it is untouched leaves with the
+    last."""
+    if any(map(owner_of, bpy.data.objects)):
+        declare_scene_scale(scene)
+        return
+    for each in filter(is_editable, bpy.data.scenes):
+        is_animated = scale_curve(each) or SCENE_TIME_SCALE in fcurves.indirectly_animated(each)
+        if each.get(SCENE_TIME_SCALE) == 1 and not is_animated:
+            del each[SCENE_TIME_SCALE]
+
+
+def home_of(owner: Owner, scene: Scene) -> Scene:
+    """The scene whose keyed time scale applies: the first that shows the owner."""
 
     def shows(candidate: Scene) -> bool:
         if isinstance(owner, Object):
             return candidate in owner.users_scene
         return any(owner in materials_of(obj) for obj in candidate.objects)
 
-    if len(bpy.data.scenes) == 1:
+    if len(bpy.data.scenes) == 1 or not any(map(scale_curve, bpy.data.scenes)):
         return scene
-    return next(filter(shows, (scene, *bpy.data.scenes)), scene)
+    return next(filter(shows, bpy.data.scenes), scene)
 
 
 def _keyed_rates(owner: Owner, effect: Effect, scene: Scene) -> dict[str, FCurve]:
@@ -64,6 +82,12 @@ def _keyed_rates(owner: Owner, effect: Effect, scene: Scene) -> dict[str, FCurve
 
 def integrals(owner: Owner, effect: Effect, scene: Scene) -> dict[str, Integral]:
     curves = _keyed_rates(owner, effect, scene)
+    return _integrals(owner, effect, curves, fps_of(scene), scene_time_scale(scene))
+
+
+def _integrals(
+    owner: Owner, effect: Effect, curves: dict[str, FCurve], fps: float, constant_scale: float
+) -> dict[str, Integral]:
     if not curves:
         return {}
 
@@ -72,13 +96,12 @@ def integrals(owner: Owner, effect: Effect, scene: Scene) -> dict[str, Integral]
         return lambda frame: clamp(param, curve.evaluate(frame) if curve else owner[param.key])
 
     own_scale, shared = sampler(effect.by_key[CLOCK]), curves.get(SCENE_TIME_SCALE)
-    fps, constant_scale = fps_of(scene), scene_time_scale(scene)
 
     def pace(frame: float) -> float:
         scale = shared.evaluate(frame) if shared else constant_scale
         return own_scale(frame) * max(scale, 0.0) / fps
 
-    frames = fcurves.sample_frames(list(curves.values()), scene, FIRST_FRAME)
+    frames = fcurves.sample_frames(list(curves.values()), FIRST_FRAME)
     clock = integrate(pace, frames, frames, zero=FIRST_FRAME)
     times = np.array([clock(frame) for frame in frames])
     keyed_rates = (rate for rate in effect.rates if rate.key in curves)
@@ -86,45 +109,55 @@ def integrals(owner: Owner, effect: Effect, scene: Scene) -> dict[str, Integral]
     return found | ({CLOCK: clock} if shared or CLOCK in curves else {})
 
 
-def _stamp(owner: Owner, effect: Effect, scene: Scene) -> str:
+def _stamp(owner: Owner, curves: dict[str, FCurve]) -> str:
     """Changes when the integrals would."""
-    curves = _keyed_rates(owner, effect, scene)
     if not curves:
         return "steady"
-    scales = {CLOCK: owner[CLOCK], SCENE_TIME_SCALE: scene_time_scale(scene)}
-    constants = [value for key, value in scales.items() if key not in curves]
-    frames = fcurves.sample_frames(list(curves.values()), scene)
-    summary = repr((list(curves), constants, fps_of(scene), frames[0], frames[-1])).encode()
+    frames = fcurves.sample_frames(list(curves.values()))
+    summary = repr((list(curves), CLOCK in curves or owner[CLOCK], frames[0], frames[-1])).encode()
     return hashlib.sha1(summary + b"".join(map(fcurves.fingerprint, curves.values()))).hexdigest()
 
 
 def refresh(owner: Owner, effect: Effect, scene: Scene) -> None:
-    scene = _home(owner, scene)
-    declare_scene_scale(scene)
-    stamp = f"{effect.digest} {_stamp(owner, effect, scene)}"
-    if owner.get(_STAMP) != stamp or not driver_of(owner, path_of(_TIME)):
-        _write_drivers(owner, effect, integrals(owner, effect, scene))
+    curves = _keyed_rates(owner, effect, home_of(owner, scene))
+    stamp = f"{effect.digest} {_stamp(owner, curves)}"
+    last = f"{PREFIX}{effect.rates[-1].key}_phase" if effect.rates else _ORIGIN
+    if owner.get(_STAMP) != stamp or not all(driver_of(owner, path_of(k)) for k in (_TIME, last)):
+        keyed = _integrals(owner, effect, curves, _NOMINAL_FPS, 1.0)
+        _write_drivers(owner, effect, keyed, SCENE_TIME_SCALE in curves)
         owner[_STAMP] = stamp
 
 
-def _write_drivers(owner: Owner, effect: Effect, keyed: dict[str, Integral]) -> None:
+def _write_drivers(
+    owner: Owner, effect: Effect, keyed: dict[str, Integral], holds_scene_scale: bool
+) -> None:
     term = Builder().term
     keys = (CLOCK, "phase", "loop", "loop_length", _TIME, _ORIGIN, *(r.key for r in effect.rates))
     variables = {key: Variable(owner, path_of(key)) for key in keys}
     variables |= {name: Variable(None, f"render.{name}") for name in ("fps", "fps_base")}
     variables["scene_scale"] = Variable(None, path_of(SCENE_TIME_SCALE), fallback=1.0)
+    fps, scene_scale = term("fps") / term("fps_base"), term("scene_scale").apply("max", 0)
+    # How much faster time runs in the scene that is being evaluated than in the nominal one.
+    pace = fps.build.number(_NOMINAL_FPS) / fps * (1 if holds_scene_scale else scene_scale)
+    pace = pace.apply("max", 1e-6)
 
     def put(key: str, value: Term, integral: Integral | None = None, index: int = -1) -> None:
-        curve = drive(owner, path_of(key), value, index, **variables)
+        nominal = f"{key}_nominal"
+        if nominal in owner:
+            owner.driver_remove(path_of(nominal), index)
         if integral:
-            map_through(curve, integral)
+            owner[nominal] = owner[key]
+            map_through(drive(owner, path_of(nominal), value, index, **variables), integral)
+            variables["nominal"] = Variable(owner, path_of(nominal) + f"[{index}]" * (index >= 0))
+        drive(
+            owner, path_of(key), term("nominal") * pace if integral else value, index, **variables
+        )
 
     def limited(key: str) -> Term:
         return clamped(effect, key, term)
 
     owner[_TIME] = owner[_ORIGIN] = 0.0
-    scale = limited(CLOCK) * term("scene_scale").apply("max", 0)
-    steady_time = effect_time(term("frame"), term("fps") / term("fps_base"), scale)
+    steady_time = effect_time(term("frame"), fps, limited(CLOCK) * scene_scale)
     put(_TIME, term("frame") if CLOCK in keyed else steady_time, keyed.get(CLOCK))
     origin, length, along = loop_at(
         term(_TIME), limited("phase"), limited("loop_length"), term("loop")
@@ -133,17 +166,5 @@ def _write_drivers(owner: Owner, effect: Effect, keyed: dict[str, Integral]) -> 
     put(f"{PREFIX}loop_phase", along)
     for rate in effect.rates:
         for index, moment in enumerate((term(_TIME), term(_ORIGIN), term(_ORIGIN) + length)):
-            phase = moment if rate.key in keyed else moment * limited(rate.key)
+            phase = moment / pace if rate.key in keyed else moment * limited(rate.key)
             put(f"{PREFIX}{rate.key}_phase", phase, keyed.get(rate.key), index)
-
-
-def warnings(owner: Owner, effect: Effect, scene: Scene) -> list[str]:
-    indirect = fcurves.indirectly_animated(owner)
-    rates = (*effect.rates, effect.by_key[CLOCK])
-    labels = [param.label for param in rates if param.key in indirect]
-    if SCENE_TIME_SCALE in fcurves.indirectly_animated(scene):
-        labels.append("The scene's Time Scale")
-    found = [f"{label} jumps under a driver or NLA strip: key it instead" for label in labels]
-    animated = indirect | {key for key, _ in fcurves.keyed(owner)}
-    fixed = (param for param in effect.params if not param.keyable and param.key in animated)
-    return found + [f"{param.label} cannot be animated in a render" for param in fixed]

@@ -1,13 +1,14 @@
 """Drivers that Blender evaluates by itself, with scripts off and no add-on."""
 
-from collections.abc import Mapping
+import string
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, cast
 
 import bpy
 import numpy as np
 from bpy.types import ID, AnimData, Driver, FCurve, NodeSocket
 
-from ...compiler.graph import Term, walk
+from ...compiler.graph import Builder, Function, Node, Term, walk
 from ...compiler.targets.driver_expression import expression
 from ...model.effect import Effect
 from ...model.keyframes import NEAREST, Integral, with_handles
@@ -49,13 +50,38 @@ def drive(
     return curve
 
 
-def drive_from(socket: NodeSocket, owner: Owner, effect: Effect, key: str) -> None:
-    """From one of the owner's uniforms. A linked owner may be too old to have it."""
+def driven_terms(
+    function: Function, given: Mapping[str, Sequence[Variable | float]]
+) -> tuple[list[list[Term]], dict[str, Variable]]:
+    """Each component of each output as a driver's formula, and the variables of them all. `given`
+    has the components of the function's inputs."""
+    build, variables = Builder(), dict[str, Variable]()
+
+    def component(source: Variable | float) -> Node:
+        if not isinstance(source, Variable):
+            return build.constant(source)
+        variables[name := string.ascii_letters[len(variables)]] = source
+        return build.input(name, 1)
+
+    inputs = ((node, given[node.data.removeprefix("u_")]) for node in function.inputs)
+    bound = {node: build.vector([*map(component, sources)]) for node, sources in inputs}
+    outputs = build.inline(function, bound)
+    return [
+        [Term(build, build.component(o, i)) for i in range(o.width)] for o in outputs
+    ], variables
+
+
+def variables_of(owner: Owner, effect: Effect, key: str) -> list[Variable]:
+    """The components of one of the owner's uniforms. A linked owner may be too old to have it."""
     path = path_of(key if key in effect.by_key else PREFIX + key)
     rest = effect.derived.get(key) or np.ravel(effect.defaults[key])
-    for index, part in enumerate(rest) if len(rest) > 1 else [(-1, rest[0])]:
-        value = Variable(owner, path + f"[{index}]" * (index >= 0), part)
-        drive(socket, "default_value", "value", index, value=value)
+    return [Variable(owner, path + f"[{i}]" * (len(rest) > 1), part) for i, part in enumerate(rest)]
+
+
+def drive_from(socket: NodeSocket, owner: Owner, effect: Effect, key: str) -> None:
+    variables = variables_of(owner, effect, key)
+    for index, value in enumerate(variables):
+        drive(socket, "default_value", "value", index if variables[1:] else -1, value=value)
 
 
 def driver_of(target: ID, path: str) -> FCurve | None:
@@ -87,3 +113,10 @@ def map_through(curve: FCurve, integral: Integral) -> None:
     set_bezier(curve, triples * (_SPREAD, 1))
     curve.extrapolation = "LINEAR"
     curve.driver.expression = f"{_SPREAD}*({curve.driver.expression})"
+
+
+def targets_of(block: ID, *names: str) -> list[ID | None]:
+    """What the variables of these names point at, in the block's drivers."""
+    data: AnimData | None = getattr(block, "animation_data", None)
+    variables = (v for curve in (data.drivers if data else ()) for v in curve.driver.variables)
+    return [variable.targets[0].id for variable in variables if variable.name in names]

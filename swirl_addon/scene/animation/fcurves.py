@@ -88,11 +88,11 @@ def key_frames(curves: list[FCurve]) -> list[float]:
     return [point.co.x for curve in curves for point in curve.keyframe_points]
 
 
-def sample_frames(curves: list[FCurve], scene: Scene, *also: float) -> Samples:
-    """Every key, and every frame on which one of the curves can change."""
+def sample_frames(curves: list[FCurve], *also: float) -> Samples:
+    """Every key, and every frame of any scene on which one of the curves can change."""
     marks = key_frames(curves) + list(also)
     if any(curve.modifiers or curve.extrapolation != "CONSTANT" for curve in curves):
-        marks += [scene.frame_start, scene.frame_end]
+        marks += [end for scene in bpy.data.scenes for end in (scene.frame_start, scene.frame_end)]
     first, last = np.floor(min(marks)) - 1, np.ceil(max(marks)) + 1
     frames = np.arange(first, last + 1, np.ceil((last - first) / _MOST_SAMPLES))
     return np.union1d(frames, np.round(marks, 3))

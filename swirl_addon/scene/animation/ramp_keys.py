@@ -1,7 +1,7 @@
 """Keys Progress, reads those keys back, and turns a ramp into ordinary keys."""
 
 import numpy as np
-from bpy.types import FCurve, Scene
+from bpy.types import FCurve
 
 from ...errors import SwirlError
 from ...model import keyframes
@@ -81,7 +81,7 @@ def ramped_range(owner: Owner, effect: Effect) -> tuple[float, float] | None:
     return (min(marks), max(marks)) if marks and min(marks) < max(marks) else None
 
 
-def _as_keys(owner: Owner, param: Param, scene: Scene) -> tuple[Samples, Wrap]:
+def _as_keys(owner: Owner, param: Param) -> tuple[Samples, Wrap]:
     """Bezier keys for the parameter times its ramp, and how they go on past their ends."""
     progress, shapes = ramp_state.progress_curve(owner), ramp_state.ramps_of(owner)
     own, points = fcurves.keyed(owner).get((param.key, 0)), progress.keyframe_points
@@ -94,7 +94,7 @@ def _as_keys(owner: Owner, param: Param, scene: Scene) -> tuple[Samples, Wrap]:
     # Only a ramp alone can go on repeating by itself.
     wrap = Wrap.CLAMP if own else shapes.wrap
     if wrap is Wrap.CLAMP and any(curve.modifiers for curve in curves):
-        return keyframes.bezier_keys(product, fcurves.sample_frames(curves, scene), _ERROR), wrap
+        return keyframes.bezier_keys(product, fcurves.sample_frames(curves), _ERROR), wrap
     if not own and all(point.interpolation == "LINEAR" for point in points):
         exact = keyframes.swept(
             shapes.curves[param.ramp], [(point.co.x, point.co.y) for point in points]
@@ -104,7 +104,7 @@ def _as_keys(owner: Owner, param: Param, scene: Scene) -> tuple[Samples, Wrap]:
     return keyframes.bezier_keys(product, _frames_across(curves, per_frame=1), _ERROR), wrap
 
 
-def convert(owner: Owner, effect: Effect, scene: Scene) -> None:
+def convert(owner: Owner, effect: Effect) -> None:
     """Keys what the ramps multiply with the product, and puts the ramps at rest."""
     require_keyable(owner)
     progress, keyed = ramp_state.progress_curve(owner), fcurves.keyed(owner)
@@ -116,7 +116,7 @@ def convert(owner: Owner, effect: Effect, scene: Scene) -> None:
             raise SwirlError(f"{param.label} is under a driver or NLA strip, so it cannot be keyed")
 
     fitted = {
-        param.key: _as_keys(owner, param, scene)
+        param.key: _as_keys(owner, param)
         for param in _ramped(effect)
         if (param.key, 0) in keyed or owner[param.key]
     }

@@ -5,9 +5,11 @@ import string
 from bpy.types import NodeSocket, NodeTree, Object, Scene
 from mathutils import Matrix
 
+from ... import compat
 from ...model.effect import Uniforms
 from ..animation.drivers import Variable, drive
-from ..state.owner import FORMAT_KEY, Owner, path_of
+from ..state.contents import Placed
+from ..state.owner import FORMAT_KEY, path_of
 
 _COLUMNS = {"x": 0, "y": 1, "z": 2, "position": 3}
 _LENS = {
@@ -16,7 +18,8 @@ _LENS = {
     "camera_kind": ("type", "sensor_fit"),
 }
 # One expression picks among the cameras of a scene's markers, and holds 255 characters.
-_MOST_CUTS = 20
+MOST_CAMERAS = 20
+_SHOT_KEY = "swirl_shot"
 
 
 def frame_aspect(scene: Scene) -> float:
@@ -58,43 +61,67 @@ def view_through(camera: Object, aspect: float, height: float) -> Uniforms:
 
 
 def cuts(scene: Scene) -> list[tuple[int, Object]]:
-    """The frames on which markers switch camera. Empty where the scene's camera is used as is."""
-    markers = (
-        m for m in scene.timeline_markers if is_camera(m.camera) and not m.camera.hide_render
-    )
+    """The frames on which markers switch camera."""
     found: dict[int, Object] = {}
-    for marker in markers:
-        found.setdefault(marker.frame, marker.camera)
-    return sorted(found.items()) if len(found) <= _MOST_CUTS else []
+    for marker in scene.timeline_markers:
+        if is_camera(marker.camera) and not marker.camera.hide_render:
+            found.setdefault(marker.frame, marker.camera)
+    return sorted(found.items())
 
 
 def _drive_from_camera(socket: NodeSocket, index: int, path: str, scene: Scene) -> None:
     """On the frame of a cut, Blender 4.5 shows a driver the previous `scene.camera`."""
-    if not (shots := cuts(scene)):
+    if not (cameras := _cut_to(scene)):
         drive(socket, "default_value", "a", index, a=Variable(None, f"camera.{path}", 0.0))
         return
-    variables, terms = {}, []
-    for name, (_, camera) in zip(string.ascii_lowercase, shots, strict=False):
-        block, own_path = (camera.data, path[5:]) if path.startswith("data.") else (camera, path)
-        variables[name] = Variable(block, own_path)
-    for number, name in enumerate(variables):
-        terms.append(f"{name}*(z=={number})")
-    shot = Variable(socket.id_data, 'nodes["Shot"].outputs[0].default_value')
-    drive(socket, "default_value", "+".join(terms), index, z=shot, **variables)
+    variables = {
+        name: Variable(camera.data, path[5:])
+        if path.startswith("data.")
+        else Variable(camera, path)
+        for name, camera in zip(string.ascii_lowercase, cameras, strict=False)
+    }
+    chosen = "+".join(f"{name}*(z=={number})" for number, name in enumerate(variables))
+    shot = Variable(socket.id_data, path_of(_SHOT_KEY))
+    drive(socket, "default_value", chosen, index, z=shot, **variables)
+
+
+def _cut_to(scene: Scene) -> list[Object]:
+    """Empty where the scene's camera is used as is."""
+    cameras = list(dict.fromkeys(camera for _, camera in cuts(scene)))
+    return cameras if len(cameras) <= MOST_CAMERAS else []
+
+
+def follows_cuts(scene: Scene) -> bool:
+    return compat.IS_5 or bool(_cut_to(scene)) or not cuts(scene)
 
 
 def add_shot_counter(tree: NodeTree, scene: Scene) -> None:
-    """A Value node that holds the number of the cut in force."""
-    if shots := cuts(scene):
-        node = tree.nodes.new("ShaderNodeValue")
-        node.name = node.label = "Shot"
-        curve = drive(node.outputs[0], "default_value", "frame")
-        for number, (frame, _) in enumerate(shots):
-            curve.keyframe_points.insert(frame, number).interpolation = "CONSTANT"
+    """A property with the number of the camera in force. A node would make a dependency cycle."""
+    if cameras := _cut_to(scene):
+        tree[_SHOT_KEY] = 0.0
+        curve = drive(tree, path_of(_SHOT_KEY), "frame")
+        for frame, camera in cuts(scene):
+            curve.keyframe_points.insert(frame, cameras.index(camera)).interpolation = "CONSTANT"
         curve.extrapolation = "CONSTANT"
 
 
-def drive_socket(socket: NodeSocket, key: str, owner: Owner, scene: Scene) -> None:
+def _drive_from_object(socket: NodeSocket, index: int, column: int, placed: Placed) -> None:
+    def entry(obj: Object, column: int, row: int) -> Variable:
+        return Variable(obj, f"matrix_world[{column}][{row}]")
+
+    if not placed.instancers:
+        drive(socket, "default_value", "a", index, a=entry(placed.obj, column, index))
+        return
+    [instancer], is_point = placed.instancers, int(column == 3)
+    variables = {f"i{n}": entry(instancer, n, index) for n in range(4)}
+    variables |= {f"o{n}": entry(placed.obj, column, n) for n in range(3)}
+    home = instancer.instance_collection
+    variables |= {f"c{n}": Variable(home, f"instance_offset[{n}]") for n in range(3)}
+    turned = "+".join(f"i{n}*(o{n}-{is_point}*c{n})" for n in range(3))
+    drive(socket, "default_value", f"{turned}+{is_point}*i3", index, **variables)
+
+
+def drive_socket(socket: NodeSocket, key: str, placed: Placed, scene: Scene) -> None:
     """`key` is `aspect` or one of CAMERA_UNIFORMS."""
     prefix, _, column = key.partition("_")
     if key == "aspect":
@@ -110,16 +137,19 @@ def drive_socket(socket: NodeSocket, key: str, owner: Owner, scene: Scene) -> No
         drive(socket, "default_value", "a*b/100", a=height, b=fraction)
     elif key == "shown":
         # Every property of a deleted object reads 0.
-        exists = Variable(owner, path_of(FORMAT_KEY), 0.0)
-        hidden = Variable(owner, "hide_render", 0.0)
-        drive(socket, "default_value", "min(exists,1)*(1-hidden)", exists=exists, hidden=hidden)
+        exists = Variable(placed.obj, path_of(FORMAT_KEY), 0.0)
+        hidden = Variable(placed.obj, "hide_render", 0.0)
+        gate = Variable(placed.outermost, "hide_render", 0.0)
+        formula = "min(exists,1)*(1-hidden)*(1-gate)"
+        drive(socket, "default_value", formula, exists=exists, hidden=hidden, gate=gate)
     elif key in _LENS:
         for index, name in enumerate(_LENS[key]):
             _drive_from_camera(socket, index, f"data.{name}", scene)
     else:
         for index in range(3):
-            path = f"matrix_world[{_COLUMNS[column]}][{index}]"
             if prefix == "camera":
-                _drive_from_camera(socket, index, path, scene)
+                _drive_from_camera(
+                    socket, index, f"matrix_world[{_COLUMNS[column]}][{index}]", scene
+                )
             else:
-                drive(socket, "default_value", "a", index, a=Variable(owner, path))
+                _drive_from_object(socket, index, _COLUMNS[column], placed)

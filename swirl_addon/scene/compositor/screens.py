@@ -8,7 +8,8 @@ from bpy.types import LayerCollection, Object, Scene
 from ... import compat
 from ...model.effect import Effect
 from ...model.parameters import Unit
-from ..state.owner import Owner, describe, effect_of, path_of, read, write
+from ..state.contents import Placed, placed_in, with_sets
+from ..state.owner import EFFECT_KEY, Owner, describe, path_of, read, write
 
 _SOFT_MAX = {"frame": 1.0, "pixels": 1000.0, "world": 10.0}
 
@@ -19,10 +20,10 @@ def new_empty(name: str) -> Object:
     return empty
 
 
-def in_scene(scene: Scene) -> list[tuple[Object, Effect]]:
-    """In the order that they are applied."""
-    found = [(obj, effect) for obj in scene.objects if (effect := effect_of(obj))]
-    return sorted(found, key=lambda pair: pair[0].name_full)
+def in_scene(scene: Scene) -> list[Placed]:
+    """In the order that they are applied. Also those of a newer version."""
+    found = placed_in(scene, lambda obj: EFFECT_KEY in obj)
+    return sorted(found, key=lambda placed: (placed.obj.name_full, placed.outermost.name_full))
 
 
 def _rendered_collections(layer_collection: LayerCollection) -> Iterator[bpy.types.Collection]:
@@ -31,14 +32,6 @@ def _rendered_collections(layer_collection: LayerCollection) -> Iterator[bpy.typ
             yield layer_collection.collection
         for child in layer_collection.children:
             yield from _rendered_collections(child)
-
-
-def in_render(scene: Scene) -> list[tuple[Object, Effect]]:
-    """Those that no collection hides. An object's own switch can be keyed, so a driver reads it."""
-    found = in_scene(scene)
-    layers = [layer for layer in scene.view_layers if layer.use and found]
-    shown = {c for layer in layers for c in _rendered_collections(layer.layer_collection)}
-    return [pair for pair in found if not shown.isdisjoint(pair[0].users_collection)]
 
 
 def fit_sliders(owner: Owner, effect: Effect) -> None:
@@ -60,3 +53,19 @@ def rescale(owner: Owner, effect: Effect, factor: float) -> None:
         for point in curve.keyframe_points if curve.data_path in paths else ():
             for place in (point.co, point.handle_left, point.handle_right):
                 place.y *= factor
+
+
+def rendered(found: list[Placed], scene: Scene) -> list[Placed]:
+    """Those that no collection hides. An object's own switch can be keyed, so a driver reads it."""
+    shown: set[bpy.types.Collection] = set()
+    for each in with_sets(scene) if found else ():
+        for top in (layer.layer_collection for layer in each.view_layers if layer.use):
+            # A view layer has none until it is first evaluated.
+            whole = (each.collection, *each.collection.children_recursive)
+            shown.update(_rendered_collections(top) if top else whole)
+    return [
+        placed
+        for placed in found
+        if not shown.isdisjoint(placed.outermost.users_collection)
+        and not all(home.hide_render for home in placed.obj.users_collection)
+    ]

@@ -1,21 +1,37 @@
-"""Tells the effects that look past the frame what the scene's world is like."""
+"""What a scene's world is like, for the effects that look past the frame."""
 
-from typing import TypeVar, cast
+from collections.abc import Mapping
+from functools import cache
+from typing import NamedTuple, TypeVar, cast
 
 import bpy
-import numpy as np
-from bpy.types import Image, NodeSocket, Scene, ShaderNodeTree, World
+from bpy.types import Depsgraph, Image, NodeSocket, ShaderNodeTree, World
 
 from ... import compat
-from ...model.effect import Effect, Numbers, Uniforms
-from ...model.parameters import Role, Value
-from ...model.textures import Placeholder, TextureKind, shrunk
+from ...compiler.frontend import translate
+from ...compiler.graph import Function
+from ...compiler.program import program_of
+from ...compiler.targets.numpy_kernel import evaluate
+from ...model.effect import Effect, Numbers
+from ...model.parameters import Role
+from ...model.textures import Placeholder, Reading, TextureKind, shrunk
 from ...model.textures.placeholders import HAZE_HEIGHT
+from ..animation.drivers import Variable, drive, driven_terms
 from ..nodes.builder import upstream
-from ..state import images
-from ..state.owner import PREFIX, Owner, is_editable, read
+from ..state import image_files, images
+from ..state.images import Shown
 
 _Node = TypeVar("_Node", bound=bpy.types.Node)
+Sources = dict[str, list[Variable | float]]
+_PLAIN: Sources = {
+    **{"world_color": [0.0] * 3, "world_strength": [1.0], "world_has_image": [0.0]},
+    **{"world_rotation": [0.0] * 3, "world_is_inverse": [0.0]},
+}
+
+
+class Sky(NamedTuple):
+    image: Image | None
+    sources: Sources  # of the uniforms of world.glsl
 
 
 def _first(socket: NodeSocket, kind: type[_Node]) -> _Node | None:
@@ -24,50 +40,63 @@ def _first(socket: NodeSocket, kind: type[_Node]) -> _Node | None:
     )
 
 
-def _value(node: bpy.types.Node, name: str) -> Value:
-    return node.inputs[name].default_value
+def sky_of(world: World | None) -> Sky:
+    def parts(path: str) -> list[Variable | float]:
+        return [Variable(world, f"{path}[{index}]", 0.0) for index in range(3)]
 
+    def path_to(socket: NodeSocket) -> str:
+        return f"node_tree.{socket.path_from_id('default_value')}"
 
-def _describe(world: World | None) -> tuple[Image | None, Uniforms]:
-    """The world's environment image, if it has one, and the uniforms of sky.glsl that it sets."""
     tree = cast(ShaderNodeTree | None, world and world.node_tree)
     output = tree and tree.get_output_node("ALL")
     background = output and _first(output.inputs["Surface"], bpy.types.ShaderNodeBackground)
     if not background:
-        return None, {"sky_base": tuple(world.color)} if world else {}
-    color, strength = background.inputs["Color"], _value(background, "Strength")
+        return Sky(None, _PLAIN | ({"world_color": parts("color")} if world else {}))
+    color, strength = background.inputs[:2]
+    found: Sources = {**_PLAIN, "world_strength": [Variable(world, path_to(strength), 1.0)]}
     texture = _first(color, bpy.types.ShaderNodeTexEnvironment)
-    if not (texture and texture.image) or images.problem_with(texture.image):
-        base = np.multiply(_value(background, "Color")[:3], strength * (not color.is_linked))
-        return None, {"sky_base": base.tolist()}
-    found: Numbers = {"sky_gain": (strength,), "sky_stars": (0.0,)}
+    if not (texture and texture.image) or image_files.problem_with(texture.image):
+        return Sky(
+            None, found | ({} if color.is_linked else {"world_color": parts(path_to(color))})
+        )
+    found["world_has_image"] = [1.0]
     if mapping := _first(texture.inputs["Vector"], bpy.types.ShaderNodeMapping):
-        turn = _value(mapping, "Rotation").to_matrix()
-        rows = turn.transposed() if mapping.vector_type == "TEXTURE" else turn
-        found |= {f"sky_{axis}": tuple(row) for axis, row in zip("xyz", rows, strict=True)}
-    return texture.image, found
+        found["world_rotation"] = parts(path_to(mapping.inputs["Rotation"]))
+        found["world_is_inverse"] = [float(mapping.vector_type == "TEXTURE")]
+    return Sky(texture.image, found)
 
 
-def _haze_of(image: Image) -> Image:
+@cache
+def functions() -> Mapping[str, Function]:
+    """By the uniform that each gives."""
+    program = program_of("", "lib/world").with_uniforms(**{k: len(v) for k, v in _PLAIN.items()})
+    found = translate(program).items()
+    return {name: f for name, f in found if name.startswith("sky_") and name != "sky_row"}
+
+
+def drive_socket(socket: NodeSocket, key: str, sky: Sky) -> None:
+    [formulas], variables = driven_terms(functions()[key], sky.sources)
+    for index, formula in enumerate(formulas):
+        drive(socket, "default_value", formula, index if formulas[1:] else -1, **variables)
+
+
+def uniforms(sky: Sky, depsgraph: Depsgraph) -> Numbers:
+    def number(source: Variable | float) -> float:
+        if not isinstance(source, Variable):
+            return source
+        return cast(float, source.block.evaluated_get(depsgraph).path_resolve(source.path))
+
+    given = {key: list(map(number, sources)) for key, sources in sky.sources.items()}
+    return {key: evaluate(function, given)[0] for key, function in functions().items()}
+
+
+def textures(effect: Effect, sky: Sky, may_write: bool = True) -> dict[str, Shown]:
+    """In place of the effect's own stars."""
+    if not (image := sky.image):
+        return {}
     recipe = (Placeholder.HAZE, image.name_full, image.filepath, *image.size)
-    if found := images.with_recipe(recipe):
-        return found
-    compat.expose_bundled_modules()
-    small = shrunk(images.pixels_of(image), (2 * HAZE_HEIGHT, HAZE_HEIGHT))
-    return images.packed(small, recipe, TextureKind.IMAGE)
-
-
-def refresh(owner: Owner, effect: Effect, scene: Scene) -> None:
-    if Role.SKY not in effect.roles or not is_editable(owner):
-        return
-    image, uniforms = _describe(scene.world)
-    values, stored = read(owner, effect)
-    sky, haze, small = effect.roles[Role.SKY], effect.roles[Role.HAZE], image and _haze_of(image)
-    if (owner.get(sky), owner.get(haze)) != (image, small):
-        owner[sky], owner[haze] = image, small
-        owner[images.SHOWN_KEY] = images.in_use(owner, effect, values)
-        owner.update_tag()
-    for key, value in {**effect.extra_uniforms, **uniforms}.items():
-        if not np.allclose(stored[key], value):
-            owner[PREFIX + key] = value if len(value) > 1 else value[0]
-            owner.update_tag()
+    if not (haze := images.with_recipe(recipe)) and may_write:
+        compat.expose_bundled_modules()
+        small = shrunk(image_files.pixels_of(image, Reading()), (2 * HAZE_HEIGHT, HAZE_HEIGHT))
+        haze = images.packed(small, recipe, TextureKind.IMAGE)
+    return {effect.roles[Role.SKY]: Shown(image), effect.roles[Role.HAZE]: Shown(haze or image)}

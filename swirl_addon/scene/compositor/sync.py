@@ -3,124 +3,164 @@
 from typing import cast
 
 import bpy
-from bpy.types import NodeTree, Scene
+from bpy.types import CompositorNodeGroup, CompositorNodeTree, NodeTree, Scene
 
 from ... import compat
-from ...model.effect import Target, uses_depth
-from ..nodes import groups
+from ...model.effect import Target
+from ..nodes import generated
 from ..state import images
-from ..state.owner import FORMAT, FORMAT_KEY, is_editable, is_from_newer_version, read
-from . import cameras, chain, screens, sky, user_tree
-from .chain import Link
+from ..state.owner import effect_of, is_editable, is_from_newer_version
+from . import chain, screens, stage, user_tree
+from .stage import Stage
+from .user_tree import Path
 
-_NAME = ".Swirl FX Screen Effects"
-_CHAIN_KEY = "swirl_chain"
-
-
-def _links(scene: Scene) -> list[Link]:
-    found = []
-    for owner, effect in screens.in_render(scene):
-        if Target.NODES not in effect.targets:
-            continue
-        sky.refresh(owner, effect, scene)
-        values, _ = read(owner, effect)
-        options = effect.chosen(values)
-        found.append(Link(owner, effect, options, images.shown(owner), uses_depth(values)))
-    return found
+_FED_KEY = "swirl_depth_from"
 
 
-def _signature(links: list[Link], scene: Scene) -> str:
-    """Changes when the chain must be built again."""
-    effects = [
-        (
-            link.owner.name_full,
-            link.effect.digest,
-            link.options,
-            [i.name for i in link.images.values()],
-        )
-        for link in links
+def wanted_stages(scene: Scene) -> list[Stage]:
+    found = ((p, effect_of(p.obj)) for p in screens.rendered(screens.in_scene(scene), scene))
+    return [
+        stage.stage_of(placed, effect, scene)
+        for placed, effect in found
+        if effect and Target.NODES in effect.targets and len(placed.instancers) < 2
     ]
-    shots = [(frame, camera.name_full, camera.data.name) for frame, camera in cameras.cuts(scene)]
-    return repr((effects, shots))
 
 
-def _has_lost_a_target(group: NodeTree) -> bool:
-    """As when an object is deleted and another takes its name."""
-    curves = group.animation_data.drivers if group.animation_data else ()
-    variables = (v for curve in curves for v in curve.driver.variables if v.name in ("exists", "z"))
-    return any(variable.targets[0].id is None for variable in variables)
+def node_in(scene: Scene) -> CompositorNodeGroup:
+    return next((path[-1] for path in user_tree.paths(scene)), None)
 
 
-def node_in(tree: NodeTree | None) -> bpy.types.CompositorNodeGroup:
-    groups = (
-        node
-        for node in (tree.nodes if tree else ())
-        if isinstance(node, bpy.types.CompositorNodeGroup) and node.node_tree
-    )
-    return next((node for node in groups if _CHAIN_KEY in node.node_tree), None)
+def _loose(scene: Scene) -> list[CompositorNodeGroup]:
+    """The stages that the user has taken out of the add-on's node, by ungrouping it."""
+    trees = (tree for top in compat.compositor_trees(scene) for tree in _own_groups(top))
+    return [node for tree in trees if is_editable(tree) for node in chain.stage_nodes(tree)]
 
 
-def refresh(scene: Scene) -> None:
-    """Writes nothing when all is up to date."""
-    tree = compat.compositor_tree(scene)
-    node, links = node_in(tree), _links(scene)
-    if not (node or links) or not is_editable(scene) or (tree and not is_editable(tree)):
+def _own_groups(tree: NodeTree) -> list[NodeTree]:
+    inner = (n.node_tree for n in tree.nodes if isinstance(n, CompositorNodeGroup) and n.node_tree)
+    users = (group for group in inner if not (chain.is_chain(group) or stage.is_stage(group)))
+    return [tree, *(each for group in users for each in _own_groups(group))]
+
+
+def refresh(scene: Scene, force: bool = False) -> None:
+    """Writes nothing when all is up to date. Groups that the user has edited are replaced only by
+    force."""
+    if not is_editable(scene):
         return
-    signature = _signature(links, scene)
-    if node and node.node_tree[_CHAIN_KEY] == signature and not _has_lost_a_target(node.node_tree):
+    present, paths, loose = screens.in_scene(scene), user_tree.paths(scene), _loose(scene)
+    if not (present or paths or loose):
         return
-    if any(map(is_from_newer_version, scene.objects)):  # a rebuild would drop that effect
-        return
-    if tree and len(user_tree.scenes_using(tree)) > 1:
-        tree = compat.own_compositor_tree(scene)
-        node = node_in(tree)
-    old = node and node.node_tree
-    if links:
-        _put_in(scene, node, links).node_tree[_CHAIN_KEY] = signature
-    else:
-        user_tree.remove(tree, node)
-    if old and old.users == 0:
-        bpy.data.node_groups.remove(old)
-        if links:
-            node.node_tree.name = _NAME
-    groups.remove_unused()
-    images.remove_unused()
+    wanted: dict[tuple[object, ...], Stage] = {
+        (s.placed.obj, s.placed.outermost): s for s in wanted_stages(scene)
+    }
+    changed = [_refresh_loose(node, wanted, scene) for node in loose]
+    stages = list(wanted.values())
+    if not present:
+        changed += [_leave(scene, path) for path in paths[:1]]
+    elif paths or (stages and all(map(is_editable, compat.compositor_trees(scene)[:1]))):
+        paths = paths or [[insert(scene)]]
+        first = next(filter(user_tree.reaches_output, paths), paths[0]) if paths[1:] else paths[0]
+        changed.append(_refresh_chain(scene, first, stages, force))
+    if any(changed):
+        generated.remove_unused()
+        images.remove_unused()
 
 
-def _put_in(
-    scene: Scene, node: bpy.types.CompositorNodeGroup, links: list[Link]
-) -> bpy.types.CompositorNodeGroup:
-    tree = user_tree.editable_tree(scene)
-    group = cast(bpy.types.CompositorNodeTree, chain.build(_NAME, links, scene))
-    group[FORMAT_KEY] = FORMAT
-    if node is None:
-        node = cast(bpy.types.CompositorNodeGroup, tree.nodes.new("CompositorNodeGroup"))
-        node.node_tree, node.label = group, "Swirl FX"
-        user_tree.insert_early(tree, node)
-    node.node_tree = group
-    if any(link.uses_depth for link in links) and not node.inputs["Depth"].is_linked:
-        layers = user_tree.render_layers(tree)
-        source = cast(compat.RenderLayers, layers)
-        (source.scene or scene).view_layers[source.layer or 0].use_pass_z = True
-        tree.links.new(layers.outputs["Depth"], node.inputs["Depth"])
+def _refresh_loose(
+    node: CompositorNodeGroup, wanted: dict[tuple[object, ...], Stage], scene: Scene
+) -> bool:
+    group = node.node_tree
+    if not (own := wanted.pop(placed_by := stage.placed_by(group), None)):
+        is_gone = None in placed_by
+        user_tree.remove(node) if is_gone else None
+        return is_gone
+    if not (stage.is_current(group, own) or generated.edited_in(group)):
+        node.node_tree = cast(CompositorNodeTree, stage.build(own, scene))
+    return node.node_tree != group
+
+
+def insert(scene: Scene) -> CompositorNodeGroup:
+    tree = user_tree.own_tree(scene, user_tree.editable_tree(scene))
+    user_tree.output_of(tree)
+    node = cast(CompositorNodeGroup, tree.nodes.new("CompositorNodeGroup"))
+    node.node_tree, node.label = chain.new(), "Swirl FX"
+    user_tree.insert_early(tree, node)
     return node
 
 
-def warnings(scene: Scene) -> list[str]:
-    """Why a render would differ from the viewport."""
-    tree, render = compat.compositor_tree(scene), scene.render
-    node = node_in(tree)
-    checks = (
-        (not cameras.is_camera(scene.camera), "The scene has no camera"),
-        (not render.use_compositing, "Compositing is off in Output Properties > Post Processing"),
-        (node and node.mute, "The Swirl FX node is muted in the compositor"),
-        (tree and not is_editable(tree), "The scene's compositor is linked from another file"),
-        (render.use_border and render.use_crop_to_border, "Crop to Render Region is on"),
-        (
-            cameras.is_camera(scene.camera) and scene.camera.data.type not in ("PERSP", "ORTHO"),
-            "The camera is panoramic",
-        ),
-    )
-    return [
-        f"{cause}, so the render will not show this effect rightly" for bad, cause in checks if bad
+def _leave(scene: Scene, path: Path) -> bool:
+    if not all(is_editable(node.id_data) for node in path) or not chain.is_ours(path[-1].node_tree):
+        return False
+    top = cast(NodeTree, path[0].id_data)
+    sharers = (s for s in bpy.data.scenes if s != scene and top in compat.compositor_trees(s))
+    if path[1:] or any(map(screens.in_scene, sharers)):
+        path = user_tree.own_path(scene, path)
+    top, group = cast(NodeTree, path[0].id_data), path[-1].node_tree
+    user_tree.remove(path[-1])
+    if not group.users:
+        bpy.data.node_groups.remove(group)
+    if more := user_tree.paths(scene):
+        return _leave(scene, more[0])
+    user_tree.undo(scene, top)
+    return True
+
+
+def is_current(group: NodeTree, stages: list[Stage]) -> bool:
+    known = [node.node_tree for node in chain.stage_nodes(group) if not _is_foreign(node.node_tree)]
+    is_filled = chain.holds(group, [node.node_tree for node in chain.stage_nodes(group)])
+    return is_filled and len(known) == len(stages) and all(map(stage.is_current, known, stages))
+
+
+def _is_foreign(group: NodeTree) -> bool:
+    """It cannot be built again, so it stays for as long as its Empty does."""
+    empty = cast(bpy.types.Object, next(iter(stage.placed_by(group)), None))
+    return bool(is_from_newer_version(empty) and empty.users)
+
+
+def _refresh_chain(scene: Scene, path: Path, stages: list[Stage], force: bool) -> bool:
+    if not all(is_editable(node.id_data) for node in path) or not chain.is_ours(path[-1].node_tree):
+        return False
+    if any(each.uses_depth for each in stages):
+        feed_depth(scene, path)
+    group = path[-1].node_tree
+    if not force and (is_current(group, stages) or generated.edited_in(group)):
+        return False
+    group = user_tree.own_path(scene, path)[-1].node_tree
+    had = [node.node_tree for node in chain.stage_nodes(group)]
+    built = [
+        next((old for old in had if not force and stage.is_current(old, each)), None)
+        or stage.build(each, scene)
+        for each in stages
     ]
+    chain.fill(group, [*filter(_is_foreign, had), *built])
+    return True
+
+
+def feed_depth(scene: Scene, path: Path, force: bool = False) -> None:
+    """From the layers that feed the image, whenever those change. The user's own links stay."""
+    node, tree = path[-1], cast(NodeTree, path[-1].id_data)
+    renders = user_tree.renders_feeding(path)
+    layers = {user_tree.layer_of(render, scene): render for render in renders}
+    summary = " ".join(sorted(map(repr, layers)))
+    if node.get(_FED_KEY) == summary and not force:
+        return
+    node[_FED_KEY], links = summary, [link for socket in node.inputs[1:] for link in socket.links]
+    for layer in layers:
+        user_tree.enable_depth(layer)
+    is_within_reach = all(render.id_data == tree for render in renders)
+    if is_within_reach and all(link.from_node.type == "R_LAYERS" for link in links):
+        for link in links:
+            tree.links.remove(link)
+        for number in range(chain.depth_count(node.node_tree), len(layers)):
+            stage.add_depth_socket(node.node_tree, f"Depth {number + 1}")
+        for render, socket in zip(layers.values(), node.inputs[1:], strict=False):
+            source = render if render.type == "R_LAYERS" else user_tree.render_layers(tree)
+            if depth := source.outputs.get("Depth"):
+                tree.links.new(depth, socket)
+        user_tree.release_depth()
+
+
+def without_drivers(group: NodeTree) -> NodeTree | None:
+    """One of the chain's stages whose drivers the user has cleared."""
+    stages = (node.node_tree for node in chain.stage_nodes(group))
+    return next((each for each in stages if not stage.placed_by(each)), None)

@@ -1,98 +1,241 @@
-"""Puts a node into the user's compositor tree, and takes it out again."""
+"""Finds the add-on's node in the user's compositor, puts it in, and takes it out again.
+
+Whatever else is made or switched on for it is stamped, so that exactly that can be undone.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import cast
 
 import bpy
-from bpy.types import NodeSocket, NodeTree, Scene
+from bpy.types import CompositorNodeGroup, Node, NodeSocket, NodeTree, Scene, ViewLayer
 
 from ... import compat
+from ...compat import RenderLayers
 from ...errors import SwirlError
+from ..nodes import generated
 from ..nodes.builder import upstream
-from ..state.owner import is_editable
+from ..state.owner import DIGEST_KEY, is_editable
+from . import chain
 
+# Group nodes, from one in a scene's own tree down to the add-on's.
+Path = list[CompositorNodeGroup]
+_MADE_KEY, _FORKED_KEY, _DEPTH_KEY = "swirl_made", "swirl_forked_from", "swirl_depth_pass"
+_RENDERS = ("R_LAYERS", "GROUP_INPUT")
+# These need the image as it was rendered.
+_BEFORE_US = ("CompositorNodeDenoise", "CompositorNodeCryptomatte", "CompositorNodeOutputFile")
 _GAP = 220
 
 
+def paths(scene: Scene) -> list[Path]:
+    """To each copy of the add-on's node, however deeply the user has grouped it."""
+
+    def under(tree: NodeTree) -> Iterator[Path]:
+        for node in tree.nodes:
+            if isinstance(node, CompositorNodeGroup) and (group := node.node_tree):
+                if chain.is_chain(group):
+                    yield [node]
+                elif DIGEST_KEY not in group:
+                    yield from ([node, *rest] for rest in under(group))
+
+    return [path for tree in compat.compositor_trees(scene) for path in under(tree)]
+
+
 def editable_tree(scene: Scene) -> NodeTree:
-    """The scene's tree, made if there is none."""
-    tree = compat.compositor_tree(scene) or compat.new_compositor_tree(scene)
-    if not (is_editable(scene) and is_editable(tree)):
+    """The scene's first tree, made if there is none."""
+    tree = next(iter(compat.compositor_trees(scene)), None)
+    if not is_editable(scene) or (tree and not is_editable(tree)):
         raise SwirlError("The scene's compositor is linked from another file: make it local first")
+    is_off = not tree or not compat.compositor_runs(scene, tree)
+    # Nodes that the user has switched off must not come back on with ours.
+    if is_off and (compat.IS_5 or not tree or len(tree.nodes) <= 2):
+        tree = compat.new_compositor_tree(scene)
+        for made in (tree, *tree.nodes):
+            made[_MADE_KEY] = True
     return tree
+
+
+def _made(tree: NodeTree, kind: str, x: float) -> Node:
+    node = tree.nodes.new(kind)
+    node[_MADE_KEY], node.location, node.select = True, (x, 0), False
+    return node
+
+
+def _outputs(tree: NodeTree) -> list[Node]:
+    """The active one first."""
+    found = (node for node in tree.nodes if node.type in ("GROUP_OUTPUT", "COMPOSITE"))
+    return sorted(found, key=lambda n: not getattr(n, "is_active_output", n.inputs[0].is_linked))
 
 
 def output_of(tree: NodeTree) -> NodeSocket:
     """The socket that takes the finished image."""
-    kind = "NodeGroupOutput" if compat.IS_5 else "CompositorNodeComposite"
-    outputs = [node for node in tree.nodes if node.bl_idname == kind]
-    if compat.IS_5 and not any(
-        getattr(i, "in_out", "") == "OUTPUT" for i in tree.interface.items_tree
-    ):
+    sides = (getattr(item, "in_out", "") for item in tree.interface.items_tree)
+    if compat.IS_5 and "OUTPUT" not in sides:
         tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
-    active = [
-        node for node in outputs if getattr(node, "is_active_output", node.inputs[0].is_linked)
-    ]
-    if not outputs:
-        outputs = [tree.nodes.new(kind)]
-        outputs[0].location.x = 2 * _GAP
-    socket = (active or outputs)[0].inputs[0]
+    kind = "NodeGroupOutput" if compat.IS_5 else "CompositorNodeComposite"
+    socket = (_outputs(tree) or [_made(tree, kind, 3 * _GAP)])[0].inputs[0]
     if not socket.is_linked:
         tree.links.new(render_layers(tree).outputs["Image"], socket)
     return socket
 
 
-def render_layers(tree: NodeTree) -> bpy.types.Node:
-    found = [node for node in tree.nodes if node.bl_idname == "CompositorNodeRLayers"]
-    if not found:
-        found = [tree.nodes.new("CompositorNodeRLayers")]
-        found[0].location = (min(node.location.x for node in tree.nodes) - _GAP - 100, -200)
-    return next((node for node in found if any(s.is_linked for s in node.outputs)), found[0])
+def render_layers(tree: NodeTree) -> Node:
+    found = [node for node in tree.nodes if isinstance(node, RenderLayers)]
+    left = min((node.location_absolute.x for node in tree.nodes), default=0) - 1.5 * _GAP
+    used = (node for node in found if any(socket.is_linked for socket in node.outputs))
+    return next(used, None) or next(iter(found), None) or _made(tree, RenderLayers.__name__, left)
+
+
+def reaches_output(path: Path) -> bool:
+    def reaches(node: Node) -> bool:
+        outputs = _outputs(cast(NodeTree, node.id_data))[:1]
+        return not node.mute and any(node in upstream(output.inputs[0]) for output in outputs)
+
+    return all(map(reaches, path)) and path[-1].inputs[0].is_linked
+
+
+def renders_feeding(path: Path) -> list[Node]:
+    """The Render Layers nodes behind the image that comes in, or the Group Input that is one."""
+    found, sockets = [], [path[-1].inputs[0]]
+    for outer in (*path[-2::-1], None):
+        nodes = dict.fromkeys(node for socket in sockets for node in upstream(socket))
+        found += [n for n in nodes if n.type == "R_LAYERS" or (n.type in _RENDERS and not outer)]
+        sockets = outer.inputs[:] if outer and any(n.type == "GROUP_INPUT" for n in nodes) else []
+    return found
+
+
+def layer_of(render: Node, scene: Scene) -> ViewLayer:
+    layers = (getattr(render, "scene", None) or scene).view_layers
+    return layers.get(getattr(render, "layer", "")) or layers[0]
+
+
+def enable_depth(layer: ViewLayer) -> None:
+    if not layer.use_pass_z and is_editable(layer.id_data):
+        layer.use_pass_z = layer[_DEPTH_KEY] = True
+
+
+def _is_source(node: Node) -> bool:
+    """A still counts as a plate, but not as a title or a mask."""
+    if node.type != "IMAGE":
+        return node.type in (*_RENDERS, "MOVIECLIP")
+    readers = (link.to_socket for link in node.outputs[0].links)
+    return any(
+        r.node.type == "ALPHAOVER" and r == next(s for s in r.node.inputs if s.type == "RGBA")
+        for r in readers
+    )
 
 
 def _earliest_whole_image(tree: NodeTree) -> tuple[NodeSocket, list[NodeSocket]]:
-    """The first socket that holds the whole, denoised frame, and the sockets that read it."""
-    output = output_of(tree)
-    nodes = list(upstream(output))
-    sources = [n for n in nodes if n.bl_idname in ("CompositorNodeRLayers", "NodeGroupInput")]
-    denoisers = [node for node in nodes if node.bl_idname == "CompositorNodeDenoise"]
-    if len(sources) == 1 and len(denoisers) <= 1:
-        image = (denoisers or sources)[0].outputs[0]
-        rebuilt_from_passes = any(s.is_linked and s.type == "RGBA" for s in sources[0].outputs[1:])
-        if image.is_linked and (not rebuilt_from_passes or (denoisers and nodes[0] in denoisers)):
-            return image, [link.to_socket for link in image.links]
-    glares = [n for n in nodes if n.bl_idname == "CompositorNodeGlare" and n.inputs[0].is_linked]
-    image = (glares[-1].inputs[0] if glares else output).links[0].from_socket
-    return image, [link.to_socket for link in image.links]
+    """The first socket that all of the frame passes through on its way to the output, and past
+    which nothing but the output is changed. With it, its readers on that way."""
+    output, links = output_of(tree), [link for link in tree.links if not link.is_muted]
+    on_the_way = {output.node, *upstream(output)}
+    links_on_the_way = [link for link in links if link.to_node in on_the_way]
+
+    def downstream(nodes: Iterable[Node], but: NodeSocket | None = None) -> set[Node]:
+        found, size = set(nodes), 0
+        while size < (size := len(found)):
+            found |= {k.to_node for k in links if k.from_node in found and k.from_socket != but}
+        return found
+
+    def readers(socket: NodeSocket) -> list[NodeSocket]:
+        return [link.to_socket for link in links_on_the_way if link.from_socket == socket]
+
+    def will_do(socket: NodeSocket) -> bool:
+        changed = downstream(reader.node for reader in readers(socket))
+        is_whole = output.node not in downstream(sources, but=socket)
+        return is_whole and not any(node.bl_idname.startswith(_BEFORE_US) for node in changed)
+
+    sources = list(filter(_is_source, on_the_way))
+    sockets = (
+        s for node in upstream(output) for s in node.outputs if s.type == "RGBA" and readers(s)
+    )
+    last = output.links[0].from_socket
+    fitting = [socket for socket in sockets if sources and will_do(socket)]
+    return (fitting[-1], readers(fitting[-1])) if fitting else (last, [output])
 
 
-def _splice(
-    tree: NodeTree, node: bpy.types.Node, source: NodeSocket, readers: list[NodeSocket]
-) -> None:
-    left = source.node.location.x + source.node.width
-    for other in tree.nodes:
-        if other != node and other.parent is None and other.location.x > left:
-            other.location.x += _GAP
-    node.location = (left + 50, source.node.location.y)
+def _splice(tree: NodeTree, node: Node, source: NodeSocket, readers: list[NodeSocket]) -> None:
+    """In the first free place beside its source, since the user's nodes stay where they are."""
+    x, y = source.node.location_absolute
+    x += source.node.width + 40
+    others = [n for n in tree.nodes if n != node and n.type != "FRAME"]
+    near = [n.location_absolute.y for n in others if -n.width < n.location_absolute.x - x < 160]
+    while any(-_GAP < top - y < 2 * _GAP for top in near):
+        y += 40
+    node.parent, node.location, node.select = None, (x, y), False
     for reader in readers:
         tree.links.new(node.outputs[0], reader)
     tree.links.new(source, node.inputs[0])
 
 
-def insert_early(tree: NodeTree, node: bpy.types.Node) -> None:
+def insert_early(tree: NodeTree, node: Node) -> None:
     """Ahead of glare and grading."""
     _splice(tree, node, *_earliest_whole_image(tree))
 
 
-def insert_last(tree: NodeTree, node: bpy.types.Node) -> None:
+def insert_last(tree: NodeTree, node: Node) -> None:
     output = output_of(tree)
     _splice(tree, node, output.links[0].from_socket, [output])
 
 
-def remove(tree: NodeTree, node: bpy.types.Node) -> None:
+def remove(node: Node) -> None:
     """Joins what the node stood between."""
+    tree = cast(NodeTree, node.id_data)
     for source in node.inputs[0].links if node.inputs else ():
         for reader in [link.to_socket for link in node.outputs[0].links]:
             tree.links.new(source.from_socket, reader)
     tree.nodes.remove(node)
 
 
-def scenes_using(tree: NodeTree) -> list[Scene]:
-    return [scene for scene in bpy.data.scenes if compat.compositor_tree(scene) == tree]
+def own_tree(scene: Scene, tree: NodeTree) -> NodeTree:
+    """A copy, if another scene has the same tree."""
+    others = [s for s in bpy.data.scenes if s != scene and tree in compat.compositor_trees(s)]
+    if not others:
+        return tree
+    fork = tree.copy()
+    for node in fork.nodes:
+        if isinstance(node, RenderLayers) and node.scene in others:
+            node.scene, node.layer = scene, node.layer
+    compat.replace_compositor_tree(scene, tree, fork)
+    fork[_FORKED_KEY] = {"tree": tree, "fingerprint": generated.fingerprint(fork)}
+    return fork
+
+
+def own_path(scene: Scene, path: Path) -> Path:
+    """The same way to a chain that no other scene uses."""
+    others = (other for other in bpy.data.scenes if other != scene)
+    if all(found[-1].node_tree != path[-1].node_tree for other in others for found in paths(other)):
+        return path
+    tree, owned = own_tree(scene, cast(NodeTree, path[0].id_data)), []
+    for name in [node.name for node in path]:
+        owned.append(node := cast(CompositorNodeGroup, tree.nodes[name]))
+        tree = node.node_tree = node.node_tree.copy()
+    return owned
+
+
+def undo(scene: Scene, tree: NodeTree) -> None:
+    """After the node has left, all that was done for it and that the user has not built on."""
+    forked = tree.get(_FORKED_KEY, {})
+    if is_made := _MADE_KEY in tree and all(_MADE_KEY in node for node in tree.nodes):
+        compat.replace_compositor_tree(scene, tree, None)
+    elif forked.get("tree") and forked["fingerprint"] == generated.fingerprint(tree):
+        compat.replace_compositor_tree(scene, tree, forked["tree"])
+    for node in [node for node in tree.nodes if _MADE_KEY in node]:
+        del node[_MADE_KEY]
+        if not is_made and not any(s.is_linked for s in (*node.inputs, *node.outputs)):
+            tree.nodes.remove(node)
+    for key in {_MADE_KEY, _FORKED_KEY}.intersection(tree.keys()):
+        del tree[key]
+    if not (tree.users or tree.is_embedded_data):
+        bpy.data.node_groups.remove(tree)
+    release_depth()
+
+
+def release_depth() -> None:
+    trees = ((scene, tree) for scene in bpy.data.scenes for tree in compat.compositor_trees(scene))
+    depths = ((s, k) for s, tree in trees for k in tree.links if k.from_socket.name == "Depth")
+    read = {layer_of(link.from_node, s) for s, link in depths if link.from_node.type == "R_LAYERS"}
+    for layer in (layer for scene in bpy.data.scenes for layer in scene.view_layers):
+        if _DEPTH_KEY in layer and layer not in read and is_editable(layer.id_data):
+            layer.use_pass_z = False
+            del layer[_DEPTH_KEY]

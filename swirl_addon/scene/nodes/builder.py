@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import NodeSocket, NodeTree
 
 # An output socket, or a constant.
-Wire = NodeSocket | float | tuple[float, ...]
+Wire = NodeSocket | float | str | tuple[float, ...]
 Inputs = Sequence[Wire | None] | Mapping[str, Wire]
 _COLUMN, _HEADER, _SOCKET = 210, 75, 24
 
@@ -57,14 +57,12 @@ class NodeBuilder:
         node = self.add("ShaderNodeMix", inputs, data_type=kind, clamp_factor=False)
         return node.outputs.values()[int(vectors)]
 
-    def emit(self, emission: Wire, transparency: Wire, strength: Wire = 1.0) -> None:
-        """Ends a material: what is behind it times `transparency`, plus `emission`."""
-        parts = (
-            ("ShaderNodeEmission", [emission, strength]),
-            ("ShaderNodeBsdfTransparent", [transparency]),
-        )
-        total = self.add("ShaderNodeAddShader", [self.add(*part).outputs[0] for part in parts])
-        self.add("ShaderNodeOutputMaterial", [total.outputs[0]])
+    def emit(self, emission: Wire, transparency: Wire) -> None:
+        """Ends a material: what is behind it times `transparency`, plus `emission`. An Emission
+        node would have the glTF exporter walk every path that leads to it, for minutes."""
+        clear = self.add("ShaderNodeBsdfTransparent", [transparency]).outputs[0]
+        total = self.add("ShaderNodeAddShader", [emission, clear]).outputs[0]
+        self.add("ShaderNodeOutputMaterial", [total])
         self.arrange()
 
     def arrange(self) -> None:
@@ -100,7 +98,7 @@ def upstream(socket: NodeSocket) -> Iterator[bpy.types.Node]:
     queue, seen = [socket], set()
     while queue:
         for link in queue.pop(0).links:
-            if link.from_node not in seen:
+            if link.from_node not in seen and not link.is_muted:
                 seen.add(link.from_node)
                 yield link.from_node
                 queue += link.from_node.inputs

@@ -11,11 +11,11 @@ from bpy.types import Image, NodeTree
 from ...compiler.graph import Function, Node
 from ...model.effect import Effect
 from ...model.parameters import Param, ParamType
-from ..state.owner import DIGEST_KEY, FORMAT, FORMAT_KEY, tooltip
+from ..state.images import Shown
+from ..state.owner import tooltip
+from .generated import TreeType, is_made_from, shared_group
 from .writer import NodeWriter, Sample
 
-_IMAGES_KEY = "swirl_images"
-TreeType = Literal["ShaderNodeTree", "CompositorNodeTree", "GeometryNodeTree"]
 Colors = frozenset[Node]
 
 
@@ -59,28 +59,41 @@ class GroupLibrary:
     """Finds or makes the groups of one effect with one set of images."""
 
     def __init__(
-        self, tree_type: TreeType, effect: Effect, images: Mapping[str, Image], sample: Sample
+        self, tree_type: TreeType, effect: Effect, images: Mapping[str, Shown], sample: Sample
     ):
         self._tree_type, self._effect = tree_type, effect
         self._images, self._sample = images, sample
+        self._found: dict[tuple[Function, Colors], NodeTree] = {}
+
+    def _identity(self, function: Function, colors: Colors) -> tuple[str, dict[str, Image]]:
+        read = sorted(function.textures & set(self._images))
+        looks = [node in colors for node in function.inputs], [*map(self._param, function.inputs)]
+        text = f"{_digest(function)}{looks}{[[*map(int, self._images[k].reading)] for k in read]}"
+        return hashlib.sha1(text.encode()).hexdigest(), {k: self._images[k].image for k in read}
+
+    def _with_color_params(self, function: Function, colors: Colors) -> Colors:
+        typed = ((node, self._param(node)) for node in function.inputs)
+        return colors | {node for node, param in typed if param and param.type is ParamType.COLOR}
+
+    def fits(self, group: NodeTree | None, function: Function, colors: Colors) -> bool:
+        """Whether it was made for that function, whatever has been done to it since."""
+        return is_made_from(
+            group, *self._identity(function, self._with_color_params(function, colors))
+        )
 
     def group_for(self, function: Function, colors: Colors = frozenset()) -> NodeTree:
         """`colors` are arguments and outputs that get color sockets, as color parameters do."""
-        params = [self._param(node) for node in function.inputs]
-        typed = zip(function.inputs, params, strict=True)
-        colors |= {node for node, param in typed if param and param.type is ParamType.COLOR}
-        looks = [node in colors for node in function.inputs], params
-        digest = hashlib.sha1(f"{_digest(function)}{looks}".encode()).hexdigest()
-        images = {key: self._images[key] for key in function.textures if key in self._images}
-        for group in bpy.data.node_groups:
-            alike = group.get(DIGEST_KEY) == digest and group.bl_idname == self._tree_type
-            if alike and not group.library and dict(group[_IMAGES_KEY]) == images:
-                return group
-        # The dot keeps it out of the Add menu.
-        group = bpy.data.node_groups.new(f".{function.name}", self._tree_type)
-        self._fill(group, function, _colors(function, colors))
-        group[DIGEST_KEY], group[_IMAGES_KEY], group[FORMAT_KEY] = digest, images, FORMAT
-        return group
+        colors = self._with_color_params(function, colors)
+        if (function, colors) not in self._found:
+            digest, images = self._identity(function, colors)
+            self._found[function, colors] = shared_group(
+                function.name,
+                self._tree_type,
+                digest,
+                lambda group: self._fill(group, function, _colors(function, colors)),
+                images,
+            )
+        return self._found[function, colors]
 
     def _param(self, node: Node) -> Param | None:
         return self._effect.by_key.get(node.data[2:]) if node.data.startswith("u_") else None
@@ -106,7 +119,6 @@ class GroupLibrary:
         writer.add(
             "NodeGroupOutput", [w for n in function.outputs.values() for w in writer.wires(n)]
         )
-        writer.arrange()
 
     def _add_input(self, group: NodeTree, node: Node, is_color: bool) -> None:
         if not (param := self._param(node)):
@@ -133,12 +145,3 @@ def _add_sockets(
     if width == 4:
         group.interface.new_socket(f"{label} Alpha", in_out=side, socket_type="NodeSocketFloat")
     return socket
-
-
-def remove_unused() -> None:
-    while unused := [
-        group
-        for group in bpy.data.node_groups
-        if DIGEST_KEY in group and group.users == 0 and not group.library
-    ]:
-        bpy.data.batch_remove(unused)

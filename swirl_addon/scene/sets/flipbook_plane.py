@@ -16,7 +16,7 @@ from ...flipbook.settings import Alpha
 from ...model.textures import TextureKind
 from ..animation.drivers import Variable, drive
 from ..nodes.builder import NodeBuilder
-from ..state import images
+from ..state import image_files
 from ..state.owner import FORMAT, FORMAT_KEY, is_editable
 from ..surfaces import quads
 
@@ -58,13 +58,13 @@ def refresh(sidecar: Path) -> None:
     """After a new bake, if a plane plays the old one."""
     if plane := _plane_of(sidecar):
         flipbook = _read(sidecar)
-        _play(plane, flipbook, images.load(flipbook.image, TextureKind.IMAGE))
+        _play(plane, flipbook, image_files.load(flipbook.image, TextureKind.IMAGE))
 
 
 def show(sidecar: Path, context: Context, beside: Object | None) -> Object:
     """The plane stays out of renders. Showing the same file again reuses it."""
     flipbook = _read(sidecar)
-    image = images.load(flipbook.image, TextureKind.IMAGE)
+    image = image_files.load(flipbook.image, TextureKind.IMAGE)
     plane = _plane_of(sidecar) or _new_plane(sidecar)
     _play(plane, flipbook, image)
     if plane.name not in context.scene.objects:
@@ -109,4 +109,4 @@ def _play(plane: Object, flipbook: _Flipbook, image: Image) -> None:
     uv = nodes.vector_math("DIVIDE", uv, (columns, rows, 1))
     color, alpha = nodes.add("ShaderNodeTexImage", [uv], image=image, extension="EXTEND").outputs
     clear = (1, 1, 1) if mode == Alpha.ADDITIVE else nodes.math("SUBTRACT", 1, alpha)
-    nodes.emit(color, clear, alpha if mode == Alpha.STRAIGHT else 1.0)
+    nodes.emit(nodes.scale(color, alpha) if mode == Alpha.STRAIGHT else color, clear)

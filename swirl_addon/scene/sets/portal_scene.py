@@ -100,18 +100,19 @@ def new_shot(like: Scene) -> Scene:
     return scene
 
 
-_BLOOM = "Swirl FX Bloom"
+_BLOOM, _BLOOM_KEY = "Swirl FX Bloom", "swirl_bloom"
 
 
 def add_bloom(scene: Scene) -> None:
     """Last in the compositor, and only once."""
     tree = user_tree.editable_tree(scene)
-    if _BLOOM in tree.nodes:
+    if _BLOOM in tree.nodes or any(_BLOOM_KEY in node for node in tree.nodes):
         return
     inputs = {"Threshold": 0.7, "Strength": 0.7, "Size": 0.6}
     glare = NodeBuilder(tree).add("CompositorNodeGlare", name=_BLOOM, label=_BLOOM)
     compat.choose(glare, "Type", "Bloom", before_5="glare_type")
     NodeBuilder(tree).feed(glare, inputs)
+    glare[_BLOOM_KEY] = True
     user_tree.insert_last(tree, glare)
 
 

@@ -1,83 +1,54 @@
 """Blender images for an effect's textures: generated and packed, or the user's."""
 
 import json
-import os
 from collections.abc import Sequence
-from pathlib import Path
+from typing import NamedTuple
 
 import bpy
 import numpy as np
 from bpy.types import Image
 
-from ...errors import SwirlError
 from ...model.effect import Effect
-from ...model.parameters import Role, Value, Values
-from ...model.textures import Pixels, Placeholder, Texture, TextureKind
-from .owner import FORMAT, FORMAT_KEY, Owner
+from ...model.parameters import Param, ParamType, Role, Value, Values
+from ...model.textures import Pixels, Placeholder, Reading, Texture, TextureKind
+from . import color, image_files
+from .owner import FORMAT, FORMAT_KEY, PREFIX, Owner, declare_param
 
 SHOWN_KEY = "swirl_images"
 RECIPE_KEY = "swirl_recipe"
+_READINGS_KEY = "swirl_readings"
 _UNREAD = Texture("unread", TextureKind.NOISE, Placeholder.BLANK)
 
 
-def absolute(path: str | os.PathLike[str]) -> Path:
-    """Resolves Blender's `//` and the shell's `~`."""
-    text = os.fspath(path)
-    if text.startswith("//") and not bpy.data.filepath:
-        raise SwirlError(f"{text!r} is relative to the .blend file, which is not saved yet")
-    return Path(bpy.path.abspath(text)).expanduser().absolute()
+class Shown(NamedTuple):
+    image: Image
+    reading: Reading = Reading()
+
+    @property
+    def size(self) -> tuple[int, ...]:
+        return image_files.size_of(self.image)[:: -1 if self.reading.turn[0] else 1]
 
 
-def load(path: str | os.PathLike[str], kind: TextureKind) -> Image:
-    file = absolute(path)
-    if not file.is_file():
-        raise SwirlError(f"The image {file} does not exist")
-    try:
-        image = bpy.data.images.load(str(file))
-    except RuntimeError:
-        raise SwirlError(f"The image {file} cannot be opened") from None
-    if kind is not TextureKind.IMAGE:
-        image.colorspace_settings.is_data = True
-    if problem := problem_with(image):
-        bpy.data.images.remove(image)
-        raise SwirlError(problem)
-    return image
-
-
-def problem_with(image: Image) -> str | None:
-    if min(image.size) > 0:
-        return None
-    file = Path(bpy.path.abspath(image.filepath, library=image.library))
-    if file.is_file():
-        return f"The image {file} is damaged, or in a format that Blender cannot read"
-    return f"The image {file if image.filepath else image.name} is missing"
-
-
-def pixels_of(image: Image) -> Pixels:
-    """As a material sees them."""
-    if problem := problem_with(image):
-        raise SwirlError(problem)
-    width, height = image.size
-    pixels = np.empty(width * height * image.channels, np.float32)
-    image.pixels.foreach_get(pixels)
-    rgba = np.ones((height, width, 4), np.float32)
-    rgba[..., : max(image.channels, 3)] = pixels.reshape(height, width, -1)
-    if image.alpha_mode == "NONE":
-        rgba[..., 3] = 1
-    # Blender holds float images linear and premultiplied, and byte images as the file has them.
-    if not (image.is_float or image.colorspace_settings.is_data):
-        rgb = rgba[..., :3]
-        if "Linear" not in image.colorspace_settings.name:
-            rgb[:] = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
-        if image.alpha_mode == "STRAIGHT":
-            rgb *= rgba[..., 3:]
-    return np.nan_to_num(rgba, copy=False, posinf=65000, neginf=0)
+def playback_params(key: str) -> dict[str, Param]:
+    """The settings of a texture that is a movie or a sequence."""
+    frames = {"type": ParamType.INT, "static": True}
+    rows: dict[str, tuple[str, str, Value, Values]] = {
+        "start": ("Start Frame", "When it starts to play", 1, frames | {"limits": (-1e6, 1e6)}),
+        "offset": ("Offset", "How many of its frames to skip", 0, frames | {"limits": (0, 1e6)}),
+        "loop": ("Loop", "Start again at its end", False, {"type": ParamType.BOOL}),
+    }
+    return {n: Param(f"{PREFIX}{key}_{n}", *row[:3], **row[3]) for n, row in rows.items()}
 
 
 def generated(texture: Texture, values: Values) -> Image:
     """The packed image for these values, shared by every effect that has the same."""
     recipe = texture.recipe(values)
-    return with_recipe(recipe) or packed(texture.pixels(values), recipe, texture.kind)
+    space = color.primaries() if texture.kind is TextureKind.IMAGE else color.REC709
+    if space is not color.REC709:
+        recipe += (space.round(3).tolist(),)
+    return with_recipe(recipe) or packed(
+        color.transform(texture.pixels(values).copy(), space), recipe, texture.kind
+    )
 
 
 def packed(pixels: Pixels, recipe: Sequence[Value], kind: TextureKind) -> Image:
@@ -92,6 +63,10 @@ def packed(pixels: Pixels, recipe: Sequence[Value], kind: TextureKind) -> Image:
     image.alpha_mode = "CHANNEL_PACKED"
     image.pixels.foreach_set(rgba.ravel())
     image.pack()
+    return stamped(image, recipe)
+
+
+def stamped(image: Image, recipe: Sequence[Value]) -> Image:
     image[RECIPE_KEY], image[FORMAT_KEY] = json.dumps(recipe), FORMAT
     return image
 
@@ -103,7 +78,7 @@ def with_recipe(recipe: Sequence[Value]) -> Image | None:
 
 def chosen(owner: Owner, effect: Effect) -> dict[str, Image]:
     """The images that the user has put in place of generated ones."""
-    found = {texture.key: owner.get(texture.key) for texture in effect.textures}
+    found = {texture.key: owner.get(texture.key) for texture in effect.textures if texture.label}
     return {key: image for key, image in found.items() if isinstance(image, bpy.types.Image)}
 
 
@@ -111,18 +86,53 @@ def has_own_image(owner: Owner, effect: Effect) -> bool:
     return effect.roles.get(Role.IMAGE) in chosen(owner, effect)
 
 
-def in_use(owner: Owner, effect: Effect, values: Values) -> dict[str, Image]:
+def reading_of(
+    image: Image, orientation: int, start: int = 1, offset: int = 0, loop: bool = False
+) -> Reading:
+    frames = image_files.frames_of(image)
+    played = frames[offset:] or frames[-1:]
+    return (
+        Reading(orientation, start, played.start, len(played), loop)
+        if frames
+        else Reading(orientation)
+    )
+
+
+def _as_chosen(owner: Owner, key: str, image: Image) -> Shown:
+    """Its orientation is read once, so that a saved file keeps its picture."""
+    before = shown(owner).get(key)
+    is_known = before is not None and before.image == image
+    orientation = before.reading.orientation if is_known else image_files.orientation_of(image)
+    settings = {}
+    for name, param in playback_params(key).items() if image_files.moves(image) else ():
+        if not is_known or param.key not in owner:
+            declare_param(owner, param)
+        settings[name] = type(param.default)(owner[param.key])
+    return Shown(image, reading_of(image, orientation, **settings))
+
+
+def in_use(owner: Owner, effect: Effect, values: Values) -> dict[str, Shown]:
     users = chosen(owner, effect)
     return {
-        t.key: users.get(t.key) or generated(t if t.is_shown(values) else _UNREAD, values)
+        t.key: _as_chosen(owner, t.key, users[t.key])
+        if t.key in users
+        else Shown(generated(t if t.is_shown(values) else _UNREAD, values))
         for t in effect.textures
-        if t.key != effect.frame_key
+        if t.key != effect.frame_key or t.key in users
     }
 
 
-def shown(owner: Owner) -> dict[str, Image]:
-    """The images that `in_use` gave when the owner was last refreshed."""
-    return dict(owner.get(SHOWN_KEY, {}))
+def show(owner: Owner, textures: dict[str, Shown]) -> None:
+    owner[SHOWN_KEY] = {key: each.image for key, each in textures.items()}
+    owner[_READINGS_KEY] = {key: list(map(int, each.reading)) for key, each in textures.items()}
+    owner.update_tag()
+
+
+def shown(owner: Owner) -> dict[str, Shown]:
+    """What `in_use` gave when the owner was last refreshed."""
+    readings = owner.get(_READINGS_KEY, {})
+    found = owner.get(SHOWN_KEY, {}).items()
+    return {key: Shown(image, Reading(*readings.get(key, ()))) for key, image in found if image}
 
 
 def remove_unused() -> None:

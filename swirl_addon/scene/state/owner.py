@@ -99,12 +99,13 @@ def describe(block: ID, key: str, **ui: object) -> None:
     block.id_properties_ui(key).update(**ui)
 
 
-def declare_param(owner: ID, param: Param) -> None:
+def declare_param(owner: ID, param: Param, keep_default: bool = False) -> None:
     """A value that the owner has already stays."""
     default = _stored(param, param.default)
     if param.key not in owner:
         owner[param.key] = default
-    ui: dict[str, object] = {"description": tooltip(param), "default": default}
+    ui: dict[str, object] = {"description": tooltip(param)}
+    ui |= {} if keep_default else {"default": default}
     if param.type is ParamType.ENUM:
         ui["items"] = [(*choice, index) for index, choice in enumerate(param.choices)]
     elif param.type is not ParamType.BOOL:
@@ -126,7 +127,7 @@ def declare(owner: Owner, effect: Effect) -> bool:
         owner[EFFECT_KEY], owner[FORMAT_KEY], owner[DIGEST_KEY] = effect.id, FORMAT, effect.digest
     for param in effect.params:
         if is_stale or param.key not in present:
-            declare_param(owner, param)
+            declare_param(owner, param, keep_default=param.key in present)
     for texture in effect.textures:
         if texture.key not in present:
             owner[texture.key] = None

@@ -1,17 +1,21 @@
 """Children of a portal that take its color and follow its ramp: a light, and glowing runes."""
 
-import bpy
-from bpy.types import Object
+from typing import cast
 
-from ...model.effect import Effect, Family
+import bpy
+from bpy.types import ID, Object
+
+from ...model.effect import Family
 from ...model.parameters import RADIUS_RAMP, STRENGTH_RAMP, Param, Role, Unit
-from ..animation.drivers import Variable, drive
+from ..animation.drivers import Variable, drive, targets_of
 from ..state.owner import (
     FORMAT,
     PREFIX,
     Owner,
     declare_param,
+    effect_of,
     is_editable,
+    materials_of,
     owner_of,
     path_of,
     require_effect,
@@ -69,15 +73,19 @@ def of(owner: Owner) -> list[Object]:
 
 def _follows_another(obj: Object, owner: Owner) -> bool:
     """A driver that the user has removed stays removed."""
-    material = obj.material_slots and obj.material_slots[0].material
+    material = next(iter(materials_of(obj)), None)
     driven = obj.data if obj.type == "LIGHT" else material and material.node_tree
-    data = driven and driven.animation_data
-    variables = (v for curve in (data.drivers if data else ()) for v in curve.driver.variables)
-    return any(v.name in ("inner", RADIUS_RAMP) and v.targets[0].id != owner for v in variables)
+    return bool(driven) and any(
+        each != owner for each in targets_of(cast(ID, driven), "inner", RADIUS_RAMP)
+    )
 
 
-def refresh(owner: Owner, effect: Effect) -> None:
+def refresh() -> None:
     """After a duplicate, or a change of material."""
-    for obj in of(owner) if effect.family is Family.PORTAL else ():
-        if is_editable(obj) and is_editable(obj.data) and _follows_another(obj, owner):
+    for obj in [obj for obj in bpy.data.objects if _FOLLOWS_KEY in obj]:
+        effect = effect_of(owner := owner_of(obj.parent))
+        is_ours = (
+            effect and effect.family is Family.PORTAL and is_editable(obj) and is_editable(obj.data)
+        )
+        if is_ours and _follows_another(obj, owner):
             follow(obj, owner)

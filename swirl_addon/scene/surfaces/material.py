@@ -6,19 +6,22 @@ from functools import lru_cache, partial
 from typing import cast
 
 import bpy
-from bpy.types import Image, Material, NodeSocket, NodeTree, ShaderNodeTree
+from bpy.types import Material, NodeSocket, NodeTree, ShaderNodeTree
 
 from ... import compat
 from ...compiler.graph import Function, Node
 from ...compiler.linking import defines, link, with_clamped_inputs
 from ...model.effect import Effect, Options, Target
 from ...model.textures import TextureKind
-from ..animation.drivers import drive_from
+from ..animation.drivers import drive_from, driver_of
+from ..nodes import image_nodes
 from ..nodes.builder import NodeBuilder, Wire
+from ..nodes.generated import edited_in
 from ..nodes.groups import GroupLibrary
 from ..nodes.writer import NodeWriter, Wires
+from ..state.images import Shown
+from . import meshes, still
 
-ASPECT_KEY = "swirl_aspect"
 # On the group's node, whose stamp they are: what each socket stands for, whatever its label.
 INPUTS_KEY, OUTPUTS_KEY = "swirl_inputs", "swirl_outputs"
 OUTPUTS = {"emission": "fx_emitted", "transparency": "fx_transmitted", "alpha": "fx_alpha"}
@@ -29,6 +32,7 @@ def new_material(name: str) -> Material:
     material = bpy.data.materials.new(name)
     material.surface_render_method = "BLENDED"
     material.use_transparent_shadow = True
+    compat.sample_as_light(material, True)
     # Solid view then draws nothing, and leaves the image to the draw handler.
     material.diffuse_color = (0.0, 0.0, 0.0, 0.0)
     tree = compat.node_tree_of(material)
@@ -39,13 +43,13 @@ def new_material(name: str) -> Material:
 
 
 def _sample(
-    effect: Effect, images: Mapping[str, Image], writer: NodeWriter, key: str, uv: Wire
+    effect: Effect, images: Mapping[str, Shown], writer: NodeWriter, key: str, uv: Wire
 ) -> Wires:
-    is_noise = effect.texture(key).kind is TextureKind.NOISE
-    extension = "REPEAT" if is_noise else "EXTEND"
-    color, alpha = writer.add(
-        "ShaderNodeTexImage", [uv], image=images[key], extension=extension
-    ).outputs
+    is_noise, (image, reading) = effect.texture(key).kind is TextureKind.NOISE, images[key]
+    extension, at = "REPEAT" if is_noise else "EXTEND", image_nodes.in_file(writer, uv, reading)
+    node = writer.add("ShaderNodeTexImage", [at], image=image, extension=extension)
+    image_nodes.play(cast(bpy.types.ShaderNodeTexImage, node).image_user, reading)
+    color, alpha = node.outputs
     if is_noise:
         return writer.vector_math("DOT_PRODUCT", color, (1 / 3,) * 3), None
     return writer.scale(color, alpha), alpha
@@ -68,19 +72,30 @@ def effect_nodes(material: Material) -> list[bpy.types.ShaderNodeGroup]:
     return [node for node in groups if INPUTS_KEY in node]
 
 
+def inputs_of(node: bpy.types.Node) -> dict[str, NodeSocket]:
+    return dict(zip(node[INPUTS_KEY].split(), node.inputs, strict=False))
+
+
 def refresh_nodes(
-    material: Material, effect: Effect, options: Options, images: Mapping[str, Image]
+    material: Material,
+    effect: Effect,
+    options: Options,
+    images: Mapping[str, Shown],
+    force: bool = False,
 ) -> bool:
-    """Puts in the group for these options and images. Gives whether that was a change."""
+    """Puts in the group for these options and images. Gives whether that was a change. One that
+    the user has edited is replaced only by force."""
     library = GroupLibrary("ShaderNodeTree", effect, images, partial(_sample, effect, images))
     changed = False
     for node in effect_nodes(material) if Target.NODES in effect.targets else ():
-        keyed = zip(node[INPUTS_KEY].split(), node.inputs, strict=False)
-        sources = {key: socket.links[0].from_socket for key, socket in keyed if socket.is_linked}
+        wired = ((key, socket) for key, socket in inputs_of(node).items() if socket.is_linked)
+        sources = {key: socket.links[0].from_socket for key, socket in wired}
         function = _surface(effect, options, frozenset(sources))
-        group = library.group_for(function, frozenset(list(function.outputs.values())[:2]))
-        if node.node_tree != group:
-            _swap(material, effect, node, function, group, sources)
+        colors = frozenset(list(function.outputs.values())[:2])
+        if force or not (
+            library.fits(node.node_tree, function, colors) or edited_in(node.node_tree)
+        ):
+            _swap(material, effect, node, function, library.group_for(function, colors), sources)
             changed = True
     return changed
 
@@ -113,11 +128,48 @@ def _swap(
             nodes.connect(outputs[key], reader)
     if is_new:
         nodes.emit(outputs["emission"], outputs["transparency"])
+        still.add_nodes(material)
 
 
 def _own_source(nodes: NodeBuilder, key: str) -> NodeSocket | None:
     if key == "u_aspect":
-        return nodes.add(
-            "ShaderNodeAttribute", attribute_type="OBJECT", attribute_name=ASPECT_KEY
-        ).outputs[2]
+        return meshes.aspect_node(nodes)
     return nodes.add("ShaderNodeTexCoord").outputs["UV"] if key == "uv" else None
+
+
+def _source(socket: NodeSocket) -> NodeSocket | None:
+    return next((link.from_socket for link in socket.links if not link.is_muted), None)
+
+
+def is_shown_plainly(material: Material, node: bpy.types.Node) -> bool:
+    """Whether the node's outputs reach the material's as they did when it was made."""
+    output = material.node_tree.get_output_node("ALL")
+    total = output and _source(output.inputs[0])
+    if not total or total.node.type != "ADD_SHADER" or node.mute or len(node.outputs) < 2:
+        return False
+    emission, clear = map(_source, total.node.inputs)
+    if emission and emission.node.type == "EMISSION":  # as format 1 has it
+        color, strength = emission.node.inputs[:2]
+        emission = (
+            _source(color) if strength.default_value == 1 and not strength.is_linked else None
+        )
+    through = clear and clear.node.type == "BSDF_TRANSPARENT" and _source(clear.node.inputs[0])
+    return [emission, through] == node.outputs[:2]
+
+
+def is_rewired(material: Material) -> bool:
+    """Whether the user's own nodes change what the effect's parameters give."""
+
+    def is_own(key: str, source: NodeSocket) -> bool:
+        if key == "u_aspect":
+            return source.node.type in ("GROUP", "ATTRIBUTE")
+        return key == "uv" and source.node.type == "TEX_COORD" and source.identifier == "UV"
+
+    node = next((n for n in effect_nodes(material) if is_shown_plainly(material, n)), None)
+    sources = {key: _source(socket) for key, socket in inputs_of(node).items()} if node else {}
+    return not node or not all(is_own(key, source) for key, source in sources.items() if source)
+
+
+def lacks_drivers(material: Material) -> bool:
+    sockets = (s for node in effect_nodes(material) for s in node.inputs if not s.is_linked)
+    return not all(driver_of(s.id_data, s.path_from_id("default_value")) for s in sockets)

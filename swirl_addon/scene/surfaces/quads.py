@@ -1,32 +1,47 @@
-"""The meshes that carry surface effects."""
+"""The quads that the add-on adds, which a modifier keeps large enough for their effect.
+
+An attribute marks their vertices, so that it leaves alone whatever is joined to them.
+"""
+
+from functools import lru_cache
+from typing import cast
 
 import bpy
 import numpy as np
-from bpy.types import Mesh, MeshUVLoopLayer, Object, Scene
-from mathutils import Matrix, Vector
+from bpy.types import GeometryNodeTree, Material, Mesh, NodesModifier, NodeTree, Object
 
-from ...compiler.placement import function_named
+from ... import compat
+from ...compiler.graph import Builder, Function, Term, function_of
+from ...compiler.linking import link, with_clamped_inputs
+from ...compiler.targets.driver_expression import expression
 from ...compiler.targets.numpy_kernel import evaluate
-from ...model.effect import Effect
+from ...model.effect import Effect, Options
+from ...model.parameters import Role, Value
 from ...model.ramps import PROGRESS
 from ..animation import fcurves, ramp_state
+from ..animation.drivers import Variable, drive, driven_terms, driver_of, variables_of
 from ..animation.timelines import keyed_state
+from ..nodes.builder import NodeBuilder, Wire
+from ..nodes.generated import shared_group
 from ..state.owner import (
-    FORMAT,
-    FORMAT_KEY,
+    DIGEST_KEY,
+    EFFECT_KEY,
     PREFIX,
     Owner,
     effect_of,
     is_editable,
     materials_of,
-    read,
+    path_of,
+    require_effect,
     store,
 )
-from .material import ASPECT_KEY
+from . import meshes
 
 REACH_KEY = f"{PREFIX}reach"
+# Of each vertex: its u from the middle, and the reach and the aspect that it lies at.
+MARK = "swirl_quad"
+_DIGEST = "quad 1"
 _CORNERS = ((0, 0), (1, 0), (1, 1), (0, 1))
-_FACES_MEASURED = 64
 
 
 def square(name: str, size: float) -> Mesh:
@@ -37,76 +52,167 @@ def square(name: str, size: float) -> Mesh:
     return mesh
 
 
-def new_quad(name: str, size: float) -> Object:
-    """The add-on keeps its mesh large enough for the effect."""
-    mesh = square(name, size)
-    mesh[REACH_KEY], mesh[FORMAT_KEY] = 1.0, FORMAT
-    quad = bpy.data.objects.new(name, mesh)
-    quad.color = (1.0, 1.0, 1.0, 0.0)
+def new_quad(name: str, size: float, material: Material) -> Object:
+    quad = bpy.data.objects.new(name, square(name, size))
+    quad.active_material, quad.color = material, (1.0, 1.0, 1.0, 0.0)
     quad.display.show_shadows = False
+    mark(quad, material)
     return quad
 
 
-def has_effect(obj: Object) -> bool:
-    return obj.type == "MESH" and any(map(effect_of, materials_of(obj)))
+def mark(obj: Object, material: Material, reach: float = 1.0, aspect: float = 1.0) -> None:
+    mesh, loops = obj.data, meshes.loops_with(obj, material)
+    marks = np.zeros((len(mesh.vertices), 3), np.float32)
+    corners = meshes.array_of(mesh.loops, "vertex_index", 1, np.int32)[loops, 0]
+    marks[corners] = 0, reach, aspect
+    if uvs := meshes.render_uvs(mesh):
+        marks[corners, 0] = meshes.array_of(uvs.uv, "vector", 2, np.float32)[loops, 0] - 0.5
+    _marks(mesh.attributes.new(MARK, "FLOAT_VECTOR", "POINT")).foreach_set("vector", marks.ravel())
 
 
-def render_uvs(mesh: Mesh) -> MeshUVLoopLayer | None:
-    return next((layer for layer in mesh.uv_layers if layer.active_render), None)
+def _marks(attribute: bpy.types.Attribute) -> "bpy.types.bpy_prop_collection[Value]":
+    return cast(bpy.types.FloatVectorAttribute, attribute).data
 
 
-def refresh_reach(material: Owner, effect: Effect, scene: Scene) -> None:
-    """Makes room for the largest size that the animation reaches."""
+def marked_with(obj: Object, material: Material) -> tuple[float, float] | None:
+    """The reach and the aspect of the mesh itself, if that material is on an added quad."""
+    if obj.data.is_editmode or not (attribute := obj.data.attributes.get(MARK)):
+        return None
+    for loop in meshes.loops_with(obj, material)[:1].tolist():
+        _, reach, aspect = _marks(attribute)[obj.data.loops[loop].vertex_index].vector
+        return (reach, aspect) if reach > 0 else None
+    return None
+
+
+def _fill_modifier(group: NodeTree) -> None:
+    group.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
+    kinds = {"Geometry": "Geometry", "Material": "Material", "Reach": "Float", "Aspect": "Float"}
+    for name, kind in kinds.items():
+        group.interface.new_socket(name, socket_type=f"NodeSocket{kind}")
+    nodes = NodeBuilder(group)
+    geometry, material, reach, aspect, _ = nodes.add("NodeGroupInput").outputs
+    marks = nodes.add("GeometryNodeInputNamedAttribute", [MARK], data_type="FLOAT_VECTOR")
+    across, had_reach, had_aspect = nodes.add("ShaderNodeSeparateXYZ", [marks.outputs[0]]).outputs
+    position = nodes.add("GeometryNodeInputPosition").outputs[0]
+    island = nodes.add("GeometryNodeInputMeshIsland").outputs[0]
+
+    def mean(field: Wire) -> Wire:
+        kind = "GeometryNodeFieldAverage"
+        return nodes.add(kind, [field, island], data_type="FLOAT_VECTOR").outputs["Mean"]
+
+    offset = nodes.vector_math("SUBTRACT", position, mean(position))
+    sideways = nodes.vector_math("PROJECT", offset, mean(nodes.scale(offset, across)))
+    widening = nodes.math("SUBTRACT", nodes.math("DIVIDE", aspect, had_aspect), 1.0)
+    widened = nodes.vector_math("ADD", offset, nodes.scale(sideways, widening))
+    grown = nodes.scale(widened, nodes.math("DIVIDE", reach, had_reach))
+    has_material = nodes.add("GeometryNodeMaterialSelection", [material]).outputs[0]
+    selection = nodes.math("MULTIPLY", had_reach, has_material)
+    moves = {"Selection": selection, "Offset": nodes.vector_math("SUBTRACT", grown, offset)}
+    moved = nodes.add("GeometryNodeSetPosition", {"Geometry": geometry, **moves}).outputs[0]
+    # So that applying the modifier leaves the marks true.
+    now = nodes.add("ShaderNodeCombineXYZ", [across, reach, aspect]).outputs[0]
+    marked = nodes.add(
+        "GeometryNodeStoreNamedAttribute", [moved, selection, MARK], data_type="FLOAT_VECTOR"
+    )
+    nodes.feed(marked, {"Value": now})
+    nodes.add("NodeGroupOutput", [marked.outputs[0]])
+
+
+def modifiers_of(obj: Object) -> dict[NodesModifier, Material | None]:
+    """The add-on's own, with the material that each makes room for."""
+    found = (m for m in obj.modifiers if isinstance(m, NodesModifier) and m.node_group)
+    ours = (m for m in found if m.node_group.get(DIGEST_KEY) == _DIGEST)
+    return {m: compat.get_modifier_input(m, "Material") for m in ours}
+
+
+def add_modifier(obj: Object, material: Material) -> None:
+    modifier = cast(NodesModifier, obj.modifiers.new("Swirl FX Size", "NODES"))
+    group = shared_group("Swirl FX Size", "GeometryNodeTree", _DIGEST, _fill_modifier)
+    modifier.node_group = cast(GeometryNodeTree, group)
+    modifier.show_expanded = modifier.show_group_selector = False
+    obj.modifiers.move(len(obj.modifiers) - 1, 0)
+    _follow(modifier, material)
+
+
+def _image_texel(material: Material) -> list[Variable]:
+    key = (effect := require_effect(material)).roles.get(Role.IMAGE)
+    return variables_of(material, effect, f"{key}_texel") if key else []
+
+
+def _follow(modifier: NodesModifier, material: Material) -> None:
+    compat.set_modifier_input(modifier, "Material", material)
+    reach = Variable(material, path_of(REACH_KEY), 1.0)
+    drive(*compat.modifier_input(modifier, "Reach"), "reach", reach=reach)
+    texel = dict(zip("uv", _image_texel(material), strict=False))
+    drive(*compat.modifier_input(modifier, "Aspect"), "v/u if u else 1" if texel else "1", **texel)
+
+
+def _remove(obj: Object, modifier: NodesModifier) -> None:
+    for name in ("Reach", "Aspect"):
+        bpy.types.bpy_struct.driver_remove(*compat.modifier_input(modifier, name))
+    obj.modifiers.remove(modifier)
+
+
+def refresh_object(obj: Object) -> None:
+    """After a change to its mesh or its materials."""
+    if obj.type != "MESH" or not is_editable(obj):
+        return
+    materials, sized = materials_of(obj), modifiers_of(obj)
+    effects = [material for material in materials if effect_of(material)]
+    spare = [material for material in effects if material not in sized.values()]
+    for modifier, material in sized.items():
+        if material not in materials or material is None:
+            _follow(modifier, spare.pop(0)) if spare else _remove(obj, modifier)
+    if not any(material and EFFECT_KEY in material for material in materials):
+        for key in {*meshes.AXIS_KEYS, meshes.OLD_ASPECT_KEY}.intersection(obj.keys()):
+            del obj[key]
+    elif effects and (axes := meshes.uv_axes(obj.data)) is not None:
+        for material in filter(effect_of, modifiers_of(obj).values()):
+            sides = [
+                cast(float, material.path_resolve(variable.path))
+                for variable in _image_texel(material)
+            ]
+            if sides and sides[0] and (marks := marked_with(obj, material)):
+                axes[0] *= sides[1] / sides[0] / marks[1]
+        meshes.store_axes(obj, axes)
+
+
+@lru_cache(maxsize=64)
+def _reach(effect: Effect, options: Options) -> Function:
+    """At least `keyed_reach`, and with each ramp at least at its `_peak`."""
+    build = Builder()
+    bounds = with_clamped_inputs(effect, link(effect, options), {"bounds": "EFFECT_bounds"})
+    ramps = (node for node in bounds.inputs if node.data.endswith("_ramp"))
+    peaks = {n: build.term(n.data).apply("max", build.term(f"{n.data}_peak")).node for n in ramps}
+    reach = build.term("u_keyed_reach").apply("max", Term(build, build.inline(bounds, peaks)[0]))
+    return function_of("reach", {"reach": reach.node})
+
+
+def refresh_reach(material: Owner, effect: Effect, options: Options) -> None:
+    """A driver makes room for the effect. Keys count ahead, so that the size holds still."""
     if not effect.bounded:
         return
-    keyed, indirect = fcurves.keyed(material), fcurves.indirectly_animated(material)
-    shapes, states = ramp_state.ramps_of(material), [read(material, effect)[0]]
-    bounds = function_named(effect, effect.chosen(states[0]), "EFFECT_bounds")
-    sizes = {node.data.removeprefix("u_") for node in bounds.inputs}
-    ramp = shapes.at(material[PROGRESS.key])
-    if (PROGRESS.key, 0) in keyed or PROGRESS.key in indirect:
-        ramp = {key: (curve.peak,) for key, curve in shapes.curves.items()}
-    if curves := [curve for (key, _), curve in keyed.items() if key in sizes]:
-        frames = fcurves.sample_frames(curves, scene)
-        frames = np.union1d(frames[:: len(frames) // 100 + 1], fcurves.key_frames(curves)[:100])
-        states = [dict(keyed_state(material, effect, frame)[0]) for frame in frames]
-    reach = max(1.0, *(evaluate(bounds, effect.to_uniforms(state, ramp))[0][0] for state in states))
-    if indirect & sizes:  # their peak is unknown, so keep the largest seen
-        reach = max(reach, material[REACH_KEY])
-    store(material, REACH_KEY, reach)
-    for mesh in _quads(material):
-        growth = reach / mesh[REACH_KEY]
-        if store(mesh, REACH_KEY, reach):
-            mesh.transform(Matrix.Scale(growth, 4))
-            mesh.update()
-
-
-def _quads(material: Owner) -> list[Mesh]:
-    """The meshes that the add-on made for this material, and may change."""
-    ours = (m for m in bpy.data.meshes if REACH_KEY in m and material in m.materials.values())
-    return [mesh for mesh in ours if is_editable(mesh) and not mesh.is_editmode]
-
-
-def fit_quads(material: Owner, aspect: float) -> None:
-    """Gives the added quad the shape of its image."""
-    for mesh in _quads(material):
-        widening = aspect / mesh.get(ASPECT_KEY, 1.0)
-        if store(mesh, ASPECT_KEY, aspect):
-            mesh.transform(Matrix.Scale(widening, 4, (1, 0, 0)))
-            mesh.update()
-
-
-def refresh_aspect(obj: Object) -> None:
-    """Stores how much wider than tall the UV square lies on the object."""
-    uvs = render_uvs(mesh := obj.data)
-    if not uvs or mesh.is_editmode or not is_editable(obj):
-        return
-    stretch, width, height = Matrix.Diagonal(obj.matrix_world.to_scale()), 0.0, 0.0
-    for index in range(0, len(mesh.polygons), len(mesh.polygons) // _FACES_MEASURED + 1):
-        face = mesh.polygons[index]
-        p0, p1, p2 = (stretch @ mesh.vertices[vertex].co for vertex in face.vertices[:3])
-        t0, t1, t2 = (Vector(uvs.uv[loop].vector) for loop in face.loop_indices[:3])
-        width += ((p1 - p0) * (t2.y - t0.y) - (p2 - p0) * (t1.y - t0.y)).length
-        height += ((p2 - p0) * (t1.x - t0.x) - (p1 - p0) * (t2.x - t0.x)).length
-    if width > 0 and height > 0:
-        store(obj, ASPECT_KEY, width / height)
+    keyed, reach = fcurves.keyed(material), _reach(effect, options)
+    moves = (PROGRESS.key, 0) in keyed or PROGRESS.key in fcurves.indirectly_animated(material)
+    ramps, keys = ramp_state.ramps_of(material), [n.data.removeprefix("u_") for n in reach.inputs]
+    stored = {f"{key}_peak": curve.peak * moves for key, curve in ramps.curves.items()}
+    stored = {key: peak for key, peak in stored.items() if key in keys} | {"keyed_reach": 1.0}
+    if curves := [curve for (key, _), curve in keyed.items() if key in keys]:
+        frames = fcurves.sample_frames(curves)
+        for frame in np.union1d(
+            frames[:: len(frames) // 100 + 1], fcurves.key_frames(curves)[:100]
+        ):
+            values, derived = keyed_state(material, effect, frame)
+            given = {
+                key: np.ravel(value).tolist()
+                for key, value in {**values, **derived, **stored}.items()
+            }
+            stored["keyed_reach"] = evaluate(reach, given)[0][0]
+    for key, number in stored.items():
+        store(material, PREFIX + key, number)
+    sources = {key: [Variable(material, path_of(PREFIX + key))] for key in stored}
+    sources |= {key: variables_of(material, effect, key) for key in keys if key not in stored}
+    [[formula]], variables = driven_terms(reach, sources)
+    driver = driver_of(material, path_of(REACH_KEY))
+    if not driver or driver.driver.expression != expression(formula.node):
+        drive(material, path_of(REACH_KEY), formula, **variables)

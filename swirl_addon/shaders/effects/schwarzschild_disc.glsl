@@ -11,7 +11,7 @@ float accretion_direction() {
 vec3 accretion_black_body(float kelvin) {
     vec3 scale = vec3(23590.0, 26160.0, 30940.0);
     vec3 rgb = (exp(scale / 6500.0) - 1.0) / (exp(scale / clamp(kelvin, 700.0, 1e5)) - 1.0);
-    return rgb / fx_brightest(rgb);
+    return fx_from_rec709(rgb / fx_brightest(rgb));
 }
 
 // Seen frequency over emitted. `momentum` is the light's, about the disc's axis.

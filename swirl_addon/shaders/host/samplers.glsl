@@ -29,7 +29,9 @@ vec4 t_KEY(vec2 uv) {
 // [blender_noise]
 // Blender's own textures repeat, and have mips for FX_READ to use or not. A seam takes two samples,
 // since Mesa's anisotropic filter draws a line even when it is given gradients.
-float t_KEY(vec2 uv) { return dot(FX_READ(s_KEY, uv).rgb, vec3(1.0 / 3.0)); }
+float t_KEY(vec2 uv) {
+    return dot(FX_READ(s_KEY, fx_in_file(uv, u_KEY_storage)).rgb, vec3(1.0 / 3.0));
+}
 float t_KEY_seamless(vec2 uv, vec2 other, float use_other) {
     return mix(t_KEY(uv), t_KEY(other), use_other);
 }
@@ -37,6 +39,6 @@ float t_KEY_seamless(vec2 uv, vec2 other, float use_other) {
 // [blender_image]
 vec4 t_KEY(vec2 uv) {
     vec2 edge = 0.5 / vec2(textureSize(s_KEY, 0));
-    vec4 color = FX_READ(s_KEY, clamp(uv, edge, 1.0 - edge));
-    return vec4(color.rgb * mix(1.0, color.a, u_KEY_is_straight), color.a);
+    vec4 color = FX_READ(s_KEY, clamp(fx_in_file(uv, u_KEY_storage), edge, 1.0 - edge));
+    return vec4(color.rgb * mix(1.0, color.a, u_KEY_storage.w), color.a);
 }

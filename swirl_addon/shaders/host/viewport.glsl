@@ -6,6 +6,12 @@
 // [unmipped]
 #define FX_READ(map, at) textureLod(map, at, 0.0)
 
+// [storage]
+vec2 fx_in_file(vec2 uv, vec4 storage) {
+    vec2 swapped = mix(uv, uv.yx, storage.x);
+    return mix(swapped, 1.0 - swapped, storage.yz);
+}
+
 // [background]
 vec3 fx_background() {
     vec2 uv = gl_FragCoord.xy / u_region;

@@ -1,0 +1,213 @@
+"""Blender sizes and rounds an effect as it evaluates, and no mesh is edited."""
+
+import json
+
+import bpy
+import numpy as np
+import pytest
+
+from support.pixels import psnr, read_image, to_linear
+from support.shots import animation_frame, instance_of, into, lit_size, mend, said, select, update
+from support.stage import glowing_plane, plain_world
+from support.studio import key, render, render_on_farm, set_up_render
+from swirl_addon import api
+from swirl_addon.scene.surfaces.material import effect_nodes
+
+
+@pytest.fixture
+def portal(scene):
+    set_up_render(size=(120, 120), width=6)
+    return api.add_effect("portal")
+
+
+def vertices(obj):
+    return [vertex.co[:] for vertex in obj.data.vertices]
+
+
+def evaluated_x(obj):
+    shown = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    return np.array([(obj.matrix_world @ vertex.co).x for vertex in shown.data.vertices])
+
+
+def test_joined_and_applied_geometry_stays_where_it_is(portal):
+    portal.location.x = -1
+    bpy.ops.object.transform_apply()
+    bpy.ops.mesh.primitive_cube_add(location=(4, 0, 0))
+    select(bpy.context.object, portal)
+    bpy.ops.object.join()
+    before = vertices(portal)
+    api.add_ramp(portal, "open", 1, 24)
+    api.set_values(portal, radius=1.5)
+    assert vertices(portal) == before and evaluated_x(portal).max() == pytest.approx(5)
+    assert evaluated_x(portal)[:4].mean() == pytest.approx(-1)
+    assert np.ptp(evaluated_x(portal)[:4]) > 1.5 * 2.24 and said() == []
+
+
+def test_a_shape_key_a_new_name_or_applying_the_modifier_changes_nothing(portal):
+    api.set_values(radius=2.0, seed=7)
+    expected = render(5)
+    api.set_values(radius=1.4, seed=0)
+    modifier, [node] = portal.modifiers[0], effect_nodes(portal.active_material)
+    bpy.ops.object.modifier_apply(modifier=modifier.name)
+    api.set_values(radius=1.0)
+    mend("no modifier")
+    portal.shape_key_add()
+    node.name = portal.modifiers[0].name = "Gate"
+    api.set_values(radius=2.0, seed=7)
+    assert psnr(render(5), expected) > 50
+
+
+def test_a_driven_radius_is_the_same_in_a_still_an_animation_and_on_a_farm(portal):
+    portal.active_material.driver_add('["radius"]').driver.expression = "1+frame/10"
+    bpy.context.scene.frame_set(1)
+    on_farm, animated = render_on_farm(15, 15)[0], animation_frame(15)
+    assert psnr(on_farm, render(15)) > 60 and psnr(animated, on_farm) > 60
+    assert lit_size(on_farm)[0] == pytest.approx(2.5 * 2.1 * 20, abs=4)
+
+
+@pytest.mark.parametrize("engine", ["CYCLES", "EEVEE"])
+def test_keep_round_follows_keyed_scale_and_an_instances(portal, engine):
+    set_up_render(engine, size=(120, 120), width=6)
+    round_ = lit_size(render(10))
+    portal.keyframe_insert("scale", frame=1)
+    portal.scale.x = 2
+    portal.keyframe_insert("scale", frame=10)
+    bpy.context.scene.frame_set(1)
+    assert lit_size(animation_frame(10)) == round_
+    portal.animation_data.action = None
+    portal.scale.x = 1
+    instance_of(into(portal, "Effects", linked=False)).scale.x = 2
+    assert lit_size(render(10)) == round_
+
+
+def test_a_copy_with_another_material_is_sized_for_that(portal):
+    copy = api.duplicate_effect(portal)
+    api.set_values(copy, radius=2.0)
+    update()
+    assert (portal.dimensions.x, copy.dimensions.x) == pytest.approx((2.24, 4.48))
+    copy.active_material = bpy.data.materials.new("Plain")
+    update()
+    assert not (copy.modifiers or copy.animation_data.drivers or copy.keys())
+
+
+def test_scenes_that_share_an_effect_each_keep_their_frame_rate(portal):
+    first = bpy.context.scene
+    key(portal.active_material, "time_scale", {1: 1.0, 25: 2.0})
+    key(portal.active_material, "spin", {1: 0.0, 25: 1.0})
+    expected = render(25)
+    bpy.ops.scene.new(type="LINK_COPY")
+    bpy.context.scene.render.fps = 48
+    api.set_scene_time_scale(2)
+    assert psnr(render_on_farm(25, 25)[0], expected) > 60
+    api.set_scene_time_scale(1)
+    assert psnr(render(25), expected) < 30
+    bpy.context.window.scene = first
+    assert psnr(render_on_farm(25, 25)[0], expected) > 60 and said() == []
+    key(first, "swirl_time_scale", {1: 1.0, 9: 3.0})
+    assert "Time Scale keys" in said(bpy.data.scenes[1])[0]
+
+
+def test_stacked_portals_are_offered_more_bounces(portal):
+    glowing_plane((0.5, 0.5, 0.5), (0, 4, 0), 20)
+    for index in range(11):
+        api.duplicate_effect(portal).location = (30 * index, 0.2 * index + 0.2, 0)
+    assert said() == []
+    for obj in bpy.data.objects:
+        obj.location.x = 0
+    assert render()[39, 39, 0] < 0.1
+    mend("12 effects")
+    assert render()[39, 39, 0] == pytest.approx(0.5, abs=0.01)
+
+
+@pytest.mark.parametrize("fault", ["no UV map", "outside tile 1001", "lost drivers"])
+def test_what_hides_a_portal_is_named_and_mended(portal, fault):
+    expected = render(9)
+    if fault == "no UV map":
+        portal.data.uv_layers.remove(portal.data.uv_layers[0])
+    elif fault == "lost drivers":
+        portal.active_material.node_tree.animation_data_clear()
+    else:
+        for corner in portal.data.uv_layers[0].uv:
+            corner.vector.x += 1
+    bpy.context.scene.frame_set(1)
+    mend(fault)
+    assert psnr(render(9), expected) > 50
+
+
+def test_one_wire_among_sockets_of_one_name_stays_one(scene):
+    material = api.add_effect("dissolve").active_material
+    api.set_values(use_wobble=True, use_twist=True, use_wave=True, use_pull=True)
+    [node], tree = effect_nodes(material), material.node_tree
+    amounts = [socket for socket in node.inputs if socket.name.endswith("Amount")]
+    name = amounts[1].name
+    tree.links.new(value := tree.nodes.new("ShaderNodeValue").outputs[0], amounts[1])
+    api.set_values(loop=True)
+    assert len(amounts) > 2 and [link.to_socket.name for link in value.links] == [name]
+
+
+def test_an_edit_inside_a_group_stays_until_the_user_lets_it_go(portal):
+    plain = render()
+    bpy.data.node_groups[".portal_density"].nodes["Math"].operation = "ADD"
+    edited = render()
+    api.set_values(seed=3)
+    assert psnr(render(), edited) > 60 > 30 > psnr(edited, plain)
+    other = api.add_effect("portal")
+    portal.hide_render = True
+    assert psnr(render(), plain) > 60
+    bpy.data.objects.remove(other)
+    portal.hide_render = False
+    api.set_values(portal, seed=0)
+    mend("was edited")
+    assert psnr(render(), plain) > 60
+
+
+@pytest.mark.parametrize("where", ["Strength", "Surface"])
+def test_a_bake_says_that_it_leaves_the_users_nodes_out(portal, tmp_path, where):
+    tree = portal.active_material.node_tree
+    socket = next(node.inputs[where] for node in tree.nodes if where in node.inputs)
+    tree.links.new(tree.nodes.new("ShaderNodeRGB").outputs[0], socket)
+    [message] = said()
+    assert message in api.bake_flipbook(portal, tmp_path, frames=1, size=8).warnings
+
+
+def test_switching_presets_in_the_panel_changes_only_the_look(portal):
+    own = {"radius": 0.5, "time_scale": 2.0, "keep_round": False, "light_alpha": True}
+    api.set_values(**own, twist=9)
+    for preset in ("dark_vortex", "fire_ring"):
+        bpy.ops.swirl.switch_preset(preset=preset)
+    values = api.find_preset("fire_ring").values
+    for name, value in api.get_values().items():
+        assert value == pytest.approx((values | own)[name]), name
+    default = portal.active_material.id_properties_ui("twist").as_dict()["default"]
+    assert default == pytest.approx(values["twist"])
+
+
+@pytest.mark.parametrize("preset", ["portal", "dissolve"])
+def test_gltf_gets_a_transparent_quad_with_a_still_at_once(scene, tmp_path, preset):
+    set_up_render()
+    plain_world((0, 0, 0))
+    finish = {"tonemap": "soft" if preset == "portal" else "none", "padding": 0, "loop": False}
+    baked = api.bake_flipbook(
+        quad := api.add_effect(preset), tmp_path, frames=1, size=96, alpha="additive", **finish
+    )
+    scene.camera.data.ortho_scale = 2 * max(vertex.co.x for vertex in quad.data.vertices)
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "a.gltf"), export_format="GLTF_SEPARATE")
+    [material] = json.loads((tmp_path / "a.gltf").read_text())["materials"]
+    assert material["alphaMode"] == "BLEND" and "emissiveTexture" in material
+    bpy.data.objects.remove(bpy.context.object)
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "a.gltf"))
+    scene.cycles.samples = 64
+    assert psnr(render(1)[..., :3], to_linear(read_image(baked.sheet)[..., :3])) > 28
+
+
+def test_usd_fbx_and_obj_get_the_still_too(portal, tmp_path):
+    bpy.ops.wm.usd_export(filepath=str(tmp_path / "a.usda"))
+    assert "UsdPreviewSurface" in (tmp_path / "a.usda").read_text()
+    [texture] = tmp_path.glob("textures/*.png")
+    assert read_image(texture)[..., 3].min() == 0
+    bpy.ops.export_scene.fbx(
+        filepath=str(tmp_path / "a.fbx"), path_mode="COPY", embed_textures=True
+    )
+    assert b"\x89PNG" in (tmp_path / "a.fbx").read_bytes()
+    bpy.ops.wm.obj_export(filepath=str(tmp_path / "a.obj"))
+    assert "map_Ke" in (tmp_path / "a.mtl").read_text()
