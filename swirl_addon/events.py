@@ -68,7 +68,7 @@ def _when_quiet() -> None:
 def _settle() -> float | None:
     if _is_busy():
         return _QUIET_SECONDS
-    refresh.refresh_stills()
+    refresh.finish_up()
     problems.update(bpy.context.scene)
     return None
 
@@ -80,7 +80,7 @@ def _catch_up(*_: object) -> None:
 
 def _before_save(*_: object) -> None:
     _catch_up()
-    refresh.refresh_stills()
+    refresh.finish_up()
 
 
 def _data_replaced(*_: object) -> None:

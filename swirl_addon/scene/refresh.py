@@ -44,6 +44,17 @@ def refresh(owner: Owner, effect: Effect, scene: Scene, force: bool = False) -> 
         sync.refresh(scene, force)
     elif is_editable(owner):
         still.refresh(owner, effect)
+    remove_unused()
+
+
+def remove_unused() -> None:
+    """Never in a depsgraph handler, where removing data can crash Blender."""
+    while unused := [
+        block
+        for block in (*bpy.data.node_groups, *bpy.data.images)
+        if not (block.users or block.library) and FORMAT_KEY in block
+    ]:
+        bpy.data.batch_remove(unused)
 
 
 def _refresh_owner(owner: Owner, effect: Effect, scene: Scene, force: bool = False) -> bool:
@@ -65,9 +76,7 @@ def _refresh_owner(owner: Owner, effect: Effect, scene: Scene, force: bool = Fal
         if is_stale:
             screens.fit_sliders(owner, effect)
         return has_new_images
-    if material.refresh_nodes(owner, effect, options, textures, force):
-        generated.remove_unused()
-        images.remove_unused()
+    material.refresh_nodes(owner, effect, options, textures, force)
     quads.refresh_reach(owner, effect, options)
     return has_new_images
 
@@ -125,12 +134,6 @@ def refresh_all(scene: Scene) -> None:
         sync.refresh(each)
 
 
-def refresh_stills() -> None:
-    for owner, effect in all_owners():
-        if isinstance(owner, Material) and is_editable(owner):
-            still.refresh(owner, effect)
-
-
 def after_frame_change(scene: Scene) -> None:
     """An edit made just before it is never reported. So that it costs the same with any number of
     effects, this looks only at the active one, which is the one that an artist is editing."""
@@ -163,3 +166,11 @@ def after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
     if any(isinstance(block, holders) or EFFECT_KEY in block for block in changed):
         clock.refresh_scene(scene)
         sync.refresh(scene)
+
+
+def finish_up() -> None:
+    """What is too slow, or unsafe, to do on each edit."""
+    for owner, effect in all_owners():
+        if isinstance(owner, Material) and is_editable(owner) and owner.users:
+            still.refresh(owner, effect)
+    remove_unused()

@@ -181,6 +181,7 @@ def test_hiding_unlinking_or_deleting_restores_the_image(scene):
     bpy.data.objects.remove(hole)
     assert not has_hole()
     assert not sync.node_in(bpy.context.scene)
+    bpy.data.orphans_purge(do_recursive=True)
     assert not [group for group in bpy.data.node_groups if "swirl_digest" in group]
 
 

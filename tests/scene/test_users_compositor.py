@@ -72,6 +72,8 @@ def test_a_nested_node_is_kept_up_to_date_and_not_inserted_again(scene, how):
     api.set_values(hole, debug="falloff")
     assert psnr(render(), expected) < 20
     bpy.data.objects.remove(hole)
+    update()
+    bpy.data.orphans_purge(do_recursive=True)
     assert middle().min() > 0.9 and not [
         g for g in bpy.data.node_groups if "swirl_format" in g and g.users
     ]

@@ -11,7 +11,7 @@ import gpu
 from bpy.types import NodeTree, Scene
 
 from ... import compat
-from ..compositor import cameras, chain, screens, sync, user_tree
+from ..compositor import cameras, screens, sync, user_tree
 from ..compositor.user_tree import Path
 from ..nodes import generated
 from ..state.owner import effect_of, is_editable, read
@@ -123,7 +123,7 @@ def _node(scene: Scene, path: Path) -> Iterator[Problem]:
     if not compat.compositor_runs(scene, top):
         message = "The compositor's nodes are switched off, so screen effects do not render"
         yield Problem(message, "Turn Them On", partial(compat.switch_compositor_on, scene, top))
-    if not all(is_editable(node.id_data) for node in path) or not chain.is_ours(group):
+    if not sync.may_edit(path):
         if not sync.is_current(group, stages):
             yield Problem(
                 "The Swirl FX node is linked or from a newer version, so it stays as it is"

@@ -8,13 +8,13 @@ from bpy.types import CompositorNodeGroup, CompositorNodeTree, NodeTree, Scene
 from ... import compat
 from ...model.effect import Target
 from ..nodes import generated
-from ..state import images
 from ..state.owner import effect_of, is_editable, is_from_newer_version
 from . import chain, screens, stage, user_tree
 from .stage import Stage
 from .user_tree import Path
 
 _FED_KEY = "swirl_depth_from"
+_ByPlace = dict[tuple[object, ...], Stage]  # by `stage.placed_by`
 
 
 def wanted_stages(scene: Scene) -> list[Stage]:
@@ -50,33 +50,29 @@ def refresh(scene: Scene, force: bool = False) -> None:
     present, paths, loose = screens.in_scene(scene), user_tree.paths(scene), _loose(scene)
     if not (present or paths or loose):
         return
-    wanted: dict[tuple[object, ...], Stage] = {
-        (s.placed.obj, s.placed.outermost): s for s in wanted_stages(scene)
-    }
-    changed = [_refresh_loose(node, wanted, scene) for node in loose]
-    stages = list(wanted.values())
+    wanted: _ByPlace = {(s.placed.obj, s.placed.outermost): s for s in wanted_stages(scene)}
+    for node in loose:
+        _refresh_loose(node, wanted, scene)
     if not present:
-        changed += [_leave(scene, path) for path in paths[:1]]
-    elif paths or (stages and all(map(is_editable, compat.compositor_trees(scene)[:1]))):
+        _leave(scene)
+    elif paths or (wanted and all(map(is_editable, compat.compositor_trees(scene)[:1]))):
         paths = paths or [[insert(scene)]]
         first = next(filter(user_tree.reaches_output, paths), paths[0]) if paths[1:] else paths[0]
-        changed.append(_refresh_chain(scene, first, stages, force))
-    if any(changed):
-        generated.remove_unused()
-        images.remove_unused()
+        if may_edit(first):
+            _refresh_chain(scene, first, list(wanted.values()), force)
 
 
-def _refresh_loose(
-    node: CompositorNodeGroup, wanted: dict[tuple[object, ...], Stage], scene: Scene
-) -> bool:
+def may_edit(path: Path) -> bool:
+    return all(is_editable(node.id_data) for node in path) and chain.is_ours(path[-1].node_tree)
+
+
+def _refresh_loose(node: CompositorNodeGroup, wanted: _ByPlace, scene: Scene) -> None:
     group = node.node_tree
-    if not (own := wanted.pop(placed_by := stage.placed_by(group), None)):
-        is_gone = None in placed_by
-        user_tree.remove(node) if is_gone else None
-        return is_gone
-    if not (stage.is_current(group, own) or generated.edited_in(group)):
+    own = wanted.pop(placed_by := stage.placed_by(group), None)
+    if None in placed_by:
+        user_tree.remove(node)
+    elif own and not (stage.is_current(group, own) or generated.edited_in(group)):
         node.node_tree = cast(CompositorNodeTree, stage.build(own, scene))
-    return node.node_tree != group
 
 
 def insert(scene: Scene) -> CompositorNodeGroup:
@@ -88,21 +84,15 @@ def insert(scene: Scene) -> CompositorNodeGroup:
     return node
 
 
-def _leave(scene: Scene, path: Path) -> bool:
-    if not all(is_editable(node.id_data) for node in path) or not chain.is_ours(path[-1].node_tree):
-        return False
-    top = cast(NodeTree, path[0].id_data)
-    sharers = (s for s in bpy.data.scenes if s != scene and top in compat.compositor_trees(s))
-    if path[1:] or any(map(screens.in_scene, sharers)):
-        path = user_tree.own_path(scene, path)
-    top, group = cast(NodeTree, path[0].id_data), path[-1].node_tree
-    user_tree.remove(path[-1])
-    if not group.users:
-        bpy.data.node_groups.remove(group)
-    if more := user_tree.paths(scene):
-        return _leave(scene, more[0])
-    user_tree.undo(scene, top)
-    return True
+def _leave(scene: Scene) -> None:
+    while path := next(filter(may_edit, user_tree.paths(scene)), None):
+        top = cast(NodeTree, path[0].id_data)
+        sharers = (s for s in bpy.data.scenes if s != scene and top in compat.compositor_trees(s))
+        if path[1:] or any(map(screens.in_scene, sharers)):
+            path = user_tree.own_path(scene, path)
+        top = cast(NodeTree, path[0].id_data)
+        user_tree.remove(path[-1])
+        user_tree.undo(scene, top)
 
 
 def is_current(group: NodeTree, stages: list[Stage]) -> bool:
@@ -117,14 +107,12 @@ def _is_foreign(group: NodeTree) -> bool:
     return bool(is_from_newer_version(empty) and empty.users)
 
 
-def _refresh_chain(scene: Scene, path: Path, stages: list[Stage], force: bool) -> bool:
-    if not all(is_editable(node.id_data) for node in path) or not chain.is_ours(path[-1].node_tree):
-        return False
+def _refresh_chain(scene: Scene, path: Path, stages: list[Stage], force: bool) -> None:
     if any(each.uses_depth for each in stages):
         feed_depth(scene, path)
     group = path[-1].node_tree
     if not force and (is_current(group, stages) or generated.edited_in(group)):
-        return False
+        return
     group = user_tree.own_path(scene, path)[-1].node_tree
     had = [node.node_tree for node in chain.stage_nodes(group)]
     built = [
@@ -133,7 +121,6 @@ def _refresh_chain(scene: Scene, path: Path, stages: list[Stage], force: bool) -
         for each in stages
     ]
     chain.fill(group, [*filter(_is_foreign, had), *built])
-    return True
 
 
 def feed_depth(scene: Scene, path: Path, force: bool = False) -> None:

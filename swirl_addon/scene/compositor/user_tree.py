@@ -14,7 +14,7 @@ from ...compat import RenderLayers
 from ...errors import SwirlError
 from ..nodes import generated
 from ..nodes.builder import upstream
-from ..state.owner import DIGEST_KEY, is_editable
+from ..state.owner import DIGEST_KEY, FORMAT, FORMAT_KEY, is_editable
 from . import chain
 
 # Group nodes, from one in a scene's own tree down to the add-on's.
@@ -227,7 +227,7 @@ def undo(scene: Scene, tree: NodeTree) -> None:
     for key in {_MADE_KEY, _FORKED_KEY}.intersection(tree.keys()):
         del tree[key]
     if not (tree.users or tree.is_embedded_data):
-        bpy.data.node_groups.remove(tree)
+        tree[FORMAT_KEY] = FORMAT  # to be removed with the add-on's other unused data
     release_depth()
 
 

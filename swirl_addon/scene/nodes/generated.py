@@ -93,12 +93,3 @@ def is_edited(group: NodeTree) -> bool:
 
 def edited_in(tree: NodeTree | None) -> NodeTree | None:
     return next(filter(is_edited, nested(tree)), None) if tree else None
-
-
-def remove_unused() -> None:
-    while unused := [
-        group
-        for group in bpy.data.node_groups
-        if DIGEST_KEY in group and group.users == 0 and not group.library
-    ]:
-        bpy.data.batch_remove(unused)

@@ -133,9 +133,3 @@ def shown(owner: Owner) -> dict[str, Shown]:
     readings = owner.get(_READINGS_KEY, {})
     found = owner.get(SHOWN_KEY, {}).items()
     return {key: Shown(image, Reading(*readings.get(key, ()))) for key, image in found if image}
-
-
-def remove_unused() -> None:
-    for image in [image for image in bpy.data.images if RECIPE_KEY in image]:
-        if image.users == 0 and not image.library:
-            bpy.data.images.remove(image)

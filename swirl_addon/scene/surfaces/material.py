@@ -82,11 +82,10 @@ def refresh_nodes(
     options: Options,
     images: Mapping[str, Shown],
     force: bool = False,
-) -> bool:
-    """Puts in the group for these options and images. Gives whether that was a change. One that
-    the user has edited is replaced only by force."""
+) -> None:
+    """Puts in the group for these options and images. One that the user has edited is replaced
+    only by force."""
     library = GroupLibrary("ShaderNodeTree", effect, images, partial(_sample, effect, images))
-    changed = False
     for node in effect_nodes(material) if Target.NODES in effect.targets else ():
         wired = ((key, socket) for key, socket in inputs_of(node).items() if socket.is_linked)
         sources = {key: socket.links[0].from_socket for key, socket in wired}
@@ -96,8 +95,6 @@ def refresh_nodes(
             library.fits(node.node_tree, function, colors) or edited_in(node.node_tree)
         ):
             _swap(material, effect, node, function, library.group_for(function, colors), sources)
-            changed = True
-    return changed
 
 
 def _swap(

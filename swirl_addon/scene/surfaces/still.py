@@ -111,4 +111,3 @@ def refresh(material: Material, effect: Effect) -> None:
             before, image = node.image, _drawn(material, effect)
             if before != image:
                 node.image = image
-                images.remove_unused()
