@@ -29,6 +29,8 @@ def _row(param: Param, place: str) -> str:
         allowed += f" {param.unit}" * (param.unit not in ("", "factor", "length"))
     name = " > ".join(filter(None, (param.section, param.label)))
     cells = (f"`{param.key}`", name, _written(param.default), allowed, param.tooltip + place)
+    if param.type is ParamType.GRADIENT:
+        cells = (*cells[:2], "fire", "stops, as JSON", cells[-1])
     return f"| {' | '.join(cells)} |"
 
 

@@ -1,15 +1,14 @@
 """Ramps and time."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import bpy
 from bpy.types import Scene
 
 from ..errors import unknown
-from ..model.parameters import Values, check
+from ..model.parameters import check
 from ..model.preset_format import checked_curve
-from ..model.ramps import PROGRESS, WRAP, Shape, shaped, usual_end
+from ..model.ramps import PROGRESS, WRAP, Beat, Pair, Shape, shaped, usual_end
 from ..scene.animation import clock, ramp_keys, ramp_state
 from ..scene.refresh import refresh, refresh_all
 from ..scene.state import owner
@@ -37,9 +36,20 @@ def _refresh(found: owner.Owner) -> None:
     refresh(found, owner.require_effect(found), bpy.context.scene)
 
 
+def _beat(found: owner.Owner, beat: str | None) -> Beat:
+    """By default Open, unless an accent is all that the effect plays."""
+    if beat is not None:
+        return Beat.named("beat", beat)
+    return (
+        Beat.OPEN
+        if ramp_state.progress_curve(found)
+        else (Beat.OPEN, *ramp_state.accents_of(found))[-1]
+    )
+
+
 def _curve_name(name: str) -> str:
-    if name not in ramp_state.NAMES:
-        raise unknown("curve", str(name), ramp_state.NAMES)
+    if name not in Pair._fields:
+        raise unknown("curve", str(name), Pair._fields)
     return name
 
 
@@ -49,14 +59,15 @@ def add_ramp(
     frame_start: float | None = None,
     frame_end: float | None = None,
 ) -> tuple[float, float]:
-    """Sets the curves and keys Progress, by default from the current frame. Gives the range."""
+    """Keys one more beat, by default from the current frame. Gives the range."""
     found, scene = _editable(effect), bpy.context.scene
     ramp_keys.require_keyable(found)
     start = scene.frame_current if frame_start is None else frame_start
-    recipe = Shape.named("ramp", shape)
+    recipe, table = Shape.named("ramp", shape), owner.require_effect(found)
     end = usual_end(recipe, start, clock.fps_of(scene)) if frame_end is None else frame_end
-    curves, keys = shaped(recipe, ramp_state.ramps_of(found), start, end)
-    ramp_keys.key_progress(found, keys)
+    is_drawn = table.draws_opening(owner.read(found, table)[0])
+    curves, keys, beats = shaped(recipe, ramp_state.ramps_of(found), start, end, is_drawn)
+    ramp_keys.add_keys(found, keys, beats)
     ramp_state.set_ramps(found, curves)
     _refresh(found)
     return start, end
@@ -69,18 +80,25 @@ def convert_ramp(effect: EffectLike = None) -> None:
     _refresh(found)
 
 
-def get_ramp_curve(effect: EffectLike, name: str) -> list[tuple[float, float, str]]:
-    """The points of the `strength` or `radius` curve: Progress, factor and handle."""
+def get_ramp_curve(
+    effect: EffectLike, name: str, beat: str | None = None
+) -> list[tuple[float, float, str]]:
+    """The points of a beat's `strength` or `radius` curve: how far along, factor and handle."""
     found = owner_from(effect)
     _refresh(found)
-    return list(getattr(ramp_state.ramps_of(found), _curve_name(name)).points)
+    return list(
+        getattr(ramp_state.ramps_of(found).of(_beat(found, beat)), _curve_name(name)).points
+    )
 
 
-def set_ramp_curve(effect: EffectLike, name: str, points: Sequence[Sequence[float | str]]) -> None:
-    """A point is Progress, a factor and, if wanted, `auto`, `auto_clamped` or `vector`."""
+def set_ramp_curve(
+    effect: EffectLike, name: str, points: Sequence[Sequence[float | str]], beat: str | None = None
+) -> None:
+    """A point is how far along, a factor and, if wanted, `auto`, `auto_clamped` or `vector`."""
     found = _editable(effect)
-    change: Values = {_curve_name(name): checked_curve(name, points)}
-    ramp_state.set_ramps(found, replace(ramp_state.ramps_of(found), **change))
+    ramps, which = ramp_state.ramps_of(found), _beat(found, beat)
+    pair = ramps.of(which)._replace(**{_curve_name(name): checked_curve(name, points)})
+    ramp_state.set_ramps(found, ramps.with_beat(which, pair))
     _refresh(found)
 
 

@@ -1,6 +1,7 @@
 """An effect's parameters and images, and the arguments that name an effect."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -9,16 +10,28 @@ from bpy.types import Image, Material, Object
 
 from ..compiler.placement import placed
 from ..errors import SwirlError, unknown
+from ..model.effect import Effect
 from ..model.parameters import Value, check
+from ..model.textures import TextureKind
+from ..scene import create
 from ..scene.compositor import cameras, screens
 from ..scene.refresh import refresh
 from ..scene.state import image_files, images, owner
 from ..scene.state.owner import Owner, owner_of
+from ..scene.surfaces import custom_outline
 
 PathLike = str | os.PathLike[str]
 # An object with an effect, or the effect's material. None is the active object.
 EffectLike = Object | Material | None
-__all__ = ["get_values", "set_image", "set_size_unit", "set_values"]
+__all__ = [
+    "get_gradient",
+    "get_values",
+    "set_gradient",
+    "set_image",
+    "set_outline",
+    "set_size_unit",
+    "set_values",
+]
 
 
 def get_values(effect: EffectLike = None) -> dict[str, Value]:
@@ -72,6 +85,48 @@ def set_image(
         found[name] = value
     found.update_tag()
     refresh(found, table, bpy.context.scene)
+
+
+def _with(effect: EffectLike, key: str, what: str) -> tuple[Owner, Effect]:
+    table = owner.require_effect(found := owner_from(effect))
+    if key not in table.by_key:
+        raise SwirlError(f"{table.label} has no {what}")
+    return found, table
+
+
+def get_gradient(effect: EffectLike = None) -> list[tuple[float, tuple[float, ...]]]:
+    found, table = _with(effect, "gradient", "gradient")
+    refresh(found, table, bpy.context.scene)
+    return list(get_values(found)["gradient"])
+
+
+def set_gradient(effect: EffectLike, stops: Sequence[tuple[float, Sequence[float]]]) -> None:
+    """Each stop is a position from 0 to 1 and a linear color, which may be above 1. An effect that
+    had plain colors is then colored by heat."""
+    found, table = _with(effect, "gradient", "gradient")
+    row, values = table.by_key["gradient"], get_values(found)
+    switch = {} if row.is_shown(values) else {row.shown_if[0]: row.shown_if[1]}
+    set_values(found, gradient=stops, **switch)
+
+
+def set_outline(effect: EffectLike, source: Object | Image | PathLike) -> None:
+    """From a closed curve, text or a flat mesh, which it then follows, or from an image's alpha.
+    Given the mesh that the effect is on, it fills that mesh."""
+    found, table = _with(effect, "outline", "outline")
+    owner.require_editable(material := cast(Material, found))
+    bpy.context.view_layer.update()
+    if isinstance(source, str | os.PathLike):
+        with image_files.temporary(image_files.load(source, TextureKind.IMAGE)) as image:
+            values = custom_outline.use(material, image)
+    elif (
+        isinstance(source, Object) and source.type == "MESH" and found in owner.materials_of(source)
+    ):
+        owner.require_editable(source, source.data)
+        create.leave_edit_mode(bpy.context)
+        values = custom_outline.use_own_mesh(material, table, source)
+    else:
+        values = custom_outline.use(material, source)
+    set_values(found, **values)
 
 
 def set_size_unit(effect: EffectLike, unit: str) -> None:

@@ -13,9 +13,11 @@ from bpy.types import Material, Object
 from ..errors import SwirlError
 from ..model import presets as files
 from ..model.effect import Family
+from ..model.parameters import Param, check
 from ..model.preset_format import Preset
 from ..scene import create, duplicates
 from ..scene.compositor import user_tree
+from ..scene.placing import Align
 from ..scene.sets import portal_scene
 from ..scene.state import image_files, owner, user_library
 from ..scene.state.owner import Owner
@@ -27,6 +29,7 @@ __all__ = [
     "add_effect",
     "add_portal_scene",
     "apply_preset",
+    "copy_look",
     "delete_preset",
     "duplicate_effect",
     "export_preset",
@@ -49,13 +52,21 @@ def find_preset(preset: str | Preset) -> Preset:
     return preset if isinstance(preset, Preset) else user_library.find(preset)
 
 
-def add_effect(preset: str | Preset = "portal", *, on_screen: bool | None = None) -> Object:
+def add_effect(
+    preset: str | Preset = "portal",
+    *,
+    on_screen: bool | None = None,
+    align: str = "world",
+    size: float = 2.0,
+) -> Object:
     """Adds the effect at the 3D cursor and makes it active. Gives its object.
 
     `on_screen` puts a swirl or distortion on the screen or on a quad, whatever its preset says.
+    `align` is `world`, `view`, `cursor` or `surface`, and `size` is its width in meters.
     """
-    found = find_preset(preset)
-    return create.add_object(found if on_screen is None else found.placed(on_screen), bpy.context)
+    found, scale = find_preset(preset), check(Param("size", limits=(1e-3, 1e5)), size) / 2
+    found = found if on_screen is None else found.placed(on_screen)
+    return create.add_object(found, bpy.context, Align.named("alignment", align), scale)
 
 
 def apply_preset(
@@ -71,6 +82,23 @@ def switch_preset(effect: EffectLike, preset: str | Preset, *, keep_setup: bool 
     do its ramps unless the preset is animated. With `keep_setup`, so do a radius, timing and
     blending that were changed since its last preset."""
     create.switch_preset(owner_from(effect), find_preset(preset), bpy.context.scene, keep_setup)
+
+
+def copy_look(effect: EffectLike = None, objects: Iterable[Object] | None = None) -> int:
+    """Gives the objects (by default, the selected ones) that effect's look, where they have an
+    effect of its kind. Their animation and setup stay. Gives how many effects changed."""
+    source = owner_from(effect)
+    shader = owner.require_effect(source).shader
+    others = dict.fromkeys(
+        map(owner.owner_of, bpy.context.selected_objects if objects is None else objects)
+    )
+    targets = [
+        o for o in others if o != source and (e := owner.effect_of(o)) and e.shader == shader
+    ]
+    owner.require_editable(*targets)
+    for target in targets:
+        create.copy_look(source, target, bpy.context.scene)
+    return len(targets)
 
 
 def add_portal_scene(
@@ -98,7 +126,7 @@ def add_portal_scene(
         user_tree.editable_tree(context.scene)
     portal = create.add_object(found, context)
     portal_scene.add_ring(portal)
-    if bloom:
+    if bloom and not found.values.get("use_bloom"):
         portal_scene.add_bloom(context.scene)
     if aces and not portal_scene.use_aces(context.scene) and new_scene:
         portal_scene.raise_contrast(context.scene)

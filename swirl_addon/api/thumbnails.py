@@ -4,7 +4,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
+import bpy
 
 from .. import compat
 from ..errors import SwirlError
@@ -12,20 +12,20 @@ from ..flipbook.encode import read_image
 from ..model.parameters import Role
 from ..model.preset_format import Preset
 from ..model.ramps import PROGRESS, Ramps
+from ..scene.state import color, image_files
+from ..scene.state.renders import as_still
 from .baking import bake_flipbook
 
 SIZE = 160
 _FRAME = 13  # by now a wave has left its center
-_NIGHT, _PAPER = (0.05, 0.055, 0.085), (0.8, 0.78, 0.74)
+_WORLD, _PAPER = 0.051, 0.8
 
 
 def bake_thumbnail(preset: Preset, file: Path) -> None:
-    """The effect fully open, as a JPEG."""
+    """The effect fully open, as a render of a new file would show it, in a JPEG."""
     compat.expose_bundled_modules()
-    import OpenImageIO as oiio
-
-    at_rest = replace(preset, ramps=Ramps(), progress=((0.0, PROGRESS.default),))
-    distorts = Role.IMAGE in preset.effect.roles
+    at_rest = replace(preset, ramps=Ramps(), progress=((0.0, PROGRESS.default),), beats={})
+    distorts, values = Role.IMAGE in preset.effect.roles, preset.values
     with tempfile.TemporaryDirectory() as folder:
         result = bake_flipbook(
             at_rest,
@@ -36,13 +36,25 @@ def bake_thumbnail(preset: Preset, file: Path) -> None:
             frame_start=_FRAME,
             loop=False,
             backdrop="picture" if distorts else "none",
+            format="exr",
             alpha="premultiplied",
-            blend_space="srgb",
+            exposure=0,
+            bloom=values["bloom_amount"] if values.get("use_bloom") else 0,
             backend="cpu",
         )
-        pixels = read_image(result.sheet)
-    behind = _PAPER if preset.values.get("blend") == "multiply" else _NIGHT
-    flat = oiio.ImageBuf((pixels[..., :3] + (1 - pixels[..., 3:]) * behind).astype(np.float32))
-    flat.specmod().attribute("compression", "jpeg:88")
-    if not flat.write(str(file), "uint8"):
-        raise SwirlError(f"The thumbnail {file} cannot be written")
+        pixels = read_image(result.sheet)[::-1].copy()
+    # What multiplies needs something light to show on.
+    pixels += (1 - pixels[..., 3:]) * (_PAPER if values.get("blend") == "multiply" else _WORLD)
+    pixels[..., 3] = 1
+    scene = bpy.data.scenes.new("Thumbnail")  # which has the factory's view transform
+    with image_files.temporary(
+        bpy.data.images.new("Thumbnail", SIZE, SIZE, float_buffer=True)
+    ) as image:
+        try:
+            image.pixels.foreach_set(color.transform(pixels, color.primaries()).ravel())
+            as_still(scene.render.image_settings, "JPEG", "8").quality = 88
+            image.save_render(str(file), scene=scene)
+        except RuntimeError:
+            raise SwirlError(f"The thumbnail {file} cannot be written") from None
+        finally:
+            bpy.data.scenes.remove(scene)

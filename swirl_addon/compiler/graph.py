@@ -155,17 +155,19 @@ class Builder:
             return self.inline(function, dict(zip(function.inputs, args, strict=True)))[0]
         return self.node("call", function.result.width, args, function)
 
-    def inline(self, function: Function, bound: Mapping[Node, Node]) -> list[Node]:
-        """The function's outputs with `bound` inputs replaced and every call expanded."""
+    def inline(
+        self, function: Function, bound: Mapping[Node, Node], deep: bool = True
+    ) -> list[Node]:
+        """Its outputs with `bound` inputs replaced, and if `deep` every call expanded."""
         copies = dict(bound)
         for node in function.nodes:
             if node not in copies:
-                copies[node] = self._copy(node, [copies[arg] for arg in node.args])
+                copies[node] = self._copy(node, [copies[arg] for arg in node.args], deep)
         return [copies[output] for output in function.outputs.values()]
 
-    def _copy(self, node: Node, args: list[Node]) -> Node:
+    def _copy(self, node: Node, args: list[Node], deep: bool) -> Node:
         match node.op:
-            case "call":
+            case "call" if deep:
                 return self.inline(node.data, dict(zip(node.data.inputs, args, strict=True)))[0]
             case "part":
                 return self.part(args[0], node.data)

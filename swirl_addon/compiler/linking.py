@@ -5,12 +5,15 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache
 
 from .. import shaders
+from ..model import sparks
 from ..model.effect import Effect, Options
 from ..model.parameters import Param, ParamType, Role
+from ..model.timeline import CLOCK
 from .frontend import declarations, translate
 from .graph import Builder, Function, Node, Term, function_of
 from .program import CompileError, Program
 
+SHUTTER = "shutter"
 _HOOKS = "lib/hooks"
 
 
@@ -70,13 +73,20 @@ def clamped(effect: Effect, key: str, uniform: Callable[[str], Term]) -> Term:
     return value * uniform(param.ramp).apply("max", 0) if param.ramp else value
 
 
-def with_clamped_inputs(effect: Effect, program: Program, outputs: Mapping[str, str]) -> Function:
+def with_clamped_inputs(
+    effect: Effect, program: Program, outputs: Mapping[str, str], blurred: bool = False
+) -> Function:
     """A function of `clamped` uniforms, with the result of a GLSL function for each output. One
-    that takes a `color` is given the entry's."""
+    that takes a `color` is given the entry's. If `blurred`, its phases are SHUTTER seconds on."""
     build, functions = Builder(), translate(program)
+    rates = {f"{rate.key}_phase": rate for rate in effect.rates if blurred}
 
     def uniform(key: str) -> Term:
-        return build.term(f"u_{key}", effect.uniforms[key])
+        found = build.term(f"u_{key}", effect.uniforms.get(key, 1))
+        if key not in rates:
+            return found
+        speed = uniform(rates[key].key) * uniform(CLOCK)
+        return (found[0] + build.term(SHUTTER) * speed).joined(found[1], found[2])
 
     def argument(wanted: Node) -> Node:
         if wanted.data == "color":
@@ -86,5 +96,19 @@ def with_clamped_inputs(effect: Effect, program: Program, outputs: Mapping[str, 
         return build.input(wanted.data, wanted.width)
 
     results = {label: build.call(functions[name], argument) for label, name in outputs.items()}
-    order = ["uv", *(f"u_{key}" for key in effect.uniforms)]
+    order = ["uv", *(f"u_{key}" for key in (*effect.by_key, *effect.uniforms))]
     return function_of(effect.label, results, order)
+
+
+@lru_cache(maxsize=32)
+def spark_function(effect: Effect, options: Options) -> Function:
+    """Of `index`: a spark's `head` with its radius, and its `tail` with its heat."""
+    program = link(effect, options).with_uniforms(**sparks.UNIFORMS).with_sources("", "lib/sparks")
+    build, function = Builder(), translate(program)["fx_spark"]
+
+    def end(is_tail: int) -> Node:
+        given = {node: build.input(node.data, node.width) for node in function.inputs}
+        given |= {node: build.constant(is_tail) for node in given if node.data == "is_tail"}
+        return build.inline(function, given, deep=False)[0]
+
+    return function_of("Sparks", {"head": end(0), "tail": end(1)})

@@ -16,8 +16,8 @@ from ..flipbook.plan import Plan
 from ..flipbook.settings import ROWS
 from ..model.effect import Uniforms, uses_depth
 from ..model.keyframes import Samples
-from ..model.parameters import RADIUS_RAMP, STRENGTH_RAMP, ParamType
-from ..model.ramps import PROGRESS, Ramps
+from ..model.parameters import OPENED, ParamType
+from ..model.ramps import PROGRESS, RAMPS, Ramps
 from ..model.textures import Pixels, Texture, TextureKind
 from ..model.timeline import CLOCK, RAMP_SAMPLES, loop_at
 from ..render.backend import Size
@@ -32,7 +32,7 @@ from .shader import (
     host,
     parameter_of,
 )
-from .textures import image_of
+from .textures import gain_of, image_of
 
 _TIPS = {
     "mean": "The texture's average; change it when you change the texture",
@@ -40,7 +40,7 @@ _TIPS = {
     "aspect": "Width over height of the surface, so that circles stay round",
     "reach": "How many default sizes the surface spans; larger makes the effect smaller",
 }
-_RAMPS = (STRENGTH_RAMP, RADIUS_RAMP)
+_RAMPS = (*RAMPS, OPENED)
 _PLACES = np.linspace(0, 1, RAMP_SAMPLES)
 _TOLERANCE = 0.003
 _POST = "Post Processing"
@@ -65,7 +65,9 @@ def live(plan: Plan) -> EngineShader:
     play = ramps.seconds and Play("progress", 0.0, 1.0, ramps.seconds, plan.loop)
     return EngineShader(
         id="live",
-        program=_program(plan),
+        program=_program(plan).with_constants(
+            **{f"FX_{t.key}_GAIN": gain_of(p) for t, p in pixels.items()}
+        ),
         all_state=_state(plan, ramps, parameters),
         all_parameters=parameters,
         all_images=[image_of(t, plan.name, image, effect.on_screen) for t, image in pixels.items()],
@@ -90,7 +92,9 @@ def _program(plan: Plan) -> Program:
     effect, linked = plan.effect, link(plan.effect, plan.options)
     # An engine's image is a file or its screen, which the effect reads through a conversion.
     sources, aliases = [*program_of("", "lib/tonemap", "playback/color").sources], [*linked.aliases]
-    for key in (texture.key for texture in effect.textures if texture.kind is TextureKind.IMAGE):
+    for key in (
+        texture.key for texture in effect.textures if texture.kind is not TextureKind.NOISE
+    ):
         reader = "screen" if key == effect.frame_key else "image"
         sources.append(shaders.load(f"playback/live#read_{reader}").for_texture(key))
         aliases += [(f"t_{key}", f"fx_{key}_at"), (f"t_{key}_stored", f"t_{key}")]
@@ -138,7 +142,8 @@ def _parameters(plan: Plan, ramps: _LiveRamps, pixels: Mapping[Texture, Pixels])
                       (1.0,), ParamType.BOOL),
             Parameter("ramp_seconds", "Ramp Seconds", "How long Auto Play takes", (ramps.seconds,)),
         ]  # fmt: skip
-    found += [parameter_of(p, plan.values[p.key]) for p in effect.params if p.keyable]
+    numbers = (p for p in effect.params if p.keyable or p in effect.shader_params)
+    found += [parameter_of(p, plan.values[p.key]) for p in numbers]
     found += [
         replace(parameter_of(ROWS["exposure"], plan.exposure), section=_POST),
         Parameter("tone_map", "Tone Map", "Turn off to leave highlights to the engine's own glow",
@@ -180,7 +185,7 @@ def _state(plan: Plan, ramps: _LiveRamps, parameters: Sequence[Parameter]) -> di
         found[f"{rate.key}_phase"] = found[rate.key] * (time - origin).joined(
             build.number(0), length
         )
-    found |= _placement(build, plan) if effect.on_screen else {}
+    found |= _placement(build, plan) if effect.on_screen else {"slope": host(build, "slope")}
     return {key: clamped(effect, key, found.__getitem__) for key in found}
 
 

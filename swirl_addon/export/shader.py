@@ -30,6 +30,7 @@ HOST = {
     "fx_screen_size": 2,
     "fx_uv_steps": 4,  # how fx_uv changes to the next pixel in x, and in y
     "fx_screen_steps": 4,  # the same for fx_screen_uv
+    "fx_slope": 2,  # as the uniform `slope`
     "fx_origin": 3,  # the object's place in screen UV, and frame heights to its meter; 0 if behind
 }
 # The uniforms of playback/color.glsl.

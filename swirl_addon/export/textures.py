@@ -53,8 +53,8 @@ class ImageFile:
 
 
 def image_of(texture: Texture, name: str, pixels: Pixels, on_screen: bool) -> ImageFile:
-    usage = {TextureKind.NOISE: Usage.NOISE, TextureKind.IMAGE: Usage.IMAGE}[texture.kind]
-    mips = Mips.SURFACE if usage is Usage.IMAGE and not on_screen else Mips.NONE
+    usage = {TextureKind.NOISE: Usage.NOISE}.get(texture.kind, Usage.IMAGE)
+    mips = Mips.SURFACE if texture.kind is TextureKind.IMAGE and not on_screen else Mips.NONE
     size, file = (pixels.shape[1], pixels.shape[0]), f"{name}_{texture.key}.png"
     label = texture.key.replace("_", " ").title()
     return ImageFile(texture.key, label, file, usage, size, pixels, mips, usage is Usage.IMAGE)
@@ -80,9 +80,16 @@ def convert(
                 yield
 
 
+def gain_of(pixels: Pixels) -> float:
+    """What 8 bits must be multiplied by to hold these."""
+    return max(float(pixels[..., :3].max()), 1.0)
+
+
 def _stored(pixels: Pixels, usage: Usage) -> Texels:
     if usage is Usage.NOISE:
         return to_bytes(pixels)
     # Straight and sRGB, so that any of the game's own images can take its place.
     alpha = pixels[..., 3:]
-    return to_bytes(np.dstack([to_srgb(pixels[..., :3] / np.maximum(alpha, 1e-6)), alpha]))
+    return to_bytes(
+        np.dstack([to_srgb(pixels[..., :3] / np.maximum(alpha * gain_of(pixels), 1e-6)), alpha])
+    )

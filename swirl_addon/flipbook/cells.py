@@ -9,11 +9,13 @@ from ..compiler.linking import link
 from ..compiler.program import program_of
 from ..model.effect import Numbers, Uniforms, uses_depth
 from ..model.parameters import Role
+from ..model.sparks import has_sparks
 from ..model.textures import Pixels, Texture, TextureKind
 from ..render.backend import Backend, DeviceTexture, RenderPass, Size, Texels
 from ..render.foreground import Foreground, program_with_foreground
 from .plan import Plan
 from .settings import Alpha, Backdrop
+from .sparks import Sparks, samplers_of
 
 # Bloom and bleed are worked out at these sizes, so that they look the same in any cell.
 _BLOOM_SIDE = 64
@@ -90,6 +92,10 @@ class CellRenderer:
             limit = plan.cells[0]["view_depth"][0]
             self._foreground = Foreground(backend, inner)
             self._layers = self._foreground(loaded.textures[effect.frame_key], depth, limit)
+        if has_sparks(plan.values):
+            program = program.with_sources("fx_sprite_with_sparks", "passes/maps#sparks")
+            program = program.with_textures(TextureKind.IMAGE, "sparks")
+            self._samplers = samplers_of(effect, plan.values, plan.source.images)
         self._shade = backend.render_pass(program, inner, settings.samples)
         self._bloom = self._fill = None
         if plan.bloom > 0:
@@ -107,6 +113,11 @@ class CellRenderer:
 
     def shade(self, uniforms: Uniforms) -> None:
         """A GPU shades the frame while the caller does something else."""
+        if has_sparks((plan := self._loaded.plan).values):
+            layer = Sparks(plan.effect, plan.options, uniforms, self._samplers).drawn(
+                plan.inner_size
+            )
+            self._layers["sparks"] = self._loaded.backend.upload(layer, TextureKind.IMAGE)
         self._frame = self._loaded.draw(self._shade, uniforms, **self._layers)
         self._loaded.backend.flush()
 

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from ..compiler.placement import boxes, measure
 from ..model.effect import Effect, Numbers, Options, Uniforms
 from ..model.parameters import Values
+from ..model.sparks import has_sparks
 from ..render.backend import Size
+from .sparks import Sparks, samplers_of
 
 _EVERYWHERE = 1e8
+_MOST_ROOM = 2.0  # for sparks, in cells that hold the effect alone
 _OPEN_WARP = 2.5  # the cell of a warp that has no end, in radii of its light
 
 
@@ -30,6 +33,11 @@ def fit(
     if not effect.on_screen:
         if effect.bounded:
             fitted["reach"] = ((margin or 1.0) * max(1.0, furthest("EFFECT_bounds")),)
+        if has_sparks(values):
+            samplers, options = samplers_of(effect, values, {}), effect.chosen(values)
+            some = cells[:: len(cells) // 8 + 1]
+            spread = max(Sparks(effect, options, {**c, **fitted}, samplers).spread() for c in some)
+            fitted["reach"] = (fitted["reach"][0] * min(max(spread, 1.0), _MOST_ROOM),)
         return fitted
     fitted["view_scale"] = (1 / size[1] if values["size_unit"] == "pixels" else 1.0,)
     radius = light = margin * furthest("EFFECT_bounds") if margin and effect.bounded else 0.0

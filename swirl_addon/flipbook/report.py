@@ -10,6 +10,7 @@ import numpy as np
 from ..model.effect import Effect, MapType
 from ..model.parameters import Unit, Values
 from ..model.preset_format import Tonemap
+from ..model.sparks import has_sparks
 from ..model.textures import Pixels
 from ..render.backend import Texels
 from .maps import Grid, Map, maps_for
@@ -125,20 +126,24 @@ def estimate(settings: Settings, effect: Effect, values: Values, has_image: bool
     pace, length = values["time_scale"], settings.duration or values["loop_length"]
     seconds = length if values["loop"] and not settings.duration else length * pace
     steps = {rate.key: values[rate.key] * seconds / frames * (frames > 1) for rate in effect.rates}
-    found = sheet_warnings(settings, maps, settings.bloom or 0)
+    found = sheet_warnings(settings, maps, settings.bloom or 0, has_sparks(values))
     found += aliasing_warnings(repeats_per_frame(effect, values, steps))
     return Estimate(
         maps[MapType.COLOR].grid, sum(sheet.video_bytes for sheet in maps.values()), found
     )
 
 
-def sheet_warnings(settings: Settings, maps: Mapping[str, Map], bloom: float) -> list[str]:
+def sheet_warnings(
+    settings: Settings, maps: Mapping[str, Map], bloom: float, with_sparks: bool
+) -> list[str]:
     grid = maps[MapType.COLOR].grid
     found = grid.warnings()
     if Engine.UNREAL in settings.engine and any(side & (side - 1) for side in grid.size):
         found.append("Unreal streams and mips only a sheet whose sides are powers of two")
     if Engine.GODOT in settings.engine and max(grid.columns, grid.rows) > _GODOT_PARTICLE_CELLS:
         found.append(f"Godot's particles play at most {_GODOT_PARTICLE_CELLS} columns and rows")
+    if MapType.LAYERS in maps and with_sparks:
+        found.append("The layers map plays without the sparks")
     if MapType.LAYERS in maps and bloom:
         found.append("The layers map plays without the bloom: use the engine's own")
     return found

@@ -12,6 +12,7 @@ import numpy as np
 from ..errors import SwirlError
 from ..model.effect import MapType, Target
 from ..model.parameters import Value
+from ..model.sparks import has_sparks
 from ..render.backend import Backend, Texels
 from . import data_cells, report, sidecar
 from .cells import CellRenderer, LoadedEffect
@@ -127,7 +128,9 @@ def bake_steps(
             done += 0.1 * plan.grid.frames
             yield min(done / total, 1.0)
         output.path(f"{plan.name}.json").write_text(json.dumps(description, indent=1), "utf-8")
-    warnings = report.sheet_warnings(settings, plan.maps, plan.bloom) + report.warnings(found)
+    warnings = report.sheet_warnings(
+        settings, plan.maps, plan.bloom, has_sparks(plan.values)
+    ) + report.warnings(found)
     warnings += plan.source.warnings
     if settings.engine and plan.source.footage:
         warnings.append("Live shaders hold the first frame of a movie; the sheet plays it")

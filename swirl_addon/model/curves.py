@@ -52,6 +52,10 @@ class Curve:
         places = (*np.linspace(0, 1, 65), *(point.x for point in self.points if 0 < point.x < 1))
         return max(map(self, places))
 
+    @cached_property
+    def mirrored(self) -> "Curve":
+        return Curve(tuple(p._replace(x=round(1 - p.x, 6)) for p in reversed(self.points)))
+
     def __call__(self, x: float) -> float:
         if not self.points[0].x < x < self.points[-1].x:
             return self.points[0 if x <= self.points[0].x else -1].y

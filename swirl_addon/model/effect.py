@@ -8,7 +8,19 @@ from functools import cached_property
 
 from ..errors import unknown
 from ..shaders import Source
-from .parameters import RADIUS_RAMP, STRENGTH_RAMP, Menu, Param, Role, Value, Values, check, clamp
+from .parameters import (
+    OPENED,
+    RADIUS_RAMP,
+    STRENGTH_RAMP,
+    Menu,
+    Param,
+    ParamType,
+    Role,
+    Value,
+    Values,
+    check,
+    clamp,
+)
 from .textures import Texture, TextureKind
 
 Uniforms = Mapping[str, Sequence[float]]
@@ -99,12 +111,18 @@ class Effect:
         return tuple(param for param in self.params if param.is_option)
 
     @cached_property
+    def gradients(self) -> tuple[str, ...]:
+        return tuple(param.key for param in self.params if param.type is ParamType.GRADIENT)
+
+    @cached_property
     def rates(self) -> tuple[Param, ...]:
         return tuple(param for param in self.params if param.rate)
 
     @cached_property
     def shader_params(self) -> tuple[Param, ...]:
-        return tuple(param for param in self.params if param.keyable and not param.rate)
+        numbers = (p for p in self.params if not p.is_option and p.type is not ParamType.GRADIENT)
+        generating = {key for texture in self.textures for key in texture.depends_on}
+        return tuple(p for p in numbers if not p.rate and p.key not in generating)
 
     @cached_property
     def derived(self) -> Numbers:
@@ -114,12 +132,15 @@ class Effect:
         return {
             STRENGTH_RAMP: (1.0,),
             RADIUS_RAMP: (1.0,),
+            OPENED: (1.0,),
             "loop_phase": (0.0,),
             **{f"{rate.key}_phase": (0.0, 0.0, 0.0) for rate in self.rates},
             **{f"{noise.key}_mean": (0.5,) for noise in noises},
             **{f"{image.key}_texel": (0.0, 0.0) for image in images},
             **(_PLACEMENT if self.on_screen else {"reach": (1.0,)} if self.bounded else {}),
             "aspect": (1.0,),
+            # Where the eye's ray goes on behind a surface, across and up for each unit of depth.
+            **({} if self.on_screen else {"slope": (0.0, 0.0)}),
             **self.extra_uniforms,
         }
 
@@ -127,6 +148,10 @@ class Effect:
     def uniforms(self) -> dict[str, int]:
         widths = {param.key: param.width for param in self.shader_params}
         return widths | {key: len(rest) for key, rest in self.derived.items()}
+
+    def draws_opening(self, values: Values) -> bool:
+        key = self.roles.get(Role.OPENING)
+        return bool(key and self.by_key[key].index(values[key]))
 
     def texture(self, key: str) -> Texture:
         return next(texture for texture in self.textures if texture.key == key)

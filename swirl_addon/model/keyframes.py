@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -117,6 +118,20 @@ class Integral:
             rise - self.slope_before[i + 1] * span
         )
         return float(self.y[i] + t * rise + t * (1 - t) * bend)
+
+    def inverse(self, y: float) -> float:
+        """Of one that never falls, and near enough."""
+        if self.y[0] <= y <= self.y[-1]:
+            return float(np.interp(y, self.y, self.x))
+        end, slope = (0, self.slope_before[0]) if y < self.y[0] else (-1, self.slope_after[-1])
+        return float(self.x[end] + (y - self.y[end]) / max(slope, 1e-9))
+
+    @classmethod
+    def through(cls, keys: Sequence[tuple[float, float]]) -> Self:
+        """Straight between the keys, and level beyond them."""
+        x, y = np.array(keys).T
+        slopes = np.diff(y) / np.diff(x)
+        return cls(x, y, np.append(0, slopes), np.append(slopes, 0))
 
 
 def integrate(rate: Callable[[float], float], frames: Samples, x: Samples, zero: float) -> Integral:

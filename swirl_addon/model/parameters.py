@@ -1,7 +1,10 @@
 """Parameters, and the checks on the values that users give them."""
 
+import json
 import math
+import reprlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import cached_property
@@ -10,12 +13,14 @@ from typing import Any, NamedTuple, Self
 
 from ..errors import SwirlError, unknown
 
-# A number, a tuple of numbers, a switch, or a choice's id.
+# A number, a tuple of numbers, a switch, a choice's id, or a gradient's stops.
 Value = Any
 Values = Mapping[str, Value]
 
 STRENGTH_RAMP = "strength_ramp"
 RADIUS_RAMP = "radius_ramp"
+OPENED = "opened"  # Progress, from 0 to 1, for a shader that draws its own opening
+MOST_STOPS = 32  # as in Blender's widget
 _BOOL_WORDS = {"true": True, "on": True, "yes": True, "1": True}
 _BOOL_WORDS |= {"false": False, "off": False, "no": False, "0": False}
 
@@ -27,6 +32,7 @@ class ParamType(StrEnum):
     COLOR = auto()
     BOOL = auto()
     ENUM = auto()
+    GRADIENT = auto()  # stops, each a position and a color
 
 
 class Unit(StrEnum):
@@ -55,6 +61,7 @@ class Role(StrEnum):
     IMAGE = auto()  # what the effect distorts; on the screen, the frame
     SKY = auto()  # the world's image
     HAZE = auto()  # a small copy of that
+    OPENING = auto()  # a menu whose first choice grows by the ramps; the shader draws the others
 
 
 class Choice(NamedTuple):
@@ -123,7 +130,7 @@ class Param(Row):
 
     @property
     def keyable(self) -> bool:
-        return not (self.is_option or self.static)
+        return not (self.is_option or self.static or self.type is ParamType.GRADIENT)
 
     def index(self, value: Value) -> int:
         """An option's value as the number that shaders and saved files hold."""
@@ -144,11 +151,25 @@ def check(param: Param, value: Value) -> Value:
         if value not in (True, False):
             raise SwirlError(f"{param.key} must be true or false, not {value!r}")
         return bool(value)
+    if param.type is ParamType.GRADIENT:
+        return _stops(param, value)
     if param.width == 1:
         return _number(param, value)
     if isinstance(value, str) or not hasattr(value, "__len__") or len(value) != param.width:
         raise SwirlError(f"{param.key} must be {param.width} numbers, not {value!r}")
     return tuple(_number(param, part) for part in value)
+
+
+def _stops(param: Param, value: Value) -> Value:
+    rows = value if isinstance(value, list | tuple) else ()
+    if not 0 < len(rows) <= MOST_STOPS or any(
+        not isinstance(r, list | tuple) or len(r) != 2 for r in rows
+    ):
+        like = f"1 to {MOST_STOPS} stops like [0.5, [1, 0.2, 0]]"
+        raise SwirlError(f"{param.key} must be {like}, not {reprlib.repr(value)}")
+    place = Param("a stop's position")
+    rgb = Param("a stop's color", default=(0, 0, 0), limits=(0, 1e4), type=ParamType.COLOR)
+    return tuple(sorted(((check(place, x), check(rgb, c)) for x, c in rows), key=lambda s: s[0]))
 
 
 def _number(param: Param, value: Value) -> float:
@@ -172,6 +193,10 @@ def parse(param: Param, text: str) -> Value:
         return check(param, word)
     if param.type is ParamType.BOOL:
         return check(param, _BOOL_WORDS.get(word, text))
+    if param.type is ParamType.GRADIENT:
+        with suppress(ValueError, RecursionError):
+            return check(param, json.loads(text))
+        return check(param, text)
     try:
         numbers = [float(part) for part in word.strip("()[]").split(",")]
     except ValueError:

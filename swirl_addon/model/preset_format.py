@@ -11,7 +11,18 @@ from ..errors import SwirlError, unknown
 from .curves import HANDLES, Curve, Point
 from .effect import Effect, Kind
 from .parameters import Menu, Param, ParamType, Value, Values, check
-from .ramps import PROGRESS, WRAP, Keys, Ramps, Wrap
+from .ramps import (
+    PROGRESS,
+    WRAP,
+    Beat,
+    BeatKeys,
+    Keys,
+    Pair,
+    Ramps,
+    Wrap,
+    for_opening,
+    opening_curves,
+)
 from .registry import as_kind, effect_named
 from .timeline import FIRST_FRAME, Timeline, steady
 
@@ -42,6 +53,12 @@ class Preset:
     ramps: Ramps = field(default_factory=Ramps)
     # In seconds from the start of the scene. One key alone is a Progress that stands still.
     progress: Keys = ((0.0, PROGRESS.default),)
+    beats: BeatKeys = field(default_factory=dict)  # in seconds too
+    once: float = 0.0  # if not 0, it plays for so many seconds from the frame that it is added on
+
+    @property
+    def is_animated(self) -> bool:
+        return bool(self.progress[1:] or self.beats)
 
     def placed(self, on_screen: bool) -> "Preset":
         """The same look as a screen effect, or as a material."""
@@ -49,16 +66,23 @@ class Preset:
         values = {key: self.values.get(key, default) for key, default in effect.defaults.items()}
         return replace(self, effect=effect, values=values)
 
-    def progress_by_frame(self, start: float, fps: float) -> Keys:
-        return [(round(start + seconds * fps, 2), value) for seconds, value in self.progress]
+    def keys_by_frame(self, start: float, fps: float) -> tuple[Keys, BeatKeys]:
+        def by_frame(keys: Keys) -> Keys:
+            return [(round(start + seconds * fps, 2), value) for seconds, value in keys]
+
+        return by_frame(self.progress), {beat: by_frame(keys) for beat, keys in self.beats.items()}
 
     def timeline(self, values: Values | None = None) -> Timeline:
         """`values` are checked, and take the place of the preset's."""
-        still = steady(self.effect, {**self.values, **self.effect.checked(values or {})})
-        return still.following(self.ramps, self.progress_by_frame(FIRST_FRAME, still.fps))
+        chosen, effect = {**self.values, **self.effect.checked(values or {})}, self.effect
+        ramps = for_opening(
+            self.ramps, effect.draws_opening(self.values), effect.draws_opening(chosen)
+        )
+        still = steady(effect, chosen)
+        return still.following(ramps, *self.keys_by_frame(FIRST_FRAME, still.fps))
 
 
-FORMAT = 1
+FORMAT = 2
 LONGEST_LABEL = 63
 _MOST_POINTS = 1000
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -113,14 +137,30 @@ def checked_curve(name: str, rows: Value) -> Curve:
     return Curve(points)
 
 
-def _ramps(data: Value) -> tuple[Ramps, Keys]:
-    given = _object("ramps", data, ("strength", "radius", "wrap", "progress"))
-    curves = {key: checked_curve(key, given[key]) for key in ("strength", "radius") if key in given}
+def _keys(what: str, rows: Value) -> Keys:
+    return [(seconds, value) for seconds, value in _rows(what, rows, 1, (2,))]
+
+
+def _ramps(data: Value, is_drawn: bool) -> tuple[Ramps, Keys, BeatKeys]:
+    others = list(Beat)[1:]
+    given = _object("ramps", data, (*Pair._fields, "wrap", "progress", *others))
+    wrap = Wrap.named(WRAP.key, given.get("wrap", Wrap.CLAMP))
+    ramps, beats = Ramps(*opening_curves(is_drawn), wrap), dict[Beat, Keys]()
+    for beat in Beat:
+        own = (
+            given
+            if beat is Beat.OPEN
+            else _object(beat, given.get(beat, {}), (*Pair._fields, "keys"))
+        )
+        curves = {key: checked_curve(key, own[key]) for key in Pair._fields if key in own}
+        ramps = ramps.with_beat(beat, ramps.of(beat)._replace(**curves))
+        beats |= (
+            {beat: _keys(beat, own["keys"])} if "keys" in own and beat is not Beat.CLOSE else {}
+        )
     progress = given.get("progress", PROGRESS.default)
     if not isinstance(progress, list):
         progress = [(0.0, check(PROGRESS, progress))]
-    keys = [(seconds, value) for seconds, value in _rows("progress", progress, 1, (2,))]
-    return Ramps(**curves, wrap=Wrap.named(WRAP.key, given.get("wrap", Wrap.CLAMP))), keys
+    return ramps, _keys("progress", progress), beats
 
 
 def from_data(data: Value, preset_id: str) -> Preset:
@@ -128,7 +168,7 @@ def from_data(data: Value, preset_id: str) -> Preset:
     version = check(_VERSION, _typed("a preset", data, dict).get("format", FORMAT))
     if version > FORMAT:
         raise SwirlError(f"format {version} is newer than this Swirl FX reads: update the add-on")
-    known = ("format", "label", "description", "effect", "values", "ramps", "finish")
+    known = ("format", "label", "description", "effect", "values", "ramps", "finish", "once")
     given = _object("preset", data, known)
     effect = effect_named(_typed("effect", given.get("effect", _UNNAMED_EFFECT), str))
     values = effect.checked(_typed("values", given.get("values", {}), dict))
@@ -140,7 +180,8 @@ def from_data(data: Value, preset_id: str) -> Preset:
         effect,
         {**effect.defaults, **values},
         {key: check(POST_PROCESSING[key], value) for key, value in finish.items()},
-        *_ramps(given.get("ramps", {})),
+        *_ramps(given.get("ramps", {}), effect.draws_opening({**effect.defaults, **values})),
+        check(Param("once", limits=(0, 3600)), given.get("once", 0)),
     )
 
 
@@ -158,7 +199,12 @@ def to_data(preset: Preset) -> dict[str, Value]:
             "radius": _tidy(ramps.radius.points),
             "wrap": ramps.wrap,
             "progress": _tidy(keys if len(keys) > 1 else keys[0][1]),
+            **{
+                beat: _tidy(_beat_data(preset, beat))
+                for beat in {*dict(ramps.edited), *preset.beats}
+            },
         },
+        **({"once": preset.once} if preset.once else {}),
         "finish": _tidy(dict(preset.finish)),
     }
 
@@ -170,3 +216,8 @@ def _tidy(value: Value) -> Value:
     if isinstance(value, list | tuple):
         return [_tidy(part) for part in value]
     return float(f"{value:.7g}") if isinstance(value, float) else value
+
+
+def _beat_data(preset: Preset, beat: Beat) -> dict[str, Value]:
+    curves = {name: each.points for name, each in preset.ramps.of(beat)._asdict().items()}
+    return curves | ({"keys": preset.beats[beat]} if beat in preset.beats else {})

@@ -25,7 +25,7 @@ from .textures import Placeholder, Texture, TextureKind
 
 FOLDER = Path(__file__).parents[1] / "effects"
 Table = Mapping[str, Value]
-_TEXTURE_TYPES = (TextureKind.NOISE, TextureKind.IMAGE)
+_TEXTURE_TYPES = (TextureKind.NOISE, TextureKind.IMAGE, TextureKind.STRIP)
 _USUAL_LIMITS: Table = {ParamType.COLOR: (0.0, 1000.0), Unit.LENGTH: (0.0, 1e5)}  # even pixels
 _READERS: dict[str, Callable[[Value], Value]] = {
     "unit": Unit,
@@ -90,9 +90,9 @@ def _effect(shader: str, kind: Kind, table: Table, source: Source) -> Effect:
     )
 
 
-def _main_first(texture: Texture) -> bool:
+def _main_first(texture: Texture) -> tuple[bool, bool]:
     """The first texture is the one that a user's image replaces by default."""
-    return texture.role is not Role.IMAGE
+    return texture.role is not Role.IMAGE, not texture.label
 
 
 def from_table(shader: str, table: Table, source: Source) -> list[Effect]:

@@ -6,10 +6,24 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from . import sparks
 from .effect import Effect, Numbers, Uniforms
 from .keyframes import Integral
 from .parameters import Value, Values, clamp
-from .ramps import Keys, Ramps, Shape, Wrap, shaped, wrapped
+from .ramps import (
+    PROGRESS,
+    Beat,
+    BeatKeys,
+    Keys,
+    Ramps,
+    Shape,
+    Wrap,
+    accent_at,
+    gate_at,
+    gates_of,
+    shaped,
+    wrapped,
+)
 
 FIRST_FRAME = 1.0  # effect time is 0 here, wherever the scene's range starts
 CLOCK = "time_scale"
@@ -75,18 +89,38 @@ class Timeline:
             moments = (time, origin, origin + length)
             now, first, last = (self._traveled(rate.key, moment, values) for moment in moments)
             phases[f"{rate.key}_phase"] = (now - first, 0.0, last - first)
+        if sparks.has_sparks(values):
+            life = self._number(values, "spark_life")
+            phases["spark_clock"] = sparks.clock(time, origin, length, life)
+            phases |= sparks.history(time, life, lambda then: self._birth_state(then, frame))
         return self.effect.to_uniforms(values, {**derived, **phases})
 
-    def following(self, ramps: Ramps, keys: Keys) -> "Timeline":
-        """With these curves and Progress keys in place of its own."""
-        frames, progresses = np.array(keys, float).T
-        first, span = float(frames[0]), float(frames[-1] - frames[0])
+    def _birth_state(self, time: float, now: float) -> tuple[float, ...]:
+        pace = self.clock(FIRST_FRAME + 1, self.state(now)[0])
+        frame = FIRST_FRAME + time / pace if pace > 0 else now
+        if clock := self.integrals.get(CLOCK):
+            frame = clock.inverse(time)
+        return sparks.birth_state(
+            self.effect, self.effect.to_uniforms(*self.state(round(frame, 4)))
+        )
+
+    def following(self, ramps: Ramps, keys: Keys, beats: BeatKeys | None = None) -> "Timeline":
+        """With these curves, keys of Progress and other keys in place of its own."""
+        others, keys = dict(beats or {}), keys or [(self.start, PROGRESS.default)]
+        gates, (frames, progresses) = (
+            gates_of(keys, others.pop(Beat.COLLAPSE, ())),
+            np.array(keys).T,
+        )
+        marks = [frame for each in (keys, *others.values()) if each[1:] for frame, _ in each]
+        first, span = min(marks, default=0.0), max(marks, default=0.0) - min(marks, default=0.0)
 
         def state(frame: float) -> State:
             values, derived = self.state(frame)
             if span and not first <= frame <= first + span:
                 frame = first + span * wrapped((frame - first) / span, ramps.wrap)
-            return values, {**derived, **ramps.at(float(np.interp(frame, frames, progresses)))}
+            accents = {beat: accent_at(each, frame) for beat, each in others.items()}
+            progress = float(np.interp(frame, frames, progresses))
+            return values, {**derived, **ramps.at(progress, gate_at(gates, frame), accents)}
 
         keyed_range = (first, first + span) if span else None
         return replace(self, state=state, ramps=ramps, ramped_range=keyed_range)
@@ -94,7 +128,8 @@ class Timeline:
     def ramped(self, shape: Shape, frame_start: float, frame_end: float) -> "Timeline":
         """With a ready-made ramp in place of its own, held before and after."""
         existing = replace(self.ramps, wrap=Wrap.CLAMP)
-        return self.following(*shaped(shape, existing, frame_start, frame_end))
+        is_drawn = self.effect.draws_opening(self.state(frame_start)[0])
+        return self.following(*shaped(shape, existing, frame_start, frame_end, is_drawn))
 
 
 def steady(effect: Effect, values: Values, fps: float = 24.0) -> Timeline:

@@ -3,11 +3,12 @@
 import time
 
 import bpy
-from bpy.props import BoolProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, OperatorProperties, SpaceView3D
 
 from .. import api
 from ..model.effect import Family
+from ..scene.placing import Align
 from ..viewport.handlers import all_areas
 from .base import EditingOperator, Operator, active_owner
 
@@ -30,8 +31,13 @@ class SWIRL_OT_add_effect(_PresetOperator):
     bl_idname = "swirl.add_effect"
     bl_label = "Add Swirl FX Effect"
 
+    align: EnumProperty(name="Align", items=[tuple(choice) for choice in Align.choices()])
+    size: FloatProperty(
+        name="Size", description="How wide it is", default=2, min=0.001, soft_max=20, unit="LENGTH"
+    )
+
     def run(self, context: Context) -> None:
-        api.add_effect(self.preset)
+        api.add_effect(self.preset, align=self.align, size=self.size)
         show_controls(self, context)
 
 

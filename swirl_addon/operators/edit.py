@@ -9,7 +9,6 @@ from ..errors import SwirlError
 from ..model.effect import Kind
 from ..model.ramps import Shape
 from ..model.registry import shared_param
-from ..scene.animation import ramp_state
 from .base import EditingOperator, Operator, active_owner, has_active_effect
 
 
@@ -34,15 +33,8 @@ class SWIRL_OT_add_ramp(EditingOperator):
             for name in ("frame_start", "frame_end")
         ]
         owner = active_owner(context)
-        before = ramp_state.ramps_of(owner)
         self.frame_start, self.frame_end = start, end = api.add_ramp(owner, self.shape, *given)
-        if ramp_state.ramps_of(owner) != before and ramp_state.progress_curve(owner).range()[:] != (
-            start,
-            end,
-        ):
-            self.report({"WARNING"}, "The effect's other keys now run along these new curves too")
-        else:
-            self.report({"INFO"}, f"Play frames {start} to {end} to see the ramp")
+        self.report({"INFO"}, f"Play frames {start} to {end} to see it")
 
 
 class SWIRL_OT_convert_ramp(EditingOperator):
@@ -146,3 +138,45 @@ class SWIRL_OT_fix_problem(Operator):
             raise SwirlError("That problem is gone, or has no fix")
         problem.fix()
         context.scene.update_tag()
+
+
+class SWIRL_OT_set_outline(EditingOperator):
+    """Take the portal's outline from another selected curve, text or flat mesh, or else from the
+    mesh that it is on"""
+
+    bl_idname = "swirl.set_outline"
+    bl_label = "Take Outline"
+
+    def run(self, context: Context) -> None:
+        owner, active = active_owner(context), context.active_object
+        others = (obj for obj in context.selected_objects if obj != active)
+        api.set_outline(owner, next(others, active))
+
+
+class SWIRL_OT_open_outline(EditingOperator):
+    """Take the portal's outline from an image's alpha"""
+
+    bl_idname = "swirl.open_outline"
+    bl_label = "Outline from Image"
+
+    filepath: StringProperty(subtype="FILE_PATH", options={"PATH_SUPPORTS_BLEND_RELATIVE"})
+    filter_image: BoolProperty(default=True, options={"HIDDEN"})
+    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: Context) -> None:
+        api.set_outline(active_owner(context), self.filepath)
+
+
+class SWIRL_OT_copy_look(_OnActiveEffect):
+    """Give the other selected effects this one's look, keeping their animation"""
+
+    bl_idname = "swirl.copy_look"
+    bl_label = "Copy Look to Selected"
+
+    def run(self, context: Context) -> None:
+        if not api.copy_look(active_owner(context)):
+            raise SwirlError("Select other effects of this kind too")

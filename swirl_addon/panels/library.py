@@ -20,6 +20,7 @@ def draw_active(layout: UILayout, context: Context, owner: Owner) -> None:
     looks.menu("SWIRL_MT_switch", text=label, icon_value=icon, translate=False)
     row.operator("swirl.save_preset", text="", icon="ADD")
     row.operator("swirl.duplicate_effect", text="", icon="DUPLICATE")
+    row.operator("swirl.copy_look", text="", icon="BRUSH_DATA")
     obj = context.active_object
     if owner_of(obj) == owner and (others := duplicates.shared_with(obj)):
         box = layout.box()

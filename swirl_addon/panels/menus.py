@@ -13,6 +13,7 @@ from ..scene.state.owner import effect_of
 from . import gallery
 from .gallery import ICON as ICON
 
+BEST_PORTAL = "spark_ring"
 _FEWEST_ROWS = 3
 _COLUMN_WIDTH = 140  # pixels, with room for a long name
 
@@ -50,6 +51,7 @@ class SWIRL_MT_add(bpy.types.Menu):
         row = self.layout.row()
         finished = row.column()
         finished.label(text="Finished")
+        finished.operator("swirl.add_effect", text="Portal", icon=ICON).preset = BEST_PORTAL
         portal_scene_buttons(finished)
         _gallery(row, context, "swirl.add_effect", api.presets())
 

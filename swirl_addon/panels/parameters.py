@@ -1,18 +1,24 @@
 """An effect's parameters, laid out from its table, and its ramps."""
 
 import bpy
-from bpy.types import Context, UILayout
+from bpy.types import Context, NodeTree, UILayout
 
 from ..model.effect import Effect
-from ..model.parameters import Param, Unit, Values
-from ..model.ramps import PROGRESS, WRAP, Shape
+from ..model.parameters import Param, ParamType, Unit, Values
+from ..model.ramps import PROGRESS, WRAP, Beat, Pair, Shape
 from ..model.textures import Texture
-from ..scene.animation import clock, ramp_state
-from ..scene.state import image_files, images
+from ..scene.animation import clock, ramp_keys, ramp_state
+from ..scene.state import image_files, images, widgets
 from ..scene.state.owner import Owner, is_editable, path_of, read
+from ..scene.surfaces import custom_outline
 from .widgets import notice, section
 
-_OPEN_AT_FIRST = ("Motion", "Stages")
+_OPEN_AT_FIRST = ("Color", "Motion", "Stages")
+_SHAPE_ROWS = (
+    (Shape.OPEN, Shape.CLOSE),
+    (Shape.OPEN_CLOSE, Shape.BIRTH),
+    (Shape.PULSE, Shape.FLICKER, Shape.COLLAPSE),
+)
 
 
 def _section_order(title: str) -> int:
@@ -51,15 +57,38 @@ def _draw_section(
             line = column.column()
             line.active = param.key not in replaced
             _draw_row(line, owner, param, values)
-    if title == "Placement" and (shading := getattr(bpy.context.space_data, "shading", None)):
+    if title == "Outline":
+        _draw_custom_outline(column, owner, values)
+    shows_glow = title == "Light" and values["use_bloom"]
+    if (title == "Placement" or shows_glow) and (
+        shading := getattr(bpy.context.space_data, "shading", None)
+    ):
         row = column.row(align=True)
         row.use_property_decorate = False
         row.prop(shading, "use_compositor", text="Viewport Compositor")
         row.label(icon="BLANK1")
 
 
+def _draw_custom_outline(column: UILayout, owner: Owner, values: Values) -> None:
+    if values["outline"] == "custom" and custom_outline.SOURCE_KEY in owner:
+        row = column.row()
+        row.use_property_decorate = False
+        row.prop(owner, path_of(custom_outline.SOURCE_KEY), text="Follows")
+    row = column.row(align=True)
+    from_other = len(bpy.context.selected_objects) > 1
+    row.operator(
+        "swirl.set_outline", text="Shape of Selected" if from_other else "Shape of This Mesh"
+    )
+    row.operator("swirl.open_outline", text="", icon="IMAGE_ALPHA")
+
+
 def _draw_row(line: UILayout, owner: Owner, param: Param, values: Values) -> None:
     if param.key not in owner:
+        return
+    if param.type is ParamType.GRADIENT:
+        if (editor := widgets.editor_of(owner)) and param.key in editor.nodes:
+            line.use_property_split, line.enabled = False, is_editable(owner)
+            line.template_color_ramp(editor.nodes[param.key], "color_ramp", expand=True)
         return
     if not param.keyable:
         line = line.row(align=True)
@@ -84,26 +113,36 @@ def _draw_value(line: UILayout, owner: Owner, param: Param, values: Values) -> N
 
 def draw_ramps(layout: UILayout, context: Context, owner: Owner) -> None:
     buttons = layout.column(align=True)
-    for shapes in (Shape.choices()[:2], Shape.choices()[2:3], Shape.choices()[3:]):
+    for shapes in _SHAPE_ROWS:
         row = buttons.row(align=True)
         for shape in shapes:
-            row.operator("swirl.add_ramp", text=shape.label).shape = shape.id
+            row.operator("swirl.add_ramp", text=shape.choice.label).shape = shape
     layout.operator("swirl.playblast", text="Playblast", icon="RENDER_ANIMATION")
     column = layout.column()
     column.use_property_split = True
     if PROGRESS.key in owner:
         column.prop(owner, path_of(PROGRESS.key), text=PROGRESS.label, slider=True)
-        row = column.row(align=True)
-        row.use_property_decorate = False
-        row.prop(owner, path_of(WRAP.key), text=WRAP.label)
-        row.label(icon="BLANK1")
+        _draw_row(column, owner, WRAP, {})
     if clock.SCENE_TIME_SCALE in context.scene:
         column.prop(context.scene, path_of(clock.SCENE_TIME_SCALE), text="Scene Time")
-    editor = ramp_state.editor_of(owner)
-    for name in ramp_state.NAMES if editor else ():
-        if body := section(layout, f"{name.title()} Curve", closed=False):
+    editor, playhead = widgets.editor_of(owner), ramp_keys.playhead(owner)
+    for beat in ramp_state.beats_of(owner) if editor else ():
+        if body := section(layout, f"{beat.choice.label} Curves", closed=beat is not Beat.OPEN):
             body.use_property_split, body.enabled = False, is_editable(owner)
-            body.template_curve_mapping(editor.nodes[name], "mapping")
+            _draw_curves(body, editor, owner, beat, playhead.get(beat))
     convert = layout.row()
-    convert.enabled = ramp_state.progress_curve(owner) is not None
+    convert.enabled = bool(ramp_keys.beat_curves(owner))
     convert.operator("swirl.convert_ramp", icon="KEYFRAME_HLT")
+
+
+def _draw_curves(
+    body: UILayout, editor: NodeTree, owner: Owner, beat: Beat, along: float | None
+) -> None:
+    """Blender's widget cannot draw a playhead, so a bar over it runs along the same axis."""
+    curves = ramp_state.ramps_of(owner).of(beat)
+    for label, name, shape in zip(Pair._fields, ramp_state.names_of(beat), curves, strict=True):
+        if name in editor.nodes:
+            column = body.column(align=True)
+            text = label.title() + ("" if along is None else f": {shape(along):.2f}")
+            column.progress(factor=ramp_state.across_widget(along or 0), text=text)
+            column.template_curve_mapping(editor.nodes[name], "mapping")

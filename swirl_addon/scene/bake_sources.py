@@ -30,6 +30,7 @@ from .state.image_files import Footage
 from .state.images import Shown
 from .state.owner import FINISH_KEY, Owner, materials_of, read, require_effect
 from .state.renders import as_still, leaving_no_result
+from .surfaces import sparks
 
 ImagePath = str | os.PathLike[str] | None
 
@@ -72,6 +73,7 @@ def plan_owner(
     fixed = effect.checked(overrides)
     _finite(effect, read(owner, effect)[0] | fixed, scene.frame_current)
     refresh(owner, effect, scene)
+    fixed = sparks.floor_in_cell(owner, effect) | fixed
     origin = {"file": bpy.path.basename(bpy.data.filepath), "object": name}
     states: dict[float, State] = {}
     is_planning, to_rec709 = True, color.to_rec709()
@@ -123,7 +125,7 @@ def plan_owner(
 
 def _finite(effect: Effect, values: Values, frame: float) -> Values:
     for param in effect.params:
-        if not (param.is_option or np.isfinite(values[param.key]).all()):
+        if param.keyable and not np.isfinite(values[param.key]).all():
             raise SwirlError(f"{param.label} is not a number on frame {frame:g}")
     return values
 

@@ -1,6 +1,5 @@
 """Makes effects from presets, and presets from effects."""
 
-import math
 from dataclasses import replace
 
 import bpy
@@ -12,9 +11,14 @@ from ..compiler.linking import link
 from ..errors import SwirlError
 from ..model.parameters import Param, ParamType, Role, Unit, Value, check, clamp
 from ..model.preset_format import Preset
+from ..model.ramps import ONCE, Keys, Ramps
+from ..model.sparks import has_sparks
+from ..model.timeline import CLOCK, effect_time
+from . import placing
 from .animation import clock, ramp_keys, ramp_state
 from .compositor import screens, user_tree
-from .refresh import refresh
+from .placing import Align
+from .refresh import refresh, refresh_carriers
 from .state import color
 from .state.owner import (
     FINISH_KEY,
@@ -27,9 +31,10 @@ from .state.owner import (
     require_effect,
     write,
 )
-from .surfaces import material, quads
+from .surfaces import custom_outline, material, quads, sparks
+from .surfaces.meshes import project_uvs
 
-_PLACE = ("anchor", "center", "use_depth")
+_PLACE = ("anchor", "center", "use_depth", "spark_floor")
 
 
 def load_preset(owner: Owner, preset: Preset, scene: Scene, with_ramps: bool = True) -> None:
@@ -43,9 +48,10 @@ def load_preset(owner: Owner, preset: Preset, scene: Scene, with_ramps: bool = T
     if effect.on_screen:
         screens.fit_sliders(owner, effect)
     if with_ramps:
-        keys = preset.progress_by_frame(scene.frame_start, clock.fps_of(scene))
         ramp_state.set_ramps(owner, preset.ramps)
-        ramp_keys.set_progress(owner, keys)
+        ramp_keys.set_keys(owner, *preset.keys_by_frame(scene.frame_start, clock.fps_of(scene)))
+        if preset.once:
+            _play_once(owner, preset, scene)
     owner[PRESET_KEY], owner[FINISH_KEY] = preset.id, dict(preset.finish)
     clock.declare_scene_scale(scene)
     refresh(owner, effect, scene)
@@ -60,7 +66,7 @@ def switch_preset(owner: Owner, preset: Preset, scene: Scene, keep_setup: bool =
     effect = require_effect(owner, editable=True)
     if preset.effect.shader != effect.shader:
         raise SwirlError(f"{preset.label!r} is no preset of {effect.label}: add it as a new effect")
-    if is_animated := len(preset.progress) > 1:
+    if is_animated := preset.is_animated:
         ramp_keys.require_keyable(owner)
     refresh(owner, effect, scene)
     look = preset.placed(effect.on_screen)
@@ -73,6 +79,8 @@ def switch_preset(owner: Owner, preset: Preset, scene: Scene, keep_setup: bool =
             if keep_setup and (p.setup or p.role is Role.RADIUS) and _set_by_user(owner, p)
         ),
     }
+    if keep_setup and owner.get(custom_outline.IMAGE_KEY):
+        kept.add("outline")
     if kept & {"size_unit"}:
         kept |= {param.key for param in effect.params if param.unit is Unit.LENGTH}
     values = {key: value for key, value in look.values.items() if key not in kept}
@@ -82,7 +90,8 @@ def switch_preset(owner: Owner, preset: Preset, scene: Scene, keep_setup: bool =
 def _within_limits(param: Param, value: Value) -> Value:
     if param.type in (ParamType.VECTOR, ParamType.COLOR):
         return check(param, [clamp(param, part) for part in value])
-    return check(param, value if param.is_option else clamp(param, value))
+    is_number = param.type in (ParamType.FLOAT, ParamType.INT)
+    return check(param, clamp(param, value) if is_number else value)
 
 
 def preset_of(owner: Owner, description: str, scene: Scene) -> Preset:
@@ -90,7 +99,13 @@ def preset_of(owner: Owner, description: str, scene: Scene) -> Preset:
     effect, fps = require_effect(owner), clock.fps_of(scene)
     refresh(owner, effect, scene)
     values = color.converted(effect, read(owner, effect)[0], color.to_rec709())
-    keys = ramp_keys.progress_keys(owner)
+    values |= sparks.floor_in_cell(owner, effect)
+    progress, beats = ramp_keys.keys_of(owner)
+    start = min((keys[0][0] for keys in (progress, *beats.values()) if keys[1:]), default=0.0)
+
+    def in_seconds(keys: Keys) -> Keys:
+        return [(max(frame - start, 0) / fps, value) for frame, value in keys]
+
     return Preset(
         "",
         "",
@@ -99,7 +114,8 @@ def preset_of(owner: Owner, description: str, scene: Scene) -> Preset:
         {param.key: _within_limits(param, values[param.key]) for param in effect.params},
         dict(owner.get(FINISH_KEY, {})),
         ramp_state.ramps_of(owner),
-        [((frame - keys[0][0]) / fps, progress) for frame, progress in keys],
+        in_seconds(progress),
+        {beat: in_seconds(keys) for beat, keys in beats.items()},
     )
 
 
@@ -116,23 +132,29 @@ def select_only(obj: Object, context: Context) -> None:
         context.view_layer.objects.active = obj
 
 
-def add_object(preset: Preset, context: Context) -> Object:
-    """At the 3D cursor, upright and facing -Y; selected and active."""
+def add_object(
+    preset: Preset, context: Context, align: Align = Align.WORLD, scale: float = 1.0
+) -> Object:
+    """At the 3D cursor; selected and active."""
     require_editable(collection := context.collection)
     translate(link(preset.effect, preset.effect.chosen(preset.values)))  # fails before any change
     leave_edit_mode(context)
+    matrix = placing.transform(context, align, scale, not preset.effect.on_screen)
     if preset.effect.on_screen:
         user_tree.editable_tree(context.scene)
         obj = screens.new_empty(preset.label)
     else:
         obj = quads.new_quad(preset.label, preset.effect.size, material.new_material(preset.label))
-        obj.rotation_euler.x = math.pi / 2
-    obj.location = context.scene.cursor.location
+    obj.matrix_basis = matrix
+    if has_sparks(preset.values):
+        preset = replace(
+            preset, values={**preset.values, "spark_floor": placing.floor_under(obj, context)}
+        )
     collection.objects.link(obj)
     load_preset(obj.active_material or obj, preset, context.scene)
     if obj.active_material:
         quads.add_modifier(obj, obj.active_material)
-        quads.refresh_object(obj)
+        refresh_carriers([obj], context.scene)
     select_only(obj, context)
     return obj
 
@@ -145,11 +167,32 @@ def give_material(preset: Preset, objects: list[Object], scene: Scene) -> Materi
         raise SwirlError("Select a mesh to put the effect on")
     for obj in meshes:
         require_editable(obj, obj.data)
-        if not obj.data.uv_layers:
-            raise SwirlError(f"{obj.name!r} has no UV map: unwrap it first")
+        if not obj.data.polygons:
+            raise SwirlError(f"{obj.name!r} has no faces")
     translate(link(preset.effect, preset.effect.chosen(preset.values)))
     owner = material.new_material(preset.label)
     for obj in meshes:
         obj.active_material = owner
+        if not obj.data.uv_layers:
+            project_uvs(obj.data)
     load_preset(owner, preset, scene)
     return owner
+
+
+def copy_look(source: Owner, target: Owner, scene: Scene) -> None:
+    look = replace(preset_of(source, "", scene), id=source.get(PRESET_KEY, ""), label=source.name)
+    switch_preset(
+        target, replace(look, progress=look.progress[:1], beats={}), scene, keep_setup=True
+    )
+    effect = require_effect(target)
+    for texture in (t for t in effect.textures if t.role is None and t.key in source):
+        target[texture.key] = source[texture.key]
+    refresh(target, effect, scene)
+
+
+def _play_once(owner: Owner, preset: Preset, scene: Scene) -> None:
+    now, fps = scene.frame_current, clock.fps_of(scene)
+    elapsed = effect_time(now, fps, preset.values[CLOCK] * clock.scene_time_scale(scene))
+    write(owner, preset.effect, {"phase": preset.values["phase"] - elapsed})
+    ramp_state.set_ramps(owner, Ramps(*ONCE))
+    ramp_keys.set_keys(owner, [(now, 0.0), (now + preset.once * fps, 1.0)])

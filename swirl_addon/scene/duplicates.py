@@ -12,6 +12,7 @@ from .state.owner import (
     require_editable,
     require_effect,
 )
+from .surfaces import attachments
 
 
 def _animation_holders(owner: Owner) -> list[AnimData | NlaStrip]:
@@ -58,7 +59,7 @@ def make_independent(obj: Object, scene: Scene) -> Owner:
             obj.data = obj.data.copy()
         for index in slots:
             obj.material_slots[index].material = owner
-        refresh_carriers([obj])
+        refresh_carriers([obj], scene)
     _own_actions(owner)
     refresh(owner, effect, scene)
     return owner
@@ -66,7 +67,8 @@ def make_independent(obj: Object, scene: Scene) -> Owner:
 
 def duplicate(obj: Object, context: Context) -> Object:
     """With its children, such as a portal's ring and light."""
-    copies = {original: original.copy() for original in (obj, *obj.children_recursive)}
+    children = (child for child in obj.children_recursive if attachments.KIND_KEY not in child)
+    copies = {original: original.copy() for original in (obj, *children)}
     for original, copy in copies.items():
         homes = [home for home in original.users_collection if is_editable(home)]
         for home in homes or [context.scene.collection]:

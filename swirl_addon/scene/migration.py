@@ -84,7 +84,10 @@ def _size_by_modifier(mesh: Mesh) -> None:
 
 def _forget_sky(owner: Object, effect: Effect) -> None:
     """Format 1 kept one scene's world on the Empty."""
-    for key in (*effect.extra_uniforms, *(t.key for t in effect.textures if not t.label)):
+    for key in (
+        *effect.extra_uniforms,
+        *(t.key for t in effect.textures if t.role and not t.label),
+    ):
         for name in {key, PREFIX + key}.intersection(owner.keys()):
             del owner[name]
 

@@ -1,19 +1,20 @@
 """Keeps what is derived from an owner in step with it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from itertools import chain
 from typing import cast
 
 import bpy
 import numpy as np
-from bpy.types import Depsgraph, Material, Object, Scene
+from bpy.types import ID, Depsgraph, Material, Object, Scene
 
 from ..model.effect import Effect
 from ..model.textures import TextureKind
 from . import migration
 from .animation import clock, ramp_state
-from .compositor import screens, sync, user_tree
+from .compositor import screens, sync
 from .nodes import generated
-from .state import color, image_files, images
+from .state import color, image_files, images, widgets
 from .state.images import Shown
 from .state.owner import (
     DIGEST_KEY,
@@ -32,17 +33,26 @@ from .state.owner import (
     store,
     write,
 )
-from .surfaces import linked_lights, material, meshes, quads, still
+from .surfaces import (
+    attachments,
+    custom_outline,
+    linked_lights,
+    material,
+    meshes,
+    quads,
+    sparks,
+    still,
+)
 
 
 def refresh(owner: Owner, effect: Effect, scene: Scene, force: bool = False) -> None:
     """Cheap, and writes nothing, when all is up to date. With `force` it also replaces the groups
     and drivers that the user has changed."""
-    if _refresh_owner(owner, effect, scene, force) and isinstance(owner, Material):
-        refresh_carriers([obj for obj in bpy.data.objects if owner in materials_of(obj)])
-    if isinstance(owner, Object):
-        sync.refresh(scene, force)
-    elif is_editable(owner):
+    _refresh_owner(owner, effect, scene, force)
+    if isinstance(owner, Material):
+        refresh_carriers(_carriers({owner}), scene)
+    sync.refresh(scene, force and isinstance(owner, Object))
+    if isinstance(owner, Material) and is_editable(owner):
         still.refresh(owner, effect)
     remove_unused()
 
@@ -51,34 +61,45 @@ def remove_unused() -> None:
     """Never in a depsgraph handler, where removing data can crash Blender."""
     while unused := [
         block
-        for block in (*bpy.data.node_groups, *bpy.data.images)
+        for block in chain(bpy.data.node_groups, bpy.data.images, _attachments())
         if not (block.users or block.library) and FORMAT_KEY in block
     ]:
         bpy.data.batch_remove(unused)
 
 
-def _refresh_owner(owner: Owner, effect: Effect, scene: Scene, force: bool = False) -> bool:
-    """Gives whether its images have changed."""
+def _attachments() -> Iterator[ID]:
+    """And what they are made of."""
+    yield from (obj for obj in bpy.data.objects if attachments.KIND_KEY in obj)
+    yield from (block for block in bpy.data.materials if sparks.SPARKS_KEY in block)
+    yield from (*bpy.data.lights, *(mesh for mesh in bpy.data.meshes if not mesh.vertices))
+
+
+def _carriers(materials: Collection[Owner]) -> list[Object]:
+    return [obj for obj in bpy.data.objects if any(m in materials for m in materials_of(obj))]
+
+
+def _refresh_owner(owner: Owner, effect: Effect, scene: Scene, force: bool = False) -> None:
     if not is_editable(owner):
-        return False
+        return
     if owner.get(FORMAT_KEY, FORMAT) < FORMAT:
         migration.migrate_all()
     is_stale = declare(owner, effect)
     _follow_working_space(owner, effect)
     values, _ = read(owner, effect)
+    if widgets.refresh_gradients(owner, effect, values):
+        values, _ = read(owner, effect)
     textures, options = images.in_use(owner, effect, values), effect.chosen(values)
     clock.refresh(owner, effect, scene)
-    ramp_state.refresh(owner)
-    if has_new_images := is_stale or images.shown(owner) != textures:
+    ramp_state.refresh(owner, effect, values)
+    if is_stale or images.shown(owner) != textures:
         images.show(owner, textures)
         _measure(owner, effect, textures)
     if isinstance(owner, Object):
         if is_stale:
             screens.fit_sliders(owner, effect)
-        return has_new_images
+        return
     material.refresh_nodes(owner, effect, options, textures, force)
-    quads.refresh_reach(owner, effect, options)
-    return has_new_images
+    quads.refresh_reach(owner, effect, values)
 
 
 def _follow_working_space(owner: Owner, effect: Effect) -> None:
@@ -103,13 +124,14 @@ def _measure(owner: Owner, effect: Effect, textures: Mapping[str, Shown]) -> Non
         if texture.kind is TextureKind.NOISE:
             pixels = texture.pixels({}, image_files.pixels_of(*shown, shown.reading.start))
             store(owner, f"{PREFIX}{key}_mean", float(pixels.mean()))
-        else:
+        elif texture.kind is TextureKind.IMAGE:
             owner[f"{PREFIX}{key}_texel"] = [1 / max(side, 1) for side in shown.size]
 
 
-def refresh_carriers(objects: Iterable[Object]) -> None:
+def refresh_carriers(objects: Collection[Object], scene: Scene) -> None:
     for obj in objects:
         quads.refresh_object(obj)
+    attachments.refresh(objects, scene)
     linked_lights.refresh()
 
 
@@ -128,7 +150,7 @@ def upgrade(scene: Scene) -> None:
 def refresh_all(scene: Scene) -> None:
     for owner, effect in all_owners():
         _refresh_owner(owner, effect, scene)
-    refresh_carriers(filter(meshes.has_effect, bpy.data.objects))
+    refresh_carriers([*filter(meshes.has_effect, bpy.data.objects)], scene)
     clock.refresh_scene(scene)
     for each in bpy.data.scenes:
         sync.refresh(each)
@@ -140,7 +162,7 @@ def after_frame_change(scene: Scene) -> None:
     owner = owner_of(bpy.context.view_layer.objects.active)
     if effect := effect_of(owner):
         _refresh_owner(owner, effect, scene)
-    if isinstance(owner, Object) or user_tree.paths(scene):
+    if isinstance(owner, Object):
         sync.refresh(scene)
 
 
@@ -151,16 +173,18 @@ def after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
     retimed = any(isinstance(block, Scene | bpy.types.Action) for block in changed)
     owners = [(cast(Owner, block), effect) for block in changed if (effect := effect_of(block))]
     if trees := {block for block in changed if isinstance(block, bpy.types.NodeTree)}:
-        owners += [pair for pair in all_owners() if ramp_state.editor_of(pair[0]) in trees]
+        owners += [pair for pair in all_owners() if widgets.editor_of(pair[0]) in trees]
     reshaped = [block for block, is_new in updates if is_new and isinstance(block, Object)]
+    reshaped = [obj for obj in reshaped if attachments.KIND_KEY not in obj]
     for owner, effect in dict(owners).items():
-        if _refresh_owner(owner, effect, scene):
-            reshaped += [obj for obj in bpy.data.objects if owner in materials_of(obj)]
+        _refresh_owner(owner, effect, scene)
     for owner, effect in all_owners() if retimed else ():
         if is_editable(owner) and DIGEST_KEY in owner:
             clock.refresh(owner, effect, scene)
-    if owners or reshaped:
-        refresh_carriers(reshaped)
+    if any(isinstance(block, bpy.types.Collection) for block in changed):
+        reshaped += attachments.stranded(scene)
+    if owners or reshaped or retimed:
+        refresh_carriers({*reshaped, *(_carriers(dict(owners)) if owners else ())}, scene)
     # Deleting, unlinking or hiding a screen effect shows only as a change to what held it.
     holders = Scene | bpy.types.Collection | bpy.types.NodeTree | bpy.types.World
     if any(isinstance(block, holders) or EFFECT_KEY in block for block in changed):
@@ -172,5 +196,6 @@ def finish_up() -> None:
     """What is too slow, or unsafe, to do on each edit."""
     for owner, effect in all_owners():
         if isinstance(owner, Material) and is_editable(owner) and owner.users:
+            custom_outline.follow_source(owner)
             still.refresh(owner, effect)
     remove_unused()

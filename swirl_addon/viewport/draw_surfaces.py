@@ -49,7 +49,7 @@ def draw(context: Context, scene_buffer: GPUFrameBuffer) -> None:
         meshes.draw_depth((b for b in blockers if b.is_visible(space)), view, clear=framebuffer)
         with drawing("ALPHA_PREMULT", "LESS_EQUAL"):
             for instance, material in surfaces:
-                material.bind(view @ instance.matrix)
+                material.bind(view, instance)
                 instance.batch.draw(material.shader.native)
             gpu.shader.unbind()
         meshes.draw_depth((instance for instance, _ in surfaces), view)

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import bpy
 import numpy as np
-from bpy.types import Context, Mesh, Object
+from bpy.types import Context
 from numpy.typing import ArrayLike, NDArray
 
 from ..compiler.placement import measure, placed
@@ -13,13 +12,11 @@ from ..model.effect import Effect, Options, Uniforms
 from ..model.parameters import RADIUS_RAMP
 from ..scene.compositor import cameras
 from ..scene.state.owner import effect_of, owner_of, read
-from ..scene.surfaces.meshes import array_of, aspect_of, render_uvs
+from ..scene.surfaces.meshes import aspect_of, uv_plane
 from .camera_frame import frame_of
 
 CENTER = "center"
 Points = NDArray[np.float64]
-_LOOPS_MEASURED = 64
-_FLATNESS = 0.02  # as a fraction of the surface's size
 
 
 @dataclass(frozen=True)
@@ -90,29 +87,14 @@ def _on_surface(
     context: Context, effect: Effect, options: Options, uniforms: Uniforms
 ) -> tuple[Points, Uniforms] | None:
     obj, region = context.active_object, context.region
-    if (to_object := _uv_plane(obj)) is None:
+    shown = obj.evaluated_get(context.evaluated_depsgraph_get()).data
+    plane = obj.type == "MESH" and uv_plane(obj, owner_of(obj), shown)
+    if not (plane and plane[1]):
         return None
     to_clip = np.array(context.region_data.perspective_matrix @ obj.matrix_world)
     width, height = region.width / 2, region.height / 2
     to_pixels = np.array([[width, 0, 0, width], [0, height, 0, height], [0, 0, 0, 1]])
-    return to_pixels @ to_clip @ to_object, {
+    return to_pixels @ to_clip @ plane[0], {
         **uniforms,
         "aspect": (aspect_of(obj, obj.matrix_world),),
     }
-
-
-def _uv_plane(obj: Object) -> Points | None:
-    """4 × 3: from UV to the object's space, if the effect's faces lie flat and evenly mapped."""
-    mesh, owner = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data, owner_of(obj)
-    if not isinstance(mesh, Mesh) or obj.data.is_editmode or not (uvs := render_uvs(mesh)):
-        return None
-    slots = [index for index, slot in enumerate(obj.material_slots) if slot.material == owner]
-    faces = np.flatnonzero(np.isin(array_of(mesh.polygons, "material_index", 1, np.int32), slots))
-    sampled = faces[:: len(faces) // _LOOPS_MEASURED + 1].tolist()
-    if not (loops := [loop for face in sampled for loop in mesh.polygons[face].loop_indices]):
-        return None
-    flat = np.array([(*uvs.uv[loop].vector, 1) for loop in loops])
-    solid = np.array([(*mesh.vertices[mesh.loops[loop].vertex_index].co, 1) for loop in loops])
-    fit = np.linalg.lstsq(flat, solid, rcond=None)[0]
-    is_flat = np.abs(flat @ fit - solid).max() <= _FLATNESS * np.ptp(solid, axis=0).max()
-    return np.asarray(fit.T, float) if is_flat else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import cast
 
 import bpy
 import gpu
@@ -16,7 +17,9 @@ from ..render.backend import Size, Texels
 from ..render.gpu_backend import Shader, Textures, drawing
 from ..scene.state.contents import with_sets
 from ..scene.state.owner import materials_of
+from ..scene.surfaces.attachments import KIND_KEY
 from ..scene.surfaces.meshes import array_of, render_uvs
+from ..scene.surfaces.sparks import HEAT
 from .caches import CACHES
 
 # Finds a data-block again without holding it.
@@ -61,7 +64,11 @@ def opaque(depsgraph: Depsgraph, is_wanted: Callable[[Texels], bool]) -> Iterato
     faces = count = 0
     for instance in depsgraph.object_instances:
         obj, matrix = instance.object, instance.matrix_world
-        if not isinstance(obj.data, Mesh) or obj.display_type in ("WIRE", "BOUNDS"):
+        if (
+            not isinstance(obj.data, Mesh)
+            or KIND_KEY in obj
+            or obj.display_type in ("WIRE", "BOUNDS")
+        ):
             continue
         if (count := count + 1) > _MOST_INSTANCES:
             return
@@ -101,6 +108,10 @@ def _batch(mesh: Mesh, slot: int | None, last_slot: int) -> GPUBatch | None:
         if layer
         else np.zeros((len(loops), 2), "f")
     )
+    if heat := mesh.attributes.get(HEAT):  # sparks
+        uvs[:] = array_of(cast(bpy.types.FloatAttribute, heat).data, "value", 1, np.float32)[
+            vertices
+        ]
     content = {"position": array_of(mesh.vertices, "co", 3, np.float32)[vertices], "uv": uvs}
     layout = gpu.types.GPUVertFormat()
     for name, values in content.items():
@@ -115,6 +126,9 @@ class MeshShader(Shader):
     def describe(self, info: GPUShaderCreateInfo) -> None:
         interface = gpu.types.GPUStageInterfaceInfo("swirl_surface")
         interface.smooth("VEC2", "fx_uv")
+        interface.smooth("VEC3", "fx_seen")
+        interface.smooth("VEC3", "fx_ray")
+        info.push_constant("MAT4", "fx_to_view")
         info.vertex_in(0, "VEC3", "position")
         info.vertex_in(1, "VEC2", "uv")
         info.vertex_out(interface)

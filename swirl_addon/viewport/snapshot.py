@@ -1,10 +1,11 @@
 """The surface effects of a view layer, read once for each change of the scene."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import bpy
+import gpu
 import numpy as np
 from bpy.types import Depsgraph, Material, Object
 from gpu.types import GPUUniformBuf
@@ -16,7 +17,8 @@ from ..model.effect import Effect, Options, Uniforms
 from ..model.parameters import Role
 from ..render.backend import Texels
 from ..scene.state import images
-from ..scene.state.owner import PREFIX, effect_of, materials_of, properties_of, read
+from ..scene.state.owner import PREFIX, effect_of, materials_of, properties_of, read, require_effect
+from ..scene.surfaces import attachments
 from ..scene.surfaces.meshes import aspect_of
 from .blender_textures import SAMPLERS, Named, named, storage_of, textures_of, with_storage
 from .caches import CACHES, Until
@@ -24,14 +26,20 @@ from .meshes import MeshInstance, MeshShader, batch_of, corners_of, name_of, opa
 
 
 @CACHES.memoized(32)
-def _shader(effect: Effect, options: Options) -> MeshShader:
-    program = link(effect, options).with_sources("fx_solid", "lib/tonemap", "passes/solid")
+def _shader(effect: Effect, options: Options, entry: str) -> MeshShader:
+    program = link(effect, options).with_sources(
+        f"fx_solid_{entry}", "lib/tonemap", f"passes/solid#{entry}"
+    )
+    uniforms = tuple(item for item in program.uniforms if item[0] != "slope")
+    program = replace(
+        program, uniforms=uniforms, aliases=(*program.aliases, ("u_slope", "fx_slope"))
+    )
     program = with_storage(program).with_constants(u_shows_image=Role.IMAGE in effect.roles)
     return MeshShader(
         program,
         host_text("viewport#mesh_color"),
         SAMPLERS,
-        host_text("viewport#mipped", "viewport#storage"),
+        host_text("viewport#mipped", "viewport#storage", "viewport#slope"),
     )
 
 
@@ -43,12 +51,14 @@ class BoundMaterial:
     settings: list[object]  # all that the uniforms came from, but for time
     block: GPUUniformBuf
 
-    def bind(self, matrix: Matrix) -> None:
-        self.shader.bind(self.block, textures_of(self.images), fx_matrix=matrix)
+    def bind(self, view: Matrix, instance: MeshInstance) -> None:
+        textures, matrix = textures_of(self.images), view @ instance.matrix
+        to_view = gpu.matrix.get_model_view_matrix() @ instance.matrix
+        self.shader.bind(self.block, textures, fx_matrix=matrix, fx_to_view=to_view)
 
 
 def _bound(
-    material: Material, effect: Effect, aspect: float, last: BoundMaterial | None
+    material: Material, effect: Effect, aspect: float, entry: str, last: BoundMaterial | None
 ) -> BoundMaterial | None:
     stored = properties_of(material)
     names = named(in_use := images.shown(material))
@@ -62,7 +72,7 @@ def _bound(
     values, derived = read(material, effect)
     if (variant := (effect, effect.chosen(values))) not in CACHES.failures:
         with CACHES.reporting(variant, effect.label):
-            shader, derived = _shader(*variant), {**derived, "aspect": (aspect,)}
+            shader, derived = _shader(*variant, entry), {**derived, "aspect": (aspect,)}
             uniforms = effect.to_uniforms(values, derived) | storage_of(in_use)
             return BoundMaterial(shader, uniforms, names, settings, shader.block(uniforms))
     return None
@@ -72,7 +82,7 @@ def _bound(
 class Snapshot:
     edits: int = -1
     surfaces: list[tuple[MeshInstance, BoundMaterial]] = field(default_factory=list)
-    materials: dict[tuple[int, float], BoundMaterial | None] = field(default_factory=dict)
+    materials: dict[tuple[int, float, str], BoundMaterial | None] = field(default_factory=dict)
     _blockers: list[MeshInstance] | None = None
 
     @cached_property
@@ -116,6 +126,17 @@ def _any_instanced(carriers: set[Object]) -> bool:
 _snapshots: dict[int, Snapshot] = CACHES.table(Until.LOAD)
 
 
+def _parts(
+    obj: Object, matrix: Matrix, sparks: Object | None
+) -> Iterator[tuple[Object, Matrix, Material, int | None]]:
+    """The meshes to draw for an object, each with its material and the slot of its faces."""
+    for index, material in enumerate(materials_of(obj)):
+        if effect_of(material):
+            yield obj, matrix, material, index
+            if sparks and material.get("use_sparks"):
+                yield sparks, matrix @ sparks.matrix_parent_inverse, material, None
+
+
 def take(depsgraph: Depsgraph) -> Snapshot:
     """While the timeline plays little but time changes, so the rest is kept from the last."""
     previous = _snapshots.get(depsgraph.as_pointer(), Snapshot())
@@ -123,16 +144,21 @@ def take(depsgraph: Depsgraph) -> Snapshot:
         return previous
     snapshot = _snapshots[depsgraph.as_pointer()] = Snapshot(CACHES.edits)
     placed = {instance.gate: instance for instance, _ in previous.surfaces}
-    for obj, matrix, gate in _placements(depsgraph):
-        for index, material in enumerate(materials_of(obj)):
-            if not (effect := effect_of(material)):
-                continue
-            key = material.original.session_uid, aspect_of(obj, matrix)
+    children = (
+        obj for obj in bpy.data.objects if obj.get(attachments.KIND_KEY) == attachments.SPARKS
+    )
+    sparks = {child.parent: child.evaluated_get(depsgraph) for child in children}
+    for carrier, placement, gate in _placements(depsgraph):
+        for obj, matrix, material, slot in _parts(carrier, placement, sparks.get(carrier.original)):
+            key = (
+                material.original.session_uid,
+                aspect_of(obj, matrix),
+                "sparks" if slot is None else "surface",
+            )
             if key not in snapshot.materials:
-                snapshot.materials[key] = _bound(
-                    material, effect, key[1], previous.materials.get(key)
-                )
-            if (bound := snapshot.materials[key]) and (batch := batch_of(obj, index)):
+                last = previous.materials.get(key)
+                snapshot.materials[key] = _bound(material, require_effect(material), *key[1:], last)
+            if (bound := snapshot.materials[key]) and (batch := batch_of(obj, slot)):
                 instance = placed.get(name := name_of(gate))
                 if not (instance and instance.batch is batch and instance.matrix == matrix):
                     instance = MeshInstance(name, matrix, batch, corners_of(obj, matrix))

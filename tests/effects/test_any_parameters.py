@@ -21,6 +21,8 @@ def random_value(chance, param):
         return chance.choice(param.choices).id
     if param.type is ParamType.BOOL:
         return chance.random() < 0.5
+    if param.type is ParamType.GRADIENT:
+        return param.default
     low, high = param.limits
 
     def number(default):

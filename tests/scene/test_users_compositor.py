@@ -62,13 +62,13 @@ def test_a_moved_node_stays_and_no_other_is_shifted(scene):
 def test_a_nested_node_is_kept_up_to_date_and_not_inserted_again(scene, how):
     tree, *_ = own_compositor(scene)
     hole, node = add_hole(), sync.node_in(scene)
-    expected = render()
+    expected, count = render(), len(tree.nodes)
     if how == "grouped":
         group_node(node)
     else:
         node.node_tree = next(n.node_tree for n in node.node_tree.nodes if n.type == "GROUP")
         bpy.data.orphans_purge()
-    assert psnr(render(), expected) > 60 and len(tree.nodes) == 3 and said() == []
+    assert psnr(render(), expected) > 60 and len(tree.nodes) == count and said() == []
     api.set_values(hole, debug="falloff")
     assert psnr(render(), expected) < 20
     bpy.data.objects.remove(hole)

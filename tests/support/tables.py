@@ -27,3 +27,23 @@ def textures_on(device, effect, values, size, **given):
     pixels = {t: t.for_cell(t.pixels(values, given.get(t.key)), size) for t in effect.textures}
     measured = {key: value for t, p in pixels.items() for key, value in t.measured(p).items()}
     return {t.key: device.upload(p, t.kind) for t, p in pixels.items()}, measured
+
+
+# Every outline and opening, and each way to color.
+PORTAL_VARIANTS = [
+    {
+        "outline": outline,
+        "opening": opening,
+        "coloring": coloring,
+        "intensity": 2,
+        "use_parallax": outline == "arch",
+    }
+    for outline, opening, coloring in (
+        ("rectangle", "trace", "colors"),
+        ("arch", "tear", "heat"),
+        ("polygon", "burn", "radius"),
+        ("rift", "burst", "colors"),
+        ("custom", "grow", "heat"),
+        ("oval", "burn", "colors"),
+    )
+]

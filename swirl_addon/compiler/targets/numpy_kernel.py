@@ -1,6 +1,6 @@
 """Runs a program's graph in numpy."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -42,7 +42,7 @@ class Kernel:
             self._plan(given)
         for key in self._read:
             if key not in self._samplers or self._samplers[key][0] is not textures[key]:
-                sampler = Sampler(textures[key], repeat=self._kinds[key] is TextureKind.NOISE)
+                sampler = Sampler(textures[key], self._kinds[key])
                 self._samplers[key] = textures[key], sampler
         width, height = self._size
         planes = np.empty((4, height, width), np.float32)
@@ -109,15 +109,7 @@ class Kernel:
 
 def evaluate(function: Function, uniforms: Uniforms) -> list[tuple[float, ...]]:
     """The outputs of a function that reads no texture. Its arguments are among `uniforms`."""
-    outputs, steps = _flattened(function)
-    values: dict[Node, _Components] = {}
-    with np.errstate(all="ignore"):
-        for node in steps:
-            if node.op == "input":
-                values[node] = _floats(tuple(uniforms[node.data.removeprefix("u_")]))
-            else:
-                values[node] = _evaluate(node, [values[arg] for arg in node.args])
-    return [tuple(map(float, values[output])) for output in outputs]
+    return [tuple(map(float, output)) for output in _outputs(function, uniforms, {})]
 
 
 @lru_cache(maxsize=64)
@@ -158,3 +150,30 @@ def _evaluate(node: Node, args: list[_Components]) -> _Components:
             return (sum(rest, first),)
     operation = COMPONENT_WISE[node.op]
     return tuple(operation(*(arg[i % len(arg)] for arg in args)) for i in range(node.width))
+
+
+def evaluate_each(
+    function: Function,
+    count: int,
+    given: Mapping[str, Sequence[Floats]],
+    samplers: Mapping[str, Sampler],
+) -> list[Pixels]:
+    """Where some components are arrays of `count` numbers: each output as that many rows."""
+    outputs = _outputs(function, given, samplers)
+    return [np.stack([np.broadcast_to(part, count) for part in parts], axis=1) for parts in outputs]
+
+
+def _outputs(
+    function: Function, given: Mapping[str, Sequence[Floats]], samplers: Mapping[str, Sampler]
+) -> list[_Components]:
+    outputs, steps = _flattened(function)
+    values: dict[Node, _Components] = {}
+    with np.errstate(all="ignore"):
+        for node in steps:
+            if node.op == "input":
+                values[node] = _floats(tuple(given[node.data.removeprefix("u_")]))
+            elif node.op == "sample":
+                values[node] = samplers[node.data](*values[node.args[0]])
+            else:
+                values[node] = _evaluate(node, [values[arg] for arg in node.args])
+    return [values[output] for output in outputs]

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from ...model.textures import Pixels
+from ...model.textures import Pixels, TextureKind
 from ..operations import Floats
 
 
@@ -30,7 +30,8 @@ def with_corners(noise: Pixels) -> Pixels:
 class Sampler:
     """Bilinear samples in rows × columns × channels, bottom row first."""
 
-    def __init__(self, pixels: Pixels, repeat: bool) -> None:
+    def __init__(self, pixels: Pixels, kind: TextureKind) -> None:
+        repeat, self._is_nearest = kind is TextureKind.NOISE, kind is TextureKind.STRIP
         self._height, self._width = pixels.shape[:2]
         self._repeat = repeat
         self._planes = [p.ravel() for p in with_border(pixels, repeat).transpose(2, 0, 1)]
@@ -39,7 +40,9 @@ class Sampler:
         inside = position - np.floor(position) if self._repeat else np.clip(position, 0, 1)
         texel = inside * np.float32(size) + np.float32(0.5)
         whole = np.floor(texel)
-        return whole.astype(np.int32), texel - whole
+        return whole.astype(np.int32), np.round(
+            texel - whole
+        ) if self._is_nearest else texel - whole
 
     def __call__(self, u: Floats, v: Floats) -> tuple[Floats, ...]:
         column, across = self._axis(u, self._width)

@@ -29,6 +29,7 @@ _HOST = {
     "fx_uv_steps": "vec4(dFdx(fx_at), dFdy(fx_at))",
     "fx_screen_steps": "vec4(dFdx(fx_screen), dFdy(fx_screen))",
     "fx_origin": "fx_place",
+    "fx_slope": "fx_place.xy / max(abs(fx_place.z), 0.05 * length(fx_place) + 1e-9)",
 }
 _HOSTS = {
     Space.FLAT: _HOST
@@ -61,6 +62,8 @@ def source(shader: EngineShader, space: Space) -> str:
         modes += [] if shader.behind_nearer else ["depth_test_disabled"]
     elif shader.place is Place.SCREEN_AT_OBJECT:
         vertex = _piece("origin_2d")
+    elif "fx_slope" in shader.arguments:
+        vertex = _piece(f"ray_{space}")
     samplers = [*map(_sampler, images), *[_piece("screen")] * shader.reads_screen]
     return filled(
         f"godot_{space}.gdshader",

@@ -22,6 +22,7 @@ _HOST = {
     "fx_screen_size": "_ScreenParams.xy",
     "fx_uv_steps": "float4(ddx(at), ddy(at))",
     "fx_screen_steps": "float4(ddx(screen), ddy(screen))",
+    "fx_slope": "input.ray.xy / max(abs(input.ray.z), 0.05 * length(input.ray))",
     "fx_origin": "SwirlOrigin(_WorldPosition.xyz)",
 }
 _COLOR_SPACE = """#ifdef UNITY_COLORSPACE_GAMMA

@@ -21,6 +21,7 @@ _HOST = {
     "fx_uv_steps": "vec4(dFdx(fx_at), dFdy(fx_at))",
     "fx_screen_steps": "vec4(dFdx(fx_screen), dFdy(fx_screen))",
     "fx_origin": "fx_place",
+    "fx_slope": "fx_place.xy / max(abs(fx_place.z), 0.05 * length(fx_place))",
     "fx_uv": "fx_at",
 }
 

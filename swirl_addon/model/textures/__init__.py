@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..parameters import Row, Value, Values
-from . import noise, placeholders
+from . import noise, outlines, placeholders
 
 # Rows × columns × channels, bottom row first, linear and premultiplied.
 Pixels = NDArray[np.float32]
@@ -22,6 +22,7 @@ _NOISE_TEXELS_PER_PIXEL = 2
 class TextureKind(StrEnum):
     NOISE = auto()  # one channel, repeating
     IMAGE = auto()  # color, clamped
+    STRIP = auto()  # a row of colors to look up
     DATA = auto()  # what one pass hands to the next, clamped; never in a table
     FRAME = auto()  # a capture of the viewport; nor is this
 
@@ -36,6 +37,8 @@ class Placeholder(StrEnum):
     STARS = auto()
     STAR_MAP = auto()
     HAZE = auto()
+    GRADIENT = auto()
+    OUTLINE = auto()
 
 
 _GENERATORS: dict[Placeholder, Callable[..., Pixels]] = {
@@ -45,6 +48,8 @@ _GENERATORS: dict[Placeholder, Callable[..., Pixels]] = {
     Placeholder.DUSK: placeholders.dusk,
     Placeholder.STARS: placeholders.stars,
     Placeholder.STAR_MAP: placeholders.star_map,
+    Placeholder.GRADIENT: placeholders.gradient,
+    Placeholder.OUTLINE: outlines.star,
     Placeholder.HAZE: partial(placeholders.star_map, placeholders.HAZE_HEIGHT),
 }
 
@@ -88,6 +93,8 @@ class Texture(Row):
 
     def pixels(self, values: Values, given: Pixels | None = None) -> Pixels:
         """The user's image, or else the generated one."""
+        if given is None and not self.is_shown(values):
+            return np.zeros((1, 1, 1 if self.kind is TextureKind.NOISE else 4), np.float32)
         if given is None:
             return _GENERATORS[self.generator](*self.recipe(values)[1:])
         is_gray = self.kind is TextureKind.NOISE
@@ -101,6 +108,8 @@ class Texture(Row):
 
     def for_cell(self, pixels: Pixels, size: tuple[int, int]) -> Pixels:
         """No finer than a cell of this size can show."""
+        if self.kind is TextureKind.STRIP:
+            return pixels
         side = max(_NOISE_TEXELS_PER_PIXEL * max(size), 512)
         return shrunk(pixels, (side, side) if self.kind is TextureKind.NOISE else size)
 

@@ -1,6 +1,7 @@
 """Tileable noise from a seed, in 8-bit steps so that a packed PNG holds it exactly."""
 
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,27 @@ def _cell_distances(random: "np.random.RandomState", across: int) -> Field:
     return np.hypot(du[None, :], dv[:, None]) * across
 
 
+def _runes(random: "np.random.RandomState") -> Field:
+    """For a pattern with no twist: rings, a band of glyphs between them, and a star within."""
+    lines = [((0.0, v), (1.0, v)) for v in (0.2, 0.55, 0.58, 0.8)]
+    # Straight chords, where a tile is a sixth of a turn.
+    for shift in (-1, 0):
+        turns = np.linspace(0, 2, 17)
+        lines += pairwise(zip(turns + shift, 0.275 / np.cos((turns - 1) * np.pi / 3), strict=True))
+    for glyph in range(4):
+        places = [((glyph + x) / 4, y) for x in (0.25, 0.5, 0.75) for y in (0.625, 0.69, 0.755)]
+        path = [places[n] for n in (3, 5, *random.permutation([0, 1, 2, 6, 7, 8, 4])[:3])]
+        lines += pairwise(path)
+    grid = np.dstack(np.meshgrid(*[(np.arange(SIZE) + 0.5) / SIZE] * 2))
+    nearest = np.ones((SIZE, SIZE))
+    for start, end in np.array(lines):
+        along = np.clip((grid - start) @ (end - start) / np.sum((end - start) ** 2), 0, 1)
+        nearest = np.minimum(
+            nearest, np.linalg.norm(grid - start - along[..., None] * (end - start), axis=2)
+        )
+    return np.exp(-((nearest / 0.007) ** 2)) * 0.75 + np.exp(-nearest / 0.025) * 0.25
+
+
 def _field(style: str, random: "np.random.RandomState") -> Field:
     match style:
         case "filaments":
@@ -38,6 +60,8 @@ def _field(style: str, random: "np.random.RandomState") -> Field:
             nearest = np.sort(_cell_distances(random, 4), axis=-1)
             wall = np.exp(-5 * np.hypot(nearest[..., 1] - nearest[..., 0], 0.04))
             return 0.3 + 0.62 * wall + 0.06 * _fractal(random, 2.0)
+        case "runes":
+            return _runes(random)
         case "shards":
             distances = _cell_distances(random, 5)
             shades = random.permutation(np.linspace(0.3, 0.95, distances.shape[-1]))

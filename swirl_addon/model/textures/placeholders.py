@@ -1,5 +1,6 @@
 """The images that effects show until the user chooses their own."""
 
+from collections.abc import Sequence
 from functools import cache, lru_cache
 
 import numpy as np
@@ -102,3 +103,14 @@ def star_map(height: int = HEIGHT) -> NDArray[np.float32]:
         np.add.at(pixels[..., :3], at, light * fraction[:, None])
     pixels[..., 3] = 1
     return pixels.astype(np.float16).astype(np.float32)
+
+
+def gradient(
+    stops: Sequence[tuple[float, Sequence[float]]], is_stepped: bool
+) -> NDArray[np.float32]:
+    places, colors = np.array([place for place, _ in stops]), np.array([rgb for _, rgb in stops])
+    along = (np.arange(1024) + 0.5) / 1024
+    if is_stepped:
+        along = places[np.maximum(np.searchsorted(places, along) - 1, 0)]
+    channels = (np.interp(along, places, channel) for channel in colors.T)
+    return np.dstack([*channels, np.ones_like(along)]).astype(np.float32)

@@ -15,7 +15,7 @@ from bpy.types import FCurve, Object, Scene
 from ...compiler.graph import Builder, Term
 from ...compiler.linking import clamped
 from ...model.effect import Effect
-from ...model.keyframes import Integral, integrate
+from ...model.keyframes import Integral, Samples, integrate
 from ...model.parameters import Param, clamp
 from ...model.timeline import CLOCK, FIRST_FRAME, effect_time, loop_at
 from ..state.owner import PREFIX, Owner, declare_param, is_editable, materials_of, owner_of, path_of
@@ -27,7 +27,7 @@ SCENE_SCALE = Param(
     SCENE_TIME_SCALE, "Scene Time Scale", "How fast time runs for every effect; 0 pauses them all",
     1.0, (0.0, 100.0), (0.0, 4.0),
 )  # fmt: skip
-_TIME, _ORIGIN, _STAMP = "swirl_clock", "swirl_origin", "swirl_clock_stamp"
+TIME, ORIGIN, _STAMP = "swirl_clock", "swirl_origin", "swirl_clock_stamp"
 _NOMINAL_FPS = 24.0
 
 
@@ -97,12 +97,12 @@ def _integrals(
 
     own_scale, shared = sampler(effect.by_key[CLOCK]), curves.get(SCENE_TIME_SCALE)
 
-    def pace(frame: float) -> float:
+    def speed(frame: float) -> float:
         scale = shared.evaluate(frame) if shared else constant_scale
         return own_scale(frame) * max(scale, 0.0) / fps
 
     frames = fcurves.sample_frames(list(curves.values()), FIRST_FRAME)
-    clock = integrate(pace, frames, frames, zero=FIRST_FRAME)
+    clock = integrate(speed, frames, frames, zero=FIRST_FRAME)
     times = np.array([clock(frame) for frame in frames])
     keyed_rates = (rate for rate in effect.rates if rate.key in curves)
     found = {rate.key: integrate(sampler(rate), frames, times, zero=0.0) for rate in keyed_rates}
@@ -121,25 +121,43 @@ def _stamp(owner: Owner, curves: dict[str, FCurve]) -> str:
 def refresh(owner: Owner, effect: Effect, scene: Scene) -> None:
     curves = _keyed_rates(owner, effect, home_of(owner, scene))
     stamp = f"{effect.digest} {_stamp(owner, curves)}"
-    last = f"{PREFIX}{effect.rates[-1].key}_phase" if effect.rates else _ORIGIN
-    if owner.get(_STAMP) != stamp or not all(driver_of(owner, path_of(k)) for k in (_TIME, last)):
+    last = f"{PREFIX}{effect.rates[-1].key}_phase" if effect.rates else ORIGIN
+    if owner.get(_STAMP) != stamp or not all(driver_of(owner, path_of(k)) for k in (TIME, last)):
         keyed = _integrals(owner, effect, curves, _NOMINAL_FPS, 1.0)
-        _write_drivers(owner, effect, keyed, SCENE_TIME_SCALE in curves)
+        _write_drivers(owner, effect, keyed, scene)
         owner[_STAMP] = stamp
 
 
-def _write_drivers(
-    owner: Owner, effect: Effect, keyed: dict[str, Integral], holds_scene_scale: bool
-) -> None:
-    term = Builder().term
-    keys = (CLOCK, "phase", "loop", "loop_length", _TIME, _ORIGIN, *(r.key for r in effect.rates))
+def stamp_of(owner: Owner) -> str:
+    return str(owner.get(_STAMP))
+
+
+def nominal_times(owner: Owner, effect: Effect, scene: Scene, frames: Samples) -> Samples:
+    """Effect time on those frames in the nominal scene."""
+    curves = _keyed_rates(owner, effect, home_of(owner, scene))
+    if keyed := _integrals(owner, effect, curves, _NOMINAL_FPS, 1.0).get(CLOCK):
+        return np.array([*map(keyed, frames)])
+    return np.asarray(effect_time(frames, _NOMINAL_FPS, clamp(effect.by_key[CLOCK], owner[CLOCK])))
+
+
+def pace(owner: Owner, scene: Scene, term: Callable[[str], Term]) -> Term:
+    """How much faster time runs in the scene that is being evaluated than in the nominal one."""
+    scale = 1 if scale_curve(home_of(owner, scene)) else term("scene_scale").apply("max", 0)
+    return (term("fps_base") / term("fps") * _NOMINAL_FPS * scale).apply("max", 1e-6)
+
+
+def variables_of(owner: Owner, effect: Effect) -> dict[str, Variable]:
+    keys = (CLOCK, "phase", "loop", "loop_length", TIME, ORIGIN, *(r.key for r in effect.rates))
     variables = {key: Variable(owner, path_of(key)) for key in keys}
     variables |= {name: Variable(None, f"render.{name}") for name in ("fps", "fps_base")}
     variables["scene_scale"] = Variable(None, path_of(SCENE_TIME_SCALE), fallback=1.0)
+    return variables
+
+
+def _write_drivers(owner: Owner, effect: Effect, keyed: dict[str, Integral], scene: Scene) -> None:
+    term, variables = Builder().term, variables_of(owner, effect)
     fps, scene_scale = term("fps") / term("fps_base"), term("scene_scale").apply("max", 0)
-    # How much faster time runs in the scene that is being evaluated than in the nominal one.
-    pace = fps.build.number(_NOMINAL_FPS) / fps * (1 if holds_scene_scale else scene_scale)
-    pace = pace.apply("max", 1e-6)
+    faster = pace(owner, scene, term)
 
     def put(key: str, value: Term, integral: Integral | None = None, index: int = -1) -> None:
         nominal = f"{key}_nominal"
@@ -150,21 +168,21 @@ def _write_drivers(
             map_through(drive(owner, path_of(nominal), value, index, **variables), integral)
             variables["nominal"] = Variable(owner, path_of(nominal) + f"[{index}]" * (index >= 0))
         drive(
-            owner, path_of(key), term("nominal") * pace if integral else value, index, **variables
+            owner, path_of(key), term("nominal") * faster if integral else value, index, **variables
         )
 
     def limited(key: str) -> Term:
         return clamped(effect, key, term)
 
-    owner[_TIME] = owner[_ORIGIN] = 0.0
+    owner[TIME] = owner[ORIGIN] = 0.0
     steady_time = effect_time(term("frame"), fps, limited(CLOCK) * scene_scale)
-    put(_TIME, term("frame") if CLOCK in keyed else steady_time, keyed.get(CLOCK))
+    put(TIME, term("frame") if CLOCK in keyed else steady_time, keyed.get(CLOCK))
     origin, length, along = loop_at(
-        term(_TIME), limited("phase"), limited("loop_length"), term("loop")
+        term(TIME), limited("phase"), limited("loop_length"), term("loop")
     )
-    put(_ORIGIN, origin)
+    put(ORIGIN, origin)
     put(f"{PREFIX}loop_phase", along)
     for rate in effect.rates:
-        for index, moment in enumerate((term(_TIME), term(_ORIGIN), term(_ORIGIN) + length)):
-            phase = moment / pace if rate.key in keyed else moment * limited(rate.key)
+        for index, moment in enumerate((term(TIME), term(ORIGIN), term(ORIGIN) + length)):
+            phase = moment / faster if rate.key in keyed else moment * limited(rate.key)
             put(f"{PREFIX}{rate.key}_phase", phase, keyed.get(rate.key), index)

@@ -1,44 +1,68 @@
-"""An owner's ramps: its curve widgets, a copy of their curves, and the drivers that run along them.
-
-Blender keeps a curve only in a node, so each owner has a hidden node group, which nothing renders.
-"""
+"""An owner's ramps: its curve widgets, a copy of their curves, and the drivers that play them."""
 
 import json
 from dataclasses import replace
 from functools import lru_cache
-from typing import cast
+from typing import Final, cast
 
 import bpy
 from bpy.types import CurveMapping, FCurve, NodeTree
 
 from ...model.curves import Curve, Point, curve
-from ...model.parameters import Value, Values
-from ...model.ramps import PROGRESS, WRAP, Ramps, Wrap
-from ..state.owner import FORMAT, FORMAT_KEY, PREFIX, Owner, declare_param, is_editable, path_of
+from ...model.effect import Effect
+from ...model.parameters import OPENED, Value, Values
+from ...model.ramps import (
+    ACCENTS,
+    GATES,
+    PROGRESS,
+    RAMPS,
+    WRAP,
+    Beat,
+    Keys,
+    Pair,
+    Ramps,
+    Wrap,
+    for_opening,
+    gates_of,
+)
+from ..state import widgets
+from ..state.owner import PREFIX, Owner, declare_param, path_of
 from . import fcurves
 from .drivers import Variable, drive, driver_of
 
-_CURVES_KEY = "swirl_ramp_curves"
+COLLAPSE_KEY_TYPE: Final = "EXTREME"  # marks the key of Progress that a collapse starts on
+GATE_KEY = "swirl_gate"
+_CURVES_KEY, _DRAWN_KEY, _STAMP_KEY = "swirl_ramp_curves", "swirl_ramp_drawn", "swirl_ramp_stamp"
 _WRAP_APPLIED_KEY = "swirl_ramp_wrap"
 # An F-curve takes keys that are nearer than 0.01 for one, so Progress is spread out.
 _SPREAD = 1000
 # `model.ramps.wrapped`, for each of WRAP's choices.
 _WRAPPED = (
-    "clamp(p,0,1) if wrap<1 else"
+    "(clamp(p,0,1) if wrap<1 else"
     " (p-ceil(p)+1 if p>1 else p-floor(p) if p<0 else p) if wrap<2 else"
-    " 1-abs(p-2*floor(p/2)-1)"
+    " 1-abs(p-2*floor(p/2)-1))"
 )
 _CYCLES: Values = {Wrap.LOOP: "REPEAT", Wrap.PING_PONG: "MIRROR"}
+_SIDE, _HEADROOM = 0.04, 0.15
 
 
-def _to_text(curves: dict[str, Curve]) -> str:
-    return json.dumps({name: shape.points for name, shape in curves.items()})
+def names_of(beat: Beat) -> list[str]:
+    """Of its two widgets, and of their stored curves."""
+    return [name if beat is Beat.OPEN else f"{beat}_{name}" for name in Pair._fields]
+
+
+def _to_text(ramps: Ramps) -> str:
+    beats = (Beat.OPEN, *dict(ramps.edited))
+    named = (item for beat in beats for item in zip(names_of(beat), ramps.of(beat), strict=True))
+    return json.dumps({name: shape.points for name, shape in named})
 
 
 @lru_cache(maxsize=256)
 def _from_text(text: str) -> Ramps:
-    curves: Values = {name: curve(*rows) for name, rows in json.loads(text).items()}
-    return Ramps(**curves)
+    stored, ramps = json.loads(text), Ramps()
+    for beat in (beat for beat in Beat if names_of(beat)[0] in stored):
+        ramps = ramps.with_beat(beat, Pair(*(curve(*stored[name]) for name in names_of(beat))))
+    return ramps
 
 
 def ramps_of(owner: Owner) -> Ramps:
@@ -48,6 +72,47 @@ def ramps_of(owner: Owner) -> Ramps:
 
 def progress_curve(owner: Owner) -> FCurve | None:
     return fcurves.keyed(owner).get((PROGRESS.key, 0))
+
+
+def collapses_of(progress: FCurve | None) -> Keys:
+    points = progress.keyframe_points if progress else ()
+    return [(point.co.x, point.co.y) for point in points if point.type == COLLAPSE_KEY_TYPE]
+
+
+def gates_in(owner: Owner) -> list[tuple[float, Beat]]:
+    if not (progress := progress_curve(owner)):
+        return [(0.0, Beat.OPEN)]
+    return gates_of([(p.co.x, p.co.y) for p in progress.keyframe_points], collapses_of(progress))
+
+
+def accents_of(owner: Owner) -> list[Beat]:
+    return [beat for beat, param in ACCENTS.items() if param.key in owner]
+
+
+def beats_of(owner: Owner) -> list[Beat]:
+    """Those that it plays, or has curves of its own for."""
+    used = {
+        Beat.OPEN,
+        *dict(ramps_of(owner).edited),
+        *accents_of(owner),
+        *dict(gates_in(owner)).values(),
+    }
+    return [beat for beat in Beat if beat in used]
+
+
+def peaks(owner: Owner) -> dict[str, float]:
+    """The most that each ramp can reach, or 0 if nothing moves it."""
+    moving = {key for key, _ in fcurves.keyed(owner)} | fcurves.indirectly_animated(owner)
+    ramps, gates = ramps_of(owner), dict(gates_in(owner)).values()
+    accents = [beat for beat, param in ACCENTS.items() if param.key in moving]
+    found = {}
+    for index, key in enumerate(RAMPS):
+        found[key] = max(ramps.by_progress(gate)[index].peak for gate in gates)
+        if PROGRESS.key not in moving:
+            found[key] = ramps.at(owner[PROGRESS.key])[key][0] * bool(accents)
+        for beat in accents:
+            found[key] *= ramps.of(beat)[index].peak
+    return found
 
 
 def _widget(editor: NodeTree, name: str) -> CurveMapping:
@@ -62,81 +127,131 @@ def _drawn(editor: NodeTree, name: str) -> Curve:
     return Curve(tuple(sorted(rows, key=lambda point: point.x)))
 
 
-def _show(editor: NodeTree, ramps: Ramps) -> None:
-    for name, shape in zip(NAMES, ramps.curves.values(), strict=True):
+def _show(editor: NodeTree, beat: Beat, pair: Pair) -> None:
+    for name, shape in zip(names_of(beat), pair, strict=True):
+        widgets.ensure_node(editor, name, "ShaderNodeFloatCurve")
         mapping = _widget(editor, name)
-        points = mapping.curves[0].points
+        mapping.use_clip, mapping.extend, points = False, "HORIZONTAL", mapping.curves[0].points
         while len(points) > len(shape.points):
             points.remove(points[1])
         while len(points) < len(shape.points):
             points.new(0.5, 0.5)
         for point, wanted in zip(points, shape.points, strict=True):
-            point.location, point.handle_type, point.select = (
-                wanted[:2],
-                cast(Value, wanted.handle.upper()),
-                False,
-            )
+            point.location, point.select = wanted[:2], False
+            point.handle_type = cast(Value, wanted.handle.upper())
         _frame(mapping)
         mapping.update()
     editor.update_tag()
 
 
 def set_ramps(owner: Owner, ramps: Ramps) -> None:
-    refresh(owner)
-    _show(editor_of(owner), ramps)
-    owner[WRAP.key] = WRAP.index(ramps.wrap)
-    refresh(owner)
+    editor = widgets.own_editor(owner)
+    owner[_CURVES_KEY], owner[WRAP.key] = _to_text(ramps), WRAP.index(ramps.wrap)
+    declare_param(owner, WRAP)
+    owner.pop(_DRAWN_KEY, None)
+    for beat in (beat for beat in Beat if names_of(beat)[0] in editor.nodes):
+        _show(editor, beat, ramps.of(beat))
     owner.update_tag()
 
 
-def refresh(owner: Owner) -> None:
+def refresh(owner: Owner, effect: Effect, values: Values) -> None:
     """Copies the widgets' curves to the owner. Writes nothing when they are the same."""
     for param in (PROGRESS, WRAP):
         if param.key not in owner:
             declare_param(owner, param)
-    editor = _own_editor(owner)
-    if editor is None:
-        _show(editor := _new_editor(owner), ramps_of(owner))
-    text = _to_text({name: _drawn(editor, name) for name in NAMES})
-    edited = owner.get(_CURVES_KEY) != text
-    if edited:
-        owner[_CURVES_KEY] = text
-        _keep_in_view(editor)
-    ramps = ramps_of(owner)
-    for key, shape in ramps.curves.items():
-        if edited or not driver_of(owner, path_of(PREFIX + key)):
-            _write_driver(owner, path_of(PREFIX + key), shape)
-    _repeat_progress(owner, ramps.wrap)
-
-
-def _write_driver(owner: Owner, path: str, shape: Curve) -> None:
-    # A new driver would have Blender rebuild its dependency graph.
-    driver = driver_of(owner, path) or drive(
-        owner,
-        path,
-        f"{_SPREAD}*({_WRAPPED})",
-        p=Variable(owner, path_of(PROGRESS.key)),
-        wrap=Variable(owner, path_of(WRAP.key)),
+    editor, stored, is_drawn = (
+        widgets.own_editor(owner),
+        ramps_of(owner),
+        effect.draws_opening(values),
     )
-    fcurves.set_bezier(driver, shape.bezier * (_SPREAD, 1))
-    driver.extrapolation = "CONSTANT"
+    shown = {
+        beat: Pair(*(_drawn(editor, name) for name in names_of(beat)))
+        for beat in Beat
+        if all(name in editor.nodes for name in names_of(beat))
+    }
+    ramps = stored
+    for beat, pair in shown.items():
+        ramps = ramps if pair == stored.of(beat) else ramps.with_beat(beat, pair)
+    if owner.get(_DRAWN_KEY) != is_drawn:
+        ramps = for_opening(ramps, bool(owner.get(_DRAWN_KEY, is_drawn)), is_drawn)
+        owner[_DRAWN_KEY] = is_drawn
+    if ramps != stored or _CURVES_KEY not in owner:
+        owner[_CURVES_KEY] = _to_text(ramps)
+        _keep_in_view(editor)
+    for beat in {*beats_of(owner), *shown}:
+        if shown.get(beat) != ramps.of(beat):
+            _show(editor, beat, ramps.of(beat))
+    _repeat_keys(owner, ramps.wrap)
+    stamp = repr((owner[_CURVES_KEY], gates_in(owner), accents_of(owner), ramps.wrap))
+    has_drivers = all(driver_of(owner, path_of(PREFIX + key)) for key in (*RAMPS, OPENED))
+    if owner.get(_STAMP_KEY) != stamp or not has_drivers:
+        _write_drivers(owner, ramps)
+        owner[_STAMP_KEY] = stamp
+
+
+def _driver(owner: Owner, key: str, formula: str, **keys: str) -> FCurve:
+    """A new driver would have Blender rebuild its dependency graph, so one that fits stays."""
+    if key not in owner:
+        owner[key] = 1.0
+    found = driver_of(owner, path_of(key))
+    if found and found.driver.expression == formula:
+        return found
+    return drive(
+        owner, path_of(key), formula, **{n: Variable(owner, path_of(k)) for n, k in keys.items()}
+    )
+
+
+def _write_drivers(owner: Owner, ramps: Ramps) -> None:
+    steps, progress = gates_in(owner), {"p": PROGRESS.key, "wrap": WRAP.key}
+    gates = [gate for gate in GATES if gate in dict(steps).values()]
+    if switches := len({ramps.by_progress(gate) for gate in gates}) > 1 or Beat.COLLAPSE in gates:
+        _write_gates(owner, steps, ramps.wrap)
+    elif GATE_KEY in owner:
+        owner.driver_remove(path_of(GATE_KEY))
+        del owner[GATE_KEY]
+    opened = f"min({_WRAPPED}*(1e9 if gate>1.5 else 1),1)" if switches else _WRAPPED
+    _driver(owner, PREFIX + OPENED, opened, **progress, **({"gate": GATE_KEY} if switches else {}))
+    gates, accents = gates if switches else gates[:1], accents_of(owner)
+    for index, key in enumerate(RAMPS):
+        parts = {str(beat): f"{PREFIX}{beat}_{key}" for beat in (*gates, *accents)}
+        for beat, part in parts.items():
+            is_gate, target = beat in GATES, part if switches or accents else PREFIX + key
+            along = progress if is_gate else {"p": ACCENTS[Beat(beat)].key}
+            driver = _driver(owner, target, f"{_SPREAD}*{_WRAPPED if is_gate else 'p'}", **along)
+            shape = (ramps.by_progress if is_gate else ramps.of)(Beat(beat))[index]
+            fcurves.set_bezier(driver, shape.bezier * (_SPREAD, 1))
+            driver.extrapolation = "CONSTANT"
+        if switches or accents:
+            chosen = (
+                "+".join(f"{g}*(gate=={GATES.index(g)})" for g in gates) if switches else gates[0]
+            )
+            parts |= {"gate": GATE_KEY} if switches else {}
+            _driver(owner, PREFIX + key, "*".join([f"({chosen})", *accents]), **parts)
     owner.update_tag()
 
 
-def _repeat_progress(owner: Owner, wrap: Wrap) -> None:
+def _write_gates(owner: Owner, steps: list[tuple[float, Beat]], wrap: Wrap) -> None:
+    owner[GATE_KEY] = 0.0
+    driver, (first, last) = drive(owner, path_of(GATE_KEY), "frame"), progress_curve(owner).range()
+    for frame, gate in ((first, steps[0][1]), *steps, (last, steps[-1][1])):
+        driver.keyframe_points.insert(frame, GATES.index(gate)).interpolation = "CONSTANT"
+    driver.extrapolation = "CONSTANT"
+    repeat(driver, wrap)
+
+
+def _repeat_keys(owner: Owner, wrap: Wrap) -> None:
     """Keys hold Progress between 0 and 1, so for it to pass the ends they must repeat too."""
-    keyed = progress_curve(owner)
-    if keyed is None:
-        return
-    cycles = next((m for m in keyed.modifiers if m.type == "CYCLES"), None)
-    # With Clamp, a Cycles modifier that the user adds stays.
-    if owner.get(_WRAP_APPLIED_KEY, Wrap.CLAMP) == wrap and (cycles or wrap is Wrap.CLAMP):
-        return
-    owner[_WRAP_APPLIED_KEY] = wrap
-    if cycles:
-        keyed.modifiers.remove(cycles)
-    repeat(keyed, wrap)
-    keyed.id_data.update_tag()
+    keyed, applied = fcurves.keyed(owner), owner.get(_WRAP_APPLIED_KEY, Wrap.CLAMP)
+    accents = [keyed[p.key, 0] for p in ACCENTS.values() if (p.key, 0) in keyed]
+    for each in filter(None, [keyed.get((PROGRESS.key, 0)), *accents]):
+        cycles = next((m for m in each.modifiers if m.type == "CYCLES"), None)
+        # With Clamp, a Cycles modifier that the user adds stays.
+        if applied != wrap or not (cycles or wrap is Wrap.CLAMP):
+            owner[_WRAP_APPLIED_KEY] = wrap
+            if cycles:
+                each.modifiers.remove(cycles)
+            repeat(each, wrap)
+            each.id_data.update_tag()
 
 
 def repeat(keyed: FCurve, wrap: Wrap) -> None:
@@ -144,40 +259,6 @@ def repeat(keyed: FCurve, wrap: Wrap) -> None:
         cycles := cast(bpy.types.FModifierCycles, keyed.modifiers.new("CYCLES"))
     ):
         cycles.mode_before = cycles.mode_after = _CYCLES[wrap]
-
-
-EDITOR_KEY = "swirl_ramp_editor"
-NAMES = ("strength", "radius")
-_NODE = "ShaderNodeFloatCurve"
-_SIDE, _HEADROOM = 0.04, 0.15
-
-
-def editor_of(owner: Owner) -> NodeTree:
-    """None if it is missing or has been taken apart."""
-    tree = owner.get(EDITOR_KEY)
-    whole = isinstance(tree, bpy.types.NodeTree) and all(name in tree.nodes for name in NAMES)
-    return tree if whole else None
-
-
-def _own_editor(owner: Owner) -> NodeTree:
-    """A duplicate starts out sharing the original's."""
-    tree = editor_of(owner)
-    if tree and (tree.users - tree.use_fake_user > 1 or not is_editable(tree)):
-        tree = owner[EDITOR_KEY] = tree.copy()
-        owner.update_tag()
-    return tree
-
-
-def _new_editor(owner: Owner) -> NodeTree:
-    tree = bpy.data.node_groups.new(".Swirl FX Ramps", "ShaderNodeTree")
-    tree[FORMAT_KEY] = FORMAT
-    for index, name in enumerate(NAMES):
-        node = tree.nodes.new(_NODE)
-        node.name, node.label, node.location = name, name.title(), (300 * index, 0)
-        _widget(tree, name).use_clip, _widget(tree, name).extend = False, "HORIZONTAL"
-    owner[EDITOR_KEY] = tree
-    owner.update_tag()
-    return tree
 
 
 def _frame(mapping: CurveMapping) -> None:
@@ -192,8 +273,19 @@ def _frame(mapping: CurveMapping) -> None:
 
 def _keep_in_view(tree: NodeTree) -> None:
     """A point that was dragged out of the widget could not be picked up again."""
-    for mapping in (_widget(tree, name) for name in NAMES):
+    for mapping in (
+        node.mapping for node in tree.nodes if isinstance(node, bpy.types.ShaderNodeFloatCurve)
+    ):
         for x, y in (point.location for point in mapping.curves[0].points):
             across = mapping.clip_min_x <= x <= mapping.clip_max_x
             if not (across and mapping.clip_min_y <= y <= mapping.clip_max_y):
                 _frame(mapping)
+
+
+def stamp_of(owner: Owner) -> str:
+    """Changes with its curves and its beats."""
+    return str(owner.get(_STAMP_KEY))
+
+
+def across_widget(along: float) -> float:
+    return (along + _SIDE) / (1 + 2 * _SIDE)

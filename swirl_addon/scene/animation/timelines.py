@@ -8,7 +8,6 @@ from bpy.types import Scene
 
 from ...model.effect import Effect, Uniforms
 from ...model.parameters import Values
-from ...model.ramps import PROGRESS
 from ...model.timeline import Timeline
 from ..state.owner import Owner, read
 from . import clock, fcurves, ramp_keys, ramp_state
@@ -17,16 +16,13 @@ from . import clock, fcurves, ramp_keys, ramp_state
 def keyed_state(owner: Owner, effect: Effect, frame: float) -> tuple[Values, Uniforms]:
     """From the owner's own F-curves, without touching the scene."""
     values, derived = read(owner, effect)
-    progress = owner.get(PROGRESS.key, PROGRESS.default)
     for (key, index), curve in fcurves.keyed(owner).items():
         param = effect.by_key.get(key)
-        if key == PROGRESS.key:
-            progress = curve.evaluate(frame)
-        elif param and param.keyable and param.width > 1:
+        if param and param.keyable and param.width > 1:
             values[key][index] = curve.evaluate(frame)
         elif param and param.keyable:
             values[key] = curve.evaluate(frame)
-    return values, {**derived, **ramp_state.ramps_of(owner).at(progress)}
+    return values, {**derived, **ramp_keys.ramps_at(owner, frame)}
 
 
 @contextmanager

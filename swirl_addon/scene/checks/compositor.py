@@ -11,7 +11,7 @@ import gpu
 from bpy.types import NodeTree, Scene
 
 from ... import compat
-from ..compositor import cameras, screens, sync, user_tree
+from ..compositor import cameras, glow, screens, sync, user_tree
 from ..compositor.user_tree import Path
 from ..nodes import generated
 from ..state.owner import effect_of, is_editable, read
@@ -22,17 +22,20 @@ _MOST_INSTANCES = 20_000
 
 def problems(scene: Scene) -> Iterator[Problem]:
     yield from _instances(scene)
-    if not (placed := screens.rendered(screens.in_scene(scene), scene)):
+    if not ((placed := screens.rendered(screens.in_scene(scene), scene)) or glow.glowing_in(scene)):
         return
     anchored = any(
         read(p.obj, e)[0]["anchor"] == "object" for p in placed if (e := effect_of(p.obj))
     )
-    yield from _camera(scene, anchored)
+    if placed:
+        yield from (*_camera(scene, anchored), *_frame(scene))
     yield from _output(scene)
     if paths := user_tree.paths(scene):
         yield from _node(scene, next(filter(user_tree.reaches_output, paths), paths[0]))
     elif not all(map(is_editable, (scene, *compat.compositor_trees(scene)[:1]))):
-        yield Problem("The compositor is linked from another file, so screen effects do not render")
+        yield Problem(
+            "The compositor is linked from another file, so screen effects and glow do not render"
+        )
 
 
 def _instances(scene: Scene) -> Iterator[Problem]:
@@ -81,11 +84,15 @@ def _camera(scene: Scene, anchored: bool) -> Iterator[Problem]:
 def _output(scene: Scene) -> Iterator[Problem]:
     render, editor = scene.render, scene.sequence_editor
     if not render.use_compositing:
-        message = "Compositing is off in Post Processing, so screen effects do not render"
+        message = "Compositing is off in Post Processing, so screen effects and glow do not render"
         yield Problem(message, "Turn It On", setting(render, "use_compositing", True))
     if render.use_sequencer and editor and any(strip.type != "SOUND" for strip in editor.strips):
         message = "Sequencer strips replace this scene's render, and its screen effects with it"
         yield Problem(message, "Render Without Strips", setting(render, "use_sequencer", False))
+
+
+def _frame(scene: Scene) -> Iterator[Problem]:
+    render = scene.render
     if render.compositor_device == "GPU" and _blurs_on_gpu():
         message = "On this software driver the GPU compositor blurs screen effects"
         yield Problem(message, "Composite on the CPU", setting(render, "compositor_device", "CPU"))
@@ -121,16 +128,18 @@ def _node(scene: Scene, path: Path) -> Iterator[Problem]:
         sync.wanted_stages(scene),
     )
     if not compat.compositor_runs(scene, top):
-        message = "The compositor's nodes are switched off, so screen effects do not render"
+        message = (
+            "The compositor's nodes are switched off, so screen effects and glow do not render"
+        )
         yield Problem(message, "Turn Them On", partial(compat.switch_compositor_on, scene, top))
     if not sync.may_edit(path):
-        if not sync.is_current(group, stages):
+        if not sync.is_current(group, stages, scene):
             yield Problem(
                 "The Swirl FX node is linked or from a newer version, so it stays as it is"
             )
         return
     if not user_tree.reaches_output(path):
-        message = "The Swirl FX node is muted or bypassed, so screen effects do not render"
+        message = "The Swirl FX node is muted or bypassed, so screen effects and glow do not render"
         yield Problem(message, "Put It Back", partial(_reinsert, scene, path))
         return
     if edited := generated.edited_in(group) or sync.without_drivers(group):

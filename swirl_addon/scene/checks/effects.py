@@ -37,7 +37,7 @@ def problems(owner: Owner, scene: Scene) -> Iterator[Problem]:
             yield Problem(f"{name}: {problem}")
     values, _ = read(owner, effect)
     for param in effect.params:
-        if not (param.is_option or np.isfinite(values[param.key]).all()):
+        if param.keyable and not np.isfinite(values[param.key]).all():
             reset = partial(write, owner, effect, {param.key: param.default})
             yield Problem(f"{param.label} of {name} is not a number", "Reset", reset)
     yield from _time(owner, effect, scene)

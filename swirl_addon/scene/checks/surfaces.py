@@ -54,6 +54,8 @@ def _of_mesh(obj: Object, material: Material) -> Iterator[Problem]:
         yield Problem(
             f"The UVs of {name} lie outside tile 1001, where its effect is", "Move UVs", shift
         )
+    if material.get("use_sparks") and (plane := meshes.uv_plane(obj, material)) and not plane[1]:
+        yield Problem(f"{name} is curved or unevenly mapped, so sparks miss its rim")
     marks, sized = quads.marked_with(obj, material), quads.modifiers_of(obj).values()
     if marks and material not in sized and abs(material.get(quads.REACH_KEY, 1) - marks[0]) > 1e-3:
         message = (

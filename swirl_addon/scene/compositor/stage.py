@@ -30,7 +30,7 @@ from .sky import Sky
 
 _SPILL = 2  # pixels past its depth that an object's color reaches
 _PAINT_REACH = 10_000
-_STAGE_KEY = "swirl_stage"
+STAGE_KEY = "swirl_stage"
 
 
 @lru_cache(maxsize=64)
@@ -62,7 +62,7 @@ def stage_of(placed: Placed, effect: Effect, scene: Scene) -> Stage:
 
 
 def is_stage(group: NodeTree | None) -> bool:
-    return group is not None and _STAGE_KEY in group
+    return group is not None and STAGE_KEY in group
 
 
 def placed_by(group: NodeTree) -> tuple[ID | None, ...]:
@@ -94,7 +94,7 @@ def build(stage: Stage, scene: Scene) -> NodeTree:
         image, depth, _ = nodes.add("NodeGroupInput").outputs
         cameras.add_shot_counter(group, scene)
         nodes.add("NodeGroupOutput", [_EffectNodes(nodes, stage, scene).over(image, depth)])
-        group[_STAGE_KEY] = True
+        group[STAGE_KEY] = True
 
     return new_group(stage.placed.obj.name, "CompositorNodeTree", stage.digest, fill)
 

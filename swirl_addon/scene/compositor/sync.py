@@ -3,13 +3,13 @@
 from typing import cast
 
 import bpy
-from bpy.types import CompositorNodeGroup, CompositorNodeTree, NodeTree, Scene
+from bpy.types import CompositorNodeGroup, CompositorNodeTree, Material, NodeTree, Scene
 
 from ... import compat
 from ...model.effect import Target
 from ..nodes import generated
 from ..state.owner import effect_of, is_editable, is_from_newer_version
-from . import chain, screens, stage, user_tree
+from . import chain, glow, screens, stage, user_tree
 from .stage import Stage
 from .user_tree import Path
 
@@ -47,7 +47,7 @@ def refresh(scene: Scene, force: bool = False) -> None:
     force."""
     if not is_editable(scene):
         return
-    present, paths, loose = screens.in_scene(scene), user_tree.paths(scene), _loose(scene)
+    present, paths, loose = has_effects(scene), user_tree.paths(scene), _loose(scene)
     if not (present or paths or loose):
         return
     wanted: _ByPlace = {(s.placed.obj, s.placed.outermost): s for s in wanted_stages(scene)}
@@ -55,11 +55,22 @@ def refresh(scene: Scene, force: bool = False) -> None:
         _refresh_loose(node, wanted, scene)
     if not present:
         _leave(scene)
-    elif paths or (wanted and all(map(is_editable, compat.compositor_trees(scene)[:1]))):
+    elif paths or (
+        (wanted or _glowing(scene)) and all(map(is_editable, compat.compositor_trees(scene)[:1]))
+    ):
         paths = paths or [[insert(scene)]]
         first = next(filter(user_tree.reaches_output, paths), paths[0]) if paths[1:] else paths[0]
         if may_edit(first):
             _refresh_chain(scene, first, list(wanted.values()), force)
+
+
+def has_effects(scene: Scene) -> bool:
+    return bool(screens.in_scene(scene) or glow.glowing_in(scene))
+
+
+def _glowing(scene: Scene) -> list[Material]:
+    is_loose = any(glow.is_glow(node.node_tree) for node in _loose(scene))
+    return [] if is_loose else glow.glowing_in(scene)
 
 
 def may_edit(path: Path) -> bool:
@@ -88,15 +99,17 @@ def _leave(scene: Scene) -> None:
     while path := next(filter(may_edit, user_tree.paths(scene)), None):
         top = cast(NodeTree, path[0].id_data)
         sharers = (s for s in bpy.data.scenes if s != scene and top in compat.compositor_trees(s))
-        if path[1:] or any(map(screens.in_scene, sharers)):
+        if path[1:] or any(map(has_effects, sharers)):
             path = user_tree.own_path(scene, path)
         top = cast(NodeTree, path[0].id_data)
         user_tree.remove(path[-1])
         user_tree.undo(scene, top)
 
 
-def is_current(group: NodeTree, stages: list[Stage]) -> bool:
+def is_current(group: NodeTree, stages: list[Stage], scene: Scene) -> bool:
     known = [node.node_tree for node in chain.stage_nodes(group) if not _is_foreign(node.node_tree)]
+    if (glowing := _glowing(scene)) and not (known and glow.is_current(known.pop(), glowing)):
+        return False
     is_filled = chain.holds(group, [node.node_tree for node in chain.stage_nodes(group)])
     return is_filled and len(known) == len(stages) and all(map(stage.is_current, known, stages))
 
@@ -111,7 +124,7 @@ def _refresh_chain(scene: Scene, path: Path, stages: list[Stage], force: bool) -
     if any(each.uses_depth for each in stages):
         feed_depth(scene, path)
     group = path[-1].node_tree
-    if not force and (is_current(group, stages) or generated.edited_in(group)):
+    if not force and (is_current(group, stages, scene) or generated.edited_in(group)):
         return
     group = user_tree.own_path(scene, path)[-1].node_tree
     had = [node.node_tree for node in chain.stage_nodes(group)]
@@ -120,6 +133,8 @@ def _refresh_chain(scene: Scene, path: Path, stages: list[Stage], force: bool) -
         or stage.build(each, scene)
         for each in stages
     ]
+    if glowing := _glowing(scene):
+        built.append(glow.build(glowing))
     chain.fill(group, [*filter(_is_foreign, had), *built])
 
 
@@ -150,4 +165,6 @@ def feed_depth(scene: Scene, path: Path, force: bool = False) -> None:
 def without_drivers(group: NodeTree) -> NodeTree | None:
     """One of the chain's stages whose drivers the user has cleared."""
     stages = (node.node_tree for node in chain.stage_nodes(group))
-    return next((each for each in stages if not stage.placed_by(each)), None)
+    return next(
+        (each for each in stages if not (each.animation_data and each.animation_data.drivers)), None
+    )

@@ -23,6 +23,7 @@ _MADE_KEY, _FORKED_KEY, _DEPTH_KEY = "swirl_made", "swirl_forked_from", "swirl_d
 _RENDERS = ("R_LAYERS", "GROUP_INPUT")
 # These need the image as it was rendered.
 _BEFORE_US = ("CompositorNodeDenoise", "CompositorNodeCryptomatte", "CompositorNodeOutputFile")
+_FACTORY_NODES = ("R_LAYERS", "REROUTE", "COMPOSITE", "VIEWER")
 _GAP = 220
 
 
@@ -47,7 +48,7 @@ def editable_tree(scene: Scene) -> NodeTree:
         raise SwirlError("The scene's compositor is linked from another file: make it local first")
     is_off = not tree or not compat.compositor_runs(scene, tree)
     # Nodes that the user has switched off must not come back on with ours.
-    if is_off and (compat.IS_5 or not tree or len(tree.nodes) <= 2):
+    if is_off and (compat.IS_5 or not tree or all(n.type in _FACTORY_NODES for n in tree.nodes)):
         tree = compat.new_compositor_tree(scene)
         for made in (tree, *tree.nodes):
             made[_MADE_KEY] = True

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from typing import cast
 
 import bpy
-import numpy as np
 from bpy.types import NodeSocket, NodeTree
 
 # An output socket, or a constant.
-Wire = NodeSocket | float | str | tuple[float, ...]
+Wire = NodeSocket | bpy.types.ID | float | str | tuple[float, ...]
 Inputs = Sequence[Wire | None] | Mapping[str, Wire]
 _COLUMN, _HEADER, _SOCKET = 210, 75, 24
 
@@ -39,7 +39,7 @@ class NodeBuilder:
             self.tree.links.new(wire, socket)
         else:
             is_short = isinstance(wire, tuple) and socket.type == "RGBA"
-            socket.default_value = (*np.ravel(wire), 1.0)[:4] if is_short else wire
+            socket.default_value = (*cast(tuple[float, ...], wire), 1.0)[:4] if is_short else wire
 
     def math(self, operation: str, *inputs: Wire) -> NodeSocket:
         return self.add("ShaderNodeMath", inputs, operation=operation).outputs[0]

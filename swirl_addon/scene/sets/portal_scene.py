@@ -11,7 +11,7 @@ from ... import compat
 from ..compositor import user_tree
 from ..nodes.builder import NodeBuilder
 from ..state.owner import owner_of
-from ..surfaces import linked_lights
+from ..surfaces import attachments, linked_lights
 from . import masonry, materials
 
 _BLOCKS = 18
@@ -45,12 +45,16 @@ def add_ring(portal: Object) -> None:
     ring, runes = _ring()
     light = bpy.data.objects.new("Portal Light", bpy.data.lights.new("Portal Light", "POINT"))
     light.location.z, light.data.shadow_soft_size = 0.65, 0.4
-    for child in (ring, runes, light):
+    has_lamp = attachments.LAMP in attachments.of(portal)
+    for child in (ring, runes, *[light] * (not has_lamp)):
         portal.users_collection[0].objects.link(child)
         child.parent = portal
     runes.visible_shadow = False
-    for child in (runes, light):
-        linked_lights.follow(child, owner_of(portal))
+    linked_lights.follow(runes, owner_of(portal))
+    if has_lamp:
+        bpy.data.batch_remove([light, light.data])
+    else:
+        linked_lights.follow(light, owner_of(portal))
 
 
 def _courtyard() -> Object:

@@ -32,10 +32,17 @@ def primaries() -> Pixels:
 
 def converted(effect: Effect, values: Values, matrix: Pixels) -> dict[str, Value]:
     """With each color times `matrix`."""
-    colors = (p.key for p in effect.params if p.type is ParamType.COLOR and p.key in values)
-    if np.array_equal(matrix, REC709):
-        return dict(values)
-    return {**values, **{k: tuple(np.maximum(values[k] @ matrix, 0).tolist()) for k in colors}}
+
+    def times(rgb: Value) -> tuple[float, ...]:
+        return tuple(np.maximum(rgb @ matrix, 0).tolist())
+
+    found = dict(values)
+    for key in () if np.array_equal(matrix, REC709) else values:
+        if key in effect.gradients:
+            found[key] = tuple((place, times(rgb)) for place, rgb in values[key])
+        elif effect.by_key[key].type is ParamType.COLOR:
+            found[key] = times(values[key])
+    return found
 
 
 def to_rec709() -> Pixels:

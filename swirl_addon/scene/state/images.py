@@ -16,6 +16,7 @@ from .owner import FORMAT, FORMAT_KEY, PREFIX, Owner, declare_param
 
 SHOWN_KEY = "swirl_images"
 RECIPE_KEY = "swirl_recipe"
+_WORLDS = (Role.SKY, Role.HAZE)  # which each scene supplies
 _READINGS_KEY = "swirl_readings"
 _UNREAD = Texture("unread", TextureKind.NOISE, Placeholder.BLANK)
 
@@ -78,7 +79,11 @@ def with_recipe(recipe: Sequence[Value]) -> Image | None:
 
 def chosen(owner: Owner, effect: Effect) -> dict[str, Image]:
     """The images that the user has put in place of generated ones."""
-    found = {texture.key: owner.get(texture.key) for texture in effect.textures if texture.label}
+    found = {
+        texture.key: owner.get(texture.key)
+        for texture in effect.textures
+        if texture.role not in _WORLDS
+    }
     return {key: image for key, image in found.items() if isinstance(image, bpy.types.Image)}
 
 
@@ -115,7 +120,7 @@ def in_use(owner: Owner, effect: Effect, values: Values) -> dict[str, Shown]:
     users = chosen(owner, effect)
     return {
         t.key: _as_chosen(owner, t.key, users[t.key])
-        if t.key in users
+        if t.key in users and (t.label or t.is_shown(values))
         else Shown(generated(t if t.is_shown(values) else _UNREAD, values))
         for t in effect.textures
         if t.key != effect.frame_key or t.key in users

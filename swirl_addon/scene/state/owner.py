@@ -92,6 +92,8 @@ def tooltip(param: Param) -> str:
 
 
 def _stored(param: Param, value: Value) -> Value:
+    if param.type is ParamType.GRADIENT:
+        return [float(number) for place, rgb in value for number in (place, *rgb)]
     return param.index(value) if param.type is ParamType.ENUM else value
 
 
@@ -108,7 +110,7 @@ def declare_param(owner: ID, param: Param, keep_default: bool = False) -> None:
     ui |= {} if keep_default else {"default": default}
     if param.type is ParamType.ENUM:
         ui["items"] = [(*choice, index) for index, choice in enumerate(param.choices)]
-    elif param.type is not ParamType.BOOL:
+    elif param.type not in (ParamType.BOOL, ParamType.GRADIENT):
         number = int if param.type is ParamType.INT else float
         ends = map(number, (*param.limits, *(param.slider or param.limits)))
         ui |= zip(("min", "max", "soft_min", "soft_max"), ends, strict=True)
@@ -155,6 +157,9 @@ def read(owner: Owner, effect: Effect) -> tuple[dict[str, Value], Uniforms]:
     for param in effect.options:
         if param.choices and not isinstance(values[param.key], str):
             values[param.key] = param.choice_at(values[param.key]).id
+    for key in (key for key in effect.gradients if key in stored):
+        rows = zip(*[iter(stored[key])] * 4, strict=False)
+        values[key] = tuple((place, tuple(rgb)) for place, *rgb in rows)
     derived = {}
     for key, rest in effect.derived.items():
         value = stored.get(PREFIX + key, rest)

@@ -10,21 +10,24 @@ from bpy.types import Material, NodeSocket, NodeTree, ShaderNodeTree
 
 from ... import compat
 from ...compiler.graph import Function, Node
-from ...compiler.linking import defines, link, with_clamped_inputs
+from ...compiler.linking import SHUTTER, defines, link, with_clamped_inputs
 from ...model.effect import Effect, Options, Target
 from ...model.textures import TextureKind
-from ..animation.drivers import drive_from, driver_of
+from ..animation import clock
+from ..animation.drivers import Variable, drive, drive_from, driver_of
 from ..nodes import image_nodes
 from ..nodes.builder import NodeBuilder, Wire
-from ..nodes.generated import edited_in
+from ..nodes.generated import edited_in, shared_group
 from ..nodes.groups import GroupLibrary
 from ..nodes.writer import NodeWriter, Wires
 from ..state.images import Shown
+from ..state.owner import path_of
 from . import meshes, still
 
 # On the group's node, whose stamp they are: what each socket stands for, whatever its label.
 INPUTS_KEY, OUTPUTS_KEY = "swirl_inputs", "swirl_outputs"
 OUTPUTS = {"emission": "fx_emitted", "transparency": "fx_transmitted", "alpha": "fx_alpha"}
+_SUPPLIED = ("uv", "u_aspect", "u_slope", SHUTTER)  # by nodes, where the others have drivers
 _OPTIONAL_OUTPUTS = ("mask", "radial", "pattern")
 
 
@@ -42,15 +45,22 @@ def new_material(name: str) -> Material:
     return material
 
 
-def _sample(
+def sample(
     effect: Effect, images: Mapping[str, Shown], writer: NodeWriter, key: str, uv: Wire
 ) -> Wires:
-    is_noise, (image, reading) = effect.texture(key).kind is TextureKind.NOISE, images[key]
-    extension, at = "REPEAT" if is_noise else "EXTEND", image_nodes.in_file(writer, uv, reading)
-    node = writer.add("ShaderNodeTexImage", [at], image=image, extension=extension)
-    image_nodes.play(cast(bpy.types.ShaderNodeTexImage, node).image_user, reading)
+    kind, (image, reading) = effect.texture(key).kind, images[key]
+    extension = "REPEAT" if kind is TextureKind.NOISE else "EXTEND"
+    at = image_nodes.in_file(writer, uv, reading)
+    if writer.tree.type == "GEOMETRY":
+        node = writer.add("GeometryNodeImageTexture", [image, at], extension=extension)
+    else:
+        node = writer.add("ShaderNodeTexImage", [at], image=image, extension=extension)
+        image_nodes.play(cast(bpy.types.ShaderNodeTexImage, node).image_user, reading)
     color, alpha = node.outputs
-    if is_noise:
+    if kind is TextureKind.STRIP:
+        cast(bpy.types.ShaderNodeTexImage, node).interpolation = "Closest"  # and so without mips
+        return color, 1.0
+    if kind is TextureKind.NOISE:
         return writer.vector_math("DOT_PRODUCT", color, (1 / 3,) * 3), None
     return writer.scale(color, alpha), alpha
 
@@ -59,7 +69,7 @@ def _sample(
 def _surface(effect: Effect, options: Options, wired: frozenset[str]) -> Function:
     """An input that is wired stays while the options leave it unused, so that its link does."""
     hooks = {name: f"EFFECT_{name}" for name in _OPTIONAL_OUTPUTS if defines(effect, name)}
-    function = with_clamped_inputs(effect, link(effect, options), OUTPUTS | hooks)
+    function = with_clamped_inputs(effect, link(effect, options), OUTPUTS | hooks, blurred=True)
     unused = wired - {node.data for node in function.inputs}
     idle = (
         Node("input", w, data=f"u_{k}") for k, w in effect.uniforms.items() if f"u_{k}" in unused
@@ -85,7 +95,7 @@ def refresh_nodes(
 ) -> None:
     """Puts in the group for these options and images. One that the user has edited is replaced
     only by force."""
-    library = GroupLibrary("ShaderNodeTree", effect, images, partial(_sample, effect, images))
+    library = GroupLibrary("ShaderNodeTree", effect, images, partial(sample, effect, images))
     for node in effect_nodes(material) if Target.NODES in effect.targets else ():
         wired = ((key, socket) for key, socket in inputs_of(node).items() if socket.is_linked)
         sources = {key: socket.links[0].from_socket for key, socket in wired}
@@ -117,7 +127,12 @@ def _swap(
     for key, socket in zip(keys, node.inputs, strict=True):
         if source := sources.get(key) or _own_source(nodes, key):
             nodes.connect(source, socket)
-        if key not in ("uv", "u_aspect"):
+            if key not in sources:
+                source.node.location = (
+                    node.location.x - 220,
+                    node.location.y - 130 * _SUPPLIED.index(key),
+                )
+        if key not in _SUPPLIED:
             drive_from(socket, material, effect, key.removeprefix("u_"))
     outputs = dict(zip(function.outputs, node.outputs, strict=True))
     for key, reader in readers:
@@ -128,9 +143,30 @@ def _swap(
         still.add_nodes(material)
 
 
+def _fill_shutter(group: NodeTree) -> None:
+    """Renders blur no shader, so each sample takes a moment of its own. Cycles drops these nodes
+    while motion blur is off."""
+    group.interface.new_socket("Seconds", in_out="OUTPUT", socket_type="NodeSocketFloat")
+    nodes = NodeBuilder(group)
+    chance = nodes.add("ShaderNodeTexWhiteNoise", [nodes.add("ShaderNodeNewGeometry").outputs[0]])
+    moment = nodes.math("ADD", chance.outputs[0], 0.0)
+    seconds = nodes.math("MULTIPLY", moment, 0.0)
+    names = ("use_motion_blur", "motion_blur_shutter", "fps_base", "fps", "motion_blur_position")
+    on, shutter, base, fps, position = (Variable(None, f"render.{name}") for name in names)
+    scale = Variable(None, path_of(clock.SCENE_TIME_SCALE), 1.0)
+    drive(moment.node.inputs[1], "default_value", "-0.5*(at==0)-(at==2)", at=position)
+    length = {"on": on, "shutter": shutter, "base": base, "fps": fps, "scale": scale}
+    drive(seconds.node.inputs[1], "default_value", "on*shutter*base/fps*scale", **length)
+    nodes.add("NodeGroupOutput", [seconds])
+
+
 def _own_source(nodes: NodeBuilder, key: str) -> NodeSocket | None:
-    if key == "u_aspect":
-        return meshes.aspect_node(nodes)
+    if key == SHUTTER:
+        group = shared_group("Shutter", "ShaderNodeTree", "shutter 1", _fill_shutter)
+        return nodes.add("ShaderNodeGroup", node_tree=group, label="Shutter").outputs[0]
+    makers = {"u_aspect": meshes.aspect_node, "u_slope": meshes.slope_node}
+    if key in makers:
+        return makers[key](nodes)
     return nodes.add("ShaderNodeTexCoord").outputs["UV"] if key == "uv" else None
 
 
@@ -158,8 +194,10 @@ def is_rewired(material: Material) -> bool:
     """Whether the user's own nodes change what the effect's parameters give."""
 
     def is_own(key: str, source: NodeSocket) -> bool:
-        if key == "u_aspect":
+        if key != "uv" and key in _SUPPLIED:
             return source.node.type in ("GROUP", "ATTRIBUTE")
+        if getattr(source.node, "uv_map", "") == meshes.PROJECTED_UVS:
+            return True
         return key == "uv" and source.node.type == "TEX_COORD" and source.identifier == "UV"
 
     node = next((n for n in effect_nodes(material) if is_shown_plainly(material, n)), None)
@@ -170,3 +208,15 @@ def is_rewired(material: Material) -> bool:
 def lacks_drivers(material: Material) -> bool:
     sockets = (s for node in effect_nodes(material) for s in node.inputs if not s.is_linked)
     return not all(driver_of(s.id_data, s.path_from_id("default_value")) for s in sockets)
+
+
+def read_projected_uvs(material: Material) -> None:
+    nodes = NodeBuilder(material.node_tree)
+    for socket in (inputs_of(node)["uv"] for node in effect_nodes(material)):
+        if (old := _source(socket)) and old.node.type == "TEX_COORD":
+            new = nodes.add(
+                "ShaderNodeUVMap", uv_map=meshes.PROJECTED_UVS, location=old.node.location
+            )
+            nodes.connect(new.outputs[0], socket)
+            if not any(each.is_linked for each in old.node.outputs):
+                nodes.tree.nodes.remove(old.node)

@@ -1,5 +1,7 @@
 """Any mesh that carries a surface effect: its UVs, and what Keep Round knows of them."""
 
+from collections.abc import Iterator
+
 import bpy
 import numpy as np
 from bpy.types import Mesh, MeshUVLoopLayer, NodeSocket, NodeTree, Object
@@ -14,7 +16,9 @@ from ..state.owner import Owner, effect_of, materials_of
 # On the object: how far a step in u, and one in v, go along each of its axes.
 AXIS_KEYS = ("swirl_u_axis", "swirl_v_axis")
 OLD_ASPECT_KEY = "swirl_aspect"  # which a linked material of format 1 reads
+PROJECTED_UVS = "Swirl FX"  # made where a mesh's own will not do
 _FACES_MEASURED = 64
+_FLATNESS = 0.02  # as a fraction of the surface's size
 
 
 def has_effect(obj: Object) -> bool:
@@ -22,7 +26,8 @@ def has_effect(obj: Object) -> bool:
 
 
 def render_uvs(mesh: Mesh) -> MeshUVLoopLayer | None:
-    return next((layer for layer in mesh.uv_layers if layer.active_render), None)
+    active = (layer for layer in mesh.uv_layers if layer.active_render)
+    return mesh.uv_layers.get(PROJECTED_UVS) or next(active, None)
 
 
 def array_of(
@@ -33,25 +38,50 @@ def array_of(
     return values.reshape(-1, width)
 
 
-def loops_with(obj: Object, material: Owner) -> NDArray[np.intp]:
+def uv_plane(
+    obj: Object, material: Owner, mesh: Mesh | None = None
+) -> tuple[NDArray[np.float64], bool] | None:
+    """4 × 3: from UV to the object's space, as near as a plane can be. With it, whether the faces
+    of that material do lie flat and evenly mapped."""
+    mesh = mesh or obj.data
+    if (
+        obj.data.is_editmode
+        or not (uvs := render_uvs(mesh))
+        or not (loops := loops_with(obj, material, mesh)).size
+    ):
+        return None
+    corners = loops[:: len(loops) // (4 * _FACES_MEASURED) + 1].tolist()
+    flat = np.array([(*uvs.uv[loop].vector, 1) for loop in corners])
+    solid = np.array([(*mesh.vertices[mesh.loops[loop].vertex_index].co, 1) for loop in corners])
+    fit = np.linalg.lstsq(flat, solid, rcond=None)[0]
+    return fit.T, bool(np.abs(flat @ fit - solid).max() <= _FLATNESS * np.ptp(solid, axis=0).max())
+
+
+def loops_with(obj: Object, material: Owner, mesh: Mesh | None = None) -> NDArray[np.intp]:
     """The corners of the faces that have this material."""
-    faces, last = obj.data.polygons, len(obj.material_slots) - 1
+    faces, last = (mesh or obj.data).polygons, len(obj.material_slots) - 1
     slots = [index for index, each in enumerate(materials_of(obj)) if each == material]
     has_it = np.isin(np.minimum(array_of(faces, "material_index", 1, np.int32), last), slots)
     return np.flatnonzero(has_it.ravel().repeat(array_of(faces, "loop_total", 1, np.int32).ravel()))
 
 
-def project_uvs(mesh: Mesh) -> None:
+def seen_along(places: NDArray[Value], normal: NDArray[Value]) -> NDArray[Value]:
+    """From the front of a plane, upright."""
+    across = np.cross((0, 1, 0) if abs(normal[2]) > 0.9 else (0, 0, 1), normal)
+    return np.asarray(
+        places @ np.array([across, np.cross(normal, across)]).T / np.linalg.norm(across)
+    )
+
+
+def project_uvs(mesh: Mesh, name: str = "UVMap") -> None:
     """Gives it a UV map, as seen from the front of its largest face, upright."""
     normal = max(mesh.polygons, key=lambda face: face.area).normal
-    across = np.cross((0, 1, 0) if abs(normal.z) > 0.9 else (0, 0, 1), normal)
     corners = array_of(mesh.loops, "vertex_index", 1, np.int32).ravel()
-    flat = (
-        array_of(mesh.vertices, "co", 3, np.float32)[corners]
-        @ np.array([across, np.cross(normal, across)]).T
-    )
+    flat = seen_along(array_of(mesh.vertices, "co", 3, np.float32)[corners], np.array(normal))
     uvs = (flat - flat.min(axis=0)) / np.maximum(np.ptp(flat, axis=0), 1e-9)
-    mesh.uv_layers.new().uv.foreach_set("vector", uvs.astype(np.float32).ravel())
+    (mesh.uv_layers.get(name) or mesh.uv_layers.new(name=name)).uv.foreach_set(
+        "vector", uvs.astype(np.float32).ravel()
+    )
     mesh.update()
 
 
@@ -88,17 +118,38 @@ def aspect_of(obj: Object, matrix: Matrix) -> float:
     return round(width / height, 4) if height else 1.0
 
 
-def _fill_aspect(group: NodeTree) -> None:
-    group.interface.new_socket("Aspect", in_out="OUTPUT", socket_type="NodeSocketFloat")
-    nodes, lengths = NodeBuilder(group), []
+def _world_axes(nodes: NodeBuilder) -> Iterator[NodeSocket]:
     for key in AXIS_KEYS:
         axis = nodes.add("ShaderNodeAttribute", attribute_type="OBJECT", attribute_name=key)
         spaces = {"convert_from": "OBJECT", "convert_to": "WORLD", "vector_type": "VECTOR"}
-        placed = nodes.add("ShaderNodeVectorTransform", [axis.outputs["Vector"]], **spaces)
-        lengths.append(nodes.vector_math("LENGTH", placed.outputs[0]))
+        yield nodes.add("ShaderNodeVectorTransform", [axis.outputs["Vector"]], **spaces).outputs[0]
+
+
+def _fill_aspect(group: NodeTree) -> None:
+    group.interface.new_socket("Aspect", in_out="OUTPUT", socket_type="NodeSocketFloat")
+    nodes = NodeBuilder(group)
+    lengths = [nodes.vector_math("LENGTH", axis) for axis in _world_axes(nodes)]
     nodes.add("NodeGroupOutput", [nodes.math("DIVIDE", *lengths)])
 
 
 def aspect_node(nodes: NodeBuilder) -> NodeSocket:
     group = shared_group("UV Aspect", "ShaderNodeTree", "aspect 1", _fill_aspect)
     return nodes.add("ShaderNodeGroup", node_tree=group, label="UV Aspect").outputs[0]
+
+
+def _fill_slope(group: NodeTree) -> None:
+    group.interface.new_socket("Slope", in_out="OUTPUT", socket_type="NodeSocketVector")
+    nodes = NodeBuilder(group)
+    seen = nodes.add("ShaderNodeNewGeometry").outputs
+    axes = [*(nodes.vector_math("NORMALIZE", axis) for axis in _world_axes(nodes)), seen["Normal"]]
+    across, up, out = (nodes.vector_math("DOT_PRODUCT", seen["Incoming"], axis) for axis in axes)
+    steepness = nodes.math("DIVIDE", -1.0, nodes.math("MAXIMUM", nodes.math("ABSOLUTE", out), 0.05))
+    nodes.add(
+        "NodeGroupOutput",
+        [nodes.scale(nodes.add("ShaderNodeCombineXYZ", [across, up]).outputs[0], steepness)],
+    )
+
+
+def slope_node(nodes: NodeBuilder) -> NodeSocket:
+    group = shared_group("View Slope", "ShaderNodeTree", "slope 1", _fill_slope)
+    return nodes.add("ShaderNodeGroup", node_tree=group, label="View Slope").outputs[0]

@@ -16,8 +16,7 @@ from ...compiler.linking import link, with_clamped_inputs
 from ...compiler.targets.driver_expression import expression
 from ...compiler.targets.numpy_kernel import evaluate
 from ...model.effect import Effect, Options
-from ...model.parameters import Role, Value
-from ...model.ramps import PROGRESS
+from ...model.parameters import Role, Value, Values
 from ..animation import fcurves, ramp_state
 from ..animation.drivers import Variable, drive, driven_terms, driver_of, variables_of
 from ..animation.timelines import keyed_state
@@ -188,24 +187,29 @@ def _reach(effect: Effect, options: Options) -> Function:
     return function_of("reach", {"reach": reach.node})
 
 
-def refresh_reach(material: Owner, effect: Effect, options: Options) -> None:
+def refresh_reach(material: Owner, effect: Effect, values: Values) -> None:
     """A driver makes room for the effect. Keys count ahead, so that the size holds still."""
     if not effect.bounded:
         return
-    keyed, reach = fcurves.keyed(material), _reach(effect, options)
-    moves = (PROGRESS.key, 0) in keyed or PROGRESS.key in fcurves.indirectly_animated(material)
-    ramps, keys = ramp_state.ramps_of(material), [n.data.removeprefix("u_") for n in reach.inputs]
-    stored = {f"{key}_peak": curve.peak * moves for key, curve in ramps.curves.items()}
+    if not values.get("fit", True):
+        if driver_of(material, path_of(REACH_KEY)):
+            material.driver_remove(path_of(REACH_KEY))
+        store(material, REACH_KEY, 1.0)
+        return
+    keyed, reach = fcurves.keyed(material), _reach(effect, effect.chosen(values))
+    keys = [node.data.removeprefix("u_") for node in reach.inputs]
+    stored = {f"{key}_peak": peak for key, peak in ramp_state.peaks(material).items()}
     stored = {key: peak for key, peak in stored.items() if key in keys} | {"keyed_reach": 1.0}
     if curves := [curve for (key, _), curve in keyed.items() if key in keys]:
         frames = fcurves.sample_frames(curves)
         for frame in np.union1d(
             frames[:: len(frames) // 100 + 1], fcurves.key_frames(curves)[:100]
         ):
-            values, derived = keyed_state(material, effect, frame)
+            then, derived = keyed_state(material, effect, frame)
             given = {
                 key: np.ravel(value).tolist()
-                for key, value in {**values, **derived, **stored}.items()
+                for key, value in {**then, **derived, **stored}.items()
+                if key in keys
             }
             stored["keyed_reach"] = evaluate(reach, given)[0][0]
     for key, number in stored.items():

@@ -52,7 +52,9 @@ def _drawn(material: Material, effect: Effect) -> Image:
         return found
     compat.expose_bundled_modules()
     pixels = {k: image_files.baked_pixels(*s, s.reading.start, 2 * _SIDE) for k, s in own.items()}
-    timeline = steady(effect, color.converted(effect, values, color.to_rec709()))
+    timeline = steady(
+        effect, color.converted(effect, values, color.to_rec709()) | {"use_sparks": False}
+    )
     backdrop = Backdrop.IMAGE if Role.IMAGE in effect.roles else Backdrop.NONE
     settings = replace(_SETTINGS, size=(_SIDE, _SIDE), backdrop=backdrop)
     plan = make_plan(

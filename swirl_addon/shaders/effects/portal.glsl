@@ -1,28 +1,74 @@
 // SPDX-License-Identifier: MIT
 // Two layers of noise that scroll in polar coordinates, inside a rim and round a core.
+// A point `p` is measured so that the outline spans -1 to 1.
 
 const float PORTAL_EXTENT = 1.12;
 // The second layer's zoom, and its fraction of the spin and of the inward flow.
 const vec3 PORTAL_SECOND = vec3(0.7, -0.6 * 1.3, 1.3);
+const float PORTAL_TRACED = 0.65;  // how much of a trace goes to drawing the ring
 
 vec2 portal_offset(vec2 uv) {
-    vec2 from_center = (uv - 0.5) * u_reach - (u_center - 0.5);
-    return from_center * fx_scale() * (2.0 * PORTAL_EXTENT);
+    vec2 span = fx_scale() * (2.0 * PORTAL_EXTENT);
+    return uv * (span * u_reach) - (0.5 * u_reach + u_center - 0.5) * span;
 }
 
-// The angle, the radius, and the angle again with its seam on the opposite side.
-vec3 portal_polar(vec2 uv) {
-    vec2 p = portal_offset(uv);
-    float turns = fx_turns(p);
+float portal_growth(float opened) {
+    float left = 1.0 - min(opened / 0.22, 1.0);
+    return u_opening == OPENING_BURST ? 1.0 - left * left * left : 1.0;
+}
+
+vec2 portal_point(vec2 uv) {
+    return portal_offset(uv) / max(u_radius * portal_growth(u_opened), FX_TINY);
+}
+
+// Half the width and the height of a tear.
+vec2 portal_slit(float opened) {
+    float pulled = max(opened - 0.25, 1e-4) / 0.75;
+    return vec2(outline_half().x * 1.4 * pulled * pulled + 3.0 * pow(pulled, 10.0), 3.0 * opened + 1e-3);
+}
+
+// The outline's edge coordinate, or that of a tear or a burn within it, which the rim then follows.
+float portal_edge(vec2 p, float opened) {
+    float edge = outline_edge(p);
+    if (u_opening == OPENING_TEAR) {
+        vec2 slit = portal_slit(opened);
+        float across = abs(p.x - 0.09 * outline_zigzag(0.8 * p.y));
+        float wide = (slit.x + 0.05) * (1.0 - fx_square(p.y / slit.y)) * (1.0 + 0.3 * outline_zigzag(p.y + 5.0));
+        return max(edge, u_rim_position + (across - wide + 0.05) / outline_depth());
+    }
+    if (u_opening == OPENING_BURN) {
+        float fuel = length(p / outline_half()) + 1.1 * (t_noise(0.3 * p + 0.5) - u_noise_mean);
+        return max(edge, u_rim_position + 0.6 * (fuel + 0.45 - 1.4 * sqrt(opened + 1e-4) - 2.6 * pow(opened + 1e-4, 8.0)));
+    }
+    if (u_opening == OPENING_BURST) {
+        float billow = max(t_noise(0.35 * p / (0.4 + opened) + 0.5) - 0.3, 0.0);
+        return edge + 0.9 * billow * (1.0 - smoothstep(0.1, 0.55, opened));
+    }
+    return edge;
+}
+
+// The angle, the radius, and the angle again with its seam on the opposite side. The middle of a
+// layer lies `depth` behind the opening.
+vec3 portal_polar(vec2 p, float depth) {
+    vec2 q = p;
+    if (u_use_parallax == ON) {
+        vec2 shift = u_slope * (u_depth * depth);
+        q += shift * (outline_narrowest() * max(1.0 - outline_radius(p), 0.0) / (1.0 + 0.8 * length(shift)));
+    }
+    float turns = fx_turns(q / outline_half());
     float other = u_seam_fix == ON ? turns + step(turns, 0.5) : turns;
-    return vec3(turns, length(p) / max(u_radius, FX_TINY), other);
+    float r = outline_radius(q);
+    if (u_opening == OPENING_BURST) {
+        r += 0.05 * (1.0 - u_opened) * sin(22.0 * min(r, 2.0) - 30.0 * u_opened) * min(3.0 * r, 1.0);
+    }
+    return vec3(turns, r, other);
 }
 
 // Where a layer reads the noise before it scrolls: u, v, and u with the other seam.
 vec3 portal_swirl(vec3 polar, float zoom) {
-    float r = zoom * min(polar.y, 2.0);
-    float wind = u_twist * (u_twist_mode == TWIST_MODE_LOG ? log(max(r, 1e-3)) : r);
-    return vec3(polar.x * u_arms + wind, r * u_radial_tiling, polar.z * u_arms + wind);
+    float r = min(polar.y, 2.0);
+    float wind = u_twist_mode == TWIST_MODE_LOG ? u_twist * log(max(zoom * r, 1e-3)) : r * (zoom * u_twist);
+    return vec3(polar.x * u_arms + wind, r * (zoom * u_radial_tiling), polar.z * u_arms + wind);
 }
 
 float portal_near_seam(vec3 polar) {
@@ -44,9 +90,16 @@ float portal_layer(vec3 polar, float zoom, float spin_gain, float inward_gain) {
     return fx_dissolve(outgoing, incoming, u_noise_mean, u_loop_phase);
 }
 
-vec2 portal_layers(vec3 polar) {
-    float second = portal_layer(polar, PORTAL_SECOND.x, PORTAL_SECOND.y, PORTAL_SECOND.z);
-    return vec2(portal_layer(polar, 1.0, 1.0, 1.0), second);
+vec3 portal_second_polar(vec2 p) {
+    return u_use_parallax == ON ? portal_polar(p, 2.5) : portal_polar(p, 1.0);
+}
+
+vec2 portal_layers(vec2 p) {
+    float first = portal_layer(portal_polar(p, 1.0), 1.0, 1.0, 1.0);
+    if (u_use_second_layer == OFF) {
+        return vec2(first, 0.5);
+    }
+    return vec2(first, portal_layer(portal_second_polar(p), PORTAL_SECOND.x, PORTAL_SECOND.y, PORTAL_SECOND.z));
 }
 
 float portal_density(vec2 layers) {
@@ -54,27 +107,63 @@ float portal_density(vec2 layers) {
 }
 
 float portal_wisps(float r, vec2 layers) {
-    float hollow = smoothstep(0.4 * u_hollow - 0.002, u_hollow - 0.001, r);
+    float hollow = u_hollow > 0.0 ? smoothstep(0.4 * u_hollow - 0.002, u_hollow - 0.001, r) : 1.0;
     return pow(max(portal_density(layers), FX_TINY), u_contrast) * hollow;
 }
 
-float portal_disc(float r) {
-    return 1.0 - smoothstep(1.0 - u_edge_softness, 1.0, r);
+float portal_bell(float x) {
+    return exp(-min(x * x, 60.0));
 }
 
-vec4 portal_shade(float r, vec2 layers) {
+// How much of the inside shows, and of the rim, and what the opening adds to the rim's brightness.
+vec3 portal_revealed(vec2 p) {
+    if (u_opening != OPENING_TRACE) {
+        return vec3(1.0, 1.0, 0.0);
+    }
+    float behind = 1.02 * u_opened / PORTAL_TRACED - outline_along(p);
+    float drawn = smoothstep(0.0, 0.02, behind);
+    float filled = smoothstep(PORTAL_TRACED, 1.0, u_opened);
+    float inside = smoothstep(0.0, 0.5, outline_radius(p) - 1.1 + 1.6 * filled);
+    return vec3(inside * drawn, drawn, 2.5 * drawn * exp(-14.0 * max(behind, 0.0)) * (1.0 - filled));
+}
+
+float portal_disc(vec2 p) {
+    return smoothstep(-1.0, u_edge_softness - 1.0, -portal_edge(p, u_opened)) * portal_revealed(p).x;
+}
+
+// The white water of a burst, which clears from the middle outward.
+float portal_foam(float r, vec2 layers) {
+    float left = 1.0 - smoothstep(0.12, 0.8, u_opened);
+    return 0.9 * left * max(layers.x, layers.y) * smoothstep(-0.3, 0.5, r - 2.2 * (u_opened - 0.25));
+}
+
+vec4 portal_shade(vec2 p, vec2 layers) {
+    float r = portal_second_polar(p).y;
+    float edge = portal_edge(p, u_opened);
+    vec3 revealed = portal_revealed(p);
     float density = portal_density(layers);
-    float pattern = portal_wisps(r, layers);
-    float disc = portal_disc(r);
-    float torn = r - u_rim_turbulence * 0.3 * (layers.x - u_noise_mean);
-    float rim = exp(-min(fx_square((torn - u_rim_position) / u_rim_width), 60.0))
-        * mix(1.0, 2.5 * density * density, u_rim_turbulence);
-    float core = exp(-min(fx_square(r / u_core_size), 60.0));
-    vec3 tint = mix(u_color_inner, u_color_outer, clamp(1.2 * r, 0.0, 1.0));
-    float strength = u_radius > 0.0 ? u_strength : 0.0;
-    float window = 1.0 - smoothstep(1.0, PORTAL_EXTENT, r);
-    vec3 emission = tint * (pattern * disc + u_rim_gain * rim) + u_color_inner * (u_core_gain * core);
-    return vec4(emission * (strength * window), u_opacity * disc * min(strength, 1.0));
+    float pattern = portal_wisps(r, layers) * u_pattern_gain + (u_opening == OPENING_BURST ? portal_foam(r, layers) : 0.0);
+    float disc = portal_disc(p);
+    float torn = edge - u_rim_position - u_rim_turbulence * 0.3 * (layers.x - u_noise_mean);
+    float rim = portal_bell(torn / u_rim_width)
+        * (mix(1.0, 2.5 * density * density, u_rim_turbulence) * revealed.y + revealed.z);
+    float is_inside = u_outline == OUTLINE_CIRCLE && u_opening == OPENING_GROW ? 1.0 : disc;
+    float core = portal_bell(r / u_core_size) * u_core_gain * is_inside;
+    float glow = pattern * disc + u_rim_gain * rim;
+    float strength = u_radius > 0.0 && (u_opening == OPENING_GROW || u_opened > 0.0) ? u_strength : 0.0;
+    float window = smoothstep(-PORTAL_EXTENT, -1.0, -edge);
+    float alpha = disc * (u_opacity * min(strength, 1.0));
+    if (u_coloring == COLORING_COLORS) {
+        vec3 tint = mix(u_color_inner, u_color_outer, min(1.2 * r, 1.0));
+        return vec4((tint * glow + u_color_inner * core) * (strength * window), alpha);
+    }
+    float flash = 0.15 * max(u_strength_ramp - 3.0, 0.0) * portal_bell(1.5 * r);
+    float heat = (glow + core + flash) * window;
+    if (u_coloring == COLORING_RADIUS) {
+        return vec4(fx_hot(r, heat) * (heat * strength), alpha);
+    }
+    heat *= min(strength, 1.0);
+    return vec4(fx_hot(heat, heat) * (max(disc * min(strength, 1.0), min(10.0 * heat, 1.0)) * max(strength, 1.0)), alpha);
 }
 
 vec3 portal_debug(vec3 polar) {
@@ -95,11 +184,11 @@ vec3 portal_debug(vec3 polar) {
 }
 
 vec4 portal_color(vec2 uv) {
-    vec3 polar = portal_polar(uv);
+    vec2 p = portal_point(uv);
     if (u_debug != DEBUG_OFF) {
-        return vec4(portal_debug(polar), 1.0);
+        return vec4(portal_debug(portal_polar(p, 1.0)), 1.0);
     }
-    return portal_shade(polar.y, portal_layers(polar));
+    return portal_shade(p, portal_layers(p));
 }
 
 // The rest are hooks: see lib/hooks.glsl.
@@ -109,29 +198,72 @@ float portal_bounds() {
 }
 
 float portal_radial(vec2 uv) {
-    return portal_polar(uv).y;
+    return outline_radius(portal_point(uv));
 }
 
 float portal_mask(vec2 uv) {
-    return portal_disc(portal_radial(uv));
+    return portal_disc(portal_point(uv));
 }
 
 float portal_pattern(vec2 uv) {
-    vec3 polar = portal_polar(uv);
-    return portal_wisps(polar.y, portal_layers(polar));
+    vec2 p = portal_point(uv);
+    return portal_wisps(portal_second_polar(p).y, portal_layers(p));
 }
 
 vec4 portal_coordinates(vec2 uv) {
-    vec3 polar = portal_polar(uv);
+    vec2 p = portal_point(uv);
     vec2 scroll = vec2(-fx_traveled(u_spin_phase).x, fx_traveled(u_inward_phase).x);
-    vec2 second = portal_swirl(polar, PORTAL_SECOND.x).xy + PORTAL_SECOND.yz * scroll;
-    return vec4(portal_swirl(polar, 1.0).xy + scroll, second);
+    vec2 second = portal_swirl(portal_second_polar(p), PORTAL_SECOND.x).xy + PORTAL_SECOND.yz * scroll;
+    return vec4(portal_swirl(portal_polar(p, 1.0), 1.0).xy + scroll, second);
 }
 
 vec2 portal_layer_values(vec2 uv) {
-    return portal_layers(portal_polar(uv));
+    return portal_layers(portal_point(uv));
 }
 
 vec4 portal_from_layers(vec2 uv, vec2 layers) {
-    return portal_shade(portal_polar(uv).y, layers);
+    return portal_shade(portal_point(uv), layers);
+}
+
+float portal_light() {
+    return u_strength * u_radius * (u_opening == OPENING_GROW ? 1.0 : u_opened);
+}
+
+// `born` is the radius, the strength and the opening at the time.
+vec4 portal_rim(vec2 random, vec3 born) {
+    float along = random.x;
+    float vigor = 1.0;
+    if (u_opening == OPENING_TRACE) {
+        // Most fly from the head, until it has come round.
+        float head = born.z / PORTAL_TRACED;
+        along = min(head, 1.0) * (head < 1.0 && random.y < 0.6 ? 1.0 - 0.01 * along : along);
+    }
+    if (u_opening == OPENING_BURST) {
+        vigor = 1.0 + 2.0 * (1.0 - smoothstep(0.15, 0.45, born.z));
+    }
+    vec2 p = outline_near(along);
+    vec2 outward = p / 0.88;
+    if (u_opening == OPENING_TEAR) {
+        p *= min(portal_slit(born.z) + vec2(0.03, 0.0), 1.0);
+    }
+    if (u_opening == OPENING_BURN) {
+        p *= min(0.05 + 1.3 * born.z, 1.0);
+    }
+    if (u_outline == OUTLINE_CIRCLE && (u_opening == OPENING_GROW || u_opening == OPENING_TRACE)) {
+        p = outward * u_rim_position;
+    } else {
+        // One of Newton's steps takes it to the rim.
+        float edge = portal_edge(p, born.z);
+        vec2 rise = vec2(portal_edge(p + vec2(0.02, 0.0), born.z), portal_edge(p + vec2(0.0, 0.02), born.z)) - edge;
+        outward = rise / (length(rise) + 1e-4);
+        p -= outward * clamp(0.02 * (edge - u_rim_position) / (length(rise) + 1e-4), -0.35, 0.35);
+    }
+    float is_open = u_opening == OPENING_GROW ? 1.0 : min(50.0 * born.z, 1.0);
+    return vec4(p * (born.x * portal_growth(born.z)), outward * (vigor * is_open));
+}
+
+// Its heat is u.
+vec4 portal_spark_color(vec2 uv) {
+    vec3 plain = mix(u_color_inner, u_color_outer, 0.7) * pow(8.0, uv.x);
+    return vec4((u_coloring == COLORING_COLORS ? plain : fx_hot(uv.x, uv.x)) * u_spark_brightness, 1.0);
 }

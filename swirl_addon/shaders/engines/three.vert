@@ -11,6 +11,8 @@ void main() {
     // The quad covers the screen, at the object's depth.
     gl_Position = vec4(uv * 2.0 - 1.0, clamp(origin.z / w, -0.9999, 0.999999), 1.0);
 #else
+    vec3 ray = isOrthographic ? vec3(0.0, 0.0, -1.0) : (modelViewMatrix * vec4(position, 1.0)).xyz;
+    fx_place = ray * mat3(normalize(modelViewMatrix[0].xyz), normalize(modelViewMatrix[1].xyz), normalize(modelViewMatrix[2].xyz));
     gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
 #endif
 }

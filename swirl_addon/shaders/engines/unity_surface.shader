@@ -36,6 +36,7 @@ struct SwirlVaryings {
     float4 position : SV_POSITION;
     float2 uv : TEXCOORD0;
     float4 color : COLOR;
+    float3 ray : TEXCOORD1;
     UNITY_VERTEX_OUTPUT_STEREO
 };
 
@@ -45,6 +46,7 @@ SwirlVaryings SwirlVertex(SwirlAttributes input) {
     UNITY_INITIALIZE_VERTEX_OUTPUT_STEREO(output);
     output.position = TransformObjectToHClip(input.position.xyz);
     output.uv = input.uv;
+    output.ray = TransformWorldToObjectDir(-GetWorldSpaceViewDir(TransformObjectToWorld(input.position.xyz)), false);
     output.color = input.color;
     return output;
 }

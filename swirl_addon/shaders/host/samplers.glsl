@@ -42,3 +42,7 @@ vec4 t_KEY(vec2 uv) {
     vec4 color = FX_READ(s_KEY, clamp(fx_in_file(uv, u_KEY_storage), edge, 1.0 - edge));
     return vec4(color.rgb * mix(1.0, color.a, u_KEY_storage.w), color.a);
 }
+
+
+// [strip]
+vec4 t_KEY(vec2 uv) { return texelFetch(s_KEY, ivec2(uv.x * float(textureSize(s_KEY, 0).x), 0), 0); }

@@ -28,9 +28,25 @@ vec4 fx_background_covered(float alpha) {
 }
 
 // [mesh_vertex]
-void main() { fx_uv = uv; gl_Position = fx_matrix * vec4(position, 1.0); }
+void main() {
+    fx_uv = uv;
+    gl_Position = fx_matrix * vec4(position, 1.0);
+    fx_seen = (fx_to_view * vec4(position, 1.0)).xyz;
+    bool is_orthographic = vec3(fx_matrix[0].w, fx_matrix[1].w, fx_matrix[2].w) == vec3(0.0);
+    fx_ray = is_orthographic ? vec3(0.0, 0.0, -1.0) : fx_seen;
+}
+// [slope]
+vec2 fx_slope = vec2(0.0);
 // [mesh_color]
-void main() { fx_out = FX_ENTRY(fx_uv); }
+void main() {
+    vec4 steps = vec4(dFdx(fx_uv), dFdy(fx_uv));
+    float side = steps.x * steps.w < steps.y * steps.z ? -1.0 : 1.0;
+    vec3 across = normalize(side * (dFdx(fx_seen) * steps.w - dFdy(fx_seen) * steps.y) + 1e-20);
+    vec3 up = normalize(side * (dFdy(fx_seen) * steps.x - dFdx(fx_seen) * steps.z) + 1e-20);
+    vec3 ray = normalize(fx_ray);
+    fx_slope = vec2(dot(ray, across), dot(ray, up)) / max(abs(dot(ray, cross(across, up))), 0.05);
+    fx_out = FX_ENTRY(fx_uv);
+}
 // [mesh_depth]
 void main() { fx_out = vec4(0.0); }
 

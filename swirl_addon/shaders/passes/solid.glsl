@@ -2,7 +2,14 @@
 // A material as Solid view shows it, over its dark gray. Solid view has no tone map, so glow gets
 // one here, while an image keeps its own colors.
 
-vec4 fx_solid(vec2 uv) {
+// [surface]
+vec4 fx_solid_surface(vec2 uv) {
     vec4 color = fx_premultiplied(EFFECT_color(uv), 0.06);
     return vec4(u_shows_image == ON ? color.rgb : fx_tonemap_soft(color.rgb), color.a);
+}
+
+
+// [sparks]
+vec4 fx_solid_sparks(vec2 uv) {
+    return vec4(fx_tonemap_soft(EFFECT_spark_color(uv).rgb), 1.0);
 }

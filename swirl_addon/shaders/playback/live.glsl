@@ -3,7 +3,7 @@
 
 // [read_image]
 vec4 fx_KEY_at(vec2 at) {
-    return fx_read_image(t_KEY_stored(at));
+    return fx_read_image(t_KEY_stored(at)) * vec4(vec3(FX_KEY_GAIN), 1.0);
 }
 
 // [read_screen]

@@ -23,3 +23,7 @@ cbuffer StandIn {
 float4 TransformObjectToHClip(float3 place) { return mul(stand_in_matrix, float4(place, 1.0)); }
 float3 TransformWorldToView(float3 place) { return TransformObjectToHClip(place).xyz; }
 float2 GetNormalizedScreenSpaceUV(float4 pixel) { return pixel.xy / _ScreenParams.xy; }
+
+float3 TransformObjectToWorld(float3 position) { return position; }
+float3 TransformWorldToObjectDir(float3 direction, bool doNormalize = true) { return direction; }
+float3 GetWorldSpaceViewDir(float3 position) { return -position; }

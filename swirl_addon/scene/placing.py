@@ -1,0 +1,57 @@
+"""Where a new effect goes, which way it faces, and what it stands on."""
+
+import math
+
+from bpy.types import Context, Object, RegionView3D
+from mathutils import Euler, Matrix, Vector
+
+from ..model.parameters import Menu
+from .surfaces import attachments
+
+_DOWN = Vector((0, 0, -1))
+_CLEARANCE = 0.01  # meters between an effect and the surface that it lies on
+
+
+class Align(Menu):
+    WORLD = "world", "World", "Upright, facing the front"
+    VIEW = "view", "View", "Facing the view"
+    CURSOR = "cursor", "3D Cursor", "Turned as the cursor is"
+    SURFACE = "surface", "Surface", "Flat on the surface under the cursor"
+
+
+def _view(context: Context) -> Matrix:
+    view: RegionView3D | None = getattr(context.space_data, "region_3d", None)
+    camera = context.scene.camera
+    front = Matrix.LocRotScale((0, -10, 0), Euler((math.pi / 2, 0, 0)), None)
+    return view.view_matrix.inverted() if view else camera.matrix_world if camera else front
+
+
+def _hit(
+    context: Context, start: Vector, way: Vector, but: Object | None = None
+) -> tuple[Vector, Vector] | None:
+    """A place and its normal."""
+    depsgraph = context.evaluated_depsgraph_get()
+    while True:
+        _, start, normal, _, hit, _ = context.scene.ray_cast(depsgraph, start + way * 1e-3, way)
+        if not hit or not (hit == but or attachments.KIND_KEY in hit):
+            return (start, normal if normal.dot(way) < 0 else -normal) if hit else None
+
+
+def transform(context: Context, align: Align, scale: float, is_flat: bool) -> Matrix:
+    """Of an object that faces its own +Z if `is_flat`, and otherwise stands on it."""
+    cursor, eye = context.scene.cursor.matrix, _view(context)
+    place, turn = cursor.translation, Euler((math.pi / 2 * is_flat, 0, 0)).to_quaternion()
+    if align in (Align.VIEW, Align.CURSOR):
+        turn = (eye if align is Align.VIEW else cursor).to_quaternion()
+    elif align is Align.SURFACE:
+        way = (place - eye.translation).normalized()
+        if found := _hit(context, place - way * 0.05, way) or _hit(context, place, _DOWN):
+            place, turn = found[0] + found[1] * _CLEARANCE, found[1].to_track_quat("Z", "Y")
+    return Matrix.LocRotScale(place, turn, (scale,) * 3)
+
+
+def floor_under(obj: Object, context: Context) -> float:
+    """The height of whatever lies under it, or else of the grid, or of its own foot."""
+    matrix = obj.matrix_basis
+    found = _hit(context, matrix.translation + matrix.col[2].xyz * 0.05, _DOWN, but=obj)
+    return found[0].z if found else min(matrix.translation.z - matrix.median_scale, 0.0)

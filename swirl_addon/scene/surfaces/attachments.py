@@ -1,0 +1,97 @@
+"""The children that an effect's switches give its object: sparks and a lamp."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import cast
+
+import bpy
+import numpy as np
+from bpy.types import Material, Object, Scene
+from mathutils import Matrix, Vector
+
+from ...compiler.operations import Floats
+from ...model.sparks import has_sparks
+from ..animation.drivers import Variable, drive, targets_of
+from ..state.owner import FORMAT, FORMAT_KEY, effect_of, is_editable, materials_of, require_effect
+from . import linked_lights, meshes, quads, sparks
+
+KIND_KEY = "swirl_attachment"
+SPARKS, LAMP = "sparks", "lamp"
+
+
+def _wanted(obj: Object) -> dict[str, Material]:
+    found: dict[str, Material] = {}
+    for material in materials_of(obj) if obj.type == "MESH" and obj.users else ():
+        if effect := effect_of(material):
+            values = {
+                key: material.get(key) for key in effect.by_key.keys() & {"use_sparks", "use_light"}
+            }
+            for kind in [SPARKS] * has_sparks(values) + [LAMP] * bool(values.get("use_light")):
+                found.setdefault(kind, material)
+    return found
+
+
+def of(obj: Object) -> dict[str, Object]:
+    return {child[KIND_KEY]: child for child in obj.children if KIND_KEY in child and child.users}
+
+
+def refresh(objects: Iterable[Object], scene: Scene) -> None:
+    """One that is no longer wanted is only unlinked, since this runs in handlers."""
+    attached: dict[tuple[Object, str], Object] = {}
+    for child in [
+        obj for obj in bpy.data.objects if KIND_KEY in obj and obj.users and is_editable(obj)
+    ]:
+        is_wanted = child.parent and child[KIND_KEY] in _wanted(child.parent)
+        if not is_wanted or attached.setdefault((child.parent, child[KIND_KEY]), child) != child:
+            for home in filter(is_editable, child.users_collection):
+                home.objects.unlink(child)
+            child.parent = None
+    for obj in filter(is_editable, objects):
+        for kind, material in _wanted(obj).items():
+            if plane := meshes.uv_plane(obj, material):
+                _attach(attached.get((obj, kind)) or _new(obj, kind), material, plane[0], scene)
+
+
+def _new(parent: Object, kind: str) -> Object:
+    child = sparks.new_object() if kind == SPARKS else linked_lights.new_lamp()
+    child.name = f"{parent.name} {child.name}"
+    child.parent, child[KIND_KEY] = parent, kind
+    child[FORMAT_KEY] = child.data[FORMAT_KEY] = FORMAT
+    return child
+
+
+def _attach(child: Object, material: Material, plane: Floats, scene: Scene) -> None:
+    parent, effect = child.parent, require_effect(material)
+    across, up, middle = (Vector(column[:3]) for column in (*plane.T[:2], plane @ (0.5, 0.5, 1)))
+    marks = material in quads.modifiers_of(parent).values() and quads.marked_with(parent, material)
+    unit = min(across.length, up.length) / effect.size / (marks[0] if marks else 1)
+    axes = [across, up, cast(Vector, across.cross(up)).normalized() * unit]
+    if child[KIND_KEY] == SPARKS:
+        sparks.refresh(child, material, effect, scene, marks[0] if marks else None)
+    else:
+        axes = [axis.normalized() * unit for axis in axes]
+        linked_lights.follow_if_needed(child, material)
+    frame = Matrix.Translation(middle) @ Matrix(axes).transposed().to_4x4()
+    if not np.allclose(np.array(frame), np.array(child.matrix_parent_inverse), atol=1e-5):
+        child.matrix_parent_inverse = frame
+    if child[KIND_KEY] == SPARKS and child.matrix_basis != Matrix():
+        child.matrix_basis = Matrix()
+    if targets_of(child, "hidden") != [parent]:
+        drive(child, "hide_render", "hidden", hidden=Variable(parent, "hide_render"))
+    homes, had = set(filter(is_editable, parent.users_collection)), set(child.users_collection)
+    for home in homes - had:
+        home.objects.link(child)
+    for home in filter(is_editable, had - homes):
+        home.objects.unlink(child)
+
+
+def stranded(scene: Scene) -> list[Object]:
+    """The objects whose attachments are missing, or in other collections."""
+    homes: dict[Object, set[bpy.types.Collection]] = defaultdict(set)
+    for collection in (scene.collection, *bpy.data.collections):
+        for obj in collection.objects:
+            homes[obj].add(collection)
+    placed = {
+        (o.parent, o[KIND_KEY]) for o in homes if KIND_KEY in o and homes[o] == homes.get(o.parent)
+    }
+    return [obj for obj in homes if any((obj, kind) not in placed for kind in _wanted(obj))]

@@ -1,0 +1,171 @@
+"""Sparks, the lamp and the glow."""
+
+import bpy
+import numpy as np
+import pytest
+
+from support.pixels import psnr
+from support.shots import animation_frame, into, said, update
+from support.stage import plain_world
+from support.studio import bake_linear, key, render, render_on_farm, set_up_render
+from swirl_addon import api, compat
+from swirl_addon.flipbook.sparks import Sparks, samplers_of
+from swirl_addon.scene.surfaces import attachments
+
+
+@pytest.fixture
+def ring(scene):
+    set_up_render(size=(128, 128), width=4.5).camera.location.z = scene.cursor.location.z = 1
+    api.set_values(ring := api.add_effect("spark_ring"), use_bloom=False)
+    return ring
+
+
+def spikes(portal, frame):
+    """In the world: sparks × (three corners round the head, the tail) × xyz."""
+    bpy.context.scene.frame_set(frame)
+    child = attachments.of(portal)["sparks"].evaluated_get(bpy.context.evaluated_depsgraph_get())
+    places = np.array([child.matrix_world @ vertex.co for vertex in child.data.vertices])
+    return places.reshape(-1, 4, 3)[:, (1, 2, 3, 0)]
+
+
+def heads(portal, frame):
+    return spikes(portal, frame)[:, :3].mean(axis=1)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {},
+        {"outline": "rectangle", "opening": "grow", "time_scale": 0.5, "center": (0.6, 0.5)},
+        {"outline": "custom", "opening": "burn", "spark_direction": "inward"},
+        {"outline": "rift", "opening": "tear", "loop": True, "phase": 0.7},
+    ],
+)
+def test_geometry_nodes_and_the_bake_place_each_alike(ring, values):
+    api.set_values(ring, **values)
+    api.add_ramp(ring, "open", 1, 40)
+    plan = api.plan_bake(
+        ring, frames=2, size=512, loop=False, frame_start=22, frame_end=50, bloom=0
+    )
+    for frame, cell in zip((22, 50), plan.cells, strict=True):
+        baked = Sparks(plan.effect, plan.options, cell, samplers_of(plan.effect, plan.values, {}))
+        side = 2.24 * cell["reach"][0]
+        found = (heads(ring, frame)[:, ::2] - (0, 1)) / side + 0.5
+        # One whose radius is a hair from 0 may be in one and not in the other.
+        apart = np.linalg.norm(found[:, None] - baked.heads[baked.radii > 2e-5], axis=2).min(axis=0)
+        assert len(apart) > 500 and apart.max() * 512 < 0.5
+
+
+def test_they_look_in_a_bake_as_in_a_render(ring):
+    api.set_values(
+        ring,
+        rim_gain=0,
+        pattern_gain=0,
+        spark_count=400,
+        spark_size=0.012,
+        spark_spread=0,
+        use_light=False,
+    )
+    plan = api.plan_bake(ring, frames=1, loop=False, frame_start=30, size=128, bloom=0, padding=0)
+    scene = bpy.context.scene
+    scene.camera.data.ortho_scale = 2.24 * plan.cells[0]["reach"][0]
+    scene.cycles.samples, scene.cycles.filter_width = 32, 1.5
+    baked, rendered = (
+        p[8:-8, 8:-8, 0]
+        for p in (bake_linear(ring, loop=False, frame_start=30, size=128)[0], render(30))
+    )
+    assert baked.sum() == pytest.approx(rendered.sum(), rel=0.25)
+    assert np.corrcoef(baked.ravel(), rendered.ravel())[0, 1] > 0.9
+    assert psnr(*(bake_linear(ring, backend=backend) for backend in ("gpu", "cpu"))) > 45
+
+
+@pytest.mark.parametrize("engine", ["CYCLES", "EEVEE"])
+def test_a_frame_alone_equals_that_frame_of_an_animation(ring, engine):
+    bpy.context.scene.render.engine = compat.EEVEE if engine == "EEVEE" else engine
+    api.add_ramp(ring, "open", 1, 30)
+    bpy.context.scene.frame_start = 18
+    alone = render_on_farm(20, 20)[0] if engine == "CYCLES" else render(20)
+    in_turn = render_on_farm(18, 20)[-1] if engine == "CYCLES" else animation_frame(20)
+    assert psnr(alone, in_turn) > 60 and psnr(alone, render(20)) > 60
+    api.set_values(ring, use_sparks=False)
+    assert psnr(alone, render(20)) < 25 and said() == []
+
+
+def test_none_passes_through_the_floor_and_they_bounce(ring):
+    ring.location.z, ring.scale, ring.rotation_euler = 3, (2, 2, 2), (1.2, 0.3, 1)
+    api.set_values(ring, spark_floor=0.75, spark_life=3, spark_drag=0.1, spark_gravity=12)
+    assert min(spikes(ring, frame)[..., 2].min() for frame in range(1, 60, 7)) >= 0.75 - 1e-4
+    hopping = heads(ring, 30)[:, 2]
+    api.set_values(ring, spark_bounce=0)
+    assert np.mean(hopping < 0.78) < np.mean(heads(ring, 30)[:, 2] < 0.78) - 0.1
+
+
+def test_a_spark_is_born_where_the_rim_was(ring):
+    api.set_values(
+        ring,
+        opening="grow",
+        spark_speed=0,
+        spark_swirl=0,
+        spark_gravity=0,
+        spark_spread=0,
+        spark_floor=-9,
+    )
+    key(ring.active_material, "radius", {1: 0.2, 49: 2.2})
+    first, later = (np.linalg.norm(heads(ring, frame) - (0, 0, 1), axis=1) for frame in (36, 37))
+    assert first.max() == pytest.approx(0.92 * (0.2 + 35 / 24), abs=0.01) and first.min() < 0.7
+    assert np.median(np.abs(later[:, None] - first).min(axis=1)) < 1e-4
+
+
+def test_they_loop_exactly_and_follow_the_time_scale(ring):
+    api.set_values(ring, loop=True, loop_length=2)
+    assert np.allclose(heads(ring, 10), heads(ring, 58), atol=1e-3)
+    expected = heads(ring, 10)
+    api.set_scene_time_scale(0.5)
+    assert np.allclose(heads(ring, 19), expected, atol=1e-3)
+    assert api.bake_flipbook(ring, bpy.app.tempdir, frames=16, size=64).report["loop_seam"] < 1.3
+
+
+def test_a_cell_makes_room_for_them():
+    plain = api.plan_bake("spark_ring", values={"use_sparks": False}).cells[0]["reach"][0]
+    assert api.plan_bake("spark_ring").cells[0]["reach"][0] > 1.1 * plain
+
+
+def test_the_lamp_lights_the_floor_in_the_portals_color_while_it_is_open(ring):
+    bpy.ops.mesh.primitive_plane_add(size=9, rotation=(0.3, 0, 0))
+    api.set_values(ring, use_sparks=False)
+    api.add_ramp(ring, "open", 1, 20)
+    ring.visible_diffuse = ring.visible_glossy = False
+    assert render(1).max(axis=(0, 1))[:3].max() == 0
+    for rgb in ((1, 0, 0), (0, 0, 1)):
+        api.set_gradient(ring, [(0, (0, 0, 0)), (1, rgb)])
+        floor = render(20)[100:, :, :3].mean(axis=(0, 1))
+        assert floor / floor.max() == pytest.approx(rgb, abs=0.01) and floor.max() > 0.05
+
+
+def test_glow_blooms_and_survives_transparent_film(ring):
+    plain_world((0, 0, 0))
+    bpy.context.scene.render.film_transparent = True
+    api.set_values(ring, use_sparks=False)
+    assert render()[64, 98].max() == 0
+    api.set_values(ring, use_bloom=True)
+    assert render_on_farm(1, 1)[0][64, 98, (0, 3)].min() > 0.01
+
+
+def test_attachments_follow_their_portal_and_leave_with_their_switch(ring):
+    api.set_values(ring, use_bloom=True)
+    home = into(ring, "Effects")
+    update()
+    copy = ring.copy()
+    home.objects.link(copy)
+    update()
+    assert len(home.objects) == len(bpy.context.scene.objects) - 1 == 6
+    own = api.duplicate_effect(ring)
+    api.set_values(own, spark_count=10)
+    assert len(heads(own, 5)) <= 10 < len(heads(copy, 5))
+    bpy.data.batch_remove([copy, own])
+    api.set_values(ring, use_sparks=False, use_light=False, use_bloom=False)
+    assert home.objects[:] == [ring] and not bpy.data.lights
+    assert not any(
+        compat.compositor_runs(bpy.context.scene, t)
+        for t in compat.compositor_trees(bpy.context.scene)
+    )
