@@ -14,7 +14,7 @@ from ..model.textures import Pixels
 from ..render.backend import Size, Texels
 
 ELEVATION = 1.0  # of the effect's middle, so that it stands on a floor at 0
-_IN_CELL = 97  # per cent of the sparks' light
+_IN_CELL = 99.5  # per cent of the sparks' light
 
 
 def frame_of(effect: Effect, options: Options, uniforms: Uniforms) -> Numbers:

@@ -9,9 +9,10 @@ import numpy as np
 from bpy.types import ID, Depsgraph, Material, Object, Scene
 
 from ..model.effect import Effect
+from ..model.ramps import WRAP
 from ..model.textures import TextureKind
 from . import migration
-from .animation import clock, ramp_state
+from .animation import clock, fcurves, ramp_state
 from .compositor import screens, sync
 from .nodes import generated
 from .state import color, image_files, images, widgets
@@ -29,6 +30,7 @@ from .state.owner import (
     is_editable,
     materials_of,
     owner_of,
+    properties_of,
     read,
     store,
     write,
@@ -43,6 +45,8 @@ from .surfaces import (
     sparks,
     still,
 )
+
+_last_seen: list[object] = []
 
 
 def refresh(owner: Owner, effect: Effect, scene: Scene, force: bool = False) -> None:
@@ -156,13 +160,27 @@ def refresh_all(scene: Scene) -> None:
         sync.refresh(each)
 
 
+def _user_input(owner: Owner, effect: Effect, scene: Scene) -> object:
+    """All that a refresh depends on, and much quicker to read."""
+    keyed, stored = fcurves.keyed(owner) | fcurves.keyed(scene), properties_of(owner)
+    keys = (*effect.by_key, *(texture.key for texture in effect.textures), WRAP.key)
+    values = [stored.get(key) for key in keys if (key, 0) not in keyed]
+    return (
+        owner.session_uid,
+        repr(values),
+        [*map(fcurves.fingerprint, keyed.values())],
+        widgets.points_of(owner),
+    )
+
+
 def after_frame_change(scene: Scene) -> None:
     """An edit made just before it is never reported. So that it costs the same with any number of
     effects, this looks only at the active one, which is the one that an artist is editing."""
     owner = owner_of(bpy.context.view_layer.objects.active)
-    if effect := effect_of(owner):
+    if (effect := effect_of(owner)) and _last_seen != [seen := _user_input(owner, effect, scene)]:
+        _last_seen[:] = [seen]
         _refresh_owner(owner, effect, scene)
-    if isinstance(owner, Object):
+        refresh_carriers(_carriers({owner}), scene)
         sync.refresh(scene)
 
 

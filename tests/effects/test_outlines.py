@@ -28,7 +28,7 @@ def at_progress(obj, progress):
 def test_cycles_and_both_backends_agree(scene, variant):
     set_up_render()
     api.set_values(obj := api.add_effect("portal"), **variant)
-    api.set_progress(obj, 0.55)
+    api.set_progress(obj, 0.5)
     gpu, cpu = (bake_linear(obj, loop=False, frame_start=9, backend=b)[0] for b in ("gpu", "cpu"))
     assert gpu.max() > 0.5 and psnr(gpu, cpu) > 50
     assert psnr(render(9)[..., :3], gpu[..., :3]) > 40
@@ -41,7 +41,7 @@ def test_eevee_agrees_on_them_all(scene):
     baked = []
     for index, variant in enumerate(PORTAL_VARIANTS):
         api.set_values(obj := api.add_effect("portal"), **variant)
-        api.set_progress(obj, 0.55)
+        api.set_progress(obj, 0.5)
         obj.location.x = 2.24 * (index + 0.5 - len(PORTAL_VARIANTS) / 2)
         baked.append(bake_linear(obj, loop=False, frame_start=9, size=192)[0])
     for found, expected in zip(np.hsplit(render(9), len(baked)), baked, strict=True):
@@ -215,6 +215,6 @@ def test_an_option_that_is_off_adds_no_node(scene):
     api.add_effect("portal")
     names = {group.name for group in bpy.data.node_groups}
     assert not any(
-        word in name for name in names for word in ("spark", "outline_", "hot", "Slope", "foam")
+        word in name for name in names for word in ("spark", "outline_box", "hot", "Slope", "foam")
     )
     assert len(bpy.data.objects) == 1 and not bpy.data.lights

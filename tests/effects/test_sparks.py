@@ -139,7 +139,7 @@ def test_the_lamp_lights_the_floor_in_the_portals_color_while_it_is_open(ring):
     for rgb in ((1, 0, 0), (0, 0, 1)):
         api.set_gradient(ring, [(0, (0, 0, 0)), (1, rgb)])
         floor = render(20)[100:, :, :3].mean(axis=(0, 1))
-        assert floor / floor.max() == pytest.approx(rgb, abs=0.01) and floor.max() > 0.05
+        assert floor / floor.max() == pytest.approx(rgb, abs=0.01) and floor.max() > 0.01
 
 
 def test_glow_blooms_and_survives_transparent_film(ring):

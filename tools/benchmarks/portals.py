@@ -5,16 +5,20 @@ import importlib
 import bpy
 
 from swirl_addon import api
+from swirl_addon.scene.nodes.builder import NodeBuilder
 
 from .report import fastest, figure
 
 
 def _render_seconds() -> list[float]:
-    """Of the portal filling the frame, and of an emissive quad in its place."""
+    """Of the portal filling the frame, and of a flat quad that also only adds light."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     importlib.import_module("support.studio").set_up_render(size=(384, 384), samples=16)
     portal = api.add_effect("portal")
     flat = importlib.import_module("support.stage").glowing_plane((1, 0.5, 1), (0, 0, 0), 2.24)
+    nodes = NodeBuilder(flat.active_material.node_tree)
+    nodes.tree.nodes.clear()
+    nodes.emit(nodes.add("ShaderNodeRGB").outputs[0], (1.0, 1.0, 1.0))
 
     def render(shown: bpy.types.Object) -> None:
         portal.hide_render, flat.hide_render = shown != portal, shown != flat

@@ -100,10 +100,7 @@ class GroupLibrary:
 
     def _fill(self, group: NodeTree, function: Function, colors: Colors) -> None:
         writer = NodeWriter(
-            group,
-            function.names,
-            lambda n: self.group_for(n.data, _passed(n, colors)),
-            self._sample,
+            group, function, lambda n: self.group_for(n.data, _passed(n, colors)), self._sample
         )
         writer.passed_in = function.textures - set(self._images)
         for node in function.inputs:

@@ -4,13 +4,14 @@ Up to three components travel in a vector socket, with 0 in an unused z. A fourt
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable
 from typing import cast
 
 import bpy
 from bpy.types import NodeSocket, NodeTree
 
-from ...compiler.graph import Node
+from ...compiler.graph import Function, Node
 from .builder import NodeBuilder, Wire
 
 # A node's value as its vector or float socket, and the socket of its fourth component.
@@ -51,7 +52,7 @@ class NodeWriter(NodeBuilder):
     def __init__(
         self,
         tree: NodeTree,
-        names: Mapping[Node, str],
+        function: Function,
         group_for: Callable[[Node], NodeTree],
         sample: Sample,
     ) -> None:
@@ -61,7 +62,10 @@ class NodeWriter(NodeBuilder):
         self.images: dict[str, Wire] = {}
         self.passed_in: frozenset[str] = frozenset()
         self.sockets: dict[Node, Wires] = {}
-        self._names, self._group_for, self._read = names, group_for, sample
+        self._names, self._group_for, self._read = function.names, group_for, sample
+        self._uses = Counter(
+            [*function.outputs.values(), *(a for n in function.nodes for a in n.args)]
+        )
         self._floats: dict[tuple[Node, int], Wire] = {}
         self._vectors: dict[tuple[Node, int], Wire] = {}
         self._separated: dict[Node, bpy.types.Node] = {}
@@ -115,7 +119,17 @@ class NodeWriter(NodeBuilder):
             return self._separated[node].outputs[index]
         if node.op in _HAS_OWN_SOCKETS:
             return self._own_sockets(node)[index // 3]
+        if fused := self._fused(node):
+            return self.math("MULTIPLY_ADD", *(self.scalar(arg, index) for arg in fused))
         return self._float_operation(node.op, [self.scalar(arg, index) for arg in node.args])
+
+    def _fused(self, node: Node) -> tuple[Node, ...]:
+        """The arguments of one Multiply Add that would do, if any. Cycles pays by the node."""
+        for product, addend in (node.args, node.args[::-1]) if node.op == "add" else ():
+            is_spare = self._uses[product] == 1 and product not in self._names
+            if product.op == "multiply" and is_spare and product.width == node.width:
+                return (*product.args, addend)
+        return ()
 
     def _float_operation(self, op: str, args: list[Wire]) -> Wire:
         match op:
@@ -143,6 +157,11 @@ class NodeWriter(NodeBuilder):
             return self.add("ShaderNodeCombineXYZ", parts).outputs[0]
         if node.op in _HAS_OWN_SOCKETS:
             return self._own_sockets(node)[0]
+        if fused := self._fused(node):
+            # A float socket fills a vector, and the other factor keeps an unused z at 0.
+            given = (self.vector(f) if f.width > 1 else self.scalar(f) for f in fused[:2])
+            factors = ((f,) * 3 if isinstance(f, float) else f for f in given)
+            return self.vector_math("MULTIPLY_ADD", *factors, self.vector(fused[2], width))
         match node.op, node.args:
             case ("mix", (a, b, t)) | ("select", (t, b, a)):
                 ends = self.vector(a, width), self.vector(b, width)

@@ -65,3 +65,14 @@ def refresh_gradients(owner: Owner, effect: Effect, values: Values) -> bool:
                 (ramp.elements.new(place) if index else ramp.elements[0]).color = (*rgb, 1)
             node[_SEEN_KEY] = _numbers(ramp)
     return is_edited
+
+
+def points_of(owner: Owner) -> list[object]:
+    """Changes with any edit in its widgets."""
+    found: list[object] = []
+    for node in editor.nodes if (editor := editor_of(owner)) else ():
+        if isinstance(node, bpy.types.ShaderNodeValToRGB):
+            found += _numbers(node.color_ramp)
+        elif isinstance(node, bpy.types.ShaderNodeFloatCurve):
+            found += ((*p.location, p.handle_type) for p in node.mapping.curves[0].points)
+    return found

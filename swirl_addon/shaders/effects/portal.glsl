@@ -5,11 +5,17 @@
 const float PORTAL_EXTENT = 1.12;
 // The second layer's zoom, and its fraction of the spin and of the inward flow.
 const vec3 PORTAL_SECOND = vec3(0.7, -0.6 * 1.3, 1.3);
+const float PORTAL_DEEPER = 2.5;  // how much deeper it lies
 const float PORTAL_TRACED = 0.65;  // how much of a trace goes to drawing the ring
 
+// This file groups what is the same for every pixel, which Cycles then works out only once.
+vec2 portal_from_center(vec2 uv, float unit) {
+    float span = 2.0 * PORTAL_EXTENT / unit;
+    return (uv * (span * u_reach) + (0.5 - 0.5 * u_reach - u_center) * span) * fx_scale();
+}
+
 vec2 portal_offset(vec2 uv) {
-    vec2 span = fx_scale() * (2.0 * PORTAL_EXTENT);
-    return uv * (span * u_reach) - (0.5 * u_reach + u_center - 0.5) * span;
+    return portal_from_center(uv, 1.0);
 }
 
 float portal_growth(float opened) {
@@ -18,7 +24,7 @@ float portal_growth(float opened) {
 }
 
 vec2 portal_point(vec2 uv) {
-    return portal_offset(uv) / max(u_radius * portal_growth(u_opened), FX_TINY);
+    return portal_from_center(uv, max(u_radius * portal_growth(u_opened), FX_TINY));
 }
 
 // Half the width and the height of a tear.
@@ -47,72 +53,73 @@ float portal_edge(vec2 p, float opened) {
     return edge;
 }
 
-// The angle, the radius, and the angle again with its seam on the opposite side. The middle of a
-// layer lies `depth` behind the opening.
-vec3 portal_polar(vec2 p, float depth) {
-    vec2 q = p;
-    if (u_use_parallax == ON) {
-        vec2 shift = u_slope * (u_depth * depth);
-        q += shift * (outline_narrowest() * max(1.0 - outline_radius(p), 0.0) / (1.0 + 0.8 * length(shift)));
+// The point of a layer that is seen there, whose middle lies `depth` behind the opening.
+vec2 portal_sunk(vec2 p, float depth) {
+    if (u_use_parallax == OFF) {
+        return p;
     }
-    float turns = fx_turns(q / outline_half());
-    float other = u_seam_fix == ON ? turns + step(turns, 0.5) : turns;
-    float r = outline_radius(q);
-    if (u_opening == OPENING_BURST) {
-        r += 0.05 * (1.0 - u_opened) * sin(22.0 * min(r, 2.0) - 30.0 * u_opened) * min(3.0 * r, 1.0);
-    }
-    return vec3(turns, r, other);
+    vec2 shift = u_slope * (u_depth * depth);
+    return p + shift * (outline_narrowest() * max(1.0 - outline_radius(p), 0.0) / (1.0 + 0.8 * length(shift)));
 }
 
-// Where a layer reads the noise before it scrolls: u, v, and u with the other seam.
-vec3 portal_swirl(vec3 polar, float zoom) {
-    float r = min(polar.y, 2.0);
-    float wind = u_twist_mode == TWIST_MODE_LOG ? u_twist * log(max(zoom * r, 1e-3)) : r * (zoom * u_twist);
-    return vec3(polar.x * u_arms + wind, r * (zoom * u_radial_tiling), polar.z * u_arms + wind);
+float portal_turns(vec2 p) {
+    return fx_turns(p / outline_half());
 }
 
-float portal_near_seam(vec3 polar) {
-    return step(0.25, abs(polar.x - 0.5));
+float portal_radius(vec2 p) {
+    float r = min(outline_radius(p), 2.0);
+    float ripple = 0.05 * (1.0 - u_opened) * sin(22.0 * r - 30.0 * u_opened) * min(3.0 * r, 1.0);
+    return u_opening == OPENING_BURST ? r + ripple : r;
 }
 
-float portal_layer(vec3 polar, float zoom, float spin_gain, float inward_gain) {
-    vec3 at = portal_swirl(polar, zoom);
-    vec2 across = -spin_gain * fx_traveled(u_spin_phase);
-    vec2 along = inward_gain * fx_traveled(u_inward_phase);
-    float near_seam = portal_near_seam(polar);
-    vec2 scroll = vec2(across.x, along.x);
-    float outgoing = t_noise_seamless(at.xy + scroll, at.zy + scroll, near_seam);
+// Where a layer reads the noise. It has a zoom, and a fraction of the spin and of the inward flow.
+// `incoming` is 1 for the sample that a loop hands over to.
+vec2 portal_swirl(vec2 p, vec3 layer, float incoming) {
+    vec2 traveled = vec2(-u_spin_phase.x, u_inward_phase.x)
+        - (incoming > 0.5 ? vec2(-u_spin_phase.z, u_inward_phase.z) : vec2(-u_spin_phase.y, u_inward_phase.y));
+    float r = portal_radius(p);
+    vec2 wound = u_twist_mode == TWIST_MODE_LOG
+        ? vec2(u_twist * log(max(layer.x * r, 1e-3)), r * (layer.x * u_radial_tiling)) + layer.yz * traveled
+        : r * (layer.x * vec2(u_twist, u_radial_tiling)) + layer.yz * traveled;
+    return portal_turns(p) * vec2(u_arms, 0.0) + wound;
+}
+
+// The same place, with the angle's seam on the opposite side.
+vec2 portal_other_seam(vec2 p, vec2 at) {
+    return u_seam_fix == ON ? float(p.y < 0.0) * vec2(u_arms, 0.0) + at : at;
+}
+
+float portal_noise(vec2 p, vec2 at) {
+    return t_noise_seamless(at, portal_other_seam(p, at), float(p.x < 0.0));
+}
+
+float portal_layer(vec2 p, vec3 layer) {
+    float outgoing = portal_noise(p, portal_swirl(p, layer, 0.0));
     if (u_loop == OFF) {
         return outgoing;
     }
-    vec2 next = vec2(across.y, along.y);
-    float incoming = t_noise_seamless(at.xy + next, at.zy + next, near_seam);
-    return fx_dissolve(outgoing, incoming, u_noise_mean, u_loop_phase);
+    return fx_dissolve(outgoing, portal_noise(p, portal_swirl(p, layer, 1.0)), u_noise_mean, u_loop_phase);
 }
 
-vec3 portal_second_polar(vec2 p) {
-    return u_use_parallax == ON ? portal_polar(p, 2.5) : portal_polar(p, 1.0);
+float portal_first(vec2 p) {
+    return portal_layer(portal_sunk(p, 1.0), vec3(1.0));
 }
 
-vec2 portal_layers(vec2 p) {
-    float first = portal_layer(portal_polar(p, 1.0), 1.0, 1.0, 1.0);
-    if (u_use_second_layer == OFF) {
-        return vec2(first, 0.5);
-    }
-    return vec2(first, portal_layer(portal_second_polar(p), PORTAL_SECOND.x, PORTAL_SECOND.y, PORTAL_SECOND.z));
+float portal_second(vec2 p) {
+    return u_use_second_layer == ON ? portal_layer(portal_sunk(p, PORTAL_DEEPER), PORTAL_SECOND) : 0.5;
 }
 
-float portal_density(vec2 layers) {
-    return clamp(2.0 * layers.x * layers.y, 0.0, 1.0);
+float portal_density(float first, float second) {
+    return clamp(2.0 * first * second, FX_TINY, 1.0);
 }
 
-float portal_wisps(float r, vec2 layers) {
+float portal_wisps(float r, float density) {
     float hollow = u_hollow > 0.0 ? smoothstep(0.4 * u_hollow - 0.002, u_hollow - 0.001, r) : 1.0;
-    return pow(max(portal_density(layers), FX_TINY), u_contrast) * hollow;
+    return pow(density, u_contrast) * hollow;
 }
 
 float portal_bell(float x) {
-    return exp(-min(x * x, 60.0));
+    return exp(x * -x);
 }
 
 // How much of the inside shows, and of the rim, and what the opening adds to the rim's brightness.
@@ -132,23 +139,24 @@ float portal_disc(vec2 p) {
 }
 
 // The white water of a burst, which clears from the middle outward.
-float portal_foam(float r, vec2 layers) {
+float portal_foam(float r, float first, float second) {
     float left = 1.0 - smoothstep(0.12, 0.8, u_opened);
-    return 0.9 * left * max(layers.x, layers.y) * smoothstep(-0.3, 0.5, r - 2.2 * (u_opened - 0.25));
+    return 0.9 * left * max(first, second) * smoothstep(-0.3, 0.5, r - 2.2 * (u_opened - 0.25));
 }
 
-vec4 portal_shade(vec2 p, vec2 layers) {
-    float r = portal_second_polar(p).y;
+vec4 portal_shade(vec2 p, float first, float second) {
+    float r = portal_radius(portal_sunk(p, PORTAL_DEEPER));
     float edge = portal_edge(p, u_opened);
     vec3 revealed = portal_revealed(p);
-    float density = portal_density(layers);
-    float pattern = portal_wisps(r, layers) * u_pattern_gain + (u_opening == OPENING_BURST ? portal_foam(r, layers) : 0.0);
+    float density = portal_density(first, second);
+    float pattern = portal_wisps(r, density) * u_pattern_gain + (u_opening == OPENING_BURST ? portal_foam(r, first, second) : 0.0);
     float disc = portal_disc(p);
-    float torn = edge - u_rim_position - u_rim_turbulence * 0.3 * (layers.x - u_noise_mean);
-    float rim = portal_bell(torn / u_rim_width)
+    float tearing = u_rim_turbulence * 0.3;
+    float torn = first * -tearing + edge;
+    float rim = portal_bell(torn * (1.0 / u_rim_width) + (tearing * u_noise_mean - u_rim_position) / u_rim_width)
         * (mix(1.0, 2.5 * density * density, u_rim_turbulence) * revealed.y + revealed.z);
     float is_inside = u_outline == OUTLINE_CIRCLE && u_opening == OPENING_GROW ? 1.0 : disc;
-    float core = portal_bell(r / u_core_size) * u_core_gain * is_inside;
+    float core = portal_bell(r * (1.0 / u_core_size)) * u_core_gain * is_inside;
     float glow = pattern * disc + u_rim_gain * rim;
     float strength = u_radius > 0.0 && (u_opening == OPENING_GROW || u_opened > 0.0) ? u_strength : 0.0;
     float window = smoothstep(-PORTAL_EXTENT, -1.0, -edge);
@@ -166,29 +174,28 @@ vec4 portal_shade(vec2 p, vec2 layers) {
     return vec4(fx_hot(heat, heat) * (max(disc * min(strength, 1.0), min(10.0 * heat, 1.0)) * max(strength, 1.0)), alpha);
 }
 
-vec3 portal_debug(vec3 polar) {
-    vec3 at = portal_swirl(polar, 1.0);
+vec3 portal_debug(vec2 p) {
+    vec2 at = portal_swirl(p, vec3(1.0), 0.0);
     if (u_debug == DEBUG_POLAR) {
-        return vec3(polar.x, min(polar.y, 1.0), 0.0);
+        return vec3(portal_turns(p), min(portal_radius(p), 1.0), 0.0);
     }
     if (u_debug == DEBUG_SWIRLED) {
-        vec2 scroll = vec2(-fx_traveled(u_spin_phase).x, fx_traveled(u_inward_phase).x);
-        return vec3(fract(at.xy + scroll), 0.0);
+        return vec3(fract(at), 0.0);
     }
     if (u_debug == DEBUG_LAYER) {
-        return vec3(step(u_noise_mean, portal_layer(polar, 1.0, 1.0, 1.0)));
+        return vec3(step(u_noise_mean, portal_layer(p, vec3(1.0))));
     }
     // White is mip level 10 of a 256 px noise.
-    float texels = 256.0 * fx_footprint(at.xy, at.zy, portal_near_seam(polar));
+    float texels = 256.0 * fx_footprint(at, portal_other_seam(p, at), float(p.x < 0.0));
     return vec3(log(max(texels, 1.0)) / log(1024.0));
 }
 
 vec4 portal_color(vec2 uv) {
     vec2 p = portal_point(uv);
     if (u_debug != DEBUG_OFF) {
-        return vec4(portal_debug(portal_polar(p, 1.0)), 1.0);
+        return vec4(portal_debug(portal_sunk(p, 1.0)), 1.0);
     }
-    return portal_shade(p, portal_layers(p));
+    return portal_shade(p, portal_first(p), portal_second(p));
 }
 
 // The rest are hooks: see lib/hooks.glsl.
@@ -207,22 +214,21 @@ float portal_mask(vec2 uv) {
 
 float portal_pattern(vec2 uv) {
     vec2 p = portal_point(uv);
-    return portal_wisps(portal_second_polar(p).y, portal_layers(p));
+    return portal_wisps(portal_radius(portal_sunk(p, PORTAL_DEEPER)), portal_density(portal_first(p), portal_second(p)));
 }
 
 vec4 portal_coordinates(vec2 uv) {
     vec2 p = portal_point(uv);
-    vec2 scroll = vec2(-fx_traveled(u_spin_phase).x, fx_traveled(u_inward_phase).x);
-    vec2 second = portal_swirl(portal_second_polar(p), PORTAL_SECOND.x).xy + PORTAL_SECOND.yz * scroll;
-    return vec4(portal_swirl(portal_polar(p, 1.0), 1.0).xy + scroll, second);
+    vec2 second = portal_swirl(portal_sunk(p, PORTAL_DEEPER), PORTAL_SECOND, 0.0);
+    return vec4(portal_swirl(portal_sunk(p, 1.0), vec3(1.0), 0.0), second);
 }
 
 vec2 portal_layer_values(vec2 uv) {
-    return portal_layers(portal_point(uv));
+    return vec2(portal_first(portal_point(uv)), portal_second(portal_point(uv)));
 }
 
 vec4 portal_from_layers(vec2 uv, vec2 layers) {
-    return portal_shade(portal_point(uv), layers);
+    return portal_shade(portal_point(uv), layers.x, layers.y);
 }
 
 float portal_light() {

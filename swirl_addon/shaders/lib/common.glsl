@@ -22,7 +22,7 @@ vec2 fx_rotate(vec2 p, float angle) {
 
 // 0 to 1 round the circle, wrapping on the negative x axis.
 float fx_turns(vec2 p) {
-    return atan(p.y, abs(p.x) < FX_TINY ? FX_TINY : p.x) / FX_TAU + 0.5;
+    return atan(p.y, p.x + 1e-12) * (1.0 / FX_TAU) + 0.5;
 }
 
 // A rate's phase holds its integral now, at the start of this loop, and at the loop's end.

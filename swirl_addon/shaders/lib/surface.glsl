@@ -11,7 +11,7 @@ vec2 fx_center() {
 // Scales UV so that the shorter side of the surface measures 1.
 vec2 fx_scale() {
     float aspect = u_keep_round == ON && u_aspect > 0.0 ? u_aspect : 1.0;
-    return vec2(max(aspect, 1.0), max(1.0 / aspect, 1.0));
+    return (aspect * vec2(1.0, 0.0) + vec2(0.0, 1.0)) * max(1.0 / aspect, 1.0);
 }
 
 vec3 fx_emitted(vec4 color) {
