@@ -61,7 +61,7 @@ def test_a_sidecar_plays_and_holds_what_baking_it_again_needs(scene, tmp_path):
 def test_a_newer_format_is_refused_by_name(scene, tmp_path, name, use):
     shutil.copy(RELEASED / "sheet-1.png", tmp_path)
     (tmp_path / name).write_text(
-        (RELEASED / name).read_text().replace('"format": 1', '"format": 2')
+        (RELEASED / name).read_text().replace('"format": 1', '"format": 99')
     )
     with pytest.raises(SwirlError, match=rf"{name}.*newer"):
         use(tmp_path / name)

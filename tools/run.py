@@ -4,6 +4,7 @@ run.py bake portal --out out    the `swirl` command: `bake`, `check` or `presets
 run.py test [pytest options]    the tests
 run.py lint                     ruff and mypy
 run.py benchmark NAME           tools/benchmarks/NAME.py
+run.py media NAME               tools/media/NAME.py, which makes pictures for the manual
 run.py python SCRIPT            a script, with bpy and the add-on importable
 
 `--blender 4.5`, 5.2 or 5.3, before the command, picks the version of bpy; `none` tests without it.
@@ -24,9 +25,8 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--blender", choices=PYTHON_FOR)
-    parser.add_argument(
-        "command", choices=("bake", "check", "presets", "test", "lint", "benchmark", "python")
-    )
+    tasks = ("test", "lint", "benchmark", "media", "python")
+    parser.add_argument("command", choices=("bake", "check", "presets", *tasks))
     parser.add_argument("rest", nargs=argparse.REMAINDER)
     arguments = parser.parse_args()
     # The stubs of bpy need the newer Python.
@@ -45,6 +45,7 @@ def main() -> int:
             ["-m", "mypy"],
         ],
         "benchmark": [["-m", "benchmarks", *rest]],
+        "media": [["-m", "media", *rest]],
     }.get(arguments.command)
     anywhere = (
         rest if arguments.command == "python" else ["-m", "swirl_addon", arguments.command, *rest]

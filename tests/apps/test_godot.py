@@ -9,6 +9,7 @@ import pytest
 from support.engines import ODD_NAME, ODD_STEM, every_live_shader, export, scenery, truth_options
 from support.godot import RENDERERS, Project, Shot
 from support.pixels import psnr
+from support.tables import PORTAL_VARIANTS
 from swirl_addon.export.godot import gdshader
 from swirl_addon.export.godot.gdshader import Space
 from swirl_addon.model.presets import built_in
@@ -54,8 +55,15 @@ def bake_all(root):
         ),
     }
     found |= {key: baked(key, "dark_vortex", **options) for key, options in STORED.items()}
-    for key in built_in():
-        found[f"live_{key}"] = baked(f"live_{key}", key, frames=3, **truth_options(key, root, WIDE))
+    for key, preset in built_in().items():
+        options = truth_options(key, root, WIDE)
+        if preset.values.get("coloring", "colors") != "colors":
+            # A gradient magnifies what mips blur, so these are drawn too large to need any.
+            options |= {"size": 1024, "samples": 1, "backend": "gpu"}
+        found[f"live_{key}"] = baked(f"live_{key}", key, frames=3, **options)
+    for index, variant in enumerate(PORTAL_VARIANTS):
+        options = truth_options("portal", root, WIDE) | {"values": variant, "ramp": "open"}
+        found[f"variant{index}"] = baked(f"variant{index}", "portal", frames=3, **options)
     return found
 
 
@@ -112,6 +120,10 @@ def plan_shots(bakes, folders, renderer):
             if baked.plan.values.get("size_unit") == "world":  # where a meter is 100 px
                 options["scale"] = baked.plan.cells[0]["view_scale"][0] * WIDE[1] / 100
             shoot(("preset", key), f"live_{key}", "live_2d", **options)
+        for index in range(len(PORTAL_VARIANTS)):
+            name = f"variant{index}"
+            half_open = {"parameters": bakes[name].paused_at(1), "advance": (0, 1.0)}
+            shoot(name, name, "live_2d", **half_open)
     return shots
 
 
@@ -257,3 +269,10 @@ def test_every_option_compiles(tmp_path):
     project.check_shaders(sources)
     with pytest.raises(AssertionError, match="did not compile"):
         project.check_shaders({"broken": sources["portal"].replace("u.twist", "u.twine", 1)})
+
+
+@pytest.mark.parametrize("index", range(len(PORTAL_VARIANTS)))
+def test_each_outline_and_opening_runs_live(game, index):
+    expected = vars(game)[f"variant{index}"].over()[1]
+    assert expected.max() > 0.5
+    assert psnr(game.drawn("gl_compatibility")[f"variant{index}"], expected) > 34

@@ -1,6 +1,10 @@
 import numpy as np
 import pytest
 
+from support.pixels import psnr, read_image
+from support.tables import PORTAL_VARIANTS
+from swirl_addon.model.textures import resized
+
 CORE, RIM, CORNER = (0, 0, 0), (0.86, 0, 0), (1.08, 0, 1.08)
 
 
@@ -135,3 +139,45 @@ def test_the_angles_seam_draws_no_line(window):
 
     lifts = (0, 0.003, 0.006, 0.009)
     assert max(line(True, lift) for lift in lifts) < 2.5 < max(line(False, lift) for lift in lifts)
+
+
+@pytest.mark.parametrize("variant", PORTAL_VARIANTS, ids=lambda v: f"{v['outline']}-{v['opening']}")
+def test_each_outline_and_opening_shows_as_it_bakes(window, tmp_path, variant):
+    window.run(f"""
+        api.set_values(portal := api.add_effect("portal"), **{variant})
+        api.set_progress(portal, 0.5)
+        space.shading.background_type, space.shading.background_color = "VIEWPORT", (0, 0, 0)
+        space.region_3d.view_perspective, space.region_3d.view_distance = "ORTHO", 4
+    """)
+    (top, left), (bottom, right) = map(window.pixel_of, ((-1.12, 0, 1.12), (1.12, 0, -1.12)))
+    sheet = window.run(f"""
+        result = str(api.bake_flipbook(portal, {str(tmp_path)!r}, frames=1, loop=False, padding=0,
+            size={(right - left, bottom - top)}, alpha="additive", tonemap="soft", bloom=0).sheet)
+    """)
+    shown, baked = window.view()[top:bottom, left:right], read_image(sheet)[..., :3]
+    # The view's pixels lie up to one off the cell's, and Blender smooths them.
+    assert psnr(*(resized(each, (48, 48)) for each in (shown, baked))) > 35
+
+
+@pytest.mark.parametrize("mode", ["WIREFRAME", "SOLID", "MATERIAL"])
+def test_sparks_show_in_every_mode(window, mode):
+    window.run(f"""
+        api.set_values(ring := api.add_effect("spark_ring"), use_light=False, spark_floor=-9)
+        bpy.context.scene.eevee.taa_samples, space.shading.type = 1, {mode!r}
+    """)
+    below, picture = window.pixel_of((0, 0, -1.2))[0], window.view()
+    assert np.sum(picture[below:, :, 0] > picture[below:, :, 2] + 0.2) > 100
+    window.run("api.set_values(ring, use_sparks=False)")
+    assert np.ptp(window.view()[below:], axis=2).max() < 0.1
+
+
+def test_depth_moves_the_core_as_the_view_turns(window):
+    window.run("""
+        api.set_values(api.add_effect("portal"), pattern_gain=0, rim_gain=0, core_size=0.1,
+                       use_parallax=True, depth=0.2)
+        bpy.ops.view3d.view_orbit(angle=0.6, type="ORBITRIGHT")
+    """)
+    row, column = window.pixel_of(CORE)
+    sunk = window.pixel_of((0, 0.3, 0))[1]
+    brightest = window.view()[row, column - 60 : column + 60, 0].argmax() + column - 60
+    assert abs(brightest - sunk) < 0.4 * abs(sunk - column)

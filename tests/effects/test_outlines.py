@@ -35,16 +35,15 @@ def test_cycles_and_both_backends_agree(scene, variant):
 
 
 def test_eevee_agrees_on_them_all(scene):
-    set_up_render(
-        "EEVEE", size=(192 * len(PORTAL_VARIANTS), 192), width=2.24 * len(PORTAL_VARIANTS)
-    )
-    baked = []
+    """Large enough that EEVEE's mips leave the noise of a narrow outline alone."""
+    count, baked = len(PORTAL_VARIANTS), []
+    set_up_render("EEVEE", size=(320 * count, 320), width=2.24 * count)
     for index, variant in enumerate(PORTAL_VARIANTS):
         api.set_values(obj := api.add_effect("portal"), **variant)
         api.set_progress(obj, 0.5)
-        obj.location.x = 2.24 * (index + 0.5 - len(PORTAL_VARIANTS) / 2)
-        baked.append(bake_linear(obj, loop=False, frame_start=9, size=192)[0])
-    for found, expected in zip(np.hsplit(render(9), len(baked)), baked, strict=True):
+        obj.location.x = 2.24 * (index + 0.5 - count / 2)
+        baked.append(bake_linear(obj, loop=False, frame_start=9, size=320)[0])
+    for found, expected in zip(np.hsplit(render(9), count), baked, strict=True):
         assert psnr(found[..., :3], expected[..., :3]) > 35
 
 

@@ -116,4 +116,4 @@ def test_noise_tiles_and_follows_its_seed(style):
     for axis in (0, 1):
         steps = np.abs(tile - np.roll(tile, 1, axis)).mean(axis=1 - axis)
         assert steps[0] <= 1.5 * steps[1:].max()
-    assert np.abs(tile - noise.generate(style, 2)[..., 0]).mean() > 0.05
+    assert np.abs(tile - noise.generate(style, 2)[..., 0]).max() > 0.3

@@ -131,7 +131,7 @@ def test_a_cell_makes_room_for_them():
 
 
 def test_the_lamp_lights_the_floor_in_the_portals_color_while_it_is_open(ring):
-    bpy.ops.mesh.primitive_plane_add(size=9, rotation=(0.3, 0, 0))
+    bpy.ops.mesh.primitive_plane_add(size=9, location=(0, 0, 0), rotation=(0.3, 0, 0))
     api.set_values(ring, use_sparks=False)
     api.add_ramp(ring, "open", 1, 20)
     ring.visible_diffuse = ring.visible_glossy = False
@@ -139,7 +139,7 @@ def test_the_lamp_lights_the_floor_in_the_portals_color_while_it_is_open(ring):
     for rgb in ((1, 0, 0), (0, 0, 1)):
         api.set_gradient(ring, [(0, (0, 0, 0)), (1, rgb)])
         floor = render(20)[100:, :, :3].mean(axis=(0, 1))
-        assert floor / floor.max() == pytest.approx(rgb, abs=0.01) and floor.max() > 0.01
+        assert np.allclose(floor / floor.max(), rgb, atol=0.01) and floor.max() > 0.01
 
 
 def test_glow_blooms_and_survives_transparent_film(ring):

@@ -134,6 +134,7 @@ def test_the_scene_is_the_same_after_success_error_and_cancel(scene, tmp_path):
     key(swirl.active_material, "radius", {1: 0.2, 20: 0.5})
     swirl.active_material.driver_add('["strength"]').driver.expression = "frame / 10"
     scene.frame_set(7, subframe=0.25)
+    api.set_values(swirl)
     before = state_of(scene, swirl)
     options = {"frames": 4, "size": 32, "maps": "motion", "backdrop": "camera"}
     api.bake_flipbook(swirl, tmp_path, values={"speed": 2}, **options)

@@ -68,7 +68,7 @@ BAD_FILES = {
     '{"ramps": {"radius": [[1, 0], [0, 1]]}}': "must be in order",
     '{"ramps": {"radius": [[0, 0, "sharp"], [1, 1]]}}': "Unknown handle 'sharp'",
     '{"ramps": {"progress": "half"}}': "progress must be a number",
-    '{"format": 2, "novelty": 1}': "format 2 is newer",
+    '{"format": 3, "novelty": 1}': "format 3 is newer",
     '{"format": "1"}': "format must be a number",
     "[]": "a preset must be an object",
     '{"label": ': "not valid JSON",
@@ -104,7 +104,7 @@ def test_a_preset_keeps_values_and_ramps_through_export_and_import(scene, tmp_pa
     assert read_image(user_library.thumbnail_of(imported)).std() > 0.03
     copy = add_owner("Mine")
     for name, value in api.get_values(owner).items():
-        assert api.get_values(copy)[name] == pytest.approx(value)
+        assert api.get_values(copy)[name] == (value if name == "gradient" else pytest.approx(value))
     radii = track(owner, "radius", frames)
     assert track(copy, "radius", frames) == pytest.approx(radii, abs=0.01)
     baked = [imported.timeline().uniforms(frame, None)["radius"][0] for frame in frames]

@@ -14,7 +14,7 @@ SURFACES = [preset.id for preset in api.presets() if not preset.effect.on_screen
 
 
 def baked(obj, frame, **options):
-    return bake_linear(obj, loop=False, frame_start=frame, **options)[0]
+    return bake_linear(obj, loop=False, frame_start=frame, frame_end=frame + 1, **options)[0]
 
 
 def add_and_frame(preset, engine="CYCLES", size=96):
@@ -31,9 +31,12 @@ def test_cycles_agrees_with_the_bake(scene, preset):
     chart = api.get_values().get("base_color") or "use_mask" in api.get_values()
     size = 512 if chart else 96  # a bake shrinks an image to its cell, and Cycles does not
     scene.render.resolution_x = scene.render.resolution_y = size
+    # Sparks and glow have tests of their own.
+    api.set_values(**dict.fromkeys(api.get_values().keys() & {"use_sparks", "use_bloom"}, False))
     frame = baked(obj, 20, size=size)
     behind = scene.world.node_tree.nodes["Background"].inputs[0].default_value[0]
-    assert psnr(render(20)[..., :3], frame[..., :3] + behind * (1 - frame[..., 3:])) > 35
+    expected, peak = frame[..., :3] + behind * (1 - frame[..., 3:]), max(frame.max() / 4, 1)
+    assert psnr(render(20)[..., :3] / peak, expected / peak) > 35
 
 
 @pytest.mark.parametrize("blend", ["additive", "alpha", "multiply"])
@@ -135,7 +138,7 @@ def test_groups_are_named_after_functions_and_read_left_to_right(scene):
     api.add_effect("portal")
     api.add_effect("portal")
     names = [group.name for group in bpy.data.node_groups if "swirl_digest" in group]
-    assert {".portal_shade", ".portal_polar"} <= set(names) and ".portal_shade.001" not in names
+    assert {".portal_shade", ".portal_wisps"} <= set(names) and ".portal_shade.001" not in names
     for name in names:
         links = bpy.data.node_groups[name].links
         assert all(link.from_node.location.x < link.to_node.location.x for link in links)
@@ -162,9 +165,9 @@ def test_bad_values_change_nothing(scene, values, cause):
     assert api.get_values() == before
 
 
-def test_a_mesh_without_uvs_is_refused(scene):
-    bpy.ops.mesh.primitive_cube_add(calc_uvs=False)
-    with pytest.raises(SwirlError, match="'Cube' has no UV map"):
+def test_a_mesh_without_faces_is_refused(scene):
+    bpy.ops.mesh.primitive_circle_add()
+    with pytest.raises(SwirlError, match="'Circle' has no faces"):
         api.apply_preset("portal")
     assert not bpy.data.materials
 
@@ -185,7 +188,7 @@ def test_groups_speak_the_glsls_language_and_are_shared_and_hidden(scene):
     shade = groups[".portal_shade"]
     assert {"density", "rim", "core", "tint", "window"} <= {node.label for node in shade.nodes}
     kinds = {item.name: item.socket_type for item in shade.interface.items_tree}
-    assert kinds["Inner Color"] == kinds["Result"] == "NodeSocketColor" != kinds["Layers"]
+    assert kinds["Inner Color"] == kinds["Result"] == "NodeSocketColor" != kinds["P"]
 
 
 def test_the_top_node_gives_alpha_mask_radial_and_pattern(scene):

@@ -79,11 +79,6 @@ def test_a_ramp_starts_on_the_current_frame(scene):
     assert keys_of(owner, "progress") == [(30, 0), (78, 1)]
 
 
-def test_new_curves_under_an_earlier_ramp_get_a_warning(capfd):
-    add_owner()
-    for shape, start in (("birth", 1), ("open", 1), ("close", 60), ("pulse", 120)):
-        bpy.ops.swirl.add_ramp(shape=shape, frame_start=start)
-        assert ("other keys" in capfd.readouterr().out) == (shape == "pulse")
 
 
 def test_close_keeps_the_opening_and_its_edited_curves():

@@ -4,8 +4,8 @@ import bpy
 import numpy as np
 
 from swirl_addon import api, compat
-from swirl_addon.scene.animation import ramp_state
 from swirl_addon.scene.animation.timelines import timeline_of
+from swirl_addon.scene.state import widgets
 from swirl_addon.scene.state.owner import effect_of, owner_of, read
 
 
@@ -51,7 +51,7 @@ def keys_of(block, name):
 
 
 def widget(owner, name):
-    return ramp_state.editor_of(owner).nodes[name].mapping
+    return widgets.editor_of(owner).nodes[name].mapping
 
 
 def drag_point(owner, name, index, place):

@@ -15,7 +15,8 @@ _ANY_VERSION = ("model", "compiler", "export", "test_docs.py", "test_layers.py")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def addon():
+def addon(tmp_path_factory):
+    os.environ["BLENDER_USER_EXTENSIONS"] = str(tmp_path_factory.mktemp("extensions"))
     swirl_addon.register()
     yield
     swirl_addon.unregister()

@@ -85,6 +85,8 @@ def truth_options(preset, directory, size):
     effect = built_in()[preset].effect
     options = {"size": size, "padding": 0, "bloom": 0.0, "alpha": "premultiplied"}
     options["blend_space"] = "linear"
+    if "use_sparks" in effect.by_key:  # which are no part of the shader
+        options["values"] = {"use_sparks": False}
     if "picture" in (texture.key for texture in effect.textures):
         options |= {"image": scenery_file(directory, *size), "backdrop": "picture", "samples": 1}
     if effect.on_screen or built_in()[preset].values["blend"] == "multiply":

@@ -1,20 +1,18 @@
 """Renders the README's black hole: the `schwarzschild` preset in a shot of stars and a ship."""
 
-import argparse
 import math
-import os
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
 
-import swirl_addon
 from swirl_addon import api, compat
 from swirl_addon.model.textures import noise, placeholders
 from swirl_addon.scene.sets import portal_scene
 
-OUT = Path(__file__).parents[2] / "docs/media/black-hole.jpg"
+from .stage import MEDIA
+
 _SKY_HEIGHT = 4096
 
 
@@ -57,7 +55,7 @@ def ship(location: tuple[float, ...], size: float) -> None:
     ring.location, ring.scale, ring.rotation_euler = location, (size,) * 3, (0.9, 0.5, 0.7)
 
 
-def render(path: Path, width: int) -> None:
+def make(folder: Path) -> None:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     scene = bpy.context.scene
     scene.world = night_sky()
@@ -73,17 +71,9 @@ def render(path: Path, width: int) -> None:
     portal_scene.add_bloom(scene)
     portal_scene.use_aces(scene)
     scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 12, False
-    scene.render.resolution_x, scene.render.resolution_y = width, round(width / 2.39)
-    scene.render.image_settings.file_format, scene.render.filepath = "JPEG", str(path)
+    scene.render.resolution_x, scene.render.resolution_y = 1280, 536
+    scene.render.image_settings.file_format, scene.render.filepath = (
+        "JPEG",
+        str(MEDIA / "black-hole.jpg"),
+    )
     bpy.ops.render.render(write_still=True)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, default=OUT)
-    parser.add_argument("--width", type=int, default=1920)
-    arguments = parser.parse_args()
-    swirl_addon.register()
-    render(arguments.out.absolute(), arguments.width)
-    # The bpy module can hang or crash while it shuts down.
-    os._exit(0)

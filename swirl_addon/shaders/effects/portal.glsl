@@ -127,8 +127,9 @@ vec3 portal_revealed(vec2 p) {
     if (u_opening != OPENING_TRACE) {
         return vec3(1.0, 1.0, 0.0);
     }
-    float behind = 1.02 * u_opened / PORTAL_TRACED - outline_along(p);
-    float drawn = smoothstep(0.0, 0.02, behind);
+    float head = 1.02 * u_opened / PORTAL_TRACED;
+    float behind = head - outline_along(p);
+    float drawn = smoothstep(0.0, 0.02, min(behind, outline_along(p) + 0.3 * max(head - 0.95, 0.0)));
     float filled = smoothstep(PORTAL_TRACED, 1.0, u_opened);
     float inside = smoothstep(0.0, 0.5, outline_radius(p) - 1.1 + 1.6 * filled);
     return vec3(inside * drawn, drawn, 2.5 * drawn * exp(-14.0 * max(behind, 0.0)) * (1.0 - filled));
