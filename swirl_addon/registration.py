@@ -5,14 +5,14 @@ import atexit
 import bpy
 
 from . import events
-from .operators import add, bake, drag, edit, modal, playblast, presets
+from .operators import add, bake, destinations, drag, edit, modal, playblast, presets
 from .panels import gallery, gizmo, menus, places
 from .scene.state import bake_settings
 
 # In the order of their definitions, which is that of the panels.
 CLASSES = tuple(
     found
-    for module in (add, edit, presets, drag, bake, playblast, gizmo, menus, places)
+    for module in (add, edit, destinations, presets, drag, bake, playblast, gizmo, menus, places)
     for name, found in vars(module).items()
     if name.startswith("SWIRL_")
 )

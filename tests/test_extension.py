@@ -23,6 +23,7 @@ os._exit(0)
 def test_the_zip_installs_and_runs(tmp_path):
     (tmp_path / "user").mkdir()
     environment = os.environ | {"BLENDER_USER_RESOURCES": str(tmp_path / "user")}
+    del environment["BLENDER_USER_EXTENSIONS"]
     command = [sys.executable, "-I", "-c", _USE, build_zip(tmp_path), tmp_path / "out"]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -25,7 +25,17 @@ PACKAGE = Path(swirl_addon.__file__).parent
 LAYERS = (
     *("errors", "shaders", "model", "compiler", "compat", "render", "flipbook", "export"),
     *("scene.state", "scene.animation", "scene.nodes", "scene.surfaces", "scene.compositor"),
-    *("scene.sets", "scene", "viewport", "api", "operators", "panels", "events", "cli"),
+    *(
+        "scene.destinations",
+        "scene.sets",
+        "scene",
+        "viewport",
+        "api",
+        "operators",
+        "panels",
+        "events",
+        "cli",
+    ),
     *("registration", "__init__", "__main__"),
 )
 BLENDER_FREE = ("errors", "shaders", "model", "compiler", "flipbook", "export")

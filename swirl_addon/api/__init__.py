@@ -7,5 +7,6 @@ from ..errors import SwirlError as SwirlError
 from .animation import *  # noqa: F403
 from .baking import *  # noqa: F403
 from .checks import *  # noqa: F403
+from .destinations import *  # noqa: F403
 from .effects import *  # noqa: F403
 from .library import *  # noqa: F403

@@ -86,6 +86,7 @@ class Builder:
 
     def __init__(self) -> None:
         self._made: dict[tuple[object, ...], Node] = {}
+        self._components: dict[tuple[Node, int], Node] = {}
 
     def node(self, op: str, width: int, args: Sequence[Node] = (), data: Any = None) -> Node:
         key = (op, width, tuple(args), data)
@@ -181,6 +182,11 @@ class Builder:
 
     def component(self, whole: Node, index: int) -> Node:
         """As `part`, but worked out from floats alone."""
+        if (whole, index) not in self._components:
+            self._components[whole, index] = self._component(whole, index)
+        return self._components[whole, index]
+
+    def _component(self, whole: Node, index: int) -> Node:
         if whole.op == "part":
             return self.component(whole.args[0], whole.data)
         if whole.op == "vector":

@@ -19,8 +19,9 @@ _HOOKS = "lib/hooks"
 
 def option_constants(options: Iterable[Param], chosen: Iterable[int]) -> dict[str, float]:
     """Options are constants in GLSL: `u_blend == BLEND_ALPHA`, `u_loop == ON`."""
-    constants = {"OFF": 0.0, "ON": 1.0}
+    constants = {"OFF": 0.0, "ON": 1.0, "FX_LEADS_SOMEWHERE": 0.0}
     for param, index in zip(options, chosen, strict=True):
+        constants["FX_LEADS_SOMEWHERE"] += param.role is Role.DESTINATION and index > 0
         constants[f"u_{param.key}"] = index
         for number, choice in enumerate(param.choices):
             constants[f"{param.key}_{choice.id}".upper()] = number
@@ -112,3 +113,18 @@ def spark_function(effect: Effect, options: Options) -> Function:
         return build.inline(function, given, deep=False)[0]
 
     return function_of("Sparks", {"head": end(0), "tail": end(1)})
+
+
+@lru_cache(maxsize=64)
+def side_by_side(name: str, program: Program, outputs: tuple[str, ...]) -> Function:
+    """Several GLSL functions as one. Arguments of one name are one input."""
+    build, functions = Builder(), translate(program)
+    results = {
+        key: build.call(functions[key], lambda node: build.input(node.data, node.width))
+        for key in outputs
+    }
+    return function_of(name, results)
+
+
+def leads_somewhere(effect: Effect, options: Options) -> bool:
+    return bool(option_constants(effect.options, options)["FX_LEADS_SOMEWHERE"])

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from ..model.effect import Effect, Options, Uniforms
 from .frontend import translate
-from .graph import Builder, Function, function_of
-from .linking import link
+from .graph import Function
+from .linking import link, side_by_side
 from .targets.numpy_kernel import evaluate
 
 # What camera.glsl is given, beside `aspect`.
@@ -23,13 +23,8 @@ Rectangle = tuple[float, float, float, float]  # left, bottom, right, top
 def placement(effect: Effect, options: Options) -> Function:
     """It has one output for each `view_*` uniform."""
     program = replace(link(effect, options), sources=()).with_uniforms(**CAMERA_UNIFORMS)
-    build, functions = Builder(), translate(program.with_sources("", "lib/common", "lib/camera"))
-    outputs = {
-        key: build.call(functions[key], lambda node: build.input(node.data, node.width))
-        for key in effect.derived
-        if key.startswith("view_")
-    }
-    return function_of("Placement", outputs)
+    program = program.with_sources("", "lib/common", "lib/lens", "lib/camera")
+    return side_by_side("Placement", program, tuple(k for k in effect.derived if k[:5] == "view_"))
 
 
 def placed(effect: Effect, options: Options, uniforms: Uniforms, camera: Uniforms) -> Uniforms:

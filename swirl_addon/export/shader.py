@@ -30,7 +30,7 @@ HOST = {
     "fx_screen_size": 2,
     "fx_uv_steps": 4,  # how fx_uv changes to the next pixel in x, and in y
     "fx_screen_steps": 4,  # the same for fx_screen_uv
-    "fx_slope": 2,  # as the uniform `slope`
+    "fx_slope": 3,  # as the uniform `slope`
     "fx_origin": 3,  # the object's place in screen UV, and frame heights to its meter; 0 if behind
 }
 # The uniforms of playback/color.glsl.
@@ -155,3 +155,9 @@ def along_keys(x: Term, places: Samples, values: Samples, tolerance: float) -> T
     for (start, value), (end, next_value) in pairwise(keys):
         total += (x - start).apply("clamp", 0, end - start) * ((next_value - value) / (end - start))
     return total
+
+
+def slope_from(ray: str, dialect: Dialect) -> str:
+    """The text of fx_slope, from the eye's ray in the axes of a surface that faces its +z."""
+    steepness = f"max(abs({ray}.z), 0.05 * length({ray}) + 1e-9)"
+    return dialect.vector(3, [f"{ray}.xy / {steepness}", f"-sign({ray}.z)"])

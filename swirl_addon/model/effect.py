@@ -140,7 +140,8 @@ class Effect:
             **(_PLACEMENT if self.on_screen else {"reach": (1.0,)} if self.bounded else {}),
             "aspect": (1.0,),
             # Where the eye's ray goes on behind a surface, across and up for each unit of depth.
-            **({} if self.on_screen else {"slope": (0.0, 0.0)}),
+            # Then the side that it comes from: 1 is the front, -1 the back, and 0 is no eye.
+            **({} if self.on_screen else {"slope": (0.0, 0.0, 0.0)}),
             **self.extra_uniforms,
         }
 

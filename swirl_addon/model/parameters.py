@@ -61,6 +61,8 @@ class Role(StrEnum):
     IMAGE = auto()  # what the effect distorts; on the screen, the frame
     SKY = auto()  # the world's image
     HAZE = auto()  # a small copy of that
+    DESTINATION = auto()  # a menu of what shows through it, whose first choice is nothing
+    FAR_SIDE = auto()  # the image for that
     OPENING = auto()  # a menu whose first choice grows by the ramps; the shader draws the others
 
 

@@ -92,7 +92,7 @@ def _effect(shader: str, kind: Kind, table: Table, source: Source) -> Effect:
 
 def _main_first(texture: Texture) -> tuple[bool, bool]:
     """The first texture is the one that a user's image replaces by default."""
-    return texture.role is not Role.IMAGE, not texture.label
+    return texture.role is not Role.IMAGE, not texture.label or texture.role is Role.FAR_SIDE
 
 
 def from_table(shader: str, table: Table, source: Source) -> list[Effect]:

@@ -96,13 +96,17 @@ class SWIRL_OT_add_portal_scene(Operator):
         api.add_portal_scene(
             self.preset, new_scene=self.new_scene, bloom=self.bloom, aces=self.aces
         )
-        show_controls(self, context)
         if self.new_scene:
-            self.report(
-                {"INFO"}, f"This is a new scene; {previous!r} is in the scene menu, unchanged"
-            )
-            if view := getattr(context.space_data, "region_3d", None):
-                view.view_perspective = "CAMERA"
+            show_new_scene(self, context, previous)
+        else:
+            show_controls(self, context)
+
+
+def show_new_scene(operator: Operator, context: Context, previous: str) -> None:
+    show_controls(operator, context)
+    operator.report({"INFO"}, f"This is a new scene; {previous!r} is in the scene menu, unchanged")
+    if view := getattr(context.space_data, "region_3d", None):
+        view.view_perspective = "CAMERA"
 
 
 TAB = "Swirl FX"

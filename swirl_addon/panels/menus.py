@@ -41,6 +41,7 @@ def portal_scene_buttons(layout: UILayout) -> None:
         ("Portal in Stone Ring", "MESH_TORUS", False),
     ):
         layout.operator("swirl.add_portal_scene", text=text, icon=icon).new_scene = new_scene
+    layout.operator("swirl.add_portal_room", icon="HOME")
 
 
 class SWIRL_MT_add(bpy.types.Menu):

@@ -8,9 +8,10 @@ from ..model.parameters import Param, ParamType, Unit, Values
 from ..model.ramps import PROGRESS, WRAP, Beat, Pair, Shape
 from ..model.textures import Texture
 from ..scene.animation import clock, ramp_keys, ramp_state
+from ..scene.destinations.fly_through import FLIGHT_KEY, flights
 from ..scene.state import image_files, images, widgets
 from ..scene.state.owner import Owner, is_editable, path_of, read
-from ..scene.surfaces import custom_outline
+from ..scene.surfaces import custom_outline, exits
 from .widgets import notice, section
 
 _OPEN_AT_FIRST = ("Color", "Motion", "Stages")
@@ -59,6 +60,8 @@ def _draw_section(
             _draw_row(line, owner, param, values)
     if title == "Outline":
         _draw_custom_outline(column, owner, values)
+    if title == "Destination":
+        _draw_exit(column, owner, values)
     shows_glow = title == "Light" and values["use_bloom"]
     if (title == "Placement" or shows_glow) and (
         shading := getattr(bpy.context.space_data, "shading", None)
@@ -67,6 +70,22 @@ def _draw_section(
         row.use_property_decorate = False
         row.prop(shading, "use_compositor", text="Viewport Compositor")
         row.label(icon="BLANK1")
+
+
+def _draw_exit(column: UILayout, owner: Owner, values: Values) -> None:
+    if values["destination"] == "exit" and exits.EXIT_KEY in owner:
+        row = column.row()
+        row.use_property_decorate = False
+        row.prop(owner, path_of(exits.EXIT_KEY), text="Exit")
+    row = column.row(align=True)
+    row.operator("swirl.link_portals", icon="LINKED")
+    row.operator("swirl.open_destination", text="", icon="IMAGE_DATA")
+    if values["destination"] == "exit":
+        flies = any(f[FLIGHT_KEY].get("portal") == bpy.context.object for f in flights())
+        row = column.row(align=True)
+        row.operator("swirl.pass_through")
+        row.operator("swirl.fly_through", depress=flies).remove = flies
+        column.operator("swirl.capture_panorama", icon="WORLD")
 
 
 def _draw_custom_outline(column: UILayout, owner: Owner, values: Values) -> None:

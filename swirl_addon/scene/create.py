@@ -9,6 +9,7 @@ from bpy.types import Context, Material, Object, Scene
 from ..compiler.frontend import translate
 from ..compiler.linking import link
 from ..errors import SwirlError
+from ..model.effect import Effect
 from ..model.parameters import Param, ParamType, Role, Unit, Value, check, clamp
 from ..model.preset_format import Preset
 from ..model.ramps import ONCE, Keys, Ramps
@@ -57,6 +58,12 @@ def load_preset(owner: Owner, preset: Preset, scene: Scene, with_ramps: bool = T
     refresh(owner, effect, scene)
 
 
+def _destination_keys(effect: Effect) -> set[str]:
+    """A preset holds neither an exit nor an image, so none of these."""
+    menu = effect.roles.get(Role.DESTINATION)
+    return {p.key for p in effect.params if menu and menu in (p.key, *p.shown_if[:1])}
+
+
 def _set_by_user(owner: Owner, param: Param) -> bool:
     default = owner.id_properties_ui(param.key).as_dict().get("default", param.default)
     return param.key in owner and not np.allclose(owner[param.key], default)
@@ -79,6 +86,7 @@ def switch_preset(owner: Owner, preset: Preset, scene: Scene, keep_setup: bool =
             if keep_setup and (p.setup or p.role is Role.RADIUS) and _set_by_user(owner, p)
         ),
     }
+    kept |= _destination_keys(effect)
     if keep_setup and owner.get(custom_outline.IMAGE_KEY):
         kept.add("outline")
     if kept & {"size_unit"}:
@@ -100,6 +108,7 @@ def preset_of(owner: Owner, description: str, scene: Scene) -> Preset:
     refresh(owner, effect, scene)
     values = color.converted(effect, read(owner, effect)[0], color.to_rec709())
     values |= sparks.floor_in_cell(owner, effect)
+    values |= {key: effect.defaults[key] for key in _destination_keys(effect)}
     progress, beats = ramp_keys.keys_of(owner)
     start = min((keys[0][0] for keys in (progress, *beats.values()) if keys[1:]), default=0.0)
 

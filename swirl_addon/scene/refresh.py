@@ -13,7 +13,8 @@ from ..model.ramps import WRAP
 from ..model.textures import TextureKind
 from . import migration
 from .animation import clock, fcurves, ramp_state
-from .compositor import screens, sync
+from .compositor import screens, sync, windows
+from .destinations import routes
 from .nodes import generated
 from .state import color, image_files, images, widgets
 from .state.images import Shown
@@ -38,11 +39,11 @@ from .state.owner import (
 from .surfaces import (
     attachments,
     custom_outline,
+    exits,
     linked_lights,
     material,
     meshes,
     quads,
-    sparks,
     still,
 )
 
@@ -63,18 +64,20 @@ def refresh(owner: Owner, effect: Effect, scene: Scene, force: bool = False) -> 
 
 def remove_unused() -> None:
     """Never in a depsgraph handler, where removing data can crash Blender."""
+    bpy.data.batch_remove(windows.unused_views())
     while unused := [
         block
-        for block in chain(bpy.data.node_groups, bpy.data.images, _attachments())
+        for block in chain(bpy.data.node_groups, bpy.data.images, _helpers())
         if not (block.users or block.library) and FORMAT_KEY in block
     ]:
         bpy.data.batch_remove(unused)
 
 
-def _attachments() -> Iterator[ID]:
-    """And what they are made of."""
-    yield from (obj for obj in bpy.data.objects if attachments.KIND_KEY in obj)
-    yield from (block for block in bpy.data.materials if sparks.SPARKS_KEY in block)
+def _helpers() -> Iterator[ID]:
+    """What may be one of the add-on's own objects, or part of one."""
+    yield from (obj for obj in bpy.data.objects if not effect_of(obj))
+    yield from (block for block in bpy.data.materials if material.HELPER_KEY in block)
+    yield from bpy.data.cameras
     yield from (*bpy.data.lights, *(mesh for mesh in bpy.data.meshes if not mesh.vertices))
 
 
@@ -102,6 +105,8 @@ def _refresh_owner(owner: Owner, effect: Effect, scene: Scene, force: bool = Fal
         if is_stale:
             screens.fit_sliders(owner, effect)
         return
+    if exits.destination_of(owner) == "exit":
+        exits.declare(owner)
     material.refresh_nodes(owner, effect, options, textures, force)
     quads.refresh_reach(owner, effect, values)
 
@@ -135,6 +140,7 @@ def _measure(owner: Owner, effect: Effect, textures: Mapping[str, Shown]) -> Non
 def refresh_carriers(objects: Collection[Object], scene: Scene) -> None:
     for obj in objects:
         quads.refresh_object(obj)
+    routes.refresh(objects)
     attachments.refresh(objects, scene)
     linked_lights.refresh()
 
@@ -202,10 +208,11 @@ def after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
     if any(isinstance(block, bpy.types.Collection) for block in changed):
         reshaped += attachments.stranded(scene)
     if owners or reshaped or retimed:
-        refresh_carriers({*reshaped, *(_carriers(dict(owners)) if owners else ())}, scene)
+        materials = {*dict(owners), *routes.portals()}  # an exit depends on much else
+        refresh_carriers({*reshaped, *(_carriers(materials) if materials else ())}, scene)
     # Deleting, unlinking or hiding a screen effect shows only as a change to what held it.
     holders = Scene | bpy.types.Collection | bpy.types.NodeTree | bpy.types.World
-    if any(isinstance(block, holders) or EFFECT_KEY in block for block in changed):
+    if reshaped or any(isinstance(block, holders) or EFFECT_KEY in block for block in changed):
         clock.refresh_scene(scene)
         sync.refresh(scene)
 

@@ -40,7 +40,7 @@ def frame_of(context: Context, depsgraph: Depsgraph) -> Frame:
     whole = Box(0, 0, region.width, region.height)
     camera = view_of(context).camera
     if view.view_perspective != "CAMERA" or not cameras.is_camera(camera):
-        return Frame((0, 0), whole.size, whole, _free_view(view, whole.size, scene))
+        return Frame((0, 0), whole.size, whole, region_view(view, whole.size, scene))
     camera = camera.evaluated_get(depsgraph)
     corners = [view.window_matrix @ point.to_4d() for point in camera.data.view_frame(scene=scene)]
     xs = [(0.5 + 0.5 * point.x / point.w) * region.width for point in corners]
@@ -55,17 +55,18 @@ def frame_of(context: Context, depsgraph: Depsgraph) -> Frame:
     )
 
 
-def _free_view(view: RegionView3D, size: tuple[int, int], scene: Scene) -> Uniforms:
-    """As a camera with a vertical sensor of height 1."""
-    focal, eye = view.window_matrix[1][1] / 2, view.view_matrix.inverted()
+def region_view(view: RegionView3D, size: tuple[int, int], scene: Scene) -> Uniforms:
+    """The whole region, as a camera with a vertical sensor of height 1."""
+    window, eye, aspect = view.window_matrix, view.view_matrix.inverted(), size[0] / size[1]
+    focal, shift = window[1][1] / 2, (window.col[2] - window.col[3]) / 2
     if not view.is_perspective:  # it sees what is behind its eye too, as far as the clipping
-        eye.translation += eye.col[2].xyz * abs(1 / view.window_matrix[2][2])
+        eye.translation += eye.col[2].xyz * abs(1 / window[2][2])
     return {
         **cameras.columns("camera", eye),
         "camera_lens": (focal, 1.0, 1.0),
-        "camera_shift": (0.0, 0.0, 1 / focal),
+        "camera_shift": (shift.x * aspect, shift.y, 1 / focal),
         "camera_kind": (float(not view.is_perspective), 2.0),
-        "aspect": (size[0] / size[1],),
+        "aspect": (aspect,),
         "frame_height": (scene.render.resolution_y,),
         "frame_pixels": (size[1],),
         "shown": (1.0,),

@@ -30,8 +30,21 @@ def _draw() -> None:
                 kind.draw(bpy.context, framebuffer)
 
 
+def _draw_windows() -> None:
+    from . import draw_windows
+
+    if (label := "The view through a portal") not in CACHES.failures:
+        with CACHES.reporting(label, label):
+            draw_windows.draw(bpy.context)
+
+
 def install() -> None:
-    for callback, moment in ((_note_scene_buffer, "PRE_VIEW"), (_draw, "POST_VIEW")):
+    moments = (
+        (_note_scene_buffer, "PRE_VIEW"),
+        (_draw, "POST_VIEW"),
+        (_draw_windows, "POST_PIXEL"),
+    )
+    for callback, moment in moments:
         _installed.append(SpaceView3D.draw_handler_add(callback, (), "WINDOW", moment))
 
 

@@ -24,6 +24,7 @@ from ..render.backend import Size, Texels, to_bytes
 from ..render.gpu_backend import read_color
 from ..scene.state import image_files
 from ..scene.state.renders import as_still, leaving_no_result
+from . import draw_windows
 from .camera_frame import frame_of
 
 _MOST_SAMPLES = 8
@@ -72,7 +73,7 @@ def _view_kept(scene: Scene, space: SpaceView3D) -> Iterator[None]:
 
 
 def _buffers(space: SpaceView3D, region: Region) -> list[Texels]:
-    """The scene's and the overlays', after as many redraws as smooth the edges."""
+    """The scene's and the overlays', both linear, after as many redraws as smooth the edges."""
     smoothing = bpy.context.preferences.system.viewport_aa
     samples = int(smoothing) if smoothing.isdigit() else 1
     if space.shading.type in ("MATERIAL", "RENDERED"):
@@ -87,9 +88,15 @@ def _buffers(space: SpaceView3D, region: Region) -> list[Texels]:
     def read() -> None:
         if len(noted) == samples:
             overlays = read_color(gpu.state.active_framebuffer_get(), (0, 0), size, eight_bit=True)
+            overlays = overlays / np.float32(255)
+            overlays[..., :3] = from_srgb(overlays[..., :3])
             found[:] = read_color(noted[-1], (0, 0), size), overlays
 
-    moments = ((note, "PRE_VIEW"), (read, "POST_VIEW"))
+    def add_windows() -> None:
+        if found and (drawn := draw_windows.layer(bpy.context)):
+            found[1] += read_color(drawn[0], (0, 0), size)
+
+    moments = ((note, "PRE_VIEW"), (read, "POST_VIEW"), (add_windows, "POST_PIXEL"))
     added = [SpaceView3D.draw_handler_add(call, (), "WINDOW", when) for call, when in moments]
     try:
         bpy.ops.wm.redraw_timer(type="DRAW", iterations=samples)
@@ -118,10 +125,8 @@ def _shown(
         as_still(copy.render.image_settings, "TIFF", "16").tiff_codec = "NONE"
         copy.render.image_settings.color_management = "FOLLOW_SCENE"
         image.save_render(str(folder / "shown.tif"), scene=copy)
-    under, over = read_image(folder / "shown.tif")[..., :3], overlays[::-1] / np.float32(255)
-    return np.asarray(
-        (under**_GAMMA * (1 - over[..., 3:]) + from_srgb(over[..., :3])) ** (1 / _GAMMA)
-    )
+    under, over = read_image(folder / "shown.tif")[..., :3], overlays[::-1]
+    return np.asarray((under**_GAMMA * (1 - over[..., 3:]) + over[..., :3]) ** (1 / _GAMMA))
 
 
 def _framed(shown: Texels, size: Size) -> Texels:

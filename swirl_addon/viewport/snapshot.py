@@ -1,6 +1,6 @@
 """The surface effects of a view layer, read once for each change of the scene."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from gpu.types import GPUUniformBuf
 from mathutils import Matrix
 
 from ..compiler.linking import link
+from ..compiler.program import Program
 from ..compiler.targets.gpu_source import host_text
 from ..model.effect import Effect, Options, Uniforms
 from ..model.parameters import Role
@@ -24,22 +25,23 @@ from .blender_textures import SAMPLERS, Named, named, storage_of, textures_of, w
 from .caches import CACHES, Until
 from .meshes import MeshInstance, MeshShader, batch_of, corners_of, name_of, opaque
 
+MAIN_RAY = (1.0, 0.0, 0.0)  # see lib/destination.glsl
+
+
+def surface_shader(program: Program) -> MeshShader:
+    """For a program that has an effect in it."""
+    uniforms = tuple(item for item in program.uniforms if item[0] != "slope")
+    aliases = (*program.aliases, ("u_slope", "fx_slope"))
+    program = with_storage(replace(program, uniforms=uniforms, aliases=aliases))
+    head = host_text("viewport#mipped", "viewport#storage", "viewport#slope")
+    return MeshShader(program, host_text("viewport#mesh_color"), SAMPLERS, head)
+
 
 @CACHES.memoized(32)
 def _shader(effect: Effect, options: Options, entry: str) -> MeshShader:
-    program = link(effect, options).with_sources(
-        f"fx_solid_{entry}", "lib/tonemap", f"passes/solid#{entry}"
-    )
-    uniforms = tuple(item for item in program.uniforms if item[0] != "slope")
-    program = replace(
-        program, uniforms=uniforms, aliases=(*program.aliases, ("u_slope", "fx_slope"))
-    )
-    program = with_storage(program).with_constants(u_shows_image=Role.IMAGE in effect.roles)
-    return MeshShader(
-        program,
-        host_text("viewport#mesh_color"),
-        SAMPLERS,
-        host_text("viewport#mipped", "viewport#storage", "viewport#slope"),
+    program = link(effect, options).with_constants(u_shows_image=Role.IMAGE in effect.roles)
+    return surface_shader(
+        program.with_sources(f"fx_solid_{entry}", "lib/tonemap", f"passes/solid#{entry}")
     )
 
 
@@ -72,7 +74,10 @@ def _bound(
     values, derived = read(material, effect)
     if (variant := (effect, effect.chosen(values))) not in CACHES.failures:
         with CACHES.reporting(variant, effect.label):
-            shader, derived = _shader(*variant, entry), {**derived, "aspect": (aspect,)}
+            shader, derived = (
+                _shader(*variant, entry),
+                {**derived, "aspect": (aspect,), "ray": MAIN_RAY},
+            )
             uniforms = effect.to_uniforms(values, derived) | storage_of(in_use)
             return BoundMaterial(shader, uniforms, names, settings, shader.block(uniforms))
     return None
@@ -101,9 +106,11 @@ class Snapshot:
         return self._blockers
 
 
-def _placements(depsgraph: Depsgraph) -> Iterator[tuple[Object, Matrix, Object]]:
+def placements(
+    depsgraph: Depsgraph, is_wanted: Callable[[Material], object] = effect_of
+) -> Iterator[tuple[Object, Matrix, Object]]:
     """Each evaluated object that has an effect, its matrix, and the object that places it."""
-    if not (wanted := set(filter(effect_of, bpy.data.materials))):
+    if not (wanted := set(filter(is_wanted, bpy.data.materials))):
         return
     objects = (obj for obj in bpy.data.objects if obj.type == "MESH")
     carriers = {obj for obj in objects if not wanted.isdisjoint(materials_of(obj))}
@@ -148,7 +155,7 @@ def take(depsgraph: Depsgraph) -> Snapshot:
         obj for obj in bpy.data.objects if obj.get(attachments.KIND_KEY) == attachments.SPARKS
     )
     sparks = {child.parent: child.evaluated_get(depsgraph) for child in children}
-    for carrier, placement, gate in _placements(depsgraph):
+    for carrier, placement, gate in placements(depsgraph):
         for obj, matrix, material, slot in _parts(carrier, placement, sparks.get(carrier.original)):
             key = (
                 material.original.session_uid,

@@ -6,10 +6,19 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from support.engines import ODD_NAME, ODD_STEM, every_live_shader, export, scenery, truth_options
+from support.engines import (
+    ODD_NAME,
+    ODD_STEM,
+    every_live_shader,
+    export,
+    scenery,
+    scenery_file,
+    truth_options,
+)
 from support.godot import RENDERERS, Project, Shot
 from support.pixels import psnr
 from support.tables import PORTAL_VARIANTS
+from swirl_addon import api
 from swirl_addon.export.godot import gdshader
 from swirl_addon.export.godot.gdshader import Space
 from swirl_addon.model.presets import built_in
@@ -23,6 +32,7 @@ STORED = {
     "tga": {"format": "tga"},
     "exr": {"format": "exr", "exposure": -2.0},
 }
+DESTINATIONS = ("image", "panorama")
 HOLE = {"radius": 0.5, "strength": 2.0}
 
 
@@ -64,6 +74,11 @@ def bake_all(root):
     for index, variant in enumerate(PORTAL_VARIANTS):
         options = truth_options("portal", root, WIDE) | {"values": variant, "ramp": "open"}
         found[f"variant{index}"] = baked(f"variant{index}", "portal", frames=3, **options)
+    for kind in DESTINATIONS:
+        portal = api.add_effect("portal")
+        api.set_destination(portal, scenery_file(root, *WIDE), kind)
+        options = truth_options("portal", root, WIDE)
+        found[f"through_{kind}"] = baked(f"through_{kind}", portal, frames=3, **options)
     return found
 
 
@@ -120,6 +135,8 @@ def plan_shots(bakes, folders, renderer):
             if baked.plan.values.get("size_unit") == "world":  # where a meter is 100 px
                 options["scale"] = baked.plan.cells[0]["view_scale"][0] * WIDE[1] / 100
             shoot(("preset", key), f"live_{key}", "live_2d", **options)
+        for name in (f"through_{kind}" for kind in DESTINATIONS):
+            shoot(name, name, "live_2d", parameters=bakes[name].paused_at(1))
         for index in range(len(PORTAL_VARIANTS)):
             name = f"variant{index}"
             half_open = {"parameters": bakes[name].paused_at(1), "advance": (0, 1.0)}
@@ -276,3 +293,10 @@ def test_each_outline_and_opening_runs_live(game, index):
     expected = vars(game)[f"variant{index}"].over()[1]
     assert expected.max() > 0.5
     assert psnr(game.drawn("gl_compatibility")[f"variant{index}"], expected) > 34
+
+
+@pytest.mark.parametrize("kind", DESTINATIONS)
+def test_a_destination_runs_live(game, kind):
+    expected = vars(game)[f"through_{kind}"].over()[1]
+    assert expected[128, 160, :3].max() > 0.1
+    assert psnr(game.drawn("gl_compatibility")[f"through_{kind}"], expected) > 34

@@ -41,7 +41,7 @@ def live_uniforms(plan, time=0.0, **parameters):
     shading = live(plan)
     given = {parameter.key: parameter.default for parameter in shading.parameters}
     given |= {"fx_time": (time,), "fx_origin": (0.5, 0.5, 1.0), "fx_screen_size": plan.grid.cell}
-    given |= {"fx_slope": (0, 0), **{key: (value,) for key, value in parameters.items()}}
+    given |= {"fx_slope": (0, 0, 0), **{key: (value,) for key, value in parameters.items()}}
     state = {k[2:]: node for k, node in shading.state.items() if k[2:] in plan.effect.uniforms}
     return dict(zip(state, evaluate(Function("", (), state), given), strict=True))
 

@@ -79,8 +79,6 @@ def test_a_ramp_starts_on_the_current_frame(scene):
     assert keys_of(owner, "progress") == [(30, 0), (78, 1)]
 
 
-
-
 def test_close_keeps_the_opening_and_its_edited_curves():
     owner = add_owner()
     api.add_ramp(owner, "birth", 1, 21)

@@ -37,6 +37,7 @@ def set_up_render(engine="CYCLES", size=(96, 96), samples=1, width=2.24):
     scene.cycles.samples = scene.eevee.taa_render_samples = samples
     scene.cycles.use_denoising = scene.cycles.use_adaptive_sampling = False
     scene.cycles.filter_width = scene.render.filter_size = 0.01
+    scene.eevee.use_shadows = False  # they take seconds on a software driver
     # Mesa's anisotropic filter alone would drop a match to 26 dB.
     bpy.context.preferences.system.anisotropic_filter = "FILTER_0"
     if hasattr(scene.render, "anisotropic_filter"):

@@ -7,19 +7,20 @@ from typing import Any
 from .report import figure
 
 # Runs inside the window. A redraw turns the view, so that the engine has to draw anew.
-_TOOLS = """
+TOOLS = """
 import gpu, os, time
 handlers, Space = addon.viewport.handlers, bpy.types.SpaceView3D
 
 def wait():
     gpu.state.active_framebuffer_get().read_color(0, 0, 1, 1, 4, 0, 'UBYTE')
 
-def redraw(count=6, extra=None, stage='POST_VIEW'):
+def redraw(count=6, extra=None, stage='POST_VIEW', moved=None):
     wanted = (extra, stage), (wait, 'POST_PIXEL')
     added = [Space.draw_handler_add(call, (), 'WINDOW', when) for call, when in wanted if call]
     times = []
     for _ in range(count):
-        space.region_3d.view_location.x += 1e-3
+        (space.region_3d.view_location if moved is None else moved).x += 1e-3
+        bpy.context.view_layer.update()
         started = time.perf_counter()
         bpy.ops.wm.redraw_timer(type='DRAW', iterations=1)
         times.append(time.perf_counter() - started)
@@ -138,7 +139,7 @@ def run() -> None:
         window = driver.Window(folder, driver.build_zip(folder), (1920, 1080))
         try:
             window.reset()
-            window.run(_TOOLS)
+            window.run(TOOLS)
             _redraws(window)
             window.reset()
             still, playing = (seconds * 1e3 / 50 for seconds in window.run(_PORTALS))

@@ -50,6 +50,6 @@ def animation(folder: Path, name: str) -> None:
     scene = bpy.context.scene
     scene.render.filepath, scene.render.use_persistent_data = f"{folder}/frame", True
     bpy.ops.render.render(animation=True)
-    options = ["-delay", f"1x{scene.render.fps}", "-loop", "0", "-quality", "80"]
+    options = ["-delay", f"{scene.frame_step}x{scene.render.fps}", "-loop", "0", "-quality", "90"]
     frames = sorted(folder.glob("frame*.png"))
     subprocess.run(["convert", *options, *frames, MEDIA / name], check=True)

@@ -10,7 +10,7 @@ from ...compiler.targets.engine_source import Binding
 from ...flipbook.encode import to_srgb
 from ...model.parameters import ParamType
 from ..folder import filled
-from ..shader import SCREEN, EngineShader, Parameter, Place
+from ..shader import SCREEN, EngineShader, Parameter, Place, slope_from
 from ..textures import ImageFile, Usage
 
 
@@ -29,7 +29,7 @@ _HOST = {
     "fx_uv_steps": "vec4(dFdx(fx_at), dFdy(fx_at))",
     "fx_screen_steps": "vec4(dFdx(fx_screen), dFdy(fx_screen))",
     "fx_origin": "fx_place",
-    "fx_slope": "fx_place.xy / max(abs(fx_place.z), 0.05 * length(fx_place) + 1e-9)",
+    "fx_slope": slope_from("fx_place", GODOT),
 }
 _HOSTS = {
     Space.FLAT: _HOST

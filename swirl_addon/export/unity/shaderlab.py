@@ -9,7 +9,7 @@ from ...compiler.targets.dialects import UNITY
 from ...compiler.targets.engine_source import Binding
 from ...model.parameters import ParamType
 from ..folder import filled
-from ..shader import SCREEN, EngineShader, Parameter, Place
+from ..shader import SCREEN, EngineShader, Parameter, Place, slope_from
 from ..textures import ImageFile
 
 _HOST = {
@@ -22,7 +22,7 @@ _HOST = {
     "fx_screen_size": "_ScreenParams.xy",
     "fx_uv_steps": "float4(ddx(at), ddy(at))",
     "fx_screen_steps": "float4(ddx(screen), ddy(screen))",
-    "fx_slope": "input.ray.xy / max(abs(input.ray.z), 0.05 * length(input.ray))",
+    "fx_slope": slope_from("input.ray", UNITY),
     "fx_origin": "SwirlOrigin(_WorldPosition.xyz)",
 }
 _COLOR_SPACE = """#ifdef UNITY_COLORSPACE_GAMMA

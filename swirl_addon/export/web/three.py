@@ -8,7 +8,7 @@ from urllib.parse import quote
 from ...compiler.targets.dialects import GLSL, identifier
 from ...compiler.targets.engine_source import Binding
 from ..folder import filled
-from ..shader import SCREEN, EngineShader, Place
+from ..shader import SCREEN, EngineShader, Place, slope_from
 from ..textures import ImageFile
 
 _HOST = {
@@ -21,7 +21,7 @@ _HOST = {
     "fx_uv_steps": "vec4(dFdx(fx_at), dFdy(fx_at))",
     "fx_screen_steps": "vec4(dFdx(fx_screen), dFdy(fx_screen))",
     "fx_origin": "fx_place",
-    "fx_slope": "fx_place.xy / max(abs(fx_place.z), 0.05 * length(fx_place))",
+    "fx_slope": slope_from("fx_place", GLSL),
     "fx_uv": "fx_at",
 }
 

@@ -116,7 +116,7 @@ def map_through(curve: FCurve, integral: Integral) -> None:
 
 
 def targets_of(block: ID, *names: str) -> list[ID | None]:
-    """What the variables of these names point at, in the block's drivers."""
+    """What the variables of these names, or else all, point at in the block's drivers."""
     data: AnimData | None = getattr(block, "animation_data", None)
     variables = (v for curve in (data.drivers if data else ()) for v in curve.driver.variables)
-    return [variable.targets[0].id for variable in variables if variable.name in names]
+    return [variable.targets[0].id for variable in variables if variable.name in names or not names]

@@ -2,11 +2,11 @@
 
 from typing import cast
 
-from bpy.types import Scene
+from bpy.types import Material, Scene
 
 from ..state.contents import placed_in
 from ..state.owner import EFFECT_KEY, Owner, materials_of, owner_of
-from . import compositor, effects, surfaces
+from . import compositor, destinations, effects, surfaces
 from .problem import Problem
 
 
@@ -18,9 +18,11 @@ def problems_of(scene: Scene) -> list[Problem]:
     )
     owners = dict.fromkeys(block for block in blocks if block and EFFECT_KEY in block)
     found = [problem for owner in owners for problem in effects.problems(owner, scene)]
-    found += [*surfaces.problems(placed, scene), *compositor.problems(scene)]
+    found += [*surfaces.problems(placed, scene), *destinations.problems(placed, scene)]
+    found += compositor.problems(scene)
     return list({problem.message: problem for problem in found}.values())
 
 
 def bake_problems(owner: Owner, scene: Scene) -> list[str]:
-    return [problem.message for problem in effects.problems(owner, scene) if problem.affects_bakes]
+    found = [p.message for p in effects.problems(owner, scene) if p.affects_bakes]
+    return found + (destinations.in_bakes(owner) if isinstance(owner, Material) else [])

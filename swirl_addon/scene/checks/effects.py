@@ -14,6 +14,7 @@ from ..refresh import refresh
 from ..state import image_files, images
 from ..state.owner import EFFECT_KEY, FORMAT, FORMAT_KEY, Owner, effect_of, is_editable, read, write
 from ..surfaces import material
+from . import destinations
 from .problem import Problem
 
 
@@ -42,7 +43,7 @@ def problems(owner: Owner, scene: Scene) -> Iterator[Problem]:
             yield Problem(f"{param.label} of {name} is not a number", "Reset", reset)
     yield from _time(owner, effect, scene)
     if isinstance(owner, Material) and Target.NODES in effect.targets:
-        yield from _nodes(owner, effect, scene)
+        yield from (*_nodes(owner, effect, scene), *destinations.of_material(owner))
 
 
 def _release(owner: Owner) -> None:

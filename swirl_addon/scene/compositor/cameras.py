@@ -2,11 +2,13 @@
 
 import string
 
-from bpy.types import NodeSocket, NodeTree, Object, Scene
+from bpy.types import ID, NodeSocket, Object, Scene
 from mathutils import Matrix
 
 from ... import compat
+from ...compiler.graph import Term
 from ...model.effect import Uniforms
+from ..animation.driver_graph import Destination, DriverGraph
 from ..animation.drivers import Variable, drive
 from ..state.contents import Placed
 from ..state.owner import FORMAT_KEY, path_of
@@ -20,6 +22,7 @@ _LENS = {
 # One expression picks among the cameras of a scene's markers, and holds 255 characters.
 MOST_CAMERAS = 20
 _SHOT_KEY = "swirl_shot"
+_SIDES = ("resolution_x", "pixel_aspect_x", "resolution_y", "pixel_aspect_y")
 
 
 def frame_aspect(scene: Scene) -> float:
@@ -69,20 +72,45 @@ def cuts(scene: Scene) -> list[tuple[int, Object]]:
     return sorted(found.items())
 
 
-def _drive_from_camera(socket: NodeSocket, index: int, path: str, scene: Scene) -> None:
+def _of_camera(camera: Object, path: str) -> Variable:
+    return Variable(camera.data, path[5:]) if path.startswith("data.") else Variable(camera, path)
+
+
+def _drive_from_camera(place: Destination, path: str, scene: Scene) -> None:
     """On the frame of a cut, Blender 4.5 shows a driver the previous `scene.camera`."""
+    target, own_path, index = place
     if not (cameras := _cut_to(scene)):
-        drive(socket, "default_value", "a", index, a=Variable(None, f"camera.{path}", 0.0))
+        drive(target, own_path, "a", index, a=Variable(None, f"camera.{path}", 0.0))
         return
-    variables = {
-        name: Variable(camera.data, path[5:])
-        if path.startswith("data.")
-        else Variable(camera, path)
-        for name, camera in zip(string.ascii_lowercase, cameras, strict=False)
-    }
+    names = zip(string.ascii_lowercase, cameras, strict=False)
+    variables = {name: _of_camera(camera, path) for name, camera in names}
     chosen = "+".join(f"{name}*(z=={number})" for number, name in enumerate(variables))
-    shot = Variable(socket.id_data, path_of(_SHOT_KEY))
-    drive(socket, "default_value", chosen, index, z=shot, **variables)
+    drive(
+        target, own_path, chosen, index, z=Variable(target.id_data, path_of(_SHOT_KEY)), **variables
+    )
+
+
+def _paths(key: str) -> list[str]:
+    if key in _LENS:
+        return [f"data.{name}" for name in _LENS[key]]
+    return [f"matrix_world[{_COLUMNS[key.partition('_')[2]]}][{row}]" for row in range(3)]
+
+
+def in_graph(graph: DriverGraph, scene: Scene) -> dict[str, list[Term]]:
+    """The uniforms of lens.glsl and `far`, also where another scene is being evaluated. The graph's
+    holder needs a shot counter."""
+
+    def read(path: str) -> Term:
+        if not _cut_to(scene):
+            return graph.read(_of_camera(scene.camera, path))
+        place, term = graph.step()
+        _drive_from_camera(place, path, scene)
+        return term
+
+    keys = (*_LENS, *(f"camera_{column}" for column in _COLUMNS))
+    a, b, c, d = (graph.read(Variable(scene, f"render.{name}")) for name in _SIDES)
+    found = {key: [*map(read, _paths(key))] for key in keys}
+    return found | {"aspect": [a * b / (c * d)], "far": [read("data.clip_end")]}
 
 
 def _cut_to(scene: Scene) -> list[Object]:
@@ -95,11 +123,11 @@ def follows_cuts(scene: Scene) -> bool:
     return compat.IS_5 or bool(_cut_to(scene)) or not cuts(scene)
 
 
-def add_shot_counter(tree: NodeTree, scene: Scene) -> None:
+def add_shot_counter(holder: ID, scene: Scene) -> None:
     """A property with the number of the camera in force. A node would make a dependency cycle."""
     if cameras := _cut_to(scene):
-        tree[_SHOT_KEY] = 0.0
-        curve = drive(tree, path_of(_SHOT_KEY), "frame")
+        holder[_SHOT_KEY] = 0.0
+        curve = drive(holder, path_of(_SHOT_KEY), "frame")
         for frame, camera in cuts(scene):
             curve.keyframe_points.insert(frame, cameras.index(camera)).interpolation = "CONSTANT"
         curve.extrapolation = "CONSTANT"
@@ -125,8 +153,9 @@ def drive_socket(socket: NodeSocket, key: str, placed: Placed, scene: Scene) -> 
     """`key` is `aspect` or one of CAMERA_UNIFORMS."""
     prefix, _, column = key.partition("_")
     if key == "aspect":
-        names = ("resolution_x", "pixel_aspect_x", "resolution_y", "pixel_aspect_y")
-        sides = {v: Variable(None, f"render.{name}") for v, name in zip("abcd", names, strict=True)}
+        sides = {
+            v: Variable(None, f"render.{name}") for v, name in zip("abcd", _SIDES, strict=True)
+        }
         drive(socket, "default_value", "a*b/(c*d)", **sides)
     elif key == "frame_height":
         drive(socket, "default_value", "a", a=Variable(None, "render.resolution_y"))
@@ -142,14 +171,9 @@ def drive_socket(socket: NodeSocket, key: str, placed: Placed, scene: Scene) -> 
         gate = Variable(placed.outermost, "hide_render", 0.0)
         formula = "min(exists,1)*(1-hidden)*(1-gate)"
         drive(socket, "default_value", formula, exists=exists, hidden=hidden, gate=gate)
-    elif key in _LENS:
-        for index, name in enumerate(_LENS[key]):
-            _drive_from_camera(socket, index, f"data.{name}", scene)
+    elif prefix == "camera":
+        for index, path in enumerate(_paths(key)):
+            _drive_from_camera((socket, "default_value", index), path, scene)
     else:
         for index in range(3):
-            if prefix == "camera":
-                _drive_from_camera(
-                    socket, index, f"matrix_world[{_COLUMNS[column]}][{index}]", scene
-                )
-            else:
-                _drive_from_object(socket, index, _COLUMNS[column], placed)
+            _drive_from_object(socket, index, _COLUMNS[column], placed)

@@ -171,8 +171,7 @@ def _sample(
         image_nodes.play(cast(bpy.types.CompositorNodeImage, node), images[key].reading)
         writer.images[key] = node.outputs[0]
     uv = image_nodes.in_file(writer, uv, images[key].reading) if key in images else uv
-    read = _filtered if compat.IS_5 else _filtered_by_hand
-    color, alpha = read(writer, writer.images[key], uv, repeats)
+    color, alpha = filtered(writer, writer.images[key], uv, repeats)
     return (writer.vector_math("DOT_PRODUCT", color, (1 / 3,) * 3) if repeats else color), alpha
 
 
@@ -186,7 +185,9 @@ def with_alpha(writer: NodeBuilder, color: Wire, alpha: Wire) -> NodeSocket:
     return node.outputs[0]
 
 
-def _filtered(writer: NodeWriter, image: Wire, uv: Wire, repeats: bool) -> Wires:
+def filtered(writer: NodeBuilder, image: Wire, uv: Wire, repeats: bool) -> Wires:
+    if not compat.IS_5:
+        return _filtered_by_hand(writer, image, uv, repeats)
     at = writer.vector_math("MULTIPLY_ADD", uv, (1.0, 1.0, 0.0), _OPAQUE)
     node = writer.add("CompositorNodeMapUV", [image, at])
     node.inputs["Interpolation"].default_value = "Bilinear"
@@ -195,7 +196,7 @@ def _filtered(writer: NodeWriter, image: Wire, uv: Wire, repeats: bool) -> Wires
     return node.outputs[0], None if repeats else alpha_of(writer, node.outputs[0])
 
 
-def _filtered_by_hand(writer: NodeWriter, image: Wire, uv: Wire, repeats: bool) -> Wires:
+def _filtered_by_hand(writer: NodeBuilder, image: Wire, uv: Wire, repeats: bool) -> Wires:
     """Blender 4.5 filters only anisotropically, which blurs, shifts and fades the edge."""
     vector = writer.vector_math
     size = writer.add("CompositorNodeImageInfo", [image]).outputs["Dimensions"]

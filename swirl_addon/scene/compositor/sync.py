@@ -8,8 +8,9 @@ from bpy.types import CompositorNodeGroup, CompositorNodeTree, Material, NodeTre
 from ... import compat
 from ...model.effect import Target
 from ..nodes import generated
+from ..state.contents import VIEW_KEY
 from ..state.owner import effect_of, is_editable, is_from_newer_version
-from . import chain, glow, screens, stage, user_tree
+from . import chain, glow, screens, stage, user_tree, windows
 from .stage import Stage
 from .user_tree import Path
 
@@ -45,8 +46,9 @@ def _own_groups(tree: NodeTree) -> list[NodeTree]:
 def refresh(scene: Scene, force: bool = False) -> None:
     """Writes nothing when all is up to date. Groups that the user has edited are replaced only by
     force."""
-    if not is_editable(scene):
+    if not is_editable(scene) or VIEW_KEY in scene:
         return
+    windows.refresh(scene)
     present, paths, loose = has_effects(scene), user_tree.paths(scene), _loose(scene)
     if not (present or paths or loose):
         return

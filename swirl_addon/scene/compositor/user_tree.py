@@ -20,6 +20,7 @@ from . import chain
 # Group nodes, from one in a scene's own tree down to the add-on's.
 Path = list[CompositorNodeGroup]
 _MADE_KEY, _FORKED_KEY, _DEPTH_KEY = "swirl_made", "swirl_forked_from", "swirl_depth_pass"
+WINDOW_KEY = "swirl_window"  # on the nodes that add the view through a portal
 _RENDERS = ("R_LAYERS", "GROUP_INPUT")
 # These need the image as it was rendered.
 _BEFORE_US = ("CompositorNodeDenoise", "CompositorNodeCryptomatte", "CompositorNodeOutputFile")
@@ -80,7 +81,7 @@ def output_of(tree: NodeTree) -> NodeSocket:
 
 
 def render_layers(tree: NodeTree) -> Node:
-    found = [node for node in tree.nodes if isinstance(node, RenderLayers)]
+    found = [n for n in tree.nodes if isinstance(n, RenderLayers) and WINDOW_KEY not in n]
     left = min((node.location_absolute.x for node in tree.nodes), default=0) - 1.5 * _GAP
     used = (node for node in found if any(socket.is_linked for socket in node.outputs))
     return next(used, None) or next(iter(found), None) or _made(tree, RenderLayers.__name__, left)
@@ -99,7 +100,8 @@ def renders_feeding(path: Path) -> list[Node]:
     found, sockets = [], [path[-1].inputs[0]]
     for outer in (*path[-2::-1], None):
         nodes = dict.fromkeys(node for socket in sockets for node in upstream(socket))
-        found += [n for n in nodes if n.type == "R_LAYERS" or (n.type in _RENDERS and not outer)]
+        own = (node for node in nodes if WINDOW_KEY not in node)
+        found += [n for n in own if n.type == "R_LAYERS" or (n.type in _RENDERS and not outer)]
         sockets = outer.inputs[:] if outer and any(n.type == "GROUP_INPUT" for n in nodes) else []
     return found
 
@@ -216,6 +218,8 @@ def own_path(scene: Scene, path: Path) -> Path:
 
 def undo(scene: Scene, tree: NodeTree) -> None:
     """After the node has left, all that was done for it and that the user has not built on."""
+    if any(WINDOW_KEY in n or chain.is_chain(getattr(n, "node_tree", None)) for n in tree.nodes):
+        return
     forked = tree.get(_FORKED_KEY, {})
     if is_made := _MADE_KEY in tree and all(_MADE_KEY in node for node in tree.nodes):
         compat.replace_compositor_tree(scene, tree, None)

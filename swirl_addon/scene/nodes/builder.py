@@ -41,6 +41,16 @@ class NodeBuilder:
             is_short = isinstance(wire, tuple) and socket.type == "RGBA"
             socket.default_value = (*cast(tuple[float, ...], wire), 1.0)[:4] if is_short else wire
 
+    def one(self, kind: str, *inputs: Wire | None, **settings: object) -> NodeSocket:
+        """The first output of a new node."""
+        return self.add(kind, inputs, **settings).outputs[0]
+
+    def join(self, *geometries: Wire) -> NodeSocket:
+        node = self.add("GeometryNodeJoinGeometry")
+        for geometry in geometries:
+            self.connect(geometry, node.inputs[0])
+        return node.outputs[0]
+
     def math(self, operation: str, *inputs: Wire) -> NodeSocket:
         return self.add("ShaderNodeMath", inputs, operation=operation).outputs[0]
 

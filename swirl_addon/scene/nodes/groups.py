@@ -59,10 +59,14 @@ class GroupLibrary:
     """Finds or makes the groups of one effect with one set of images."""
 
     def __init__(
-        self, tree_type: TreeType, effect: Effect, images: Mapping[str, Shown], sample: Sample
+        self,
+        tree_type: TreeType,
+        effect: Effect,
+        images: Mapping[str, Shown] | None = None,
+        sample: Sample | None = None,
     ):
         self._tree_type, self._effect = tree_type, effect
-        self._images, self._sample = images, sample
+        self._images, self._sample = images or {}, sample
         self._found: dict[tuple[Function, Colors], NodeTree] = {}
 
     def _identity(self, function: Function, colors: Colors) -> tuple[str, dict[str, Image]]:

@@ -53,3 +53,19 @@ def night_sky() -> World:
     stars = nodes.add("ShaderNodeMapRange", [cells.outputs["Distance"], 0, 0.07, 1.5, 0]).outputs[0]
     _shade(nodes, [nodes.vector_math("ADD", nodes.scale((0.022, 0.042, 0.1), haze), stars)])
     return world
+
+
+def plain(name: str, color: tuple[float, float, float]) -> Material:
+    material = bpy.data.materials.new(name)
+    material.diffuse_color = (*color, 1)
+    _shade(NodeBuilder(compat.node_tree_of(material)), {"Base Color": color, "Roughness": 0.9})
+    return material
+
+
+def day_sky() -> World:
+    world = bpy.data.worlds.new("Day")
+    nodes = NodeBuilder(compat.node_tree_of(world))
+    height = nodes.add("ShaderNodeSeparateXYZ", [nodes.one("ShaderNodeTexCoord")]).outputs["Z"]
+    overhead = nodes.one("ShaderNodeMapRange", height, 0.0, 0.3)
+    _shade(nodes, [nodes.mix((0.55, 0.8, 1.1), (0.06, 0.24, 0.8), overhead, vectors=True)])
+    return world

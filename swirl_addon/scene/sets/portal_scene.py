@@ -80,23 +80,29 @@ def _courtyard() -> Object:
     return blocks.finish("Courtyard", stone)
 
 
-def _aimed(data: ID, location: tuple[float, ...], target: tuple[float, ...]) -> Object:
+def aimed(data: ID, location: tuple[float, ...], target: tuple[float, ...]) -> Object:
     obj = bpy.data.objects.new(data.name, data)
     obj.location = location
     obj.rotation_euler = (Vector(target) - obj.location).to_track_quat("-Z", "Y").to_euler()
     return obj
 
 
+def scene_like(like: Scene, name: str, seconds: float) -> Scene:
+    """An empty one, in the other's format."""
+    scene = bpy.data.scenes.new(name)
+    for setting in _COPIED_SETTINGS:
+        setattr(scene.render, setting, getattr(like.render, setting))
+    scene.frame_end = 1 + round(seconds * scene.render.fps / scene.render.fps_base)
+    return scene
+
+
 def new_shot(like: Scene) -> Scene:
-    """A scene at night, with a camera on the place for the portal. `like` gives its format."""
-    scene = bpy.data.scenes.new("Portal")
-    for name in _COPIED_SETTINGS:
-        setattr(scene.render, name, getattr(like.render, name))
-    scene.frame_end = 1 + round(_SHOT_SECONDS * scene.render.fps / scene.render.fps_base)
+    """A scene at night, with a camera on the place for the portal."""
+    scene = scene_like(like, "Portal", _SHOT_SECONDS)
     scene.world = materials.night_sky()
-    scene.camera = _aimed(bpy.data.cameras.new("Camera"), (2.2, -6.7, 1.6), (0, 0, 1.52))
+    scene.camera = aimed(bpy.data.cameras.new("Camera"), (2.2, -6.7, 1.6), (0, 0, 1.52))
     scene.camera.data.lens = 36
-    moon = _aimed(bpy.data.lights.new("Moon", "SUN"), (-6, -2.5, 5), (0, 0, 0))
+    moon = aimed(bpy.data.lights.new("Moon", "SUN"), (-6, -2.5, 5), (0, 0, 0))
     moon.data.color, moon.data.energy, moon.data.angle = (0.5, 0.68, 1.0), 2.6, 0.15
     for obj in (scene.camera, moon, _courtyard()):
         scene.collection.objects.link(obj)

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from bpy.types import Collection, Depsgraph, Object, Scene
 from mathutils import Matrix
 
+VIEW_KEY = "swirl_is_view"  # on a scene that renders the view through a portal
+
 
 class Placed(NamedTuple):
     obj: Object

@@ -1,4 +1,4 @@
-"""The children that an effect's switches give its object: sparks and a lamp."""
+"""The children that an effect gives its object: sparks, a lamp, and a window on its exit."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -13,10 +13,10 @@ from ...compiler.operations import Floats
 from ...model.sparks import has_sparks
 from ..animation.drivers import Variable, drive, targets_of
 from ..state.owner import FORMAT, FORMAT_KEY, effect_of, is_editable, materials_of, require_effect
-from . import linked_lights, meshes, quads, sparks
+from . import exits, linked_lights, meshes, quads, sparks, window
 
 KIND_KEY = "swirl_attachment"
-SPARKS, LAMP = "sparks", "lamp"
+SPARKS, LAMP, WINDOW = "sparks", "lamp", "window"
 
 
 def _wanted(obj: Object) -> dict[str, Material]:
@@ -28,6 +28,8 @@ def _wanted(obj: Object) -> dict[str, Material]:
             }
             for kind in [SPARKS] * has_sparks(values) + [LAMP] * bool(values.get("use_light")):
                 found.setdefault(kind, material)
+    if obj.users and (link := exits.link_of(obj)) and any(map(link.needs_window, obj.users_scene)):
+        found[WINDOW] = link.material
     return found
 
 
@@ -53,7 +55,9 @@ def refresh(objects: Iterable[Object], scene: Scene) -> None:
 
 
 def _new(parent: Object, kind: str) -> Object:
-    child = sparks.new_object() if kind == SPARKS else linked_lights.new_lamp()
+    child = {SPARKS: sparks.new_object, LAMP: linked_lights.new_lamp, WINDOW: window.new_object}[
+        kind
+    ]()
     child.name = f"{parent.name} {child.name}"
     child.parent, child[KIND_KEY] = parent, kind
     child[FORMAT_KEY] = child.data[FORMAT_KEY] = FORMAT
@@ -68,13 +72,16 @@ def _attach(child: Object, material: Material, plane: Floats, scene: Scene) -> N
     axes = [across, up, cast(Vector, across.cross(up)).normalized() * unit]
     if child[KIND_KEY] == SPARKS:
         sparks.refresh(child, material, effect, scene, marks[0] if marks else None)
+    elif child[KIND_KEY] == WINDOW:
+        axes, middle = [Vector(axis) for axis in np.eye(3).tolist()], Vector()
+        window.refresh(child, exits.link_of(parent))
     else:
         axes = [axis.normalized() * unit for axis in axes]
         linked_lights.follow_if_needed(child, material)
     frame = Matrix.Translation(middle) @ Matrix(axes).transposed().to_4x4()
     if not np.allclose(np.array(frame), np.array(child.matrix_parent_inverse), atol=1e-5):
         child.matrix_parent_inverse = frame
-    if child[KIND_KEY] == SPARKS and child.matrix_basis != Matrix():
+    if child[KIND_KEY] != LAMP and child.matrix_basis != Matrix():
         child.matrix_basis = Matrix()
     if targets_of(child, "hidden") != [parent]:
         drive(child, "hide_render", "hidden", hidden=Variable(parent, "hide_render"))

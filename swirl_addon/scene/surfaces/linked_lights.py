@@ -120,3 +120,9 @@ def refresh() -> None:
         effect = effect_of(owner := owner_of(obj.parent))
         if effect and defines(effect, "light") and is_editable(obj) and is_editable(obj.data):
             follow_if_needed(obj, owner)
+
+
+def hue_of(effect: Effect, values: Values) -> list[float]:
+    """The rim's color, with its brightest channel at 1."""
+    outer = np.array(values[effect.roles[Role.OUTER_COLOR]])
+    return _hue(effect, values) or list(outer / max(outer.max(), 1e-6))

@@ -10,7 +10,7 @@ from bpy.types import Material, NodeSocket, NodeTree, ShaderNodeTree
 
 from ... import compat
 from ...compiler.graph import Function, Node
-from ...compiler.linking import SHUTTER, defines, link, with_clamped_inputs
+from ...compiler.linking import SHUTTER, defines, leads_somewhere, link, with_clamped_inputs
 from ...model.effect import Effect, Options, Target
 from ...model.textures import TextureKind
 from ..animation import clock
@@ -20,14 +20,24 @@ from ..nodes.builder import NodeBuilder, Wire
 from ..nodes.generated import edited_in, shared_group
 from ..nodes.groups import GroupLibrary
 from ..nodes.writer import NodeWriter, Wires
+from ..state import images
+from ..state.contents import VIEW_KEY
 from ..state.images import Shown
-from ..state.owner import path_of
+from ..state.owner import FORMAT, FORMAT_KEY, path_of, read, require_effect
 from . import meshes, still
 
 # On the group's node, whose stamp they are: what each socket stands for, whatever its label.
 INPUTS_KEY, OUTPUTS_KEY = "swirl_inputs", "swirl_outputs"
 OUTPUTS = {"emission": "fx_emitted", "transparency": "fx_transmitted", "alpha": "fx_alpha"}
-_SUPPLIED = ("uv", "u_aspect", "u_slope", SHUTTER)  # by nodes, where the others have drivers
+HELPER_KEY = "swirl_helper"  # on a material that is removed once nothing uses it
+RAYS_KEY = "swirl_rays"  # on the node that carries rays to an exit
+_SUPPLIED = (
+    "uv",
+    "u_aspect",
+    "u_slope",
+    SHUTTER,
+    "u_ray",
+)  # by nodes, where the others have drivers
 _OPTIONAL_OUTPUTS = ("mask", "radial", "pattern")
 
 
@@ -42,6 +52,15 @@ def new_material(name: str) -> Material:
     tree.nodes.clear()
     node = NodeBuilder(tree).add("ShaderNodeGroup", name="Swirl FX", label="Swirl FX", width=200)
     node[INPUTS_KEY] = node[OUTPUTS_KEY] = ""
+    return material
+
+
+def helper_material(name: str) -> Material:
+    """With no nodes, and invisible in Solid view."""
+    material = bpy.data.materials.new(name)
+    material[HELPER_KEY] = material[FORMAT_KEY] = FORMAT
+    material.diffuse_color = (0.0, 0.0, 0.0, 0.0)
+    compat.node_tree_of(material).nodes.clear()
     return material
 
 
@@ -69,6 +88,7 @@ def sample(
 def _surface(effect: Effect, options: Options, wired: frozenset[str]) -> Function:
     """An input that is wired stays while the options leave it unused, so that its link does."""
     hooks = {name: f"EFFECT_{name}" for name in _OPTIONAL_OUTPUTS if defines(effect, name)}
+    hooks |= {"window": "EFFECT_window"} if leads_somewhere(effect, options) else {}
     function = with_clamped_inputs(effect, link(effect, options), OUTPUTS | hooks, blurred=True)
     unused = wired - {node.data for node in function.inputs}
     idle = (
@@ -80,6 +100,27 @@ def _surface(effect: Effect, options: Options, wired: frozenset[str]) -> Functio
 def effect_nodes(material: Material) -> list[bpy.types.ShaderNodeGroup]:
     groups = (n for n in material.node_tree.nodes if isinstance(n, bpy.types.ShaderNodeGroup))
     return [node for node in groups if INPUTS_KEY in node]
+
+
+def outputs_of(node: bpy.types.Node) -> dict[str, NodeSocket]:
+    return dict(zip(node[OUTPUTS_KEY].split(), node.outputs, strict=False))
+
+
+def compiled_node(
+    nodes: NodeBuilder, owner: Material, hook: str, given: Mapping[str, Wire]
+) -> bpy.types.Node:
+    """One of an effect's hooks in another material, with drivers on what is not given."""
+    effect, shown = require_effect(owner), images.shown(owner)
+    program = link(effect, effect.chosen(read(owner, effect)[0]))
+    function = with_clamped_inputs(effect, program, {hook: f"EFFECT_{hook}"})
+    library = GroupLibrary("ShaderNodeTree", effect, shown, partial(sample, effect, shown))
+    node = nodes.add("ShaderNodeGroup", node_tree=library.group_for(function))
+    for wanted, socket in zip(function.inputs, node.inputs, strict=True):
+        if source := given.get(wanted.data) or _own_source(nodes, wanted.data):
+            nodes.connect(source, socket)
+        else:
+            drive_from(socket, owner, effect, wanted.data.removeprefix("u_"))
+    return node
 
 
 def inputs_of(node: bpy.types.Node) -> dict[str, NodeSocket]:
@@ -99,7 +140,7 @@ def refresh_nodes(
     for node in effect_nodes(material) if Target.NODES in effect.targets else ():
         wired = ((key, socket) for key, socket in inputs_of(node).items() if socket.is_linked)
         sources = {key: socket.links[0].from_socket for key, socket in wired}
-        function = _surface(effect, options, frozenset(sources))
+        function = _surface(effect, options, frozenset(sources) - {"u_slope", "u_ray"})
         colors = frozenset(list(function.outputs.values())[:2])
         if force or not (
             library.fits(node.node_tree, function, colors) or edited_in(node.node_tree)
@@ -116,8 +157,7 @@ def _swap(
     sources: Mapping[str, NodeSocket],
 ) -> None:
     nodes, is_new = NodeBuilder(material.node_tree), node.node_tree is None
-    keyed = zip(node[OUTPUTS_KEY].split(), node.outputs, strict=False)
-    readers = [(key, each.to_socket) for key, socket in keyed for each in socket.links]
+    readers = [(key, k.to_socket) for key, socket in outputs_of(node).items() for k in socket.links]
     for socket in node.inputs:
         socket.driver_remove("default_value")
     for stale in [each for each in nodes.tree.links if node in (each.from_node, each.to_node)]:
@@ -134,7 +174,10 @@ def _swap(
                 )
         if key not in _SUPPLIED:
             drive_from(socket, material, effect, key.removeprefix("u_"))
-    outputs = dict(zip(function.outputs, node.outputs, strict=True))
+    for key in set(_SUPPLIED[1:]).intersection(sources).difference(keys):
+        if sources[key].node.type == "GROUP" and not sources[key].is_linked:
+            nodes.tree.nodes.remove(sources[key].node)
+    outputs = outputs_of(node)
     for key, reader in readers:
         if key in outputs:
             nodes.connect(outputs[key], reader)
@@ -164,10 +207,41 @@ def _own_source(nodes: NodeBuilder, key: str) -> NodeSocket | None:
     if key == SHUTTER:
         group = shared_group("Shutter", "ShaderNodeTree", "shutter 1", _fill_shutter)
         return nodes.add("ShaderNodeGroup", node_tree=group, label="Shutter").outputs[0]
-    makers = {"u_aspect": meshes.aspect_node, "u_slope": meshes.slope_node}
+    makers = {"u_aspect": meshes.aspect_node, "u_slope": meshes.slope_node, "u_ray": _ray_node}
     if key in makers:
         return makers[key](nodes)
     return nodes.add("ShaderNodeTexCoord").outputs["UV"] if key == "uv" else None
+
+
+def is_cycles(nodes: NodeBuilder) -> NodeSocket:
+    """Cycles ignores Shader to RGB, and reads the socket's own 0.5 instead."""
+    white = nodes.add("ShaderNodeCombineXYZ", [1.0, 1.0, 1.0]).outputs[0]
+    return nodes.math("LESS_THAN", nodes.add("ShaderNodeShaderToRGB", [white]).outputs[0], 0.75)
+
+
+def is_main_view(nodes: NodeBuilder) -> NodeSocket:
+    is_camera = nodes.add("ShaderNodeLightPath").outputs["Is Camera Ray"]
+    found = nodes.math("MULTIPLY", is_camera, 1.0)
+    drive(found.node.inputs[1], "default_value", "1-a", a=Variable(None, path_of(VIEW_KEY), 0.0))
+    return found
+
+
+def _fill_ray(group: NodeTree) -> None:
+    """As lib/destination.glsl wants it."""
+    group.interface.new_socket("Ray", in_out="OUTPUT", socket_type="NodeSocketVector")
+    nodes = NodeBuilder(group)
+    spare = nodes.math(
+        "LESS_THAN", nodes.add("ShaderNodeLightPath").outputs["Transparent Depth"], 1.0
+    )
+    most = Variable(None, "cycles.transparent_max_bounces", 8.0)
+    drive(spare.node.inputs[1], "default_value", "max(min(most,64)-3,1)", most=most)
+    ray = nodes.add("ShaderNodeCombineXYZ", [is_main_view(nodes), is_cycles(nodes), spare])
+    nodes.add("NodeGroupOutput", [ray.outputs[0]])
+
+
+def _ray_node(nodes: NodeBuilder) -> NodeSocket:
+    group = shared_group("Kind of Ray", "ShaderNodeTree", "ray 1", _fill_ray)
+    return nodes.add("ShaderNodeGroup", node_tree=group, label="Kind of Ray").outputs[0]
 
 
 def _source(socket: NodeSocket) -> NodeSocket | None:
@@ -178,6 +252,7 @@ def is_shown_plainly(material: Material, node: bpy.types.Node) -> bool:
     """Whether the node's outputs reach the material's as they did when it was made."""
     output = material.node_tree.get_output_node("ALL")
     total = output and _source(output.inputs[0])
+    total = _source(total.node.inputs[0]) if total and RAYS_KEY in total.node else total
     if not total or total.node.type != "ADD_SHADER" or node.mute or len(node.outputs) < 2:
         return False
     emission, clear = map(_source, total.node.inputs)

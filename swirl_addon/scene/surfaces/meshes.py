@@ -1,7 +1,5 @@
 """Any mesh that carries a surface effect: its UVs, and what Keep Round knows of them."""
 
-from collections.abc import Iterator
-
 import bpy
 import numpy as np
 from bpy.types import Mesh, MeshUVLoopLayer, NodeSocket, NodeTree, Object
@@ -118,17 +116,17 @@ def aspect_of(obj: Object, matrix: Matrix) -> float:
     return round(width / height, 4) if height else 1.0
 
 
-def _world_axes(nodes: NodeBuilder) -> Iterator[NodeSocket]:
-    for key in AXIS_KEYS:
-        axis = nodes.add("ShaderNodeAttribute", attribute_type="OBJECT", attribute_name=key)
-        spaces = {"convert_from": "OBJECT", "convert_to": "WORLD", "vector_type": "VECTOR"}
-        yield nodes.add("ShaderNodeVectorTransform", [axis.outputs["Vector"]], **spaces).outputs[0]
+def in_world(nodes: NodeBuilder, key: str, kind: str = "VECTOR") -> NodeSocket:
+    """A vector or a point that the object holds in its own space."""
+    held = nodes.add("ShaderNodeAttribute", attribute_type="OBJECT", attribute_name=key)
+    spaces = {"convert_from": "OBJECT", "convert_to": "WORLD", "vector_type": kind}
+    return nodes.add("ShaderNodeVectorTransform", [held.outputs["Vector"]], **spaces).outputs[0]
 
 
 def _fill_aspect(group: NodeTree) -> None:
     group.interface.new_socket("Aspect", in_out="OUTPUT", socket_type="NodeSocketFloat")
     nodes = NodeBuilder(group)
-    lengths = [nodes.vector_math("LENGTH", axis) for axis in _world_axes(nodes)]
+    lengths = [nodes.vector_math("LENGTH", in_world(nodes, key)) for key in AXIS_KEYS]
     nodes.add("NodeGroupOutput", [nodes.math("DIVIDE", *lengths)])
 
 
@@ -140,14 +138,14 @@ def aspect_node(nodes: NodeBuilder) -> NodeSocket:
 def _fill_slope(group: NodeTree) -> None:
     group.interface.new_socket("Slope", in_out="OUTPUT", socket_type="NodeSocketVector")
     nodes = NodeBuilder(group)
-    seen = nodes.add("ShaderNodeNewGeometry").outputs
-    axes = [*(nodes.vector_math("NORMALIZE", axis) for axis in _world_axes(nodes)), seen["Normal"]]
-    across, up, out = (nodes.vector_math("DOT_PRODUCT", seen["Incoming"], axis) for axis in axes)
+    incoming = nodes.add("ShaderNodeNewGeometry").outputs["Incoming"]
+    axes = [nodes.vector_math("NORMALIZE", in_world(nodes, key)) for key in AXIS_KEYS]
+    axes.append(nodes.vector_math("CROSS_PRODUCT", *axes))
+    across, up, out = (nodes.vector_math("DOT_PRODUCT", incoming, axis) for axis in axes)
     steepness = nodes.math("DIVIDE", -1.0, nodes.math("MAXIMUM", nodes.math("ABSOLUTE", out), 0.05))
-    nodes.add(
-        "NodeGroupOutput",
-        [nodes.scale(nodes.add("ShaderNodeCombineXYZ", [across, up]).outputs[0], steepness)],
-    )
+    parts = [*(nodes.math("MULTIPLY", way, steepness) for way in (across, up))]
+    slope = nodes.add("ShaderNodeCombineXYZ", [*parts, nodes.math("SIGN", out)])
+    nodes.add("NodeGroupOutput", [slope.outputs[0]])
 
 
 def slope_node(nodes: NodeBuilder) -> NodeSocket:

@@ -1,7 +1,6 @@
 """Sparks in the scene: a child of the portal, whose modifier is compiled from lib/sparks.glsl."""
 
 import hashlib
-from collections.abc import Mapping
 from functools import partial
 from typing import cast
 
@@ -11,7 +10,7 @@ from bpy.types import GeometryNodeTree, Material, NodesModifier, NodeTree, Objec
 
 from ... import compat
 from ...compiler.graph import Builder, Term
-from ...compiler.linking import clamped, link, spark_function, with_clamped_inputs
+from ...compiler.linking import clamped, spark_function
 from ...flipbook.sparks import ELEVATION
 from ...model import sparks
 from ...model.effect import Effect, Options
@@ -19,18 +18,16 @@ from ...model.keyframes import Integral, linear_keys
 from ...model.parameters import OPENED, Role, Value, Values
 from ...model.timeline import CLOCK
 from ..animation import clock, fcurves, ramp_keys, ramp_state
-from ..animation.drivers import Variable, drive, drive_from, map_through, targets_of, variables_of
+from ..animation.drivers import Variable, drive, map_through, targets_of, variables_of
 from ..animation.timelines import keyed_state
 from ..nodes.builder import NodeBuilder, Wire
 from ..nodes.generated import shared_group
 from ..nodes.groups import GroupLibrary
 from ..state import images
-from ..state.images import Shown
-from ..state.owner import DIGEST_KEY, FORMAT, FORMAT_KEY, Owner, materials_of, path_of, read
-from .material import sample
+from ..state.owner import DIGEST_KEY, Owner, materials_of, path_of, read
+from .material import compiled_node, helper_material, sample
 from .quads import REACH_KEY
 
-SPARKS_KEY = "swirl_sparks"  # on their material
 HEAT = "swirl_heat"
 _MODIFIER_DIGEST = "sparks "
 _FRAME = ("u_frame_center", "u_frame_u", "u_frame_v")
@@ -115,24 +112,13 @@ def _fill(inner: NodeTree, keys: list[str], group: NodeTree) -> None:
     nodes.add("NodeGroupOutput", [lit.outputs[0]])
 
 
-def _new_material(
-    owner: Material, effect: Effect, options: Options, shown: Mapping[str, Shown]
-) -> Material:
-    material = bpy.data.materials.new(".Sparks")
-    material[SPARKS_KEY] = material[FORMAT_KEY] = FORMAT
-    material.diffuse_color = (0.0, 0.0, 0.0, 0.0)
+def _new_material(owner: Material) -> Material:
+    material = helper_material(".Sparks")
     compat.sample_as_light(material, False)  # one lamp stands for them all
-    nodes = NodeBuilder(compat.node_tree_of(material))
-    nodes.tree.nodes.clear()
-    function = with_clamped_inputs(effect, link(effect, options), {"color": "EFFECT_spark_color"})
-    library = GroupLibrary("ShaderNodeTree", effect, shown, partial(sample, effect, shown))
-    node = nodes.add("ShaderNodeGroup", node_tree=library.group_for(function))
-    for wanted, socket in zip(function.inputs, node.inputs, strict=True):
-        if wanted.data == "uv":
-            nodes.connect(nodes.add("ShaderNodeAttribute", attribute_name=HEAT).outputs[2], socket)
-        else:
-            drive_from(socket, owner, effect, wanted.data.removeprefix("u_"))
-    nodes.add("ShaderNodeOutputMaterial", [node.outputs[0]])
+    nodes = NodeBuilder(material.node_tree)
+    heat = nodes.add("ShaderNodeAttribute", attribute_name=HEAT).outputs[2]
+    color = compiled_node(nodes, owner, "spark_color", {"uv": heat}).outputs[0]
+    nodes.add("ShaderNodeOutputMaterial", [color])
     nodes.arrange()
     return material
 
@@ -248,7 +234,7 @@ def _add_modifier(
     modifier.node_group = cast(
         GeometryNodeTree, shared_group("Spark Spikes", "GeometryNodeTree", digest, fill, read)
     )
-    compat.set_modifier_input(modifier, "material", _new_material(owner, effect, options, shown))
+    compat.set_modifier_input(modifier, "material", _new_material(owner))
     reach = Variable(owner, path_of(REACH_KEY), 1.0)
     drive(
         *compat.modifier_input(modifier, "growth"),

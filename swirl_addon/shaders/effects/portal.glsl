@@ -58,7 +58,7 @@ vec2 portal_sunk(vec2 p, float depth) {
     if (u_use_parallax == OFF) {
         return p;
     }
-    vec2 shift = u_slope * (u_depth * depth);
+    vec2 shift = u_slope.xy * (u_depth * depth);
     return p + shift * (outline_narrowest() * max(1.0 - outline_radius(p), 0.0) / (1.0 + 0.8 * length(shift)));
 }
 
@@ -145,21 +145,45 @@ float portal_foam(float r, float first, float second) {
     return 0.9 * left * max(first, second) * smoothstep(-0.3, 0.5, r - 2.2 * (u_opened - 0.25));
 }
 
+float portal_strength() {
+    return u_radius > 0.0 && (u_opening == OPENING_GROW || u_opened > 0.0) ? u_strength : 0.0;
+}
+
+// How much of the opening shows another place. It ends under the rim.
+float portal_cover(vec2 p) {
+    float rim = min(u_rim_position + 0.03, 1.0);
+    float inside = smoothstep(-rim, 0.04 - rim, -portal_edge(p, u_opened)) * smoothstep(0.1, 0.4, portal_revealed(p).x);
+    return inside * min(20.0 * portal_strength(), 1.0) * destination_is_shown();
+}
+
+float portal_veil(vec2 p) {
+    return destination_veil(portal_radius(p), portal_cover(p));
+}
+
+float portal_alpha(vec2 p) {
+    return portal_disc(p) * portal_veil(p) * (u_opacity * min(portal_strength(), 1.0));
+}
+
+// In default sizes.
+vec2 portal_bend(vec2 p, float first) {
+    return destination_bend(p, portal_edge(p, u_opened) / max(u_rim_position, 0.5), first) * u_radius;
+}
+
 vec4 portal_shade(vec2 p, float first, float second) {
     float r = portal_radius(portal_sunk(p, PORTAL_DEEPER));
     float edge = portal_edge(p, u_opened);
     vec3 revealed = portal_revealed(p);
     float density = portal_density(first, second);
     float pattern = portal_wisps(r, density) * u_pattern_gain + (u_opening == OPENING_BURST ? portal_foam(r, first, second) : 0.0);
-    float disc = portal_disc(p);
+    float disc = portal_disc(p) * portal_veil(p);
     float tearing = u_rim_turbulence * 0.3;
     float torn = first * -tearing + edge;
     float rim = portal_bell(torn * (1.0 / u_rim_width) + (tearing * u_noise_mean - u_rim_position) / u_rim_width)
         * (mix(1.0, 2.5 * density * density, u_rim_turbulence) * revealed.y + revealed.z);
-    float is_inside = u_outline == OUTLINE_CIRCLE && u_opening == OPENING_GROW ? 1.0 : disc;
+    float is_inside = u_outline == OUTLINE_CIRCLE && u_opening == OPENING_GROW ? portal_veil(p) : disc;
     float core = portal_bell(r * (1.0 / u_core_size)) * u_core_gain * is_inside;
     float glow = pattern * disc + u_rim_gain * rim;
-    float strength = u_radius > 0.0 && (u_opening == OPENING_GROW || u_opened > 0.0) ? u_strength : 0.0;
+    float strength = portal_strength();
     float window = smoothstep(-PORTAL_EXTENT, -1.0, -edge);
     float alpha = disc * (u_opacity * min(strength, 1.0));
     if (u_coloring == COLORING_COLORS) {
@@ -173,6 +197,15 @@ vec4 portal_shade(vec2 p, float first, float second) {
     }
     heat *= min(strength, 1.0);
     return vec4(fx_hot(heat, heat) * (max(disc * min(strength, 1.0), min(10.0 * heat, 1.0)) * max(strength, 1.0)), alpha);
+}
+
+vec4 portal_composed(vec2 p, float first, float second) {
+    vec4 swirl = portal_shade(p, first, second);
+    if (u_destination == DESTINATION_NONE) {
+        return swirl;
+    }
+    vec2 settled = p * (u_radius_ramp * portal_growth(u_opened));
+    return destination_under(swirl, portal_cover(p), destination_color(settled, portal_bend(p, first)));
 }
 
 vec3 portal_debug(vec2 p) {
@@ -196,7 +229,7 @@ vec4 portal_color(vec2 uv) {
     if (u_debug != DEBUG_OFF) {
         return vec4(portal_debug(portal_sunk(p, 1.0)), 1.0);
     }
-    return portal_shade(p, portal_first(p), portal_second(p));
+    return portal_composed(p, portal_first(p), portal_second(p));
 }
 
 // The rest are hooks: see lib/hooks.glsl.
@@ -229,7 +262,12 @@ vec2 portal_layer_values(vec2 uv) {
 }
 
 vec4 portal_from_layers(vec2 uv, vec2 layers) {
-    return portal_shade(portal_point(uv), layers.x, layers.y);
+    return portal_composed(portal_point(uv), layers.x, layers.y);
+}
+
+vec4 portal_window(vec2 uv) {
+    vec2 p = portal_point(uv);
+    return destination_window(portal_bend(p, portal_first(p)), portal_alpha(p), portal_cover(p));
 }
 
 float portal_light() {

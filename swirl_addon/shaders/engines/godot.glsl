@@ -26,7 +26,7 @@ vec3 fx_linear(vec3 color, float is_srgb) {
     POSITION = vec4(UV * 2.0 - 1.0, clamp(fx_clip.z / fx_w, CLIP_SPACE_FAR + 1e-6, 0.9999), 1.0);
 
 // [ray_2d]
-    fx_place = vec3(0.0, 0.0, 1.0);
+    fx_place = vec3(0.0);
 // [ray_3d]
     vec3 fx_ray = PROJECTION_MATRIX[3].w > 0.5 ? vec3(0.0, 0.0, -1.0) : (MODELVIEW_MATRIX * vec4(VERTEX, 1.0)).xyz;
     fx_place = fx_ray * mat3(normalize(MODELVIEW_MATRIX[0].xyz), normalize(MODELVIEW_MATRIX[1].xyz), normalize(MODELVIEW_MATRIX[2].xyz));

@@ -47,6 +47,7 @@ SwirlVaryings SwirlVertex(SwirlAttributes input) {
     output.position = TransformObjectToHClip(input.position.xyz);
     output.uv = input.uv;
     output.ray = TransformWorldToObjectDir(-GetWorldSpaceViewDir(TransformObjectToWorld(input.position.xyz)), false);
+    output.ray.z = -output.ray.z;  // Unity's quad faces its -z
     output.color = input.color;
     return output;
 }

@@ -36,7 +36,7 @@ void main() {
     fx_ray = is_orthographic ? vec3(0.0, 0.0, -1.0) : fx_seen;
 }
 // [slope]
-vec2 fx_slope = vec2(0.0);
+vec3 fx_slope = vec3(0.0);
 // [mesh_color]
 void main() {
     vec4 steps = vec4(dFdx(fx_uv), dFdy(fx_uv));
@@ -44,7 +44,8 @@ void main() {
     vec3 across = normalize(side * (dFdx(fx_seen) * steps.w - dFdy(fx_seen) * steps.y) + 1e-20);
     vec3 up = normalize(side * (dFdy(fx_seen) * steps.x - dFdx(fx_seen) * steps.z) + 1e-20);
     vec3 ray = normalize(fx_ray);
-    fx_slope = vec2(dot(ray, across), dot(ray, up)) / max(abs(dot(ray, cross(across, up))), 0.05);
+    float inward = -dot(ray, cross(across, up));
+    fx_slope = vec3(vec2(dot(ray, across), dot(ray, up)) / max(abs(inward), 0.05), sign(inward));
     fx_out = FX_ENTRY(fx_uv);
 }
 // [mesh_depth]
@@ -107,3 +108,6 @@ void main() {
     if (alpha < 0.0 || alpha >= 1.0) { discard; }
     fx_out = vec4(fx_background() * max(t_before(fx_uv).a - alpha, 0.0), 0.0);
 }
+
+// [copy]
+void main() { fx_out = texelFetch(s_color, ivec2(gl_FragCoord.xy), 0); }

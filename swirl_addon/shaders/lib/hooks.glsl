@@ -7,6 +7,7 @@
 //   vec2 _layer_values(vec2 uv)                what is read at the two _coordinates, from 0 to 1
 //   vec4 _from_layers(vec2 uv, vec2 layers)    its color from those, for a layers map
 //   float _light()                with the part `light`: how much of its power the lamp gives
+//   vec4 _window(vec2 uv)         with `destination`: as destination_window gives it
 //   vec4 _rim(vec2 random, vec3 born)    with `sparks`: where one starts, and the way out from there
 //   vec4 _spark_color(vec2 uv)           and its color, from its heat in u
 

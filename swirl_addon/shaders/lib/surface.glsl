@@ -22,7 +22,7 @@ vec3 fx_transmitted(vec4 color) {
     if (u_blend == BLEND_MULTIPLY) {
         return mix(vec3(1.0), color.rgb, color.a);
     }
-    float alpha = u_blend == BLEND_ALPHA ? color.a : 0.0;
+    float alpha = u_blend == BLEND_ALPHA || FX_LEADS_SOMEWHERE == ON ? color.a : 0.0;
     float glow = u_light_alpha == ON ? min(fx_brightest(color.rgb), 1.0) : 0.0;
     return vec3(1.0 - max(alpha, glow));
 }

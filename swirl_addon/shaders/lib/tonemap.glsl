@@ -17,3 +17,8 @@ vec3 fx_to_srgb(vec3 rgb) {
     vec3 curve = 1.055 * pow(max(rgb, 0.003), vec3(1.0 / 2.4)) - 0.055;
     return mix(12.92 * rgb, curve, step(0.0031308, rgb));
 }
+
+vec3 fx_from_srgb(vec3 rgb) {
+    vec3 curve = pow((max(rgb, 0.04) + 0.055) / 1.055, vec3(2.4));
+    return mix(rgb / 12.92, curve, step(0.04045, rgb));
+}

@@ -3,11 +3,6 @@
 
 const float FX_GRAY = 0.2;
 
-vec3 fx_from_srgb(vec3 rgb) {
-    vec3 curve = pow((max(rgb, 0.04) + 0.055) / 1.055, vec3(2.4));
-    return mix(rgb / 12.92, curve, step(0.04045, rgb));
-}
-
 float fx_darkest(vec3 rgb) {
     return min(rgb.r, min(rgb.g, rgb.b));
 }

@@ -1,0 +1,198 @@
+"""Draws the view through each portal that has an exit, where the engine leaves it black.
+
+Blender draws a scene offscreen only after the viewport's own, and clips its highlights unless it
+also applies the view transform. So that image is added last, to the overlays.
+"""
+
+from dataclasses import dataclass
+from typing import cast
+
+import bpy
+import gpu
+import numpy as np
+from bpy.types import Context, Depsgraph, Scene, SpaceView3D
+from gpu.types import GPUFrameBuffer, GPUOffScreen, GPUTexture
+from mathutils import Euler, Matrix
+
+from ..compiler.gates import SOURCE_UNIFORMS, window_function
+from ..compiler.linking import link
+from ..compiler.program import program_of
+from ..compiler.targets.gpu_source import host_text
+from ..compiler.targets.numpy_kernel import evaluate
+from ..model import sparks
+from ..model.effect import Effect, Options, Uniforms
+from ..model.textures import TextureKind
+from ..render.backend import Size
+from ..render.gpu_backend import FullFrame, Textures, drawing
+from ..scene.compositor import windows
+from ..scene.state import images
+from ..scene.state.owner import materials_of, read, require_effect
+from ..scene.surfaces import exits
+from ..scene.surfaces.meshes import aspect_of
+from . import meshes, snapshot
+from .blender_textures import Named, named, storage_of, textures_of
+from .caches import CACHES, Until
+from .camera_frame import region_view, view_of
+from .meshes import MeshInstance, MeshShader, Name, name_of
+
+_STEP = 64  # so that moving the view does not resize the image each time
+
+
+@dataclass(frozen=True)
+class _Window:
+    instance: MeshInstance
+    effect: Effect
+    options: Options
+    uniforms: Uniforms
+    images: Named
+    is_traced: bool
+    view_scene: Name | None  # where the exit is in another scene
+
+
+_found: dict[int, list[_Window]] = CACHES.table(Until.EDIT)
+_blockers: dict[int, list[MeshInstance]] = CACHES.table(Until.EDIT)
+_drawn_from: dict[tuple[int, int], object] = CACHES.table(Until.EDIT)
+_offscreens: dict[tuple[int, int], GPUOffScreen] = CACHES.table(Until.LOAD)
+
+
+@CACHES.memoized(8)
+def _shader(effect: Effect, options: Options) -> MeshShader:
+    program = link(effect, options).with_uniforms(**SOURCE_UNIFORMS, region=2)
+    parts = ("lib/tonemap", "lib/window#source", "lib/window#viewport")
+    return snapshot.surface_shader(
+        program.with_sources("window_shown", *parts).with_textures(TextureKind.DATA, "view")
+    )
+
+
+@CACHES.memoized(1)
+def _from_layer() -> FullFrame:
+    return FullFrame(
+        program_of("main").with_textures(TextureKind.DATA, "color"), host_text("viewport#copy")
+    )
+
+
+def _open_windows(scene: Scene, depsgraph: Depsgraph) -> list[_Window]:
+    found = []
+    views = {
+        view.background_set: view for view in map(windows.view_of, windows.nodes_in(scene)) if view
+    }
+    for obj, matrix, gate in snapshot.placements(depsgraph, exits.exit_of):
+        material = next(m for m in materials_of(obj) if m and exits.exit_of(m.original))
+        values, derived = read(material, effect := require_effect(material))
+        uniforms = effect.to_uniforms(values, {**derived, "aspect": (aspect_of(obj, matrix),)})
+        radius, strength, opened = sparks.birth_state(effect, uniforms)
+        if min(radius, strength, opened if effect.draws_opening(values) else 1) <= 0:
+            continue
+        ends, in_use = exits.link_of(obj.original), images.shown(material)
+        own, far = ends.entrance_gate, ends.far_scene(scene)
+        growth = uniforms["reach"][0] / own.reach if own.reach else 1
+        gates = ends.uniforms(matrix, ends.exit.evaluated_get(depsgraph).matrix_world)
+        uniforms |= {
+            "half_size": tuple(growth * side for side in own.half_size),
+            "unit": (own.unit,),
+        }
+        uniforms |= {"has_aspect": (0.0,), "ray": snapshot.MAIN_RAY, **storage_of(in_use)}
+        batch = meshes.batch_of(obj, materials_of(obj).index(material))
+        if batch and (far == scene or far in views):
+            instance = MeshInstance(name_of(gate), matrix, batch, meshes.corners_of(obj, matrix))
+            view = None if far == scene else name_of(views[far])
+            look = effect, effect.chosen(values), {**uniforms, **gates}, named(in_use)
+            found.append(_Window(instance, *look, ends.is_traced(scene), view))
+    return found
+
+
+def _size_on_screen(instance: MeshInstance, context: Context) -> Size | None:
+    """None if it is out of sight."""
+    clip = instance.corners @ np.array(context.region_data.perspective_matrix, np.float32).T
+    ends, w = clip[:, :3], clip[:, 3:]
+    if (ends > w).all(axis=0).any() or (ends < -w).all(axis=0).any():
+        return None
+    spans = np.ptp(np.clip(ends[:, :2] / w, -1, 1), axis=0) / 2 if (w > 0).all() else (1, 1)
+    width, height = np.multiply(spans, (context.region.width, context.region.height)) // _STEP + 1
+    return int(width) * _STEP, int(height) * _STEP
+
+
+def _frustum(found: Uniforms) -> Matrix:
+    (near, far), (width, height) = found["window_clip"], found["window_size"]
+    zoom, shift = found["window_lens"][0] / found["window_lens"][1], found["window_shift"]
+    across, up = np.array([(zoom, 0, shift[0], 0), (0, zoom, shift[1], 0)]) * [
+        [2],
+        [2 * width / height],
+    ]
+    depth = (0, 0, (near + far) / (near - far), 2 * near * far / (near - far))
+    return Matrix([across, up, depth, (0, 0, -1, 0)])
+
+
+def _space_for(context: Context) -> SpaceView3D | None:
+    """Cycles draws nothing offscreen, so then any other view's shading is used."""
+    areas = (area for screen in bpy.data.screens for area in screen.areas if area.type == "VIEW_3D")
+    spaces = (view_of(context), *(cast(SpaceView3D, area.spaces.active) for area in areas))
+    return next(
+        (s for s in spaces if s.shading.type != "RENDERED" or context.engine != "CYCLES"), None
+    )
+
+
+def _far_side(
+    context: Context, window: _Window, found: Uniforms, index: int, size: Size
+) -> GPUTexture:
+    key, scene, layer = (context.region.as_pointer(), index), context.scene, context.view_layer
+    offscreen = _offscreens.get(key)
+    if not offscreen or (offscreen.width, offscreen.height) != size:
+        _offscreens[key] = offscreen = GPUOffScreen(*size, format="RGBA8")
+    if _drawn_from.get(key) != (seen := (found, size, view_of(context).shading.type)):
+        if window.view_scene:
+            scene = bpy.data.scenes[window.view_scene]
+            if scene.frame_current != context.scene.frame_current:
+                scene.frame_set(context.scene.frame_current)
+            (layer := scene.view_layers[0]).update()
+        eye = Matrix.LocRotScale(found["window_location"], Euler(found["window_rotation"]), None)
+        view = _space_for(context), context.region, eye.inverted(), _frustum(found)
+        offscreen.draw_view3d(scene, layer, *view, do_color_management=True)
+        _drawn_from[key] = seen
+    return offscreen.texture_color
+
+
+def layer(context: Context) -> tuple[GPUFrameBuffer, Textures] | None:
+    """The light that they all add, if there is any."""
+    depsgraph, space, region = context.evaluated_depsgraph_get(), view_of(context), context.region
+    if (key := depsgraph.as_pointer()) not in _found:
+        _found[key] = _open_windows(context.scene, depsgraph)
+    size, jobs = (region.width, region.height), []
+    for index, window in enumerate(_found[key]):
+        is_drawn = window.is_traced and space.shading.type == "RENDERED"
+        pixels = (
+            not is_drawn
+            and window.instance.is_visible(space)
+            and _size_on_screen(window.instance, context)
+        )
+        if pixels and _space_for(context):
+            given = {**window.uniforms, **region_view(context.region_data, size, context.scene)}
+            function = window_function()
+            values = evaluate(function, {**given, "far": (space.clip_end,)})
+            found = dict(zip(function.outputs, values, strict=True))
+            jobs.append((window, found, _far_side(context, window, found, index, pixels)))
+    if not jobs:
+        return None
+    if key not in _blockers:
+        _blockers[key] = list(meshes.opaque(depsgraph, lambda _: True))
+    sees_through = space.shading.type == "WIREFRAME" or space.shading.show_xray
+    blockers = (b for b in _blockers.get(key, ()) if not sees_through and b.is_visible(space))
+    framebuffer, textures = meshes.layer(size)
+    view, to_view = context.region_data.perspective_matrix, context.region_data.view_matrix
+    with framebuffer.bind():
+        meshes.draw_depth(blockers, view, clear=framebuffer)
+        with drawing("NONE", "LESS_EQUAL", write_depth=True):
+            for window, found, far in jobs:
+                shader, matrix = _shader(window.effect, window.options), window.instance.matrix
+                block = shader.block({**window.uniforms, **found, "region": size})
+                read_from = textures_of(window.images) | {"view": far}
+                shader.bind(block, read_from, fx_matrix=view @ matrix, fx_to_view=to_view @ matrix)
+                window.instance.batch.draw(shader.native)
+            gpu.shader.unbind()
+    return framebuffer, textures
+
+
+def draw(context: Context) -> None:
+    if drawn := layer(context):
+        with drawing("ADDITIVE_PREMULT"):
+            _from_layer().draw(_from_layer().block({}), drawn[1])
