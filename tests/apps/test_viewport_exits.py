@@ -49,10 +49,8 @@ def test_another_scene_shows_and_nothing_is_drawn_while_closed_or_out_of_sight(w
         camera.matrix_world = exits.looking_from({EYES[0]})
     """)
     assert len(markers_on(window)) == 3
-    for change in (
-        "camera.rotation_euler.z += 3",
-        "camera.rotation_euler.z -= 3; portal.active_material['strength'] = 0.0; portal.active_material.update_tag()",
-    ):
+    turn = "camera.rotation_euler.z += 3.1416"
+    for change in (turn, f"{turn}; api.set_values(portal, strength=0)"):
         window.run(change)
         window.view()
         assert window.run("result = addon.viewport.draw_windows._drawn_from == {}")
