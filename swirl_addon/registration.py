@@ -5,14 +5,26 @@ import atexit
 import bpy
 
 from . import events
-from .operators import add, bake, destinations, drag, edit, modal, playblast, presets
+from .operators import add, bake, destinations, drag, edit, modal, playblast, presets, shots
 from .panels import gallery, gizmo, menus, places
 from .scene.state import bake_settings
 
 # In the order of their definitions, which is that of the panels.
 CLASSES = tuple(
     found
-    for module in (add, edit, destinations, presets, drag, bake, playblast, gizmo, menus, places)
+    for module in (
+        add,
+        edit,
+        destinations,
+        shots,
+        presets,
+        drag,
+        bake,
+        playblast,
+        gizmo,
+        menus,
+        places,
+    )
     for name, found in vars(module).items()
     if name.startswith("SWIRL_")
 )
@@ -30,6 +42,7 @@ def register() -> None:
         bpy.utils.register_class(cls)
     bpy.types.VIEW3D_MT_add.append(menus.add_menu_entry)  # type: ignore[arg-type]
     bpy.types.VIEW3D_MT_view.append(menus.view_menu_entry)  # type: ignore[arg-type]
+    bpy.types.SEQUENCER_MT_add.append(menus.strip_menu_entry)  # type: ignore[arg-type]
     bake_settings.attach()
     _commands.append(bpy.utils.register_cli_command("swirl", _command))
     events.subscribe()
@@ -46,6 +59,7 @@ def unregister() -> None:
     bake_settings.detach()
     bpy.types.VIEW3D_MT_add.remove(menus.add_menu_entry)  # type: ignore[arg-type]
     bpy.types.VIEW3D_MT_view.remove(menus.view_menu_entry)  # type: ignore[arg-type]
+    bpy.types.SEQUENCER_MT_add.remove(menus.strip_menu_entry)  # type: ignore[arg-type]
     gallery.forget()
     for cls in reversed(CLASSES):
         bpy.utils.unregister_class(cls)

@@ -9,4 +9,6 @@ from .baking import *  # noqa: F403
 from .checks import *  # noqa: F403
 from .destinations import *  # noqa: F403
 from .effects import *  # noqa: F403
+from .footage import *  # noqa: F403
+from .holes import *  # noqa: F403
 from .library import *  # noqa: F403

@@ -124,12 +124,7 @@ def _starting_side(obj: Object, link: exits.Link) -> float:
 
 
 def _meshes(objects: Iterable[Object] | None) -> list[Object]:
-    given = list(bpy.context.selected_objects if objects is None else objects)
-    family = (
-        each for obj in given if not owner.owner_of(obj) for each in (obj, *obj.children_recursive)
-    )
-    kinds = ("MESH", "CURVE", "FONT")
-    return [o for o in dict.fromkeys(family) if o.type in kinds and owner.FORMAT_KEY not in o]
+    return owner.geometry_among(bpy.context.selected_objects if objects is None else objects)
 
 
 def add_pass_through(

@@ -8,7 +8,6 @@ from typing import cast
 import bpy
 from bpy.types import Image, Material, Object
 
-from ..compiler.placement import placed
 from ..errors import SwirlError, unknown
 from ..model.effect import Effect
 from ..model.parameters import Value, check
@@ -134,18 +133,11 @@ def set_size_unit(effect: EffectLike, unit: str) -> None:
     keeps its size as the camera sees it now."""
     found, scene = owner_from(effect), bpy.context.scene
     table = owner.require_effect(found, editable=True)
-    values, derived = owner.read(found, table)
     changed = table.checked({"size_unit": unit})
     if not cameras.is_camera(scene.camera):
         raise SwirlError("Lengths cannot be converted without a camera in the scene")
-    bpy.context.view_layer.update()
-    view = cameras.seen_by(
-        scene.camera, cast(Object, found), cameras.frame_aspect(scene), scene.render.resolution_y
-    )
-    old, new = (
-        placed(table, table.chosen(state), table.to_uniforms(state, derived), view)["view_scale"][0]
-        for state in (values, values | changed)
-    )
+    units = get_values(found)["size_unit"], unit
+    old, new = (screens.scale_in(each, cast(Object, found), table, scene) for each in units)
     if min(old, new) <= 0:
         raise SwirlError(f"{found.name!r} is behind the camera, so its size cannot be converted")
     screens.rescale(found, table, old / new)

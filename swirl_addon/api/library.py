@@ -16,12 +16,12 @@ from ..model.effect import Family
 from ..model.parameters import Param, check
 from ..model.preset_format import Preset
 from ..scene import create, duplicates
-from ..scene.compositor import user_tree
+from ..scene.compositor import screens, user_tree
 from ..scene.placing import Align
 from ..scene.sets import portal_scene
 from ..scene.state import image_files, owner, user_library
 from ..scene.state.owner import Owner
-from .effects import EffectLike, PathLike, owner_from
+from .effects import EffectLike, PathLike, owner_from, set_values
 from .thumbnails import bake_thumbnail
 
 __all__ = [
@@ -58,15 +58,26 @@ def add_effect(
     on_screen: bool | None = None,
     align: str = "world",
     size: float = 2.0,
+    world_units: bool = False,
 ) -> Object:
     """Adds the effect at the 3D cursor and makes it active. Gives its object.
 
     `on_screen` puts a swirl or distortion on the screen or on a quad, whatever its preset says.
     `align` is `world`, `view`, `cursor` or `surface`, and `size` is its width in meters.
+    `world_units` gives a screen effect that follows its object a size in meters.
     """
     found, scale = find_preset(preset), check(Param("size", limits=(1e-3, 1e5)), size) / 2
     found = found if on_screen is None else found.placed(on_screen)
-    return create.add_object(found, bpy.context, Align.named("alignment", align), scale)
+    obj = create.add_object(found, bpy.context, Align.named("alignment", align), scale)
+    if (
+        world_units
+        and found.values.get("anchor") == "object"
+        and found.values["size_unit"] != "world"
+    ):
+        meters = screens.meters_in_unit(obj, found.effect, bpy.context.scene)
+        screens.rescale(obj, found.effect, meters)
+        set_values(obj, size_unit="world")
+    return obj
 
 
 def apply_preset(

@@ -157,19 +157,27 @@ class Builder:
         return self.node("call", function.result.width, args, function)
 
     def inline(
-        self, function: Function, bound: Mapping[Node, Node], deep: bool = True
+        self,
+        function: Function,
+        bound: Mapping[Node, Node],
+        deep: bool = True,
+        blank: str | None = None,
     ) -> list[Node]:
-        """Its outputs with `bound` inputs replaced, and if `deep` every call expanded."""
+        """Its outputs with `bound` inputs replaced, and if `deep` every call expanded. The texture
+        `blank` reads 0."""
         copies = dict(bound)
         for node in function.nodes:
             if node not in copies:
-                copies[node] = self._copy(node, [copies[arg] for arg in node.args], deep)
+                copies[node] = self._copy(node, [copies[arg] for arg in node.args], deep, blank)
         return [copies[output] for output in function.outputs.values()]
 
-    def _copy(self, node: Node, args: list[Node], deep: bool) -> Node:
+    def _copy(self, node: Node, args: list[Node], deep: bool, blank: str | None) -> Node:
         match node.op:
-            case "call" if deep:
-                return self.inline(node.data, dict(zip(node.data.inputs, args, strict=True)))[0]
+            case "call" if deep or blank in node.data.textures:
+                bound = dict(zip(node.data.inputs, args, strict=True))
+                return self.inline(node.data, bound, deep, blank)[0]
+            case "sample" if node.data == blank:
+                return self.constant(*[0.0] * node.width)
             case "part":
                 return self.part(args[0], node.data)
             case "vector":

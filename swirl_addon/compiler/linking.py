@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import cache, lru_cache
 
 from .. import shaders
 from ..model import sparks
 from ..model.effect import Effect, Options
 from ..model.parameters import Param, ParamType, Role
+from ..model.textures import TextureKind
 from ..model.timeline import CLOCK
 from .frontend import declarations, translate
 from .graph import Builder, Function, Node, Term, function_of
 from .program import CompileError, Program
 
 SHUTTER = "shutter"
+INVERSE = (0.0, 1.0, 1.0, 0.0)  # the `depth_terms` of a depth that is stored as its inverse
 _HOOKS = "lib/hooks"
 
 
@@ -52,6 +55,7 @@ def defines(effect: Effect, hook: str) -> bool:
 def link(effect: Effect, options: Options) -> Program:
     """Its entry is the effect's color. What is added to it calls the effect as `EFFECT_color`."""
     aliases = {f"EFFECT_{hook}": name for hook, name in hooks_of(effect).items()}
+    aliases |= {"FX_SHARE": "fx_given_share"} if effect.on_screen else {}
     radius = effect.roles.get(Role.RADIUS)
     return Program(
         sources=(*effect.sources, shaders.load(_HOOKS)),
@@ -60,6 +64,17 @@ def link(effect: Effect, options: Options) -> Program:
         textures=tuple((texture.key, texture.kind) for texture in effect.textures),
         aliases=(*aliases.items(), ("EFFECT_RADIUS", f"u_{radius}" if radius else "ON")),
     ).with_constants(**option_constants(effect.options, options))
+
+
+def with_depth(program: Program) -> Program:
+    """A screen effect that follows each ray through the textures `depth` and `nearest`."""
+    parts = (f"lib/depth#{part}" for part in ("nearness", "textures", "march"))
+    common, *rest = program.sources
+    program = replace(program, sources=(common, *map(shaders.load, parts), *rest))
+    program = program.with_uniforms(depth_terms=4, depth_step=2)
+    return program.with_textures(TextureKind.DATA, "depth", "nearest").with_aliases(
+        FX_SHARE="depth_share"
+    )
 
 
 def clamped(effect: Effect, key: str, uniform: Callable[[str], Term]) -> Term:
@@ -75,10 +90,15 @@ def clamped(effect: Effect, key: str, uniform: Callable[[str], Term]) -> Term:
 
 
 def with_clamped_inputs(
-    effect: Effect, program: Program, outputs: Mapping[str, str], blurred: bool = False
+    effect: Effect,
+    program: Program,
+    outputs: Mapping[str, str],
+    blurred: bool = False,
+    unlit: Mapping[str, str] | None = None,
 ) -> Function:
     """A function of `clamped` uniforms, with the result of a GLSL function for each output. One
-    that takes a `color` is given the entry's. If `blurred`, its phases are SHUTTER seconds on."""
+    that takes a `color` is given the entry's. If `blurred`, its phases are SHUTTER seconds on. The
+    outputs `unlit` find the frame empty."""
     build, functions = Builder(), translate(program)
     rates = {f"{rate.key}_phase": rate for rate in effect.rates if blurred}
 
@@ -97,6 +117,9 @@ def with_clamped_inputs(
         return build.input(wanted.data, wanted.width)
 
     results = {label: build.call(functions[name], argument) for label, name in outputs.items()}
+    for label, name in (unlit or {}).items():
+        bound = {node: argument(node) for node in functions[name].inputs}
+        [results[label]] = build.inline(functions[name], bound, deep=False, blank=effect.frame_key)
     order = ["uv", *(f"u_{key}" for key in (*effect.by_key, *effect.uniforms))]
     return function_of(effect.label, results, order)
 

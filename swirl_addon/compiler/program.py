@@ -29,6 +29,9 @@ class Program:
         floats = {name: float(number) for name, number in numbers.items()}
         return replace(self, constants=tuple((dict(self.constants) | floats).items()))
 
+    def with_aliases(self, **symbols: str) -> "Program":
+        return replace(self, aliases=tuple((dict(self.aliases) | symbols).items()))
+
     def with_sources(self, entry: str, *names: str) -> "Program":
         more = (source for source in map(shaders.load, names) if source not in self.sources)
         return replace(self, sources=(*self.sources, *more), entry=entry)

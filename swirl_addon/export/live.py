@@ -10,11 +10,11 @@ import numpy as np
 
 from .. import shaders
 from ..compiler.graph import Builder, Term
-from ..compiler.linking import clamped, link
+from ..compiler.linking import INVERSE, clamped, link, with_depth
 from ..compiler.program import Program, program_of
 from ..flipbook.plan import Plan
 from ..flipbook.settings import ROWS
-from ..model.effect import Uniforms, uses_depth
+from ..model.effect import Uniforms, is_gradual, uses_depth
 from ..model.keyframes import Samples
 from ..model.parameters import OPENED, ParamType
 from ..model.ramps import PROGRESS, RAMPS, Ramps
@@ -23,6 +23,7 @@ from ..model.timeline import CLOCK, RAMP_SAMPLES, loop_at
 from ..render.backend import Size
 from .shader import (
     COLOR_UNIFORMS,
+    DEPTH,
     SCREEN,
     EngineShader,
     Parameter,
@@ -100,13 +101,17 @@ def _program(plan: Plan) -> Program:
         aliases += [(f"t_{key}", f"fx_{key}_at"), (f"t_{key}_stored", f"t_{key}")]
     # Folded in, so that what only Blender's camera and world would use is left out.
     at_rest = {f"u_{k}": rest[0] for k, rest in effect.extra_uniforms.items() if len(rest) == 1}
-    return (
+    program = (
         replace(linked, sources=(*sources, *linked.sources[1:]), aliases=tuple(aliases))
         .with_sources(f"fx_live_{effect.kind}", f"playback/live#{effect.kind}")
         .with_uniforms(**COLOR_UNIFORMS, exposure_gain=1, tone_map=1)
         .with_textures(TextureKind.DATA, SCREEN)
         .with_constants(**plan.constants, **at_rest)
     )
+    if is_gradual(plan.values):
+        program = with_depth(program).with_aliases(t_nearest=f"t_{DEPTH}")
+        return program.with_sources("fx_live_gradual", "playback/live#gradual")
+    return program
 
 
 def _live_ramps(plan: Plan) -> _LiveRamps:
@@ -200,4 +205,8 @@ def _placement(build: Builder, plan: Plan) -> dict[str, Term]:
         f"{plan.effect.frame_key}_texel": one / size,
         "view_center": origin[0].joined(origin[1]),
         "view_scale": scale,
+        **dict.fromkeys(
+            ("view_depth", "view_eye"), one / host(build, "nearness").apply("max", 1e-9)
+        ),
+        **{"depth_terms": build.number(*INVERSE), "depth_step": build.number(0, 0)},
     }

@@ -18,6 +18,7 @@ from ..model.parameters import Param, ParamType, Unit, Value
 from .textures import ImageFile
 
 SCREEN = "screen"  # the key of the texture that holds what the engine has drawn so far
+DEPTH = "depth"  # and of its depth, as a multiple of one over the distance
 # What an engine gives a shader, and the widths. Every v points up.
 HOST = {
     "fx_uv": 2,
@@ -31,6 +32,7 @@ HOST = {
     "fx_uv_steps": 4,  # how fx_uv changes to the next pixel in x, and in y
     "fx_screen_steps": 4,  # the same for fx_screen_uv
     "fx_slope": 3,  # as the uniform `slope`
+    "fx_nearness": 1,  # the object's own DEPTH
     "fx_origin": 3,  # the object's place in screen UV, and frame heights to its meter; 0 if behind
 }
 # The uniforms of playback/color.glsl.
@@ -115,6 +117,10 @@ class EngineShader:
     @property
     def reads_screen(self) -> bool:
         return SCREEN in self._sampled
+
+    @property
+    def reads_depth(self) -> bool:
+        return DEPTH in self._sampled
 
     @property
     def arguments(self) -> dict[str, int]:

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..compiler.linking import link
+from ..compiler.linking import INVERSE, link
 from ..compiler.program import program_of
-from ..model.effect import Numbers, Uniforms, uses_depth
+from ..model.effect import Numbers, Uniforms, is_gradual, uses_depth
 from ..model.parameters import Role
 from ..model.sparks import has_sparks
 from ..model.textures import Pixels, Texture, TextureKind
 from ..render.backend import Backend, DeviceTexture, RenderPass, Size, Texels
+from ..render.depth import gradual_program, nearest
 from ..render.foreground import Foreground, program_with_foreground
 from .plan import Plan
 from .settings import Alpha, Backdrop
@@ -21,6 +22,7 @@ from .sparks import Sparks, samplers_of
 _BLOOM_SIDE = 64
 _FILL_SIDE = 16
 _PROBE_SIDE = 64
+_SKY = 1e9  # as a depth
 
 
 class LoadedEffect:
@@ -86,12 +88,22 @@ class CellRenderer:
         gain = 2**plan.exposure
         program = loaded.program.with_sources("fx_sprite", "passes/maps#sprite")
         self._layers: dict[str, DeviceTexture] = {}
-        if settings.backdrop is Backdrop.CAMERA and effect.frame_key and uses_depth(plan.values):
+        has_depth = settings.backdrop is Backdrop.CAMERA and effect.on_screen
+        self._uniforms: Uniforms = {}
+        if has_depth and is_gradual(plan.values):
+            program, distance = gradual_program(effect, plan.options), plan.source.images["depth"]
+            inverse = np.where(distance < _SKY, 1 / np.maximum(distance, 1e-6), 0)
+            own = 1 / max(plan.cells[0]["view_depth"][0], 1e-6)
+            near = nearest(inverse[..., 0], own, len(inverse), plan.values["depth_margin"])
+            for key, pixels in {"depth": inverse, "nearest": np.dstack([near] * 4)}.items():
+                self._layers[key] = backend.upload(pixels, TextureKind.DATA)
+            self._uniforms = {"depth_terms": INVERSE, "depth_step": (0.0, 0.0)}
+        elif has_depth and uses_depth(plan.values):
             program = program_with_foreground(effect, plan.options)
             depth = backend.upload(plan.source.images["depth"], TextureKind.DATA)
             limit = plan.cells[0]["view_depth"][0]
             self._foreground = Foreground(backend, inner)
-            self._layers = self._foreground(loaded.textures[effect.frame_key], depth, limit)
+            self._layers = self._foreground(loaded.textures[effect.roles[Role.IMAGE]], depth, limit)
         if has_sparks(plan.values):
             program = program.with_sources("fx_sprite_with_sparks", "passes/maps#sparks")
             program = program.with_textures(TextureKind.IMAGE, "sparks")
@@ -118,7 +130,7 @@ class CellRenderer:
                 plan.inner_size
             )
             self._layers["sparks"] = self._loaded.backend.upload(layer, TextureKind.IMAGE)
-        self._frame = self._loaded.draw(self._shade, uniforms, **self._layers)
+        self._frame = self._loaded.draw(self._shade, {**uniforms, **self._uniforms}, **self._layers)
         self._loaded.backend.flush()
 
     def encode(self) -> None:

@@ -30,6 +30,7 @@ Options = tuple[int, ...]
 
 # Where a screen effect is. Each uniform `view_*` is the function of that name in camera.glsl.
 _PLACEMENT = {"view_center": (0.5, 0.5), "view_scale": (1.0,), "view_depth": (0.0,)}
+_PLACEMENT |= {"view_eye": (1.0,), "share": (1.0,)}  # these are for lib/depth.glsl
 
 
 class Kind(StrEnum):
@@ -186,3 +187,13 @@ class Effect:
 def uses_depth(values: Values) -> bool:
     """Of a screen effect."""
     return bool(values["use_depth"] and values["anchor"] == "object")
+
+
+def is_gradual(values: Values) -> bool:
+    return bool(values.get("use_gradual")) and uses_depth(values)
+
+
+def is_traced(values: Values) -> bool:
+    """Whether Cycles turns real rays for it, in place of bending the frame."""
+    is_in_scene = values.get("anchor") == "object" and values.get("size_unit") == "world"
+    return bool(values.get("use_traced") and is_in_scene)

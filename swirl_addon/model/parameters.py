@@ -59,6 +59,8 @@ class Role(StrEnum):
     INNER_COLOR = auto()
     OUTER_COLOR = auto()
     IMAGE = auto()  # what the effect distorts; on the screen, the frame
+    SECOND = auto()  # the image that a transition leads to
+    MIX = auto()  # how far it has got
     SKY = auto()  # the world's image
     HAZE = auto()  # a small copy of that
     DESTINATION = auto()  # a menu of what shows through it, whose first choice is nothing

@@ -4,7 +4,7 @@ import time
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
-from bpy.types import Context, OperatorProperties, SpaceView3D
+from bpy.types import Context, Event, OperatorProperties, SpaceView3D
 
 from .. import api
 from ..model.effect import Family
@@ -17,7 +17,7 @@ def _preset_ids(_: object, context: Context, typed: str) -> list[tuple[str, str]
     return [(preset.id, preset.label) for preset in api.presets()]
 
 
-class _PresetOperator(Operator):
+class PresetOperator(Operator):
     preset: StringProperty(name="Preset", default="portal", search=_preset_ids)
 
     @classmethod
@@ -25,7 +25,7 @@ class _PresetOperator(Operator):
         return next((p.description for p in api.presets() if p.id == properties.preset), "")
 
 
-class SWIRL_OT_add_effect(_PresetOperator):
+class SWIRL_OT_add_effect(PresetOperator):
     """Add an effect at the 3D cursor"""
 
     bl_idname = "swirl.add_effect"
@@ -36,12 +36,22 @@ class SWIRL_OT_add_effect(_PresetOperator):
         name="Size", description="How wide it is", default=2, min=0.001, soft_max=20, unit="LENGTH"
     )
 
+    world_units: BoolProperty(
+        name="World Units",
+        description="Give a screen effect a size in meters, so that it shrinks with distance",
+        options={"SKIP_SAVE"},
+    )
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        self.world_units = True
+        return self.execute(context)
+
     def run(self, context: Context) -> None:
-        api.add_effect(self.preset, align=self.align, size=self.size)
+        api.add_effect(self.preset, align=self.align, size=self.size, world_units=self.world_units)
         show_controls(self, context)
 
 
-class SWIRL_OT_apply_preset(_PresetOperator):
+class SWIRL_OT_apply_preset(PresetOperator):
     """Give the selected meshes an effect as their material"""
 
     bl_idname = "swirl.apply_preset"
@@ -51,7 +61,7 @@ class SWIRL_OT_apply_preset(_PresetOperator):
         api.apply_preset(self.preset)
 
 
-class SWIRL_OT_switch_preset(_PresetOperator, EditingOperator):
+class SWIRL_OT_switch_preset(PresetOperator, EditingOperator):
     """Give this effect the look of another preset, keeping its animation"""
 
     bl_idname = "swirl.switch_preset"

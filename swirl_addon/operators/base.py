@@ -3,14 +3,23 @@
 from collections.abc import Callable
 
 import bpy
-from bpy.types import Context
+from bpy.types import Context, SequenceEditor
 
 from ..errors import SwirlError
+from ..scene.compositor import strips
 from ..scene.state.owner import Owner, effect_of, is_editable, owner_of
 
 
+def sequencer_of(context: Context) -> SequenceEditor | None:
+    return (getattr(context, "sequencer_scene", None) or context.scene).sequence_editor
+
+
 def active_owner(context: Context) -> Owner:
-    """The material shown in the Properties editor, or else the active object's effect."""
+    """That of the active strip or of the material shown, in their editors; else the active
+    object's effect."""
+    if isinstance(context.space_data, bpy.types.SpaceSequenceEditor):
+        found = strips.owners_of(getattr(sequencer_of(context), "active_strip", None))
+        return next(found, None)
     return getattr(context, "material", None) or owner_of(context.active_object)
 
 
@@ -37,6 +46,12 @@ class Operator(bpy.types.Operator):
 
     def execute(self, context: Context) -> set[str]:
         return self.reporting(lambda: self.run(context))
+
+
+class OnActiveEffect(Operator):
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return has_active_effect(cls, context)
 
 
 class EditingOperator(Operator):

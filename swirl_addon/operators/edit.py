@@ -9,7 +9,7 @@ from ..errors import SwirlError
 from ..model.effect import Kind
 from ..model.ramps import Shape
 from ..model.registry import shared_param
-from .base import EditingOperator, Operator, active_owner, has_active_effect
+from .base import EditingOperator, OnActiveEffect, Operator, active_owner
 
 
 class SWIRL_OT_add_ramp(EditingOperator):
@@ -47,13 +47,7 @@ class SWIRL_OT_convert_ramp(EditingOperator):
         api.convert_ramp(active_owner(context))
 
 
-class _OnActiveEffect(Operator):
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return has_active_effect(cls, context)
-
-
-class SWIRL_OT_duplicate_effect(_OnActiveEffect):
+class SWIRL_OT_duplicate_effect(OnActiveEffect):
     """Make a copy with values and animation of its own, and move it"""
 
     bl_idname = "swirl.duplicate_effect"
@@ -71,7 +65,7 @@ class SWIRL_OT_duplicate_effect(_OnActiveEffect):
         api.duplicate_effect(context.active_object)
 
 
-class SWIRL_OT_make_independent(_OnActiveEffect):
+class SWIRL_OT_make_independent(OnActiveEffect):
     """Give this object its own copy of the effect and its animation"""
 
     bl_idname = "swirl.make_independent"
@@ -171,7 +165,7 @@ class SWIRL_OT_open_outline(EditingOperator):
         api.set_outline(active_owner(context), self.filepath)
 
 
-class SWIRL_OT_copy_look(_OnActiveEffect):
+class SWIRL_OT_copy_look(OnActiveEffect):
     """Give the other selected effects this one's look, keeping their animation"""
 
     bl_idname = "swirl.copy_look"

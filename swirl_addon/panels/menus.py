@@ -77,6 +77,22 @@ class SWIRL_MT_switch(bpy.types.Menu):
         _gallery(self.layout.row(), context, "swirl.switch_preset", alike)
 
 
+class SWIRL_MT_strip(bpy.types.Menu):
+    bl_label = "Swirl FX"
+
+    def draw(self, context: Context) -> None:
+        row = self.layout.row()
+        between = row.column()
+        between.label(text="Two Strips")
+        between.operator("swirl.add_transition", icon=ICON)
+        screens = [preset for preset in api.presets() if preset.effect.on_screen]
+        _gallery(row, context, "swirl.add_strip_effect", screens)
+
+
+def strip_menu_entry(menu: bpy.types.Menu, context: Context) -> None:
+    menu.layout.menu("SWIRL_MT_strip", icon=ICON)
+
+
 def add_menu_entry(menu: bpy.types.Menu, context: Context) -> None:
     menu.layout.menu("SWIRL_MT_add", icon=ICON)
 

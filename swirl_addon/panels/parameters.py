@@ -8,6 +8,7 @@ from ..model.parameters import Param, ParamType, Unit, Values
 from ..model.ramps import PROGRESS, WRAP, Beat, Pair, Shape
 from ..model.textures import Texture
 from ..scene.animation import clock, ramp_keys, ramp_state
+from ..scene.compositor import strips
 from ..scene.destinations.fly_through import FLIGHT_KEY, flights
 from ..scene.state import image_files, images, widgets
 from ..scene.state.owner import Owner, is_editable, path_of, read
@@ -15,6 +16,7 @@ from ..scene.surfaces import custom_outline, exits
 from .widgets import notice, section
 
 _OPEN_AT_FIRST = ("Color", "Motion", "Stages")
+_NEED_A_SCENE = ("anchor", "size_unit", "half_resolution", "use_traced", "transition_mix")
 _SHAPE_ROWS = (
     (Shape.OPEN, Shape.CLOSE),
     (Shape.OPEN_CLOSE, Shape.BIRTH),
@@ -54,7 +56,8 @@ def _draw_section(
             for setting in images.playback_params(texture.key).values() if moves else ():
                 _draw_row(column, owner, setting, values)
     for param in effect.params:
-        if param.section == title and param.is_shown(values):
+        needs_scene = param.key in _NEED_A_SCENE and strips.is_on_strip(owner)
+        if param.section == title and param.is_shown(values) and not needs_scene:
             line = column.column()
             line.active = param.key not in replaced
             _draw_row(line, owner, param, values)

@@ -3,6 +3,8 @@
 import bpy
 from bpy.types import Context, UILayout
 
+from ..model.effect import Effect, Family
+from ..model.parameters import Role
 from ..operators.add import TAB
 from ..operators.base import active_owner
 from ..scene.state.owner import Owner, effect_of
@@ -44,11 +46,21 @@ class _Bake(_OfEffect):
         flipbook.draw(self.layout, context, active_owner(context))
 
 
+def _draw_shot_buttons(column: UILayout, effect: Effect) -> None:
+    if effect.on_screen or effect.family is Family.PORTAL:
+        column.operator("swirl.pull_in", icon="FORCE_VORTEX")
+    if effect.on_screen:
+        column.operator("swirl.add_passes", icon="RENDERLAYERS")
+    elif Role.IMAGE in effect.roles:
+        column.operator("swirl.fit_to_camera", icon="VIEW_CAMERA")
+
+
 def _draw_effect(layout: UILayout, context: Context, owner: Owner | None) -> None:
     if effect := effect_of(owner):
         library.draw_active(layout, context, owner)
         parameters.draw(layout, context, owner, effect)
         library.draw_lights(layout, owner)
+        _draw_shot_buttons(layout.column(align=True), effect)
 
 
 class SWIRL_PT_effect(_Sidebar):
@@ -78,6 +90,25 @@ class SWIRL_PT_presets(_Sidebar):
 
 
 class SWIRL_PT_bake(_Bake, _Sidebar):
+    pass
+
+
+class _SequencerSidebar(bpy.types.Panel):
+    bl_space_type = "SEQUENCE_EDITOR"
+    bl_region_type = "UI"
+    bl_category = TAB
+
+
+class SWIRL_PT_strip(_SequencerSidebar):
+    bl_label = "Swirl FX"
+
+    def draw(self, context: Context) -> None:
+        self.layout.menu("SWIRL_MT_strip", text="Add", icon=ICON)
+        if effect := effect_of(owner := active_owner(context)):
+            parameters.draw(self.layout, context, owner, effect)
+
+
+class SWIRL_PT_strip_animation(_Animation, _SequencerSidebar):
     pass
 
 

@@ -14,7 +14,9 @@ _TEXTURES = ("depth", "front", "finer", "coarser")
 
 def program_with_foreground(effect: Effect, options: Options) -> Program:
     """The effect, over the textures that `Foreground` gives."""
-    program = link(effect, options).with_sources("fx_frame", "passes/composite", "passes/frame")
+    program = link(effect, options).with_sources(
+        "fx_frame", "passes/composite", "passes/frame#painted_out"
+    )
     return program.with_textures(TextureKind.IMAGE, "original", "front")
 
 

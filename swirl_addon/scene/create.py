@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import bpy
 import numpy as np
-from bpy.types import Context, Material, Object, Scene
+from bpy.types import Context, Material, NodeTree, Object, Scene
 
 from ..compiler.frontend import translate
 from ..compiler.linking import link
@@ -17,7 +17,7 @@ from ..model.sparks import has_sparks
 from ..model.timeline import CLOCK, effect_time
 from . import placing
 from .animation import clock, ramp_keys, ramp_state
-from .compositor import screens, user_tree
+from .compositor import screens, strips, user_tree
 from .placing import Align
 from .refresh import refresh, refresh_carriers
 from .state import color
@@ -35,7 +35,7 @@ from .state.owner import (
 from .surfaces import custom_outline, material, quads, sparks
 from .surfaces.meshes import project_uvs
 
-_PLACE = ("anchor", "center", "use_depth", "spark_floor")
+_PLACE = ("anchor", "center", "use_depth", "use_gradual", "depth_margin", "spark_floor")
 
 
 def load_preset(owner: Owner, preset: Preset, scene: Scene, with_ramps: bool = True) -> None:
@@ -152,6 +152,8 @@ def add_object(
     if preset.effect.on_screen:
         user_tree.editable_tree(context.scene)
         obj = screens.new_empty(preset.label)
+        # Off in the table, so that saved files and exports of a preset keep their pictures.
+        preset = replace(preset, values={**preset.values, "use_gradual": True})
     else:
         obj = quads.new_quad(preset.label, preset.effect.size, material.new_material(preset.label))
     obj.matrix_basis = matrix
@@ -166,6 +168,17 @@ def add_object(
         refresh_carriers([obj], context.scene)
     select_only(obj, context)
     return obj
+
+
+def strip_effect(preset: Preset, scene: Scene, is_transition: bool) -> tuple[Object, NodeTree]:
+    """Its Empty, and the group for the strip."""
+    effect, owner = preset.effect, screens.new_empty(preset.label)
+    flat = {"anchor": "screen", "size_unit": "frame", "use_depth": False}
+    load_preset(owner, replace(preset, values={**preset.values, **flat}), scene)
+    if (unit := preset.values["size_unit"]) != "frame":
+        height = screens.USUAL_HEIGHT if unit == "world" else scene.render.resolution_y
+        screens.rescale(owner, effect, 1 / height)
+    return owner, strips.new_group(owner, effect, scene, is_transition)
 
 
 def give_material(preset: Preset, objects: list[Object], scene: Scene) -> Material:
@@ -194,7 +207,9 @@ def copy_look(source: Owner, target: Owner, scene: Scene) -> None:
         target, replace(look, progress=look.progress[:1], beats={}), scene, keep_setup=True
     )
     effect = require_effect(target)
-    for texture in (t for t in effect.textures if t.role is None and t.key in source):
+    for texture in (
+        t for t in effect.textures if t.role in (None, Role.SECOND) and t.key in source
+    ):
         target[texture.key] = source[texture.key]
     refresh(target, effect, scene)
 

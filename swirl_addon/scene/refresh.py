@@ -13,7 +13,7 @@ from ..model.ramps import WRAP
 from ..model.textures import TextureKind
 from . import migration
 from .animation import clock, fcurves, ramp_state
-from .compositor import screens, sync, windows
+from .compositor import screens, strips, sync, windows
 from .destinations import routes
 from .nodes import generated
 from .state import color, image_files, images, widgets
@@ -36,16 +36,7 @@ from .state.owner import (
     store,
     write,
 )
-from .surfaces import (
-    attachments,
-    custom_outline,
-    exits,
-    linked_lights,
-    material,
-    meshes,
-    quads,
-    still,
-)
+from .surfaces import attachments, custom_outline, exits, linked_lights, material, quads, still
 
 _last_seen: list[object] = []
 
@@ -54,8 +45,7 @@ def refresh(owner: Owner, effect: Effect, scene: Scene, force: bool = False) -> 
     """Cheap, and writes nothing, when all is up to date. With `force` it also replaces the groups
     and drivers that the user has changed."""
     _refresh_owner(owner, effect, scene, force)
-    if isinstance(owner, Material):
-        refresh_carriers(_carriers({owner}), scene)
+    refresh_carriers(_carriers({owner}), scene)
     sync.refresh(scene, force and isinstance(owner, Object))
     if isinstance(owner, Material) and is_editable(owner):
         still.refresh(owner, effect)
@@ -81,8 +71,8 @@ def _helpers() -> Iterator[ID]:
     yield from (*bpy.data.lights, *(mesh for mesh in bpy.data.meshes if not mesh.vertices))
 
 
-def _carriers(materials: Collection[Owner]) -> list[Object]:
-    return [obj for obj in bpy.data.objects if any(m in materials for m in materials_of(obj))]
+def _carriers(owners: Collection[ID]) -> list[Object]:
+    return [o for o in bpy.data.objects if any(each in owners for each in (o, *materials_of(o)))]
 
 
 def _refresh_owner(owner: Owner, effect: Effect, scene: Scene, force: bool = False) -> None:
@@ -104,6 +94,7 @@ def _refresh_owner(owner: Owner, effect: Effect, scene: Scene, force: bool = Fal
     if isinstance(owner, Object):
         if is_stale:
             screens.fit_sliders(owner, effect)
+        strips.refresh(owner, effect, scene)
         return
     if exits.destination_of(owner) == "exit":
         exits.declare(owner)
@@ -160,7 +151,7 @@ def upgrade(scene: Scene) -> None:
 def refresh_all(scene: Scene) -> None:
     for owner, effect in all_owners():
         _refresh_owner(owner, effect, scene)
-    refresh_carriers([*filter(meshes.has_effect, bpy.data.objects)], scene)
+    refresh_carriers([*filter(owner_of, bpy.data.objects)], scene)
     clock.refresh_scene(scene)
     for each in bpy.data.scenes:
         sync.refresh(each)
@@ -208,8 +199,10 @@ def after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
     if any(isinstance(block, bpy.types.Collection) for block in changed):
         reshaped += attachments.stranded(scene)
     if owners or reshaped or retimed:
-        materials = {*dict(owners), *routes.portals()}  # an exit depends on much else
-        refresh_carriers({*reshaped, *(_carriers(materials) if materials else ())}, scene)
+        # These depend on much else, such as the render engine.
+        routed = (*routes.portals(), *(obj for obj in bpy.data.objects if obj.get("use_traced")))
+        touched = {*dict(owners), *routed}
+        refresh_carriers({*reshaped, *(_carriers(touched) if touched else ())}, scene)
     # Deleting, unlinking or hiding a screen effect shows only as a change to what held it.
     holders = Scene | bpy.types.Collection | bpy.types.NodeTree | bpy.types.World
     if reshaped or any(isinstance(block, holders) or EFFECT_KEY in block for block in changed):

@@ -1,17 +1,18 @@
 """Runs screen effects over a capture, and puts the result into the scene's buffer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import gpu
 from gpu.types import GPUFrameBuffer, GPUShaderCreateInfo, GPUTexture
 
 from ..compiler.linking import link
+from ..compiler.program import Program
 from ..compiler.targets.gpu_source import host_text
 from ..model.effect import Effect, Options, Uniforms
 from ..model.textures import TextureKind
 from ..render.backend import Size
-from ..render.foreground import Foreground, program_with_foreground
+from ..render.foreground import Foreground
 from ..render.gpu_backend import FullFrame, GpuBackend, Textures, drawing
 from . import background
 from .blender_textures import SAMPLERS, with_storage
@@ -20,7 +21,7 @@ from .camera_frame import Frame
 from .scene_buffer import Box, Capture
 
 _UNTOUCHED = -1000.0  # as an alpha
-_CAPTURED = ("original", "front")
+_CAPTURED = ("original", "front", "depth", "nearest")
 _WHOLE = (0.0, 0.0, 1.0, 1.0)
 
 
@@ -40,10 +41,11 @@ class BoxShader(FullFrame):
 
 
 @CACHES.memoized(32)
-def effect_shader(effect: Effect, options: Options, has_foreground: bool = False) -> BoxShader:
+def effect_shader(
+    effect: Effect, options: Options, linked: Callable[[Effect, Options], Program] = link
+) -> BoxShader:
     """Without mips, like the compositor."""
-    program = (program_with_foreground if has_foreground else link)(effect, options)
-    captured = (effect.frame_key, *_CAPTURED)
+    program, captured = linked(effect, options), (effect.frame_key, *_CAPTURED)
     textures = ((k, TextureKind.FRAME if k in captured else kind) for k, kind in program.textures)
     program = with_storage(replace(program, textures=tuple(textures)))
     main, head = host_text("viewport#box_color"), host_text("viewport#unmipped", "viewport#storage")

@@ -1,29 +1,30 @@
 """Draws screen effects, over whatever the viewport's engine has drawn."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce
 
-import numpy as np
 from bpy.types import Context, Depsgraph
 from gpu.types import GPUFrameBuffer, GPUTexture
-from mathutils import Vector
 
+from ..compiler.linking import link
 from ..compiler.placement import boxes, placed
-from ..model.effect import Effect, Options, Uniforms, uses_depth
+from ..compiler.program import Program
+from ..model.effect import Effect, Options, Uniforms, is_gradual, is_traced, uses_depth
 from ..model.parameters import Role
-from ..render.backend import Texels
-from ..render.gpu_backend import as_texture
+from ..render.depth import gradual_program
+from ..render.foreground import program_with_foreground
 from ..scene.compositor import cameras, screens, sky
 from ..scene.state import images
 from ..scene.state.contents import Placed
 from ..scene.state.owner import effect_of, read
-from . import background, meshes, scene_buffer
+from . import background, scene_depth
 from .blender_textures import Named, named, storage_of, textures_of
 from .caches import CACHES, Until
 from .camera_frame import frame_of, shows_materials, view_of
 from .canvas import Canvas, effect_shader, foreground
 from .meshes import Name, is_visible, name_of
-from .scene_buffer import Box, Capture, capture_of
+from .scene_buffer import Box, capture_of
 
 # Captures grow in steps, so that dragging an effect does not resize every texture on each move.
 _STEP = 64
@@ -37,6 +38,8 @@ class _Screen:
     uniforms: Uniforms
     images: Named
     uses_depth: bool
+    is_gradual: bool
+    is_traced: bool
     shrink: int
 
 
@@ -62,6 +65,8 @@ def _read(placed: Placed, effect: Effect, depsgraph: Depsgraph) -> _Screen:
         },
         images=named(in_use),
         uses_depth=uses_depth(values),
+        is_gradual=is_gradual(values),
+        is_traced=is_traced(values),
         shrink=2 if values["half_resolution"] else 1,
     )
 
@@ -75,6 +80,7 @@ def compositor_shows(context: Context) -> bool:
 
 def _visible(context: Context, depsgraph: Depsgraph) -> list[_Screen]:
     key = depsgraph.as_pointer()
+    is_cycles = context.engine == "CYCLES" and view_of(context).shading.type == "RENDERED"
     if key not in _found:
         found = ((placed, effect_of(placed.obj)) for placed in screens.in_scene(context.scene))
         _found[key] = [_read(placed, effect, depsgraph) for placed, effect in found if effect]
@@ -83,6 +89,7 @@ def _visible(context: Context, depsgraph: Depsgraph) -> list[_Screen]:
         for screen in _found[key]
         if is_visible(screen.gate, view_of(context))
         and (screen.effect, screen.options) not in CACHES.failures
+        and not (screen.is_traced and is_cycles)
     ]
 
 
@@ -118,58 +125,29 @@ def draw(context: Context, scene_buffer: GPUFrameBuffer) -> None:
     )
     for index, (screen, box) in enumerate(jobs, 1):
         with CACHES.reporting((screen.effect, screen.options), screen.effect.label):
-            place = tuple(screen.uniforms["object_position"])
-            mask = depth_mask(context, scene_buffer, capture, place) if screen.uses_depth else None
-            shaded = _shade(canvas, screen, box, mask)
+            shaded = _shade(context, scene_buffer, canvas, screen, box)
             canvas.present(shaded, box, scene_buffer)
             if index < len(jobs):
                 canvas.merge(shaded)
 
 
-def _shade(canvas: Canvas, screen: _Screen, box: Box, mask: GPUTexture | None) -> GPUTexture:
+def _shade(
+    context: Context, scene_buffer: GPUFrameBuffer, canvas: Canvas, screen: _Screen, box: Box
+) -> GPUTexture:
     textures = textures_of(screen.images) | {screen.effect.frame_key: canvas.image}
-    if mask:
-        textures |= foreground(canvas.capture.box.size)(canvas.image, mask, 0.5)
-    shader = effect_shader(screen.effect, screen.options, bool(mask))
-    return canvas.shade(shader, screen.uniforms, textures, box, screen.shrink)
-
-
-def depth_mask(
-    context: Context, framebuffer: GPUFrameBuffer, capture: Capture, point: tuple[float, ...]
-) -> GPUTexture | None:
-    """A texture that is 0 where something is nearer and 1 elsewhere; None if nothing is."""
-    view, has_overlays = context.region_data, view_of(context).overlay.show_overlays
-    if shows_materials(context) and not has_overlays:
-        depth = _own_depth(context, capture, point)
-    else:
-        if capture.depth is None:
-            capture.depth = scene_buffer.read_depth(framebuffer, capture.box)
-        depth = capture.depth
-    clip = view.perspective_matrix @ Vector(point).to_4d()
-    nearer = depth < min(0.5 + 0.5 * clip.z / max(clip.w, 1e-9), 1 - 1e-7)
-    if has_overlays and nearer.any():
-        nearer = _without_lines(nearer)
-    return as_texture(~nearer) if nearer.any() else None
-
-
-def _own_depth(context: Context, capture: Capture, point: tuple[float, ...]) -> Texels:
-    """EEVEE and Cycles leave a depth in the viewport only for the overlays' sake."""
-    view, region = context.region_data, context.region
-    backward = np.array(view.view_matrix[2], np.float32)
-    limit = backward @ (*point, 1)
-    found = meshes.opaque(context.evaluated_depsgraph_get(), lambda c: (c @ backward).max() > limit)
-    if not (shown := [mesh for mesh in found if mesh.is_visible(view_of(context))]):
-        return np.ones(1)
-    framebuffer, _ = meshes.layer((region.width, region.height))
-    with framebuffer.bind():
-        meshes.draw_depth(shown, view.perspective_matrix, clear=framebuffer)
-    return scene_buffer.read_depth(framebuffer, capture.box)
-
-
-def _without_lines(mask: Texels) -> Texels:
-    """The grid and the wires of empties, lights and cameras have a depth, but hide nothing."""
-    for combine in (np.logical_and, np.logical_or):
-        mask = np.pad(mask, 1, "edge")
-        mask = combine(combine(mask[2:], mask[1:-1]), mask[:-2])
-        mask = combine(combine(mask[:, 2:], mask[:, 1:-1]), mask[:, :-2])
-    return mask
+    uniforms = screen.uniforms
+    program: Callable[[Effect, Options], Program] = link
+    if screen.is_gradual:
+        if found := scene_depth.gradual(context, scene_buffer, canvas, uniforms):
+            uniforms, textures, program = (
+                {**uniforms, **found[0]},
+                {**textures, **found[1]},
+                gradual_program,
+            )
+    elif screen.uses_depth:
+        place = tuple(uniforms["object_position"])
+        if mask := scene_depth.mask(context, scene_buffer, canvas.capture, place):
+            textures |= foreground(canvas.capture.box.size)(canvas.image, mask, 0.5)
+            program = program_with_foreground
+    shader = effect_shader(screen.effect, screen.options, program)
+    return canvas.shade(shader, uniforms, textures, box, screen.shrink)

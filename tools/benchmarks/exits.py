@@ -27,12 +27,12 @@ def _render_ratio(engine: str) -> float:
     exec(_ROOM, made := {"api": api, "bpy": bpy})
     scene = made["scene"]
     scene.render.engine, scene.render.resolution_percentage = engine, 25
-    scene.cycles.samples = scene.eevee.taa_render_samples = 16
+    scene.cycles.samples, scene.eevee.taa_render_samples = 16, 2
     scene.cycles.use_denoising = False
     seconds = []
     for destination in (None, made["far"]):
         api.set_destination(made["portal"], destination)
-        seconds += fastest(bpy.ops.render.render, rounds=2)
+        seconds += fastest(bpy.ops.render.render, rounds=1 + (engine == "CYCLES"))
     return seconds[1] / seconds[0]
 
 

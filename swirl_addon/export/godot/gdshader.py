@@ -10,7 +10,7 @@ from ...compiler.targets.engine_source import Binding
 from ...flipbook.encode import to_srgb
 from ...model.parameters import ParamType
 from ..folder import filled
-from ..shader import SCREEN, EngineShader, Parameter, Place, slope_from
+from ..shader import DEPTH, SCREEN, EngineShader, Parameter, Place, slope_from
 from ..textures import ImageFile, Usage
 
 
@@ -29,6 +29,7 @@ _HOST = {
     "fx_uv_steps": "vec4(dFdx(fx_at), dFdy(fx_at))",
     "fx_screen_steps": "vec4(dFdx(fx_screen), dFdy(fx_screen))",
     "fx_origin": "fx_place",
+    "fx_nearness": "FRAGCOORD.z",
     "fx_slope": slope_from("fx_place", GODOT),
 }
 _HOSTS = {
@@ -50,6 +51,8 @@ def source(shader: EngineShader, space: Space) -> str:
     parameters, images = shader.parameters, shader.images
     textures = {image.key: Binding(texture_name(image), image.mips) for image in images}
     textures[SCREEN] = Binding("screen_texture")
+    has_depth = shader.reads_depth and space is Space.SPATIAL
+    textures[DEPTH] = Binding("depth_texture", read=None if has_depth else "vec4(0.0)")
     writer = shader.writer(GODOT, {p.key: _read(p) for p in parameters}, textures)
     taken = [identifier(p.key) for p in parameters] + [t.name for t in textures.values()]
     functions = writer.functions(shader.arguments, taken)
@@ -59,12 +62,13 @@ def source(shader: EngineShader, space: Space) -> str:
     vertex = ""
     if space is Space.SPATIAL and shader.place is not Place.SURFACE:
         vertex = _piece("screen_3d")
-        modes += [] if shader.behind_nearer else ["depth_test_disabled"]
+        modes += [] if shader.behind_nearer and not has_depth else ["depth_test_disabled"]
     elif shader.place is Place.SCREEN_AT_OBJECT:
         vertex = _piece("origin_2d")
     elif "fx_slope" in shader.arguments:
         vertex = _piece(f"ray_{space}")
     samplers = [*map(_sampler, images), *[_piece("screen")] * shader.reads_screen]
+    samplers += [_piece("depth")] * has_depth
     return filled(
         f"godot_{space}.gdshader",
         modes=", ".join(modes),

@@ -9,7 +9,7 @@ from ...compiler.targets.dialects import UNITY
 from ...compiler.targets.engine_source import Binding
 from ...model.parameters import ParamType
 from ..folder import filled
-from ..shader import SCREEN, EngineShader, Parameter, Place, slope_from
+from ..shader import DEPTH, SCREEN, EngineShader, Parameter, Place, slope_from
 from ..textures import ImageFile
 
 _HOST = {
@@ -23,6 +23,7 @@ _HOST = {
     "fx_uv_steps": "float4(ddx(at), ddy(at))",
     "fx_screen_steps": "float4(ddx(screen), ddy(screen))",
     "fx_slope": slope_from("input.ray", UNITY),
+    "fx_nearness": "-1.0 / TransformWorldToView(_WorldPosition.xyz).z",
     "fx_origin": "SwirlOrigin(_WorldPosition.xyz)",
 }
 _COLOR_SPACE = """#ifdef UNITY_COLORSPACE_GAMMA
@@ -31,10 +32,10 @@ _COLOR_SPACE = """#ifdef UNITY_COLORSPACE_GAMMA
 #define SWIRL_SRGB 0.0
 #endif
 """
-_OPAQUE_TEXTURE = (
-    '#include "Packages/com.unity.render-pipelines.universal'
-    '/ShaderLibrary/DeclareOpaqueTexture.hlsl"\n'
+_DECLARE = (
+    '#include "Packages/com.unity.render-pipelines.universal/ShaderLibrary/Declare{}Texture.hlsl"\n'
 )
+_DEPTH = "float4(1.0 / LinearEyeDepth(SampleSceneDepth({at}), _ZBufferParams), 0.0, 0.0, 0.0)"
 _WORLD_POSITION = Parameter(
     "world_position", "World Position", "", (0.0, 0.0, 0.0), ParamType.VECTOR
 )
@@ -70,6 +71,7 @@ def source(shader: EngineShader, name: str) -> str:
     textures[SCREEN] = Binding(
         "", read="float4(SampleSceneColor({at}), 1.0)" if on_surface else blit
     )
+    textures[DEPTH] = Binding("", read=_DEPTH)
     writer = shader.writer(UNITY, {p.key: _read(p) for p in parameters}, textures)
     lines = [
         f'[NoScaleOffset] {texture_name(image)} ("{image.label}", 2D) = "black" {{}}'
@@ -82,7 +84,8 @@ def source(shader: EngineShader, name: str) -> str:
         # The opaque texture has nothing transparent in it, so those are drawn afterwards.
         queue="Transparent-1" if shader.reads_screen else "Transparent",
         blend="DstColor Zero, Zero One" if shader.multiplies else "One OneMinusSrcAlpha",
-        includes=_OPAQUE_TEXTURE * shader.reads_screen,
+        includes=_DECLARE.format("Opaque") * (shader.reads_screen and on_surface)
+        + _DECLARE.format("Depth") * shader.reads_depth,
         declarations="\n".join(_declarations(parameters, shader.images)),
         functions=writer.functions(shader.arguments, ()),
         call=shader.call(_HOST),

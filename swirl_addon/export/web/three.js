@@ -30,7 +30,7 @@ export class SwirlEffect extends THREE.Mesh {
 
   constructor(kind, textures) {
     const values = { time: 0, modulate: [1, 1, 1, 1], screen_size: new THREE.Vector2(1, 1) };
-    Object.assign(values, { screen_texture: null }, structuredClone(kind.defaults), textures);
+    Object.assign(values, { screen_texture: null, depth_texture: null }, structuredClone(kind.defaults), textures);
     const material = new THREE.ShaderMaterial({
       vertexShader,
       fragmentShader: kind.fragmentShader,

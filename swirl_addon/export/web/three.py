@@ -8,7 +8,7 @@ from urllib.parse import quote
 from ...compiler.targets.dialects import GLSL, identifier
 from ...compiler.targets.engine_source import Binding
 from ..folder import filled
-from ..shader import SCREEN, EngineShader, Place, slope_from
+from ..shader import DEPTH, SCREEN, EngineShader, Place, slope_from
 from ..textures import ImageFile
 
 _HOST = {
@@ -21,9 +21,14 @@ _HOST = {
     "fx_uv_steps": "vec4(dFdx(fx_at), dFdy(fx_at))",
     "fx_screen_steps": "vec4(dFdx(fx_screen), dFdy(fx_screen))",
     "fx_origin": "fx_place",
+    "fx_nearness": "1.0 - gl_FragCoord.z",
     "fx_slope": slope_from("fx_place", GLSL),
     "fx_uv": "fx_at",
 }
+
+
+# Without a texture it reads 0, which must come out as the sky does.
+_DEPTH = "fract(1.0 - textureLod(depth_texture, {at}, 0.0))"
 
 
 def url_of(file: str) -> str:
@@ -38,6 +43,7 @@ def fragment_shader(shader: EngineShader) -> str:
     names = {parameter.key: identifier(parameter.key) for parameter in shader.parameters}
     textures = {image.key: Binding(f"{image.key}_texture", image.mips) for image in shader.images}
     textures |= {SCREEN: Binding("screen_texture")} if shader.reads_screen else {}
+    textures |= {DEPTH: Binding("depth_texture", read=_DEPTH)} if shader.reads_depth else {}
     uniforms = [f"uniform sampler2D {texture.name};" for texture in textures.values()]
     uniforms += [
         f"uniform {GLSL.type(len(p.default))} {names[p.key]}; // {p.tooltip}"

@@ -11,24 +11,27 @@ import gpu
 from bpy.types import NodeTree, Scene
 
 from ... import compat
+from ...model.effect import is_gradual
 from ..compositor import cameras, glow, screens, sync, user_tree
 from ..compositor.user_tree import Path
 from ..nodes import generated
-from ..state.owner import effect_of, is_editable, read
+from ..state.contents import Placed
+from ..state.owner import effect_of, is_editable, read, write
 from .problem import Problem, setting
 
 _MOST_INSTANCES = 20_000
+_EEVEE_MARGIN = 0.04
 
 
 def problems(scene: Scene) -> Iterator[Problem]:
     yield from _instances(scene)
-    if not ((placed := screens.rendered(screens.in_scene(scene), scene)) or glow.glowing_in(scene)):
+    if not ((placed := screens.composited(scene)) or glow.glowing_in(scene)):
         return
     anchored = any(
         read(p.obj, e)[0]["anchor"] == "object" for p in placed if (e := effect_of(p.obj))
     )
     if placed:
-        yield from (*_camera(scene, anchored), *_frame(scene))
+        yield from (*_camera(scene, anchored), *_frame(scene), *_depth(placed, scene))
     yield from _output(scene)
     if paths := user_tree.paths(scene):
         yield from _node(scene, next(filter(user_tree.reaches_output, paths), paths[0]))
@@ -100,6 +103,21 @@ def _frame(scene: Scene) -> Iterator[Problem]:
     if render.use_border and min(spans) < 1:
         message = "Screen effects read the whole frame, but Render Region leaves some of it out"
         yield Problem(message, "Render the Whole Frame", setting(render, "use_border", False))
+
+
+def _depth(placed: list[Placed], scene: Scene) -> Iterator[Problem]:
+    has_focus = cameras.is_camera(scene.camera) and scene.camera.data.dof.use_dof
+    is_blurred = scene.render.engine == compat.EEVEE and (has_focus or scene.render.use_motion_blur)
+    for obj, effect in ((each.obj, effect_of(each.obj)) for each in placed):
+        values = read(obj, effect)[0] if effect else {}
+        if values.get("use_traced") and scene.render.engine == "CYCLES":
+            yield Problem(
+                f"{obj.name!r} is traced only at its object, in World Units, and made local"
+            )
+        if is_blurred and is_gradual(values) and values["depth_margin"] < _EEVEE_MARGIN - 1e-4:
+            message = f"EEVEE's blur has no depth, so {obj.name!r} may repeat blurred edges"
+            widen = partial(write, obj, effect, {"depth_margin": _EEVEE_MARGIN})
+            yield Problem(message, "Widen the Blur Margin", widen)
 
 
 def _blurs_on_gpu() -> bool:

@@ -12,6 +12,7 @@ from ..nodes import generated
 from ..nodes.builder import NodeBuilder, Wire
 from ..state.owner import FORMAT, FORMAT_KEY, is_editable
 from . import stage
+from .pixels import filtered, with_alpha
 
 _CHAIN_KEY = "swirl_chain"
 _FAR = 1e10
@@ -47,9 +48,21 @@ def holds(chain: NodeTree, stages: Sequence[NodeTree]) -> bool:
     ]
 
 
+def _over(nodes: NodeBuilder, own: list[Wire], earlier: list[Wire]) -> list[Wire]:
+    """A stage bends the passes of those before it, as it does their image."""
+    if not earlier:
+        return own
+    glow, matte, st_map = own
+    (light, covered), (composed, _) = (filtered(nodes, p, st_map, False) for p in earlier[::2])
+    glow = nodes.vector_math("MULTIPLY_ADD", light, nodes.math("SUBTRACT", 1.0, matte), glow)
+    matte = nodes.mix(covered, 1.0, matte)
+    return [with_alpha(nodes, glow, matte), matte, composed]
+
+
 def fill(chain: NodeTree, stages: Sequence[NodeTree]) -> None:
     chain.animation_data_clear()
     chain.nodes.clear()
+    stage.add_passes(chain)
     nodes = NodeBuilder(chain)
     image, *depths, _ = nodes.add("NodeGroupInput").outputs
 
@@ -59,10 +72,13 @@ def fill(chain: NodeTree, stages: Sequence[NodeTree]) -> None:
 
     passes = map(known, depths) if depths[1:] else depths
     nearest = reduce(lambda a, b: nodes.math("MINIMUM", a, b), passes)
+    passes_so_far: list[Wire] = []
     for group in stages:
         node = nodes.add("CompositorNodeGroup", [image, nearest], node_tree=group)
         image, node.label = node.outputs[0], group.name.lstrip(".")
-    nodes.add("NodeGroupOutput", [image])
+        if all(name in node.outputs for name in stage.PASSES):
+            passes_so_far = _over(nodes, [node.outputs[n] for n in stage.PASSES], passes_so_far)
+    nodes.add("NodeGroupOutput", [image, *passes_so_far])
     nodes.arrange()
     chain[_CHAIN_KEY], chain[FORMAT_KEY] = len(depths), FORMAT
     generated.seal(chain)

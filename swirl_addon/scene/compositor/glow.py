@@ -7,11 +7,12 @@ from bpy.types import Material, NodeTree, Scene
 
 from ... import compat
 from ..animation.drivers import Variable, drive, targets_of
-from ..nodes.builder import NodeBuilder, Wire
+from ..nodes.builder import NodeBuilder
 from ..nodes.generated import new_group
 from ..state.contents import placed_in
 from ..state.owner import DIGEST_KEY, effect_of, materials_of, path_of
 from . import stage
+from .pixels import keep_on_transparent_film, uv_of, with_alpha
 
 _DIGEST = "glow"
 _NAMES = string.ascii_lowercase
@@ -35,17 +36,6 @@ def is_current(group: NodeTree, materials: list[Material]) -> bool:
     return is_glow(group) and targets_of(group, *_NAMES) == materials
 
 
-def keep_on_transparent_film(nodes: NodeBuilder, image: Wire, added: Wire) -> Wire:
-    """Light with no alpha is lost in most formats, so `added` gets as much as it is bright."""
-    red, green, blue, _ = nodes.add("CompositorNodeSeparateColor", [added]).outputs
-    bright = nodes.add(
-        "ShaderNodeClamp", [nodes.math("MAXIMUM", nodes.math("MAXIMUM", red, green), blue)]
-    )
-    return stage.with_alpha(
-        nodes, image, nodes.mix(stage.alpha_of(nodes, image), 1.0, bright.outputs[0])
-    )
-
-
 def build(materials: list[Material]) -> NodeTree:
     def fill(group: NodeTree) -> None:
         stage.add_sockets(group)
@@ -61,7 +51,9 @@ def build(materials: list[Material]) -> NodeTree:
         added = nodes.vector_math(
             "SUBTRACT", glare.outputs[0], glare.inputs[0].links[0].from_socket
         )
-        nodes.add("NodeGroupOutput", [keep_on_transparent_film(nodes, glare.outputs[0], added)])
+        image = keep_on_transparent_film(nodes, glare.outputs[0], added)
+        unbent = nodes.vector_math("ADD", uv_of(nodes, image), (0.0, 0.0, 1.0))
+        nodes.add("NodeGroupOutput", [image, with_alpha(nodes, added, 0.0), 0.0, unbent])
         group[stage.STAGE_KEY] = True
 
     return new_group("Glow", "CompositorNodeTree", _DIGEST, fill)

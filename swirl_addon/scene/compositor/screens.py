@@ -6,11 +6,15 @@ import bpy
 from bpy.types import LayerCollection, Object, Scene
 
 from ... import compat
+from ...compiler import placement
 from ...model.effect import Effect
 from ...model.parameters import Unit
 from ..state.contents import Placed, placed_in, with_sets
 from ..state.owner import EFFECT_KEY, Owner, describe, path_of, read, write
+from ..surfaces import attachments
+from . import cameras
 
+USUAL_HEIGHT = 8.0  # of the frame, in meters, where no camera says
 _SOFT_MAX = {"frame": 1.0, "pixels": 1000.0, "world": 10.0}
 
 
@@ -69,3 +73,39 @@ def rendered(found: list[Placed], scene: Scene) -> list[Placed]:
         if not shown.isdisjoint(placed.outermost.users_collection)
         and not all(home.hide_render for home in placed.obj.users_collection)
     ]
+
+
+def composited(scene: Scene) -> list[Placed]:
+    """Those that a render needs the compositor for."""
+    found = rendered(in_scene(scene), scene)
+    return [
+        p
+        for p in found
+        if not (
+            attachments.is_traced_in(p.obj, scene) and attachments.LENS in attachments.of(p.obj)
+        )
+    ]
+
+
+def scale_in(unit: str, obj: Object, effect: Effect, scene: Scene) -> float:
+    """That unit in frame heights, to the scene's camera; 0 if that does not see the effect."""
+    if not cameras.is_camera(scene.camera):
+        return 0.0
+    bpy.context.view_layer.update()
+    values, derived = read(obj, effect)
+    view = cameras.seen_by(
+        scene.camera, obj, cameras.frame_aspect(scene), scene.render.resolution_y
+    )
+    options = effect.chosen(values | {"size_unit": unit})
+    return placement.placed(effect, options, effect.to_uniforms(values, derived), view)[
+        "view_scale"
+    ][0]
+
+
+def meters_in_unit(obj: Object, effect: Effect, scene: Scene) -> float:
+    """How long the effect's own unit is at its Empty."""
+    unit = read(obj, effect)[0]["size_unit"]
+    own, world = (scale_in(each, obj, effect, scene) for each in (unit, "world"))
+    if unit == "world" or world > 0:
+        return (own / world if world else 1.0) * obj.matrix_world.col[0].length
+    return USUAL_HEIGHT / (scene.render.resolution_y if unit == "pixels" else 1)

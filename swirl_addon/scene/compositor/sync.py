@@ -19,7 +19,7 @@ _ByPlace = dict[tuple[object, ...], Stage]  # by `stage.placed_by`
 
 
 def wanted_stages(scene: Scene) -> list[Stage]:
-    found = ((p, effect_of(p.obj)) for p in screens.rendered(screens.in_scene(scene), scene))
+    found = ((p, effect_of(p.obj)) for p in screens.composited(scene))
     return [
         stage.stage_of(placed, effect, scene)
         for placed, effect in found

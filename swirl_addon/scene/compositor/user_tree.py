@@ -21,6 +21,7 @@ from . import chain
 Path = list[CompositorNodeGroup]
 _MADE_KEY, _FORKED_KEY, _DEPTH_KEY = "swirl_made", "swirl_forked_from", "swirl_depth_pass"
 WINDOW_KEY = "swirl_window"  # on the nodes that add the view through a portal
+PASSES_KEY = "swirl_passes_file"  # on the File Output node that saves the passes
 _RENDERS = ("R_LAYERS", "GROUP_INPUT")
 # These need the image as it was rendered.
 _BEFORE_US = ("CompositorNodeDenoise", "CompositorNodeCryptomatte", "CompositorNodeOutputFile")
@@ -184,6 +185,8 @@ def insert_last(tree: NodeTree, node: Node) -> None:
 def remove(node: Node) -> None:
     """Joins what the node stood between."""
     tree = cast(NodeTree, node.id_data)
+    for saver in {k.to_node for s in node.outputs for k in s.links if PASSES_KEY in k.to_node}:
+        tree.nodes.remove(saver)
     for source in node.inputs[0].links if node.inputs else ():
         for reader in [link.to_socket for link in node.outputs[0].links]:
             tree.links.new(source.from_socket, reader)

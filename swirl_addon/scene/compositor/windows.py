@@ -17,7 +17,8 @@ from ..state.owner import DIGEST_KEY, PREFIX, is_editable, path_of, require_effe
 from ..surfaces import attachments
 from ..surfaces.exits import Link, link_of
 from ..surfaces.window import aov_of
-from . import cameras, stage, user_tree, view_scene
+from . import cameras, user_tree, view_scene
+from .pixels import alpha_of, filtered, uv_of, with_alpha
 from .user_tree import WINDOW_KEY
 
 
@@ -111,14 +112,14 @@ def _fill(link: Link, camera: Object, group: NodeTree) -> None:
     image, window, view, _ = nodes.add("NodeGroupInput").outputs
     library = GroupLibrary("CompositorNodeTree", require_effect(link.material))
     source = nodes.add("CompositorNodeGroup", node_tree=library.group_for(function))
-    uv = nodes.add("CompositorNodeImageCoordinates", [image]).outputs["Normalized"]
+    uv = uv_of(nodes, image)
     for wanted, socket in zip(function.inputs, source.inputs, strict=True):
         if (key := wanted.data.removeprefix("u_")) not in SOURCE_UNIFORMS:
             nodes.connect(uv if key == "uv" else window, socket)
         for index in range(SOURCE_UNIFORMS.get(key, 0)):
             held = Variable(camera, f"{path_of(PREFIX + key)}[{index}]")
             drive(socket, "default_value", "a", index, a=held)
-    far = stage.filtered(nodes, view, source.outputs[0], repeats=False)[0]
+    far = filtered(nodes, view, source.outputs[0], repeats=False)[0]
     weight = nodes.add("ShaderNodeSeparateXYZ", [window]).outputs[2]
     total = nodes.vector_math("MULTIPLY_ADD", far, weight, image)
-    nodes.add("NodeGroupOutput", [stage.with_alpha(nodes, total, stage.alpha_of(nodes, image))])
+    nodes.add("NodeGroupOutput", [with_alpha(nodes, total, alpha_of(nodes, image))])

@@ -3,7 +3,7 @@
 Parameters are stored under their own keys. What the add-on works out has the prefix `swirl_`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 import bpy
@@ -174,3 +174,10 @@ def store(block: ID, key: str, number: float) -> bool:
     block[key] = float(number)
     block.update_tag()
     return True
+
+
+def geometry_among(objects: Iterable[Object]) -> list[Object]:
+    """Those of them and of their children that take modifiers, and are not the add-on's."""
+    family = (o for obj in objects if not owner_of(obj) for o in (obj, *obj.children_recursive))
+    kinds = ("MESH", "CURVE", "FONT")
+    return [obj for obj in dict.fromkeys(family) if obj.type in kinds and FORMAT_KEY not in obj]

@@ -1,7 +1,8 @@
-"""The children that an effect gives its object: sparks, a lamp, and a window on its exit."""
+"""The children that an effect gives its object: sparks, a lamp, a window on its exit, or a lens."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import cast
 
 import bpy
@@ -10,17 +11,41 @@ from bpy.types import Material, Object, Scene
 from mathutils import Matrix, Vector
 
 from ...compiler.operations import Floats
+from ...model.effect import is_traced
 from ...model.sparks import has_sparks
 from ..animation.drivers import Variable, drive, targets_of
-from ..state.owner import FORMAT, FORMAT_KEY, effect_of, is_editable, materials_of, require_effect
-from . import exits, linked_lights, meshes, quads, sparks, window
+from ..state.owner import (
+    FORMAT,
+    FORMAT_KEY,
+    Owner,
+    effect_of,
+    is_editable,
+    materials_of,
+    read,
+    require_effect,
+)
+from . import exits, linked_lights, meshes, quads, sparks, traced, window
 
 KIND_KEY = "swirl_attachment"
-SPARKS, LAMP, WINDOW = "sparks", "lamp", "window"
+SPARKS, LAMP, WINDOW, LENS, DISC = "sparks", "lamp", "window", "lens", "disc"
 
 
-def _wanted(obj: Object) -> dict[str, Material]:
-    found: dict[str, Material] = {}
+_MAKERS: dict[str, Callable[[], Object]] = {
+    SPARKS: sparks.new_object,
+    LAMP: linked_lights.new_lamp,
+    WINDOW: window.new_object,
+    LENS: partial(traced.new_object, is_lamp=False),
+    DISC: partial(traced.new_object, is_lamp=True),
+}
+
+
+def is_traced_in(obj: Object, scene: Scene) -> bool:
+    effect = scene.render.engine == "CYCLES" and obj.get("use_traced") and effect_of(obj)
+    return bool(effect and is_traced(read(obj, effect)[0]))
+
+
+def _wanted(obj: Object) -> dict[str, Owner]:
+    found: dict[str, Owner] = {}
     for material in materials_of(obj) if obj.type == "MESH" and obj.users else ():
         if effect := effect_of(material):
             values = {
@@ -30,6 +55,12 @@ def _wanted(obj: Object) -> dict[str, Material]:
                 found.setdefault(kind, material)
     if obj.users and (link := exits.link_of(obj)) and any(map(link.needs_window, obj.users_scene)):
         found[WINDOW] = link.material
+    if (
+        obj.users
+        and obj.get("use_traced")
+        and any(is_traced_in(obj, s) for s in obj.users_scene or bpy.data.scenes)
+    ):
+        found[LENS] = found[DISC] = obj
     return found
 
 
@@ -49,15 +80,17 @@ def refresh(objects: Iterable[Object], scene: Scene) -> None:
                 home.objects.unlink(child)
             child.parent = None
     for obj in filter(is_editable, objects):
-        for kind, material in _wanted(obj).items():
-            if plane := meshes.uv_plane(obj, material):
-                _attach(attached.get((obj, kind)) or _new(obj, kind), material, plane[0], scene)
+        for kind, owner in _wanted(obj).items():
+            if isinstance(owner, Object):
+                child = attached.get((obj, kind)) or _new(obj, kind)
+                traced.refresh(child, is_lamp=kind == DISC)
+                _follow(child, Matrix())
+            elif plane := meshes.uv_plane(obj, owner):
+                _attach(attached.get((obj, kind)) or _new(obj, kind), owner, plane[0], scene)
 
 
 def _new(parent: Object, kind: str) -> Object:
-    child = {SPARKS: sparks.new_object, LAMP: linked_lights.new_lamp, WINDOW: window.new_object}[
-        kind
-    ]()
+    child = _MAKERS[kind]()
     child.name = f"{parent.name} {child.name}"
     child.parent, child[KIND_KEY] = parent, kind
     child[FORMAT_KEY] = child.data[FORMAT_KEY] = FORMAT
@@ -78,7 +111,11 @@ def _attach(child: Object, material: Material, plane: Floats, scene: Scene) -> N
     else:
         axes = [axis.normalized() * unit for axis in axes]
         linked_lights.follow_if_needed(child, material)
-    frame = Matrix.Translation(middle) @ Matrix(axes).transposed().to_4x4()
+    _follow(child, Matrix.Translation(middle) @ Matrix(axes).transposed().to_4x4())
+
+
+def _follow(child: Object, frame: Matrix) -> None:
+    parent = child.parent
     if not np.allclose(np.array(frame), np.array(child.matrix_parent_inverse), atol=1e-5):
         child.matrix_parent_inverse = frame
     if child[KIND_KEY] != LAMP and child.matrix_basis != Matrix():

@@ -1,6 +1,6 @@
 """An effect's material: the generated group, driven by the material's own properties."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import cast
@@ -23,7 +23,7 @@ from ..nodes.writer import NodeWriter, Wires
 from ..state import images
 from ..state.contents import VIEW_KEY
 from ..state.images import Shown
-from ..state.owner import FORMAT, FORMAT_KEY, path_of, read, require_effect
+from ..state.owner import FORMAT, FORMAT_KEY, Owner, path_of, read, require_effect
 from . import meshes, still
 
 # On the group's node, whose stamp they are: what each socket stands for, whatever its label.
@@ -107,12 +107,12 @@ def outputs_of(node: bpy.types.Node) -> dict[str, NodeSocket]:
 
 
 def compiled_node(
-    nodes: NodeBuilder, owner: Material, hook: str, given: Mapping[str, Wire]
+    nodes: NodeBuilder, owner: Owner, hooks: Sequence[str], given: Mapping[str, Wire]
 ) -> bpy.types.Node:
-    """One of an effect's hooks in another material, with drivers on what is not given."""
+    """Some of an effect's hooks in another material, with drivers on what is not given."""
     effect, shown = require_effect(owner), images.shown(owner)
     program = link(effect, effect.chosen(read(owner, effect)[0]))
-    function = with_clamped_inputs(effect, program, {hook: f"EFFECT_{hook}"})
+    function = with_clamped_inputs(effect, program, {hook: f"EFFECT_{hook}" for hook in hooks})
     library = GroupLibrary("ShaderNodeTree", effect, shown, partial(sample, effect, shown))
     node = nodes.add("ShaderNodeGroup", node_tree=library.group_for(function))
     for wanted, socket in zip(function.inputs, node.inputs, strict=True):

@@ -62,7 +62,7 @@ def _new_material(link: Link, aov: str, uv_map: str, is_cycles: bool) -> Materia
             0
         ],
     }
-    window, cover = surface.compiled_node(nodes, link.material, "window", given).outputs
+    window, cover = surface.compiled_node(nodes, link.material, ["window"], given).outputs
     across, up, weight = nodes.add("ShaderNodeSeparateXYZ", [window]).outputs
     # EEVEE writes it only on the samples that the surface covers.
     weight = weight if is_cycles else nodes.math("DIVIDE", weight, cover)

@@ -26,6 +26,10 @@ float black_hole_bounds() {
     return min(u_hole_radius * (1.05 + u_glow_width * u_use_glow), u_radius);
 }
 
+float black_hole_horizon() {
+    return u_hole_radius;
+}
+
 vec2 black_hole_extent() {
     return u_radius * vec2(1.0, exp(clamp(u_pull * u_strength, 0.0, 12.0)));
 }

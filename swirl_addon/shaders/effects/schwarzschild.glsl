@@ -7,6 +7,10 @@ float schwarzschild_bounds() {
     return min(1.25 * u_disc_size * u_mass, u_radius);
 }
 
+float schwarzschild_horizon() {
+    return 2.0 * u_mass;
+}
+
 vec2 schwarzschild_extent() {
     // A flipbook's warp must end inside its cell.
     float limit = u_view_has_camera > 0.5 ? u_radius : schwarzschild_bounds();
@@ -168,4 +172,69 @@ vec4 schwarzschild_color(vec2 uv) {
     }
     float fraction = length(fx_offset(uv)) / max(schwarzschild_extent().x, 1e-9);
     return fx_debug_view(color, schwarzschild_source(uv), window, fraction);
+}
+
+// The rest turns Cycles' own rays, in the Empty's space with z mirrored, as the camera's is. One has
+// come from `start` to `point`, on a plane through the hole.
+vec3 schwarzschild_traced_ray(vec3 start, vec3 point) {
+    vec3 way = normalize(point - start);
+    float nearness = clamp(u_mass / max(length(start), FX_TINY), 1e-7, 1.0 / 3.05);
+    vec3 home = normalize(start);
+    return geodesic_ray(nearness, length(cross(way, home)), -dot(way, home));
+}
+
+vec3 schwarzschild_traced_ahead(vec3 start, vec3 point) {
+    return schwarzschild_ahead(normalize(point - start), normalize(start));
+}
+
+float schwarzschild_traced_window(vec3 point) {
+    return u_mass > 0.0 ? 1.0 - smoothstep(0.5, 1.0, length(point) / max(u_radius, FX_TINY)) : 0.0;
+}
+
+// The angle round the hole at which it leaves, and how far from the hole its straight end passes.
+vec2 schwarzschild_traced_exit(vec3 start, vec3 point) {
+    vec3 ray = schwarzschild_traced_ray(start, point);
+    float amount = u_strength * schwarzschild_traced_window(point);
+    float miss = length(cross(normalize(point - start), start));
+    float angle = atan(miss, -dot(normalize(point - start), start));
+    return vec2(schwarzschild_exit(geodesic_sweep(ray), angle, amount), mix(miss, u_mass / ray.z, min(amount, 1.0)));
+}
+
+vec3 schwarzschild_traced_direction(vec3 start, vec3 point) {
+    float exit = schwarzschild_traced_exit(start, point).x;
+    return cos(exit) * normalize(start) + sin(exit) * schwarzschild_traced_ahead(start, point);
+}
+
+// It starts past its closest approach, which is how the planes know to leave it alone.
+vec3 schwarzschild_traced_position(vec3 start, vec3 point) {
+    vec2 exit = schwarzschild_traced_exit(start, point);
+    vec3 aside = sin(exit.x) * normalize(start) - cos(exit.x) * schwarzschild_traced_ahead(start, point);
+    vec3 way = schwarzschild_traced_direction(start, point);
+    return aside * exit.y + way * (max(dot(point, way), 0.0) + 0.002 * exit.y);
+}
+
+// What it gathers on the way, and how much of it is lost.
+vec4 schwarzschild_traced_light(vec3 start, vec3 point) {
+    vec3 ray = schwarzschild_traced_ray(start, point);
+    float is_there = min(16.0 * schwarzschild_traced_window(point), 1.0);
+    vec4 shadow = vec4(0.0, 0.0, 0.0, is_there * step(GEODESIC_CAPTURE, ray.z));
+    if (u_use_disc == OFF) {
+        return shadow;
+    }
+    float ring = u_photon_ring * exp(-min(fx_square((1.0 / ray.z - 1.0 / GEODESIC_CAPTURE) / 0.04 - 1.0), 60.0));
+    vec3 ahead = schwarzschild_traced_ahead(start, point);
+    vec4 disc = is_there * schwarzschild_disc(ray, geodesic_sweep(ray), normalize(start), ahead, ring, 0.0);
+    return disc + (1.0 - disc.a) * shadow;
+}
+
+// The disc as a lamp: flat, and without its streaks, which would only be noise.
+vec3 schwarzschild_traced_lamp(vec3 point) {
+    float r = length(point) / max(u_mass, FX_TINY);
+    float at = clamp(r, ACCRETION_INNER, u_disc_size);
+    return accretion_light(at, accretion_shift(at, 0.0, 0.0)) * (u_use_disc * accretion_density(r));
+}
+
+// The radii of the planes and of that lamp.
+vec2 schwarzschild_traced_size() {
+    return vec2(u_radius, u_disc_size * u_mass);
 }

@@ -58,11 +58,15 @@ vec3 accretion_light(float r, float shift) {
     return color * (u_brightness * flux * fx_square(fx_square(shift)));
 }
 
+float accretion_density(float r) {
+    float outer = 1.0 - smoothstep(0.5 * (ACCRETION_INNER + u_disc_size) - 1.0, u_disc_size, r);
+    return outer * smoothstep(ACCRETION_INNER, ACCRETION_INNER + 0.4, r);
+}
+
 // Emission and alpha. `detail` is the fraction of the noise that the pixels are fine enough to hold.
 vec4 accretion_color(float r, float turns, float shift, float detail) {
     float gas = exp(5.0 * u_turbulence * detail * clamp(accretion_gas(r, turns), -0.5, 0.5));
-    float outer = 1.0 - smoothstep(0.5 * (ACCRETION_INNER + u_disc_size) - 1.0, u_disc_size, r);
-    float density = outer * smoothstep(ACCRETION_INNER, ACCRETION_INNER + 0.4, r);
+    float density = accretion_density(r);
     float alpha = u_opacity * min(1.5 * density * gas, 1.0) * min(10.0 * u_brightness, 1.0);
     return vec4(accretion_light(r, shift) * (density * gas), alpha);
 }

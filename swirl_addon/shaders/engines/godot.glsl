@@ -3,6 +3,8 @@
 
 // [screen]
 uniform sampler2D screen_texture : hint_screen_texture, filter_linear, repeat_disable;
+// [depth]
+uniform sampler2D depth_texture : hint_depth_texture, filter_nearest, repeat_disable;
 // [linear_color]
 // Godot decodes a color parameter only where it blends in linear light.
 vec3 fx_linear(vec3 color, float is_srgb) {

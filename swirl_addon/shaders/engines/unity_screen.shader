@@ -21,7 +21,7 @@ $properties
 #pragma fragment SwirlFragment
 #include "Packages/com.unity.render-pipelines.universal/ShaderLibrary/Core.hlsl"
 #include "Packages/com.unity.render-pipelines.core/Runtime/Utilities/Blit.hlsl"
-
+$includes
 $declarations
 
 $functions

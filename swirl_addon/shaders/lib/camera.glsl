@@ -37,6 +37,11 @@ float view_scale() {
     return has_a_place && view_depth() <= 0.0 ? 0.0 : scale * u_shown;
 }
 
+// How far the eye is from the effect, for depth.glsl.
+float view_eye() {
+    return camera_is_orthographic() ? 1.0 / max(camera_focal(), FX_TINY) : view_depth();
+}
+
 // The rest is for effects that follow rays. Their values at rest stand for having no camera.
 
 float view_has_camera() {

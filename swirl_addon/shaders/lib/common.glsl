@@ -20,6 +20,11 @@ vec2 fx_rotate(vec2 p, float angle) {
     return vec2(c * p.x - s * p.y, s * p.x + c * p.y);
 }
 
+// From 0 to 1, and back again beyond.
+vec2 fx_mirrored(vec2 at) {
+    return 1.0 - abs(1.0 - mod(at, 2.0));
+}
+
 // 0 to 1 round the circle, wrapping on the negative x axis.
 float fx_turns(vec2 p) {
     return atan(p.y, p.x + 1e-12) * (1.0 / FX_TAU) + 0.5;

@@ -42,7 +42,7 @@ vec3 destination_panorama(vec2 way) {
 vec3 destination_flat(vec2 p) {
     vec2 texel = max(u_destination_image_texel, FX_TINY);
     vec2 at = 0.5 + p * texel / (2.0 * max(texel.x, texel.y) * (1.0 + u_destination_depth / DESTINATION_EYE));
-    return t_destination_image(1.0 - abs(1.0 - mod(at, 2.0))).rgb;
+    return t_destination_image(fx_mirrored(at)).rgb;
 }
 
 // `p` does not change as the portal grows, and `bend` is in the same unit.

@@ -8,6 +8,7 @@
 //   vec4 _from_layers(vec2 uv, vec2 layers)    its color from those, for a layers map
 //   float _light()                with the part `light`: how much of its power the lamp gives
 //   vec4 _window(vec2 uv)         with `destination`: as destination_window gives it
+//   _traced_direction, _position, _light, _lamp, _size    with `traced`: see schwarzschild.glsl
 //   vec4 _rim(vec2 random, vec3 born)    with `sparks`: where one starts, and the way out from there
 //   vec4 _spark_color(vec2 uv)           and its color, from its heat in u
 
@@ -19,6 +20,16 @@ vec2 fx_default_offset(vec2 uv) {
 // Where a pixel reads the image.
 vec2 fx_default_source(vec2 uv) {
     return uv;
+}
+
+// How much of a surface's width its image takes up.
+float fx_default_span() {
+    return 1.0;
+}
+
+// In its own units: where what is pulled in vanishes.
+float fx_default_horizon() {
+    return 0.0;
 }
 
 // Two places where a pixel reads something that moves, such as noise. Whole tiles do not count.

@@ -58,17 +58,20 @@ vec4 sky_color(vec3 direction, vec3 sideways, float stretch, float pixel, float 
     float excess = max(stretch - SKY_SHARP, 0.0);
     vec3 along = cross(sideways, direction) * (0.4 * pixel * min(2.0 * excess, min(stretch, 8.0)));
     vec3 across = sideways * (0.35 * pixel * min(excess, 6.0));
-    vec2 at = sky_frame_uv(direction);
+    vec2 far = sky_frame_uv(direction);
+    vec2 at = fx_reached(far, uv);
+    // The sky is no stand-in for something that the ray has met on its way.
+    float is_free = fx_is_gradual() ? step(length(at - far), 0.3 * length(uv - far)) : 1.0;
     vec2 out_by = abs(at - 0.5) - 0.5;
     float beyond = smoothstep(0.0, 1.0, max(out_by.x, out_by.y) / margin + 1.0);
-    beyond = max(beyond, 1.0 - smoothstep(0.1, 0.2, direction.z));
+    beyond = is_free * max(beyond, 1.0 - smoothstep(0.1, 0.2, direction.z));
     float blurred = smoothstep(4.0, 10.0, stretch);
     float fraction = u_view_has_camera * max(beyond, blurred);
-    vec4 color = fx_image(at, uv);
+    vec4 color = fx_image_at(at, uv);
     if (excess > 0.0 && fraction < 1.0) {
-        vec2 a = sky_frame_uv(direction + along) - at;
-        vec2 b = sky_frame_uv(direction + across) - at;
-        color += fx_image(at + a, uv) + fx_image(at - 0.5 * a + b, uv) + fx_image(at - 0.5 * a - b, uv);
+        vec2 a = sky_frame_uv(direction + along) - far;
+        vec2 b = sky_frame_uv(direction + across) - far;
+        color += fx_image_at(at + a, uv) + fx_image_at(at - 0.5 * a + b, uv) + fx_image_at(at - 0.5 * a - b, uv);
         color *= 0.25;
     }
     if (fraction <= 0.0) {

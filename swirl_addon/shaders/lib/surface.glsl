@@ -14,6 +14,10 @@ vec2 fx_scale() {
     return (aspect * vec2(1.0, 0.0) + vec2(0.0, 1.0)) * max(1.0 / aspect, 1.0);
 }
 
+vec2 fx_reached(vec2 at, vec2 uv) {
+    return at;
+}
+
 vec3 fx_emitted(vec4 color) {
     return u_blend == BLEND_MULTIPLY ? vec3(0.0) : color.rgb;
 }

@@ -119,7 +119,7 @@ vec2 window_per_bend(float unit) {
 // Where a pixel of the frame reads that image.
 vec2 window_source(vec2 uv, vec2 bend) {
     vec3 found = u_window_corner + uv.x * u_window_across + uv.y * u_window_up;
-    return found.xy / max(found.z, 1e-9) + bend * u_window_per_bend;
+    return clamp(found.xy / max(found.z, 1e-9) + bend * u_window_per_bend, 0.0, 1.0);
 }
 
 // [from_pass]

@@ -1,15 +1,35 @@
 // SPDX-License-Identifier: MIT
-// Lays a screen effect over the frame. `behind` is the frame with what is nearer than the effect
-// painted out, which is the image that the effect bends, and `front` is how much that covers.
+// Lays a screen effect over the frame. `front` is how much of what is nearer covers it. Without
+// gradual depth, the effect bends `behind`: the frame with that painted out.
+
+float fx_uncovered(vec2 uv, float front) {
+    bool is_inside = u_view_scale > 0.0 && length(fx_offset(uv)) < EFFECT_extent().x;
+    return is_inside ? (u_use_depth == ON && u_anchor == ANCHOR_OBJECT ? 1.0 - front : 1.0) : 0.0;
+}
 
 vec4 fx_composite(vec2 uv, vec4 original, vec4 behind, float front) {
-    if (u_view_scale <= 0.0 || length(fx_offset(uv)) >= EFFECT_extent().x) {
+    float uncovered = fx_uncovered(uv, front);
+    if (uncovered <= 0.0) {
         return original;
     }
     if (u_use_depth == OFF || u_anchor == ANCHOR_SCREEN) {
         return EFFECT_color(uv);
     }
+    if (fx_is_gradual()) {
+        return mix(original, EFFECT_color(uv), uncovered);
+    }
     // Swapping the background under a soft edge keeps that edge's own color.
-    vec4 color = max(original + (1.0 - front) * (EFFECT_color(uv) - behind), 0.0);
+    vec4 color = max(original + uncovered * (EFFECT_color(uv) - behind), 0.0);
     return vec4(color.rgb, min(color.a, 1.0));
+}
+
+// Over a frame with nothing in it, this is the effect's own light and how much it covers.
+vec4 fx_composite_alone(vec2 uv, float front) {
+    return EFFECT_color(uv) * fx_uncovered(uv, front);
+}
+
+// As a Map UV node wants it.
+vec3 fx_composite_map(vec2 uv, float front) {
+    vec2 at = fx_uncovered(uv, front) > 0.5 ? fx_reached(EFFECT_source(uv), uv) : uv;
+    return vec3(fx_mirrored(at), 1.0);
 }

@@ -18,6 +18,10 @@ vec4 fx_live_screen(vec2 uv) {
     return fx_written(inside ? vec4(EFFECT_color(uv).rgb, 1.0) : vec4(0.0));
 }
 
+// [gradual]
+vec4 fx_live_gradual(vec2 uv) {
+    return fx_live_screen(uv) * (1.0 - depth_front(depth_own(uv)));
+}
 // [material]
 vec3 fx_tonemapped(vec3 emission) {
     if (u_tonemap == TONEMAP_NONE) {

@@ -16,6 +16,7 @@
 cbuffer StandIn {
     float4 _Time;
     float4 _ScreenParams;
+    float4 _ZBufferParams;
     float4x4 unity_CameraProjection;
     float4x4 stand_in_matrix;
 };
@@ -24,6 +25,7 @@ float4 TransformObjectToHClip(float3 place) { return mul(stand_in_matrix, float4
 float3 TransformWorldToView(float3 place) { return TransformObjectToHClip(place).xyz; }
 float2 GetNormalizedScreenSpaceUV(float4 pixel) { return pixel.xy / _ScreenParams.xy; }
 
+float LinearEyeDepth(float depth, float4 terms) { return 1.0 / (terms.z * depth + terms.w); }
 float3 TransformObjectToWorld(float3 position) { return position; }
 float3 TransformWorldToObjectDir(float3 direction, bool doNormalize = true) { return direction; }
 float3 GetWorldSpaceViewDir(float3 position) { return -position; }

@@ -1,0 +1,107 @@
+"""Effects on footage: in the Sequencer, and on an image that faces the camera."""
+
+from dataclasses import replace
+from typing import cast
+
+import bpy
+from bpy.types import Material, Object, Scene, Strip
+from mathutils import Matrix, Vector
+
+from ..compiler.placement import measure
+from ..errors import SwirlError
+from ..model.parameters import Role, Value
+from ..model.preset_format import Preset
+from ..scene import create
+from ..scene.compositor import cameras
+from ..scene.state import owner
+from ..scene.surfaces import meshes
+from .library import find_preset
+
+__all__ = ["add_strip_effect", "add_transition", "fit_to_camera"]
+
+# Clean at both ends, and reaching the frame's corners.
+_TRANSITION = {"transition": "keyed", "strength": 0.0, "speed": 0.0, "radius": 1.1}
+
+
+def _scene_of(*strips: Strip) -> Scene:
+    if bpy.app.version < (5, 2):
+        raise SwirlError("Effects on strips need Blender 5.2 or later")
+    if not all(isinstance(strip, Strip) and strip.type != "SOUND" for strip in strips):
+        raise SwirlError("Select a strip that has a picture")
+    scene: Value = strips[0].id_data
+    owner.require_editable(scene)
+    return scene
+
+
+def add_strip_effect(strip: Strip, preset: str | Preset = "screen_swirl") -> Object:
+    """As a modifier. Gives the Empty, which is in no scene, that holds its parameters."""
+    scene, found = _scene_of(strip), find_preset(preset).placed(on_screen=True)
+    empty, group = create.strip_effect(found, scene, is_transition=False)
+    modifier: Value = strip.modifiers.new(found.label, "COMPOSITOR")
+    modifier.node_group = group
+    return empty
+
+
+def add_transition(
+    first: Strip, second: Strip, preset: str | Preset = "swirl_transition"
+) -> Object:
+    """A strip that swirls from the earlier to the later for as long as they overlap. Gives the
+    Empty that holds its parameters."""
+    scene, found = _scene_of(first, second), find_preset(preset).placed(on_screen=True)
+    if Role.MIX not in found.effect.roles:
+        raise SwirlError(f"{found.label!r} has no transition")
+    pair: list[Value] = [first, second]
+    first, second = pair = sorted(pair, key=lambda strip: strip.left_handle)
+    start, end = pair[1].left_handle, min(strip.right_handle for strip in pair)
+    if start >= end or first == second or first.parent_meta() != second.parent_meta():
+        raise SwirlError("Overlap the two strips: the transition lasts for as long as they do")
+    found = replace(found, values={**found.values, **_TRANSITION})
+    empty, group = create.strip_effect(found, scene, is_transition=True)
+    home: Value = first.parent_meta() or scene.sequence_editor
+    channel = max(first.channel, second.channel) + 1
+    strip = home.strips.new_effect(
+        found.label, "COMPOSITOR", channel, start, length=end - start, input1=first, input2=second
+    )
+    strip.node_group, scene.sequence_editor.active_strip = group, strip
+    return empty
+
+
+def fit_to_camera(obj: Object | None = None) -> None:
+    """Makes an effect's quad a child of the scene's camera, as far away as it is now, and as large
+    as the frame can hold its image."""
+    obj, scene = obj or bpy.context.active_object, bpy.context.scene
+    effect = owner.require_effect(material := owner.owner_of(obj))
+    owner.require_editable(obj)
+    if not cameras.is_camera(camera := scene.camera):
+        raise SwirlError("The scene has no camera to fit it to")
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    if not (
+        isinstance(material, Material)
+        and obj.type == "MESH"
+        and (plane := meshes.uv_plane(obj.evaluated_get(depsgraph), material))
+    ):
+        raise SwirlError(f"{obj.name!r} is no quad with an effect")
+    values, derived = owner.read(material, effect)
+    [span] = measure(
+        effect, effect.chosen(values), "EFFECT_span", effect.to_uniforms(values, derived)
+    )
+    across, up, middle = (
+        Vector(column[:3].tolist()) for column in (*plane[0].T[:2], plane[0] @ (0.5, 0.5, 1))
+    )
+    depth = -(camera.matrix_world.normalized().inverted() @ obj.matrix_world @ middle).z
+    depth = depth if depth > 2 * camera.data.clip_start else 1.0
+    frame = [
+        corner * (-depth / corner.z)
+        if camera.data.type != "ORTHO"
+        else Vector((*corner.xy, -depth))
+        for corner in camera.data.view_frame(scene=scene)
+    ]
+    width, height = (frame[0] - frame[2]).xy
+    scale = min(abs(width) / across.length, abs(height) / up.length) / span
+    axes = Matrix([v.normalized() for v in (across, up, cast(Vector, across.cross(up)))]).to_4x4()
+    obj.parent, obj.matrix_parent_inverse = (
+        camera,
+        Matrix.Diagonal((*camera.matrix_world.to_scale(), 1)).inverted_safe(),
+    )
+    placed = Matrix.Translation((frame[0] + frame[2]) / 2) @ Matrix.Scale(scale, 4)
+    obj.matrix_basis = placed @ axes @ Matrix.Translation(-middle)

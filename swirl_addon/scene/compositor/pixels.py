@@ -1,0 +1,98 @@
+"""Reads images and their alpha in the compositor."""
+
+from collections.abc import Mapping
+from typing import cast
+
+import bpy
+from bpy.types import NodeSocket
+
+from ... import compat
+from ...model.effect import Effect
+from ...model.textures import TextureKind
+from ..nodes import image_nodes
+from ..nodes.builder import NodeBuilder, Wire
+from ..nodes.writer import NodeWriter, Wires
+from ..state.images import Shown
+
+# Map UV multiplies by its third component.
+_OPAQUE = (0.0, 0.0, 1.0)
+
+
+def sample(
+    effect: Effect, images: Mapping[str, Shown], writer: NodeWriter, key: str, uv: Wire
+) -> Wires:
+    """A texture with no image, such as the frame, comes in through the group's sockets."""
+    repeats = key in images and effect.texture(key).kind is TextureKind.NOISE
+    if key not in writer.images:
+        node = writer.add("CompositorNodeImage", image=images[key].image)
+        image_nodes.play(cast(bpy.types.CompositorNodeImage, node), images[key].reading)
+        writer.images[key] = node.outputs[0]
+    uv = image_nodes.in_file(writer, uv, images[key].reading) if key in images else uv
+    color, alpha = filtered(writer, writer.images[key], uv, repeats)
+    return (writer.vector_math("DOT_PRODUCT", color, (1 / 3,) * 3) if repeats else color), alpha
+
+
+def alpha_of(writer: NodeBuilder, color: Wire) -> NodeSocket:
+    return writer.add("CompositorNodeSeparateColor", [color]).outputs[3]
+
+
+def with_alpha(writer: NodeBuilder, color: Wire, alpha: Wire) -> NodeSocket:
+    node = writer.add("CompositorNodeSetAlpha", [color, alpha])
+    compat.choose(node, "Type", "Replace Alpha", before_5="mode")
+    return node.outputs[0]
+
+
+def filtered(writer: NodeBuilder, image: Wire, uv: Wire, repeats: bool) -> Wires:
+    if not compat.IS_5:
+        return _filtered_by_hand(writer, image, uv, repeats)
+    at = writer.vector_math("MULTIPLY_ADD", uv, (1.0, 1.0, 0.0), _OPAQUE)
+    node = writer.add("CompositorNodeMapUV", [image, at])
+    node.inputs["Interpolation"].default_value = "Bilinear"
+    for axis in "XY":
+        node.inputs[f"Extension {axis}"].default_value = "Repeat" if repeats else "Extend"
+    return node.outputs[0], None if repeats else alpha_of(writer, node.outputs[0])
+
+
+def _filtered_by_hand(writer: NodeBuilder, image: Wire, uv: Wire, repeats: bool) -> Wires:
+    """Blender 4.5 filters only anisotropically, which blurs, shifts and fades the edge."""
+    vector = writer.vector_math
+    size = size_of(writer, image)
+    texel = vector("MULTIPLY_ADD", uv, size, (-0.5, -0.5, 0.0))
+    corner = vector("FLOOR", texel)
+    across, up, _ = writer.add("ShaderNodeSeparateXYZ", [vector("FRACTION", texel)]).outputs
+    first = vector("DIVIDE", (0.5, 0.5, 0.0), size)
+    last, step = vector("SUBTRACT", (1.0, 1.0, 0.0), first), vector("DIVIDE", (1.0, 1.0, 0.0), size)
+
+    def tap(x: float, y: float) -> Wires:
+        at = vector("MULTIPLY", vector("ADD", corner, (x + 0.5, y + 0.5, 0.0)), step)
+        at = (
+            vector("FRACTION", at)
+            if repeats
+            else vector("MINIMUM", vector("MAXIMUM", at, first), last)
+        )
+        inputs = [image, vector("ADD", at, _OPAQUE)]
+        color = writer.add("CompositorNodeMapUV", inputs, filter_type="NEAREST").outputs[0]
+        return color, None if repeats else alpha_of(writer, color)
+
+    def between(a: Wires, b: Wires, fraction: Wire) -> Wires:
+        alpha = None if repeats else writer.mix(a[1], b[1], fraction)
+        return writer.mix(a[0], b[0], fraction, vectors=True), alpha
+
+    low, high = (between(tap(0.0, y), tap(1.0, y), across) for y in (0.0, 1.0))
+    return between(low, high, up)
+
+
+def uv_of(nodes: NodeBuilder, image: Wire) -> NodeSocket:
+    return nodes.add("CompositorNodeImageCoordinates", [image]).outputs["Normalized"]
+
+
+def size_of(nodes: NodeBuilder, image: Wire) -> NodeSocket:
+    return nodes.add("CompositorNodeImageInfo", [image]).outputs["Dimensions"]
+
+
+def keep_on_transparent_film(nodes: NodeBuilder, image: Wire, added: Wire) -> NodeSocket:
+    """Light with no alpha is lost in most formats, so `added` gets as much as it is bright."""
+    red, green, blue, _ = nodes.add("CompositorNodeSeparateColor", [added]).outputs
+    bright = nodes.math("MAXIMUM", nodes.math("MAXIMUM", red, green), blue)
+    alpha = nodes.mix(alpha_of(nodes, image), 1.0, nodes.one("ShaderNodeClamp", bright))
+    return with_alpha(nodes, image, alpha)

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: MIT
+// Gradual depth: a ray has gone only a share of the way to where an effect sends it, when it meets
+// something that stands behind the effect. Nearness is 1 at the effect and 0 at infinity.
+// [nearness]
+float depth_nearness(float depth) {
+    float behind = max(depth - u_view_depth, -0.5 * u_view_eye);
+    return depth > 0.0 ? u_view_eye / max(u_view_eye + behind, FX_TINY) : 0.0;
+}
+
+// How much hides the effect. It is soft, so that a floor draws no line across it.
+float depth_front(float nearness) {
+    return smoothstep(1.0, 1.04, nearness);
+}
+// [textures]
+// `depth` is the frame's own, and `nearest` the least of that round each point. Both are decoded by
+// u_depth_terms, and the sky is 0. On outlines `nearest` is negative, so that no sample blends two sides.
+float depth_decoded(float stored) {
+    vec2 ratio = stored * u_depth_terms.xz + u_depth_terms.yw;
+    return stored > 0.0 ? depth_nearness(ratio.x / max(ratio.y, 1e-12)) : stored;
+}
+
+float depth_around(vec2 at) {
+    return depth_decoded(t_nearest(at).r);
+}
+
+// Lines, such as the viewport's grid, have a depth but hide nothing.
+float depth_own(vec2 uv) {
+    vec2 other = u_depth_step * vec2(1.0, -1.0);
+    float rising = min(t_depth(uv - u_depth_step).r, t_depth(uv + u_depth_step).r);
+    return depth_decoded(min(rising, min(t_depth(uv - other).r, t_depth(uv + other).r)));
+}
+// [given]
+float depth_around(vec2 at) {
+    return t_nearest(at).r;
+}
+
+float depth_own(vec2 uv) {
+    return u_own_nearness;
+}
+// [march]
+const float DEPTH_STEP = 1.0 / 12.0;
+
+// The share at which a ray is that far away. A thin lens gives 1 - nearness, and would fold a floor
+// where it starts; this starts from rest.
+float depth_share_at(float nearness) {
+    return abs(nearness - 0.5) > 0.5 ? -1.0 : (1.0 - nearness) * smoothstep(0.0, 0.5, 1.0 - nearness);
+}
+
+float depth_share_seen(vec2 at) {
+    return depth_share_at(depth_around(fx_mirrored(at)));
+}
+
+// `found` has the share of the last surface looked at and of the first that was hit; then that of
+// the last point with a clear view of the background, and of that background.
+vec4 depth_step(vec4 found, vec2 at, float share) {
+    float here = depth_share_seen(at);
+    float middle = share - 0.5 * DEPTH_STEP;
+    float rise = here - found.x;
+    float crossing = share + DEPTH_STEP * (here - share) / max(DEPTH_STEP - rise, 1e-4);
+    // Across an outline, either surface may lie within this step.
+    float either = abs(found.x - middle) < abs(here - middle) ? found.x : here;
+    float hit = abs(rise) < 0.35 ? crossing : either;
+    bool is_hit = abs(hit - middle) < 0.501 * DEPTH_STEP;
+    vec2 clear = here < max(share, found.w - 0.1) ? found.zw : vec2(share, here);
+    return vec4(here, is_hit ? min(found.y, hit) : found.y, clear);
+}
+
+// What a near object hides is not known, so a ray that ends behind one shows the background beside it.
+float depth_share(vec2 at, vec2 uv) {
+    vec4 found = vec4(depth_share_at(depth_own(uv)), 2.0, 0.0, 0.0);
+    for (int i = 0; i < 12; i++) {
+        float share = float(i + 1) * DEPTH_STEP;
+        found = depth_step(found, mix(uv, at, share), share);
+    }
+    bool is_clear = depth_share_seen(mix(uv, at, found.y)) > found.y - DEPTH_STEP;
+    return is_clear || found.y < DEPTH_STEP ? found.y : found.z;
+}
+// [coarse]
+float depth_coarse_share(vec2 uv) {
+    return depth_share(EFFECT_source(uv), uv);
+}
+
+// Blending across an outline would sweep over what lies between, and draw a ghost of it.
+float depth_fine_share(vec2 uv, vec2 size) {
+    float blended = t_coarse(uv).r;
+    float nearest = t_coarse((floor(uv * size) + 0.5) / size).r;
+    return abs(blended - nearest) < 0.03 ? blended : nearest;
+}

@@ -1,0 +1,133 @@
+"""The true black hole as a lens for Cycles' own rays."""
+
+import math
+
+import bpy
+import numpy as np
+import pytest
+from mathutils import Matrix
+
+from support import geodesics
+from support.exits import ball
+from support.pixels import psnr
+from support.shots import said, update
+from support.stage import find_hole, glowing_plane, plain_world, shot
+from support.studio import render, render_on_farm
+from swirl_addon import api, compat
+from swirl_addon.scene.compositor import sync
+
+MASS, EYE = 0.1, 100  # in meters, and in masses
+
+
+def traced(size=(96, 64), color=(0, 0, 0), **values):
+    scene = shot(size, color=color)
+    scene.camera.location.y, scene.camera.data.lens = -EYE * MASS, 40
+    api.set_values(hole := api.add_effect("traced_hole"), mass=MASS, **values)
+    return hole
+
+
+def radius_in_pixels(angle):
+    return math.tan(angle) * 512 * 40 / 36
+
+
+def ring_angle(behind):
+    """By bisection, on rays that are stepped until they cross the axis."""
+    low, high = 0.06, 0.4
+    for _ in range(4):
+        angles = np.linspace(low, high, 24)
+        ways = np.stack([np.sin(angles), np.cos(angles), 0 * angles], axis=1)
+        crossings = geodesics.trace((1e-9, -EYE, 0), ways, pole=(1, 0, 0), stride=0.02)[2][:, 0]
+        first = np.argmax(~(crossings < behind))
+        low, high = angles[first - 1], angles[first]
+    return low
+
+
+@pytest.mark.parametrize("behind", [20, 100, 1000])
+def test_the_einstein_ring_is_where_an_integration_puts_it(scene, behind):
+    traced((512, 512), use_disc=False)
+    scene.camera.data.clip_end = 1000
+    glowing_plane((1, 1, 1), (0, behind * MASS, 0), 0.012 * behind * MASS)
+    light = render()[..., 0]
+    radii = np.hypot(*(np.indices(light.shape) - 255.5))
+    expected = radius_in_pixels(ring_angle(behind))
+    ring = light * (radii > 30)
+    assert ring.sum() > 50 and (ring * radii).sum() / ring.sum() == pytest.approx(expected, abs=0.5)
+
+
+def test_the_shadow_on_a_farm_follows_its_keys(scene):
+    hole = traced((512, 512), (1, 1, 1), use_disc=False)
+    api.add_ramp(hole, "open", 1, 3)
+    assert not sync.wanted_stages(scene) and said() == []
+    closed, opened = render_on_farm(1, 3, 2)
+    shadow = radius_in_pixels(math.asin(math.sqrt(27 * (1 - 2 / EYE)) / EYE))
+    assert closed.min() > 0.99 and find_hole(opened)[1] == pytest.approx(shadow, abs=0.2)
+
+
+def test_its_disc_is_that_of_the_screen_effect_which_eevee_gets(scene):
+    hole = traced((192, 128), stars=0, turbulence=0)
+    hole.rotation_euler, scene.cycles.samples, scene.cycles.filter_width = (0.3, 0.2, 1), 16, 1
+    real = render()
+    api.set_values(hole, use_traced=False)
+    assert not hole.children and psnr(real, render()) > 30
+    api.set_values(hole, use_traced=True)
+    scene.render.engine = compat.EEVEE
+    update()
+    assert len(sync.wanted_stages(scene)) == 1 and not hole.children
+    scene.render.engine = "CYCLES"
+    api.set_values(hole, size_unit="frame")
+    assert "traced only" in said()[0]
+
+
+def test_it_bends_what_is_off_screen_and_leaves_what_is_in_front(scene):
+    hole = traced(use_disc=False)
+    ball((1, 0, 0), Matrix.Translation((14, 10, 0)), 3)
+    ball((0, 1, 0), Matrix.Translation((-1, -2, 0.3)), 0.4)
+    bent = render()
+    hole.hide_render = True
+    plain = render()
+    assert plain[..., 0].max() == 0 < bent[:, :48, 0].max()
+    assert np.array_equal(plain[:, :41, 1], bent[:, :41, 1]) and plain[:, :41, 1].max() == 1
+
+
+def surface(kind, location, rotation):
+    plane = glowing_plane((0, 0, 0), location, 40)
+    plane.rotation_euler, tree = rotation, plane.active_material.node_tree
+    node = tree.nodes.new(kind)
+    node.inputs[0].default_value, node.inputs["Roughness"].default_value = (1, 1, 1, 1), 0
+    tree.links.new(node.outputs[0], tree.nodes["Material Output"].inputs[0])
+    return plane
+
+
+def test_it_shows_in_a_mirror_through_glass_and_to_a_panoramic_camera(scene):
+    traced(color=(1, 1, 1), use_disc=False)
+    scene.cycles.samples = 4
+    direct = find_hole(render())[1]
+    mirror = surface("ShaderNodeBsdfAnisotropic", (0, 0, -1), (0, 0, 0))
+    center, radius = find_hole(render()[43:])
+    assert center == pytest.approx((48, 53.3 - 43), abs=1) and radius > 0.9 * direct
+    mirror.hide_render = True
+    glass = surface("ShaderNodeBsdfRefraction", (0, -5, 0), (math.pi / 2, 0, 0))
+    glass.active_material.node_tree.nodes["Refraction BSDF"].inputs["IOR"].default_value = 1.01
+    assert find_hole(render())[1] > direct
+    glass.hide_render = True
+    scene.camera.data.type, scene.camera.data.panorama_type = "PANO", "EQUIRECTANGULAR"
+    scene.camera.location.y, scene.camera.rotation_euler.z = -2, math.pi / 2
+    assert find_hole(render())[0] == pytest.approx((72, 32), abs=0.5)
+
+
+def test_its_disc_lights_the_scene_and_it_takes_blur(scene):
+    hole = traced()
+    surface("ShaderNodeBsdfDiffuse", (0, 0, -1.5), (0, 0, 0))
+    scene.cycles.samples = 8
+    floor = render()[50:60, 30:66, :3]
+    assert floor[..., 0].mean() > 0.02 and np.median(floor[..., 0]) > 0.01
+    api.set_values(hole, use_disc=False)
+    assert render().max(axis=(0, 1))[0] == 0
+    bpy.data.objects["Plane"].hide_render = True
+    plain_world()
+    sharp = render()[32, :, 0]
+    for frame, x in ((0, -2), (2, 2)):
+        hole.location.x = x
+        hole.keyframe_insert("location", frame=frame)
+    scene.render.use_motion_blur = True
+    assert sharp.min() == 0 and (abs(render(1)[32, :, 0] - 0.5) < 0.4).sum() > 10

@@ -1,0 +1,61 @@
+"""What a black hole adds to a 1080p render on the CPU compositor, against the first release."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from environment import ROOT
+
+from .report import figure
+
+_FIRST_RELEASE = "663a194"
+# Runs in a process of its own, with either version. The cube stands in front of the hole.
+_RENDERS = """
+import bpy, json, os, resource, sys, time
+import swirl_addon
+from swirl_addon import api
+swirl_addon.register()
+bpy.ops.wm.read_homefile(use_factory_startup=True)
+scene = bpy.context.scene
+scene.render.engine, scene.render.compositor_device = "CYCLES", "CPU"
+scene.cycles.samples, scene.cycles.use_denoising = 1, False
+scene.cursor.location = -3, 1, 0
+
+def cost():
+    times = []
+    for _ in range(3):
+        started = time.perf_counter()
+        bpy.ops.render.render()
+        times.append(time.perf_counter() - started)
+    return min(times), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+without = cost()
+api.add_effect(sys.argv[1])
+print("\\n" + json.dumps([a - b for a, b in zip(cost(), without)]), flush=True)
+os._exit(0)
+"""
+
+
+def _added(checkout: Path | str, preset: str) -> list[float]:
+    """Seconds, and megabytes at the peak."""
+    command = [sys.executable, "-E", "-c", _RENDERS, preset]
+    return json.loads(subprocess.check_output(command, cwd=checkout).splitlines()[-1])
+
+
+def run() -> None:
+    with tempfile.TemporaryDirectory() as old:
+        archive = subprocess.check_output(
+            ["git", "archive", _FIRST_RELEASE, "swirl_addon"], cwd=ROOT
+        )
+        subprocess.run(["tar", "-x", "-C", old], input=archive, check=True)
+        for preset, most in (("black_hole", 1 / 3), ("schwarzschild", 0.5)):
+            before, now = _added(old, preset), _added(ROOT, preset)
+            figure(f"{preset}: adds", now[0], "s")
+            figure(
+                f"{preset}: time, against the first release", now[0] / before[0], "×", at_most=most
+            )
+            figure(f"{preset}: adds", now[1], "MB")
+            half = 0.5 if preset == "schwarzschild" else 1
+            figure(f"{preset}: memory, against that", now[1] / before[1], "×", at_most=half)
