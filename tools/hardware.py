@@ -86,9 +86,34 @@ def report(gl: Any, name: str, program: Program, uniforms: Uniforms, textures: A
     print(line, flush=True)
 
 
+def report_capture(gl: Any) -> None:
+    """The viewport's round trip through main memory, in each number format."""
+    for label, size in SIZES.items():
+        line, scene = (
+            f"capture at {label:7}",
+            gl.framebuffer(gl.texture(size, 4, dtype="f2"), gl.depth_texture(size)),
+        )
+        for name, kind, width in (
+            ("floats", "f4", 4),
+            ("halves", "f2", 4),
+            ("bytes", "f1", 4),
+            ("depth", "f4", 1),
+        ):
+            pixels = np.empty(size[0] * size[1] * width * int(kind[1]), np.uint8)
+
+            def round_trip(kind: str = kind, width: int = width, pixels: Any = pixels) -> None:
+                scene.clear(0.5)
+                scene.read_into(pixels, components=width, dtype=kind, attachment=-(width == 1))
+                gl.texture(scene.size, width, pixels, dtype=kind).release()
+
+            line += f"   {name} {milliseconds(gl, round_trip):6.2f} ms"
+        print(line, flush=True)
+
+
 def main() -> None:
     gl = moderngl.create_standalone_context(backend="egl", require=430)
     print(gl.info["GL_RENDERER"], gl.info["GL_VERSION"])
+    report_capture(gl)
     copy = Program((_COPY,), "fx_copy", textures=(("picture", TextureKind.IMAGE),))
     report(gl, "plain copy", copy, {}, {"picture": np.ones((4, 4, 4), np.float32)})
     for preset in built_in().values():

@@ -1,6 +1,7 @@
 """Baked folders, imported and drawn by Godot itself."""
 
 from functools import cache
+from itertools import product
 from types import SimpleNamespace
 
 import numpy as np
@@ -17,10 +18,12 @@ from support.engines import (
 )
 from support.godot import RENDERERS, Project, Shot
 from support.pixels import psnr
+from support.stage import uv_picture
 from support.tables import PORTAL_VARIANTS
 from swirl_addon import api
 from swirl_addon.export.godot import gdshader
 from swirl_addon.export.godot.gdshader import Space
+from swirl_addon.flipbook.encode import from_srgb
 from swirl_addon.model.presets import built_in
 
 SPACES = ("2d", "3d")
@@ -53,6 +56,9 @@ def bake_all(root):
         "hole16": baked("hole16", "glowing_hole", data_depth="16", **bent),
         "bent": export(
             "glowing_hole", root / "bent", **bent | truth_options("glowing_hole", root, SQUARE)
+        ),
+        "gradual": baked(
+            "gradual", "glowing_hole", frames=3, **bent | {"values": HOLE | {"use_gradual": True}}
         ),
         "clips": baked("clips", "portal", frames=12, clips=True, duration=1.5),
         "ramp": baked("ramp", "portal", frames=5, ramp="open_close", size=128, padding=0),
@@ -125,6 +131,13 @@ def plan_shots(bakes, folders, renderer):
         tinted = {"background": 1.0, "parameters": bakes["live_ink_whirl"].paused_at(1)}
         shoot(("multiply", space), "live_ink_whirl", f"live_{space}", **tinted)
     shoot("hidden", "hole", "live_3d", obstacle=True, **live)
+    unlit = {
+        "parameters": live["parameters"] | {"glow": 0.0},
+        "background": uv_picture(SQUARE)[..., :3],
+    }
+    for key, space in product(("hole", "gradual"), SPACES):
+        shoot(("depth", key, space), key, f"live_{space}", **unlit)
+    shoot("gradual hidden", "gradual", "live_3d", obstacle=True, **live)
     shoot("behind", "hole", "live_3d", toward=5.0, **live)
     if renderer == "gl_compatibility":  # which compiles fastest without a GPU
         for key in built_in():
@@ -245,7 +258,7 @@ def test_a_screen_effect_follows_its_node(drawn, space):
 
 
 def test_a_screen_effect_stays_behind_what_is_nearer_and_off_behind_the_camera(drawn):
-    assert drawn["hidden"][:, :62].min() > 0.98
+    assert min(drawn[key][:, :62].min() for key in ("hidden", "gradual hidden")) > 0.98
     assert drawn["hidden"][64, 68].max() < 0.02
     assert psnr(drawn["behind"], scenery(*SQUARE)) > 45
 
@@ -300,3 +313,13 @@ def test_a_destination_runs_live(game, kind):
     expected = vars(game)[f"through_{kind}"].over()[1]
     assert expected[128, 160, :3].max() > 0.1
     assert psnr(game.drawn("gl_compatibility")[f"through_{kind}"], expected) > 34
+
+
+def test_gradual_depth_bends_a_wall_twice_as_far_away_by_half(drawn):
+    whole, half = (
+        from_srgb(drawn["depth", key, "3d"])[..., :2] - uv_picture(SQUARE)[..., :2]
+        for key in ("hole", "gradual")
+    )
+    moves = (np.abs(whole) > 0.04) & (drawn["depth", "hole", "3d"][..., 2:3] > 0.99)
+    assert np.median(half[moves] / whole[moves]) == pytest.approx(0.5, abs=0.05)
+    assert psnr(drawn["depth", "gradual", "2d"], drawn["depth", "hole", "2d"]) > 45

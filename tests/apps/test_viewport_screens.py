@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from support.exits import markers_in
 from support.pixels import read_image
 from support.stage import find_hole
 
@@ -226,3 +227,38 @@ def test_the_true_shadow_from_20_masses(shot):
     assert np.abs(center[::-1] - shot.pixel_of((0, 0, 0))).max() < 1
     expected = np.tan(np.radians(14.269)) * 15 / 24 * shot.run(FRAME)[3]
     assert radius == pytest.approx(expected, abs=0.5)
+
+
+@pytest.mark.parametrize("kind", ["PERSP", "ORTHO"])
+def test_things_at_each_depth_are_bent_as_in_a_render(shot, kind, tmp_path):
+    shot.run(f"""
+        camera.data.type, camera.data.ortho_scale = {kind!r}, 4
+        api.set_values(hole, radius=0.6, strength=2.0)
+        plane((1, 0, 0), (1.2, 1.2, 0.2), 0.2), plane((0, 1, 0), (-0.4, 3.5, 0.4), 0.3)
+        plane((0, 0, 1), (0.4, -1, 0.8), 0.2)
+        scene.render.engine, scene.cycles.samples = 'CYCLES', 4
+        scene.cycles.use_denoising, scene.render.filepath = False, '{tmp_path}/f.exr'
+        bpy.ops.render.render(write_still=True)
+    """)
+    left, top, width, _ = shot.run(FRAME)
+    seen = (markers_in(shot.view()[80:, 80:]) + 80.5 - (left, top)) * 480 / width
+    assert np.abs(seen - 0.5 - markers_in(read_image(tmp_path / "f.exr"))).max() < 1.5
+
+
+def test_a_traced_hole_is_the_screen_effect_until_cycles_draws(shot):
+    shot.run("""
+        bpy.data.objects.remove(hole)
+        scene.render.engine = 'CYCLES'
+        api.set_values(api.add_effect('traced_hole'), mass=0.06, use_disc=False, stars=0)
+    """)
+    row, column = shot.pixel_of((0, 0, 0))
+    middle = np.s_[row - 70 : row + 70, column - 70 : column + 70]
+    solid = find_hole(shot.view()[middle] > 0.2)
+    shot.run("space.shading.type = 'RENDERED'")
+    traced = find_hole(
+        shot.view(
+            until=lambda view: view[row, column - 60].min() > 0.9 and view[row, column].max() < 0.1
+        )[middle]
+        > 0.2
+    )
+    assert solid[1] > 30 and traced[1] == pytest.approx(solid[1], rel=0.25)

@@ -1,6 +1,6 @@
 """An effect's material: the generated group, driven by the material's own properties."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import cast
@@ -107,7 +107,7 @@ def outputs_of(node: bpy.types.Node) -> dict[str, NodeSocket]:
 
 
 def compiled_node(
-    nodes: NodeBuilder, owner: Owner, hooks: Sequence[str], given: Mapping[str, Wire]
+    nodes: NodeBuilder, owner: Owner, hooks: list[str], given: Mapping[str, Wire]
 ) -> bpy.types.Node:
     """Some of an effect's hooks in another material, with drivers on what is not given."""
     effect, shown = require_effect(owner), images.shown(owner)

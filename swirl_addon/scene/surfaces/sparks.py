@@ -117,7 +117,7 @@ def _new_material(owner: Material) -> Material:
     compat.sample_as_light(material, False)  # one lamp stands for them all
     nodes = NodeBuilder(material.node_tree)
     heat = nodes.add("ShaderNodeAttribute", attribute_name=HEAT).outputs[2]
-    color = compiled_node(nodes, owner, "spark_color", {"uv": heat}).outputs[0]
+    color = compiled_node(nodes, owner, ["spark_color"], {"uv": heat}).outputs[0]
     nodes.add("ShaderNodeOutputMaterial", [color])
     nodes.arrange()
     return material

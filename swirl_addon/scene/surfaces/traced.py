@@ -80,7 +80,7 @@ def _lens_shader(nodes: NodeBuilder, owner: Object, seen: bpy.types.Node) -> Nod
     traveled = nodes.add("ShaderNodeLightPath").outputs["Ray Length"]
     origin = nodes.vector_math("MULTIPLY_ADD", incoming, traveled, position)
     start, point = (_between(nodes, each, "POINT", True) for each in (origin, position))
-    hooks = ("traced_light", "traced_position", "traced_direction")
+    hooks = ["traced_light", "traced_position", "traced_direction"]
     given = {"start": start, "point": point, **_IN_OWN_SPACE}
     light, lost, place, way = surface.compiled_node(nodes, owner, hooks, given).outputs
     bent = _between(nodes, place, "POINT", False), _between(nodes, way, "VECTOR", False)
@@ -105,7 +105,7 @@ def _new_material(owner: Object, is_lamp: bool) -> Material:
     seen, clear = nodes.add("ShaderNodeNewGeometry"), nodes.one("ShaderNodeBsdfTransparent")
     if is_lamp:
         given = {"point": _between(nodes, seen.outputs["Position"], "POINT", True)}
-        light = surface.compiled_node(nodes, owner, ("traced_lamp",), given).outputs[0]
+        light = surface.compiled_node(nodes, owner, ["traced_lamp"], given).outputs[0]
         shader = nodes.one("ShaderNodeAddShader", light, clear)
     else:
         shader = _lens_shader(nodes, owner, seen)
