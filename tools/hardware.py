@@ -6,6 +6,7 @@ Needs numpy, pycparser and moderngl. Prints each one's agreement with numpy, and
 import sys
 import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -101,12 +102,13 @@ def report_capture(gl: Any) -> None:
         ):
             pixels = np.empty(size[0] * size[1] * width * int(kind[1]), np.uint8)
 
-            def round_trip(kind: str = kind, width: int = width, pixels: Any = pixels) -> None:
+            def round_trip(scene: Any, kind: str, width: int, pixels: Any) -> None:
                 scene.clear(0.5)
                 scene.read_into(pixels, components=width, dtype=kind, attachment=-(width == 1))
                 gl.texture(scene.size, width, pixels, dtype=kind).release()
 
-            line += f"   {name} {milliseconds(gl, round_trip):6.2f} ms"
+            took = milliseconds(gl, partial(round_trip, scene, kind, width, pixels))
+            line += f"   {name} {took:6.2f} ms"
         print(line, flush=True)
 
 

@@ -1,6 +1,7 @@
 """The fixtures and hooks of a test run that has Blender."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -11,7 +12,15 @@ import swirl_addon
 from swirl_addon import compat
 
 compat.expose_bundled_modules()
-_ANY_VERSION = ("model", "compiler", "export", "test_docs.py", "test_layers.py")
+# These use nothing of Blender's that differs between versions, or only what other tests do too.
+_ANY_VERSION = re.compile(
+    r"tests/(model|compiler|export|test_(docs|layers|cli)|operators/test_presets"
+    r"|flipbook/test_(bake_output|bake_timing|maps|sizes|pipelines)"
+    r"|effects/test_(any_parameters|black_hole|distortion|portal|swirl))|.*eevee",
+    re.IGNORECASE,
+)
+# EEVEE takes long on a software driver, so each version runs one test of each of its routes.
+_EACH_VERSION = ("exit[EEVEE-here]", "eevee_agrees_with_the_bake", "is_not_repeated", "eevee-0]")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -30,9 +39,9 @@ def scene():
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(config, items):
+def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.relative_to(config.rootpath).parts[1] in _ANY_VERSION:
+        if _ANY_VERSION.match(item.nodeid) and not any(k in item.name for k in _EACH_VERSION):
             item.add_marker(pytest.mark.any_version)
 
 
