@@ -16,7 +16,7 @@ from .model.effect import Effect
 from .model.parameters import Param, ParamType, Value, parse
 
 if TYPE_CHECKING:
-    import bpy
+    pass
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -38,10 +38,30 @@ def _parser() -> argparse.ArgumentParser:
     # Without abbreviations, a new option cannot break a script.
     bake = commands.add_parser("bake", help="bake a flipbook", allow_abbrev=False)
     bake.set_defaults(run=_bake)
+    export = commands.add_parser(
+        "export", help="write live shaders, and no sheet", allow_abbrev=False
+    )
+    export.set_defaults(run=_export)
+    for command in (bake, export):
+        _add_options(command)
+    bake.add_argument(
+        "--variants", metavar="FILE", help="a CSV or JSON table with a bake in each row"
+    )
+    pack = commands.add_parser("pack", help="put up to four gray sheets into one texture")
+    pack.add_argument("files", nargs="+", metavar="NAME.json")
+    pack.add_argument("--out", required=True, metavar="DIR", help="the folder to write to")
+    pack.add_argument("--name", default="sheets", help="the stem of the file")
+    pack.set_defaults(run=_pack)
+    return parser
+
+
+def _add_options(bake: argparse.ArgumentParser) -> None:
     add = bake.add_argument
-    add("source", help="a preset id, a preset .json file, or a .blend file")
+    add("source", help="a preset id, the .json of a preset or of a sheet, or a .blend file")
     add("--out", required=True, metavar="DIR", help="the folder to write to")
     add("--object", metavar="NAME", help="the object to bake, in a .blend file")
+    add("--collection", metavar="NAME", help="the collection to render, in a .blend file")
+    add("--palette", metavar="FILE", help="pixel art with a .gpl, .hex or PNG file's colors")
     add("--name", help="the stem of every file written")
     add("--size", metavar="W[xH]", help="the size of a cell (default: 256)")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="change a parameter")
@@ -51,7 +71,6 @@ def _parser() -> argparse.ArgumentParser:
     playback("--once", action="store_const", const=False, dest="loop", help="include both ends")
     for row in (ROWS | LISTS).values():
         add(f"--{row.key.replace('_', '-')}", **_argument(row))
-    return parser
 
 
 def _argument(row: Param) -> dict[str, Value]:
@@ -139,66 +158,102 @@ def _open(file: Path) -> None:
         raise SwirlError(f"{file} is not a .blend file that this Blender can open") from None
 
 
-def _object_in(file: Path, name: str | None) -> tuple["bpy.types.Object", Effect]:
+def _source_in(
+    file: Path, name: str | None, collection: str | None
+) -> tuple[Value, dict[str, Value]]:
+    """With the options that its panel holds."""
     import bpy
 
-    from .scene.state.owner import owner_of, require_effect
-
-    _open(file)
-    carriers = {obj.name: obj for obj in bpy.data.objects if owner_of(obj)}
-    if not carriers:
-        raise SwirlError(f"{file} has no Swirl FX effect")
-    if name is None and len(carriers) > 1:
-        raise SwirlError(f"{file} has several effects: give --object one of {', '.join(carriers)}")
-    if name is not None and name not in carriers:
-        raise unknown("effect object", name, carriers)
-    obj = carriers[name or next(iter(carriers))]
-    if obj.users_scene and bpy.context.scene not in obj.users_scene:
-        bpy.context.window.scene = obj.users_scene[0]
-    return obj, require_effect(owner_of(obj))
-
-
-def _panel_settings(obj: "bpy.types.Object") -> dict[str, Value]:
     from .scene.state import bake_settings
     from .scene.state.owner import owner_of
 
+    _open(file)
+    if collection is not None:
+        if collection not in bpy.data.collections:
+            raise unknown("collection", collection, bpy.data.collections.keys())
+        return bpy.data.collections[collection], {}
+    carriers = {obj.name: obj for obj in bpy.data.objects if owner_of(obj)}
+    if name is None and not carriers:
+        raise SwirlError(f"{file} has no Swirl FX effect: give --object or --collection")
+    if name is None and len(carriers) > 1:
+        raise SwirlError(f"{file} has several effects: give --object one of {', '.join(carriers)}")
+    if name is not None and name not in bpy.data.objects:
+        raise unknown("effect object", name, carriers or bpy.data.objects.keys())
+    obj = bpy.data.objects[name or next(iter(carriers))]
+    if obj.users_scene and bpy.context.scene not in obj.users_scene:
+        bpy.context.window.scene = obj.users_scene[0]
     if not hasattr(obj, bake_settings.SAVED):  # the command runs without the add-on enabled
         bake_settings.attach()
-    return bake_settings.saved_options(owner_of(obj))
+    holder = owner_of(obj) or obj
+    return bake_settings.subject_of(holder, obj, [obj]), bake_settings.saved_options(holder)
 
 
-def _bake(arguments: argparse.Namespace) -> None:
+def _asked(arguments: argparse.Namespace) -> tuple[Value, dict[str, Value]]:
+    """The source, and the options for it."""
     given = vars(arguments)
     typed = {key: str(given[key]) for key in ROWS if given[key] is not None}
     automatic = {k: None for k in typed if typed[k] == "auto" and getattr(Settings, k) is None}
     options = {k: parse(ROWS[k], typed[k]) for k in typed if k not in automatic} | automatic
-    options |= {k: given[k] for k in ("name", "size", "loop", *LISTS) if given[k] is not None}
+    options |= {
+        k: given[k] for k in ("name", "size", "loop", "palette", *LISTS) if given[k] is not None
+    }
     Settings().updated(options)  # refuses bad options before Blender takes its time to load
 
-    from . import api
+    from .api import bake_sources
+    from .flipbook import sidecar
 
     source = arguments.source
     if Path(source).suffix.lower() == ".blend":
-        source, effect = _object_in(Path(source), arguments.object)
+        source, saved = _source_in(Path(source), arguments.object, arguments.collection)
         # One way to play it takes the place of another that was saved.
         if options.get("loop") is not None or options.get("clips"):
             options = {"loop": None, "clips": False} | options
-        options = _panel_settings(source) | options
-    elif arguments.object:
-        raise SwirlError("--object goes with a .blend file, not with a preset")
-    else:
-        is_file = Path(source).suffix.lower() == ".json"
-        effect = (presets.load(source) if is_file else api.find_preset(source)).effect
-    values = _overrides(effect, arguments.set)
-    with closing(_ProgressBar()) as bar:
-        result = api.bake_flipbook(
-            source, arguments.out, values=values, image=arguments.image, progress=bar, **options
+        options = saved | options
+    elif arguments.object or arguments.collection:
+        raise SwirlError(
+            "--object goes with a .blend file, not with a preset; so does --collection"
         )
-    if sys.stderr.isatty():
-        print(f"Baked {result.summary}", file=sys.stderr)
-    for warning in result.warnings:
-        print(f"swirl: warning: {warning}", file=sys.stderr)
-    print(*result.files, sep="\n")
+    elif (file := bake_sources.sidecar_in(source)) and "file" in (
+        origin := sidecar.read(file)["source"]
+    ):
+        source = file
+        _open(bake_sources.file_behind(file, origin, "file"))
+    values = _overrides(bake_sources.effect_in(source)[0], arguments.set) if arguments.set else {}
+    return source, options | {"values": values, "image": arguments.image}
+
+
+def _export(arguments: argparse.Namespace) -> None:
+    source, options = _asked(arguments)
+
+    from . import api
+
+    print(*api.export_live(source, arguments.out, **options), sep="\n")
+
+
+def _pack(arguments: argparse.Namespace) -> None:
+    from . import api
+
+    print(api.pack_gradients(arguments.files, arguments.out, arguments.name))
+
+
+def _bake(arguments: argparse.Namespace) -> None:
+    source, options = _asked(arguments)
+
+    from . import api
+
+    with closing(_ProgressBar()) as bar:
+        if arguments.variants:
+            results = api.bake_variants(
+                source, arguments.variants, arguments.out, progress=bar, **options
+            )
+        else:
+            results = [api.bake_flipbook(source, arguments.out, progress=bar, **options)]
+    for result in results:
+        if sys.stderr.isatty():
+            print(f"Baked {result.summary}", file=sys.stderr)
+        for warning in result.warnings:
+            print(f"swirl: warning: {warning}", file=sys.stderr)
+        print(*result.files, sep="\n")
 
 
 def main(argv: Sequence[str]) -> int:

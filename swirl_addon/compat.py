@@ -145,6 +145,17 @@ def set_modifier_input(modifier: NodesModifier, name: str, value: object) -> Non
         setattr(holder, path, value)
 
 
+def remove_modifier(modifier: Any) -> None:
+    """Blender 5.2 goes on counting it as a user of what its inputs held."""
+    items = (
+        modifier.node_group.interface.items_tree if getattr(modifier, "node_group", None) else ()
+    )
+    for item in items:
+        if getattr(item, "socket_type", "") in ("NodeSocketObject", "NodeSocketMaterial"):
+            set_modifier_input(modifier, item.name, None)
+    modifier.id_data.modifiers.remove(modifier)
+
+
 def sample_as_light(material: Material, is_sampled: bool) -> None:
     """Cycles is an add-on, and may be off."""
     if settings := getattr(material, "cycles", None):

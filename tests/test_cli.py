@@ -115,7 +115,7 @@ def test_a_blend_file_bakes_as_its_panel_says_unless_an_option_differs(scene, tm
         ("portal --set arms=2.5", "whole number"),
         ("portal --frames many", "frames must be a number"),
         ("portal --format gif", "Unknown format"),
-        ("portal --maps normal", "Unknown maps"),
+        ("portal --maps bump", "Unknown maps"),
         ("portal --loop --once", "not allowed with"),
         ("portal --object Portal", "goes with a .blend"),
         ("portal --fast", "unrecognized"),

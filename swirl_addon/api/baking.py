@@ -1,10 +1,11 @@
-"""Flipbooks."""
+"""Flipbooks, and live shaders."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeGuard
+from typing import TYPE_CHECKING, NamedTuple
 
 import bpy
 from bpy.types import Object
@@ -12,23 +13,27 @@ from bpy.types import Object
 from .. import compat
 from ..errors import SwirlError
 from ..flipbook.result import BakeResult, Steps, run_to_end
-from ..flipbook.settings import Settings
-from ..model import presets
+from ..flipbook.settings import Engine, Offer
 from ..model.parameters import Value, Values
-from ..model.preset_format import Preset
 from ..scene.sets import flipbook_plane
-from ..scene.state import image_files, owner, user_library
-from .effects import EffectLike, PathLike, owner_from
+from ..scene.state import image_files
+from .bake_sources import Bakeable, effect_in, plan_of
+from .effects import PathLike
 
+# What bakes is imported on first use, to keep enabling the add-on quick.
 if TYPE_CHECKING:
     from ..flipbook.plan import Plan
 
-__all__ = ["BakeResult", "bake_flipbook", "plan_bake", "preview_flipbook", "start_bake"]
-Bakeable = PathLike | Preset | EffectLike
-
-
-def _is_preset_file(source: Bakeable) -> TypeGuard[PathLike]:
-    return isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(".json")
+__all__ = [
+    "BakeResult",
+    "bake_flipbook",
+    "bake_variants",
+    "export_live",
+    "pack_gradients",
+    "plan_bake",
+    "preview_flipbook",
+    "start_bake",
+]
 
 
 def plan_bake(
@@ -39,27 +44,15 @@ def plan_bake(
     **options: Value,
 ) -> "Plan":
     """Checks a bake and settles its grid and timing, drawing nothing. See `bake_flipbook`."""
-    from ..scene import bake_sources  # here, like the renderer, to keep enabling the add-on quick
-
-    settings = Settings().updated(options)
-    origin = {} if image is None else {"image": os.fspath(image)}
-    if _is_preset_file(source):
-        origin["preset"], source = Path(source).name, presets.load(image_files.absolute(source))
-    elif isinstance(source, str | os.PathLike):
-        source = user_library.find(os.fspath(source))
-    if isinstance(source, Preset):
-        plan = bake_sources.plan_preset(source, settings, values or {}, image)
-    else:
-        owner.require_effect(found := owner_from(source))
-        name, scene = (source or bpy.context.active_object).name, bpy.context.scene
-        plan = bake_sources.plan_owner(found, name, scene, settings, values or {}, image)
-    return replace(plan, source=replace(plan.source, origin={**plan.source.origin, **origin}))
+    compat.expose_bundled_modules()
+    return plan_of(source, values or {}, image, options)
 
 
 def start_bake(source: Bakeable, directory: PathLike, **options: Value) -> Steps:
     """As `bake_flipbook`, in short steps: a generator that yields the fraction done and returns the
-    result. It has read all that it needs of the scene, and closing it cancels the bake."""
-    return prepare_bake(source, directory, **options)[1]
+    result. Closing it cancels the bake. Unless it renders, it has read all that it needs of the
+    scene."""
+    return prepare_bake(source, directory, **options).steps
 
 
 def bake_flipbook(
@@ -69,12 +62,73 @@ def bake_flipbook(
     progress: Callable[[float], object] | None = None,
     **options: Value,
 ) -> BakeResult:
-    """Bakes a preset id, a preset's .json file or an effect.
+    """Bakes a preset id, a preset's or a sheet's .json file, an effect, a collection or objects.
 
     `options` are those of `swirl bake`, with `values` for `--set` and `loop=False` for `--once`.
     `progress` is called with the fraction done.
     """
     return run_to_end(start_bake(source, directory, **options), progress)
+
+
+def bake_variants(
+    source: Bakeable,
+    table: PathLike,
+    directory: PathLike,
+    *,
+    progress: Callable[[float], object] | None = None,
+    **options: Value,
+) -> list[BakeResult]:
+    """A bake for each row of a CSV or JSON file, whose cells win over `options`. All are checked
+    before any begins."""
+    from ..flipbook import variants
+
+    effect, stem = effect_in(source)
+    rows = variants.read(image_files.absolute(table), effect, options.pop("name", None) or stem)
+    merged = [
+        options
+        | row.options
+        | {"values": {**(options.get("values") or {}), **row.options["values"]}}
+        for row in rows
+    ]
+    places: dict[str, str] = {}
+    for row, own in zip(rows, merged, strict=True):
+        with variants.at(row.place):
+            for file in sorted(prepare_bake(source, directory, **own).files):
+                if (first := places.setdefault(str(file).casefold(), row.place)) != row.place:
+                    raise SwirlError(f"{first} writes {file.name} too: give each a name of its own")
+    results: list[BakeResult] = []
+
+    def advanced(fraction: float) -> None:
+        if progress:
+            progress((len(results) + fraction) / len(rows))
+
+    for own in merged:
+        results.append(bake_flipbook(source, directory, progress=advanced, **own))
+    return results
+
+
+def export_live(source: Bakeable, directory: PathLike, **options: Value) -> list[Path]:
+    """Writes the effect's live shaders for each `engine`, and no sheet. Gives the files."""
+    from ..export import export
+    from ..flipbook import run
+    from ..model.effect import Target
+
+    folder, plan = _folder(directory), plan_bake(source, **options)
+    if not plan.settings.engine or Engine.UNREAL in plan.settings.engine:
+        raise SwirlError(
+            "Live shaders are for godot, unity and web: give one or more as the engine"
+        )
+    if Target.LIVE not in plan.effect.targets or not plan.settings.offers(Offer.LIVE):
+        raise SwirlError(f"{plan.name!r} has no live shader to export: bake it instead")
+    return run.export_live(plan, folder, export)
+
+
+def pack_gradients(sidecars: Sequence[PathLike], directory: PathLike, name: str = "sheets") -> Path:
+    """Puts the gray sheets of up to four bakes into the channels of NAME_packed.png."""
+    from ..flipbook import gradient
+
+    compat.expose_bundled_modules()
+    return gradient.pack([*map(image_files.absolute, sidecars)], _folder(directory), name)
 
 
 def preview_flipbook(sidecar: PathLike, beside: Object | None = None) -> Object:
@@ -83,26 +137,34 @@ def preview_flipbook(sidecar: PathLike, beside: Object | None = None) -> Object:
     return flipbook_plane.show(image_files.absolute(sidecar), bpy.context, beside)
 
 
-def prepare_bake(
-    source: Bakeable, directory: PathLike, **options: Value
-) -> tuple[set[Path], Steps]:
-    """Also gives the files that it will write."""
+def _folder(directory: PathLike) -> Path:
+    if not os.fspath(directory).strip():
+        raise SwirlError("Choose a folder to bake into")
+    if "\0" in os.fspath(directory):
+        raise SwirlError("A folder's name cannot hold a null character")
+    return image_files.absolute(directory)
+
+
+class Prepared(NamedTuple):
+    files: set[Path]  # that it will write
+    steps: Steps
+    uses_the_scene: bool
+
+
+def prepare_bake(source: Bakeable, directory: PathLike, **options: Value) -> Prepared:
     from ..export import export
     from ..flipbook.output import Guard
     from ..flipbook.run import bake_steps
     from ..render.devices import choose_backend
 
-    if not os.fspath(directory).strip():
-        raise SwirlError("Choose a folder to bake into")
-    if "\0" in os.fspath(directory):
-        raise SwirlError("A folder's name cannot hold a null character")
-    folder = image_files.absolute(directory)
-    plan = plan_bake(source, **options)
-    read = [
-        *plan.source.files,
-        *([image_files.absolute(source)] if _is_preset_file(source) else []),
-    ]
-    guard = Guard(folder, plan.name, read, image_files.files_in_use())
+    folder, plan = _folder(directory), plan_bake(source, **options)
+    guard = Guard(folder, plan.name, plan.source.files, image_files.files_in_use())
     guard.check(plan.files)
-    compat.expose_bundled_modules()
-    return {folder / name for name in plan.files}, bake_steps(plan, guard, choose_backend, export)
+    paths = {}
+    for key, file in plan.source.origin_files.items():
+        with suppress(ValueError):  # on another drive
+            paths[key] = Path(os.path.relpath(file, folder)).as_posix()
+    origin = {**plan.source.origin, **({"paths": paths} if paths else {})}
+    plan = replace(plan, source=replace(plan.source, origin=origin))
+    steps = bake_steps(plan, guard, choose_backend, export)
+    return Prepared({folder / name for name in plan.files}, steps, plan.source.uses_the_scene)

@@ -19,8 +19,7 @@ from .library import find_preset
 
 __all__ = ["add_strip_effect", "add_transition", "fit_to_camera"]
 
-# Clean at both ends, and reaching the frame's corners.
-_TRANSITION = {"transition": "keyed", "strength": 0.0, "speed": 0.0, "radius": 1.1}
+_TO_THE_CORNERS = 1.1  # frame heights
 
 
 def _scene_of(*strips: Strip) -> Scene:
@@ -33,7 +32,7 @@ def _scene_of(*strips: Strip) -> Scene:
     return scene
 
 
-def add_strip_effect(strip: Strip, preset: str | Preset = "screen_swirl") -> Object:
+def add_strip_effect(strip: Strip, preset: str | Preset) -> Object:
     """As a modifier. Gives the Empty, which is in no scene, that holds its parameters."""
     scene, found = _scene_of(strip), find_preset(preset).placed(on_screen=True)
     empty, group = create.strip_effect(found, scene, is_transition=False)
@@ -55,7 +54,11 @@ def add_transition(
     start, end = pair[1].left_handle, min(strip.right_handle for strip in pair)
     if start >= end or first == second or first.parent_meta() != second.parent_meta():
         raise SwirlError("Overlap the two strips: the transition lasts for as long as they do")
-    found = replace(found, values={**found.values, **_TRANSITION})
+    roles, rates = found.effect.roles, (rate.key for rate in found.effect.rates)
+    switch, is_on = found.effect.by_key[roles[Role.MIX]].shown_if[:2]
+    clean_at_its_ends = dict.fromkeys((roles[Role.STRENGTH], *rates), 0.0)
+    own = {switch: is_on, roles[Role.RADIUS]: _TO_THE_CORNERS, **clean_at_its_ends}
+    found = replace(found, values={**found.values, **own})
     empty, group = create.strip_effect(found, scene, is_transition=True)
     home: Value = first.parent_meta() or scene.sequence_editor
     channel = max(first.channel, second.channel) + 1
@@ -78,7 +81,7 @@ def fit_to_camera(obj: Object | None = None) -> None:
     if not (
         isinstance(material, Material)
         and obj.type == "MESH"
-        and (plane := meshes.uv_plane(obj.evaluated_get(depsgraph), material))
+        and (plane := meshes.uv_plane(obj, material, obj.evaluated_get(depsgraph).data))
     ):
         raise SwirlError(f"{obj.name!r} is no quad with an effect")
     values, derived = owner.read(material, effect)

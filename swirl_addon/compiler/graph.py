@@ -152,8 +152,9 @@ class Builder:
         args = [argument(wanted) for wanted in function.inputs]
         body = function.nodes
         trivial = sum(node.op not in ("input", "constant", "part", "vector") for node in body) < 2
-        if trivial or all(arg.op == "constant" for arg in args):
-            return self.inline(function, dict(zip(function.inputs, args, strict=True)))[0]
+        if (is_constant := all(arg.op == "constant" for arg in args)) or trivial:
+            bound = dict(zip(function.inputs, args, strict=True))
+            return self.inline(function, bound, deep=is_constant)[0]
         return self.node("call", function.result.width, args, function)
 
     def inline(

@@ -13,7 +13,7 @@ from ..model.textures import TextureKind
 from ..model.timeline import CLOCK
 from .frontend import declarations, translate
 from .graph import Builder, Function, Node, Term, function_of
-from .program import CompileError, Program
+from .program import USUAL_CONSTANTS, CompileError, Program
 
 SHUTTER = "shutter"
 INVERSE = (0.0, 1.0, 1.0, 0.0)  # the `depth_terms` of a depth that is stored as its inverse
@@ -22,13 +22,13 @@ _HOOKS = "lib/hooks"
 
 def option_constants(options: Iterable[Param], chosen: Iterable[int]) -> dict[str, float]:
     """Options are constants in GLSL: `u_blend == BLEND_ALPHA`, `u_loop == ON`."""
-    constants = {"OFF": 0.0, "ON": 1.0, "FX_LEADS_SOMEWHERE": 0.0}
+    constants = dict(USUAL_CONSTANTS)
     for param, index in zip(options, chosen, strict=True):
         constants["FX_LEADS_SOMEWHERE"] += param.role is Role.DESTINATION and index > 0
         constants[f"u_{param.key}"] = index
         for number, choice in enumerate(param.choices):
             constants[f"{param.key}_{choice.id}".upper()] = number
-    return constants
+    return constants | {"FX_REPEATS": constants.get("u_loop", 0) * constants.get("u_use_repeat", 0)}
 
 
 @cache

@@ -7,6 +7,8 @@ from ..errors import SwirlError
 from ..model.textures import TextureKind
 from ..shaders import Source
 
+USUAL_CONSTANTS = {"OFF": 0.0, "ON": 1.0, "FX_LEADS_SOMEWHERE": 0.0, "FX_REPEATS": 0.0}
+
 
 @dataclass(frozen=True)
 class Program:
@@ -39,7 +41,11 @@ class Program:
 
 def program_of(entry: str, *names: str) -> Program:
     """From files that need no effect."""
-    return Program((), entry).with_sources(entry, "lib/common", *names).with_constants(OFF=0, ON=1)
+    return (
+        Program((), entry)
+        .with_sources(entry, "lib/common", *names)
+        .with_constants(**USUAL_CONSTANTS)
+    )
 
 
 class CompileError(SwirlError):

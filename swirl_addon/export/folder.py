@@ -42,7 +42,9 @@ def folder_of(engine: str, baked: Baked, output: Output) -> Iterator[Folder]:
     longer fit the sheet. Engines ignore the hidden file that lists them."""
     folder, listing = Folder(engine, baked, output), f".{baked.plan.name}.files"
     yield folder
-    stale = set(folder.previous(listing).split("\n")) - set(folder.written)
+    stale = set(filter(None, folder.previous(listing).split("\n"))) - set(folder.written)
+    if not baked.maps:  # the sheet is as it was
+        folder.written, stale = [*folder.written, *sorted(stale)], set()
     ours = (file for file in stale if file.startswith(baked.plan.name) and Path(file).name == file)
     output.remove(f"{engine}/{file}" for file in sorted(ours))
     folder.write(listing, "\n".join(folder.written))

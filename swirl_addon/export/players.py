@@ -14,9 +14,10 @@ from ..compiler.graph import Builder, Term
 from ..compiler.linking import link
 from ..compiler.program import Program, program_of
 from ..compiler.targets.engine_source import Mips
+from ..flipbook.maps import STRIP
 from ..flipbook.plan import Plan
 from ..flipbook.run import Baked
-from ..flipbook.settings import Alpha, Depth
+from ..flipbook.settings import Alpha, Depth, Offer
 from ..model.effect import MapType, Target
 from ..model.parameters import ParamType
 from ..model.textures import TextureKind
@@ -30,27 +31,46 @@ _DISTORTION = Parameter(
 )
 
 
+_THROUGH_GRADIENT = (
+    Parameter("intensity", "Intensity", "How many times brighter the strip's right end is",
+              (1.0,), slider=(0.0, 32.0)),
+    Parameter("channel", "Channel", "Of a packed texture: red, green, blue or alpha, from 0",
+              (0.0,), ParamType.INT, (0.0, 3.0)),
+)  # fmt: skip
+
+
 def players_of(baked: Baked) -> list[EngineShader]:
     makers = {MapType.COLOR: flipbook, MapType.LAYERS: layers, MapType.DISTORTION: distortion}
-    return [make(baked) for name, make in makers.items() if name in baked.maps]
+    wanted = baked.maps if baked.plan.settings.offers(Offer.PLAYER) else ()
+    return [make(baked) for name, make in makers.items() if name in wanted]
 
 
 def shaders_of(baked: Baked) -> list[EngineShader]:
-    is_live = Target.LIVE in baked.plan.effect.targets
+    is_live = Target.LIVE in baked.plan.effect.targets and baked.plan.settings.offers(Offer.LIVE)
     return [*players_of(baked), *([live(baked.plan)] if is_live else [])]
+
+
+def has_sprite(baked: Baked) -> bool:
+    return bool(baked.maps) and baked.plan.settings.offers(Offer.SPRITE)
 
 
 def images_of(baked: Baked, used_by: Iterable[EngineShader] = ()) -> list[ImageFile]:
     """Every map, read by a shader or not, and each texture that one reads."""
-    plan, images = baked.plan, []
-    for name, sheet in plan.maps.items():
+    plan, settings, images = baked.plan, baked.plan.settings, []
+    # Mips of an image that fills its cell would show the neighbors.
+    mips = Mips.LOOKUP if plan.is_sprite and not settings.is_pixel_art else Mips.NONE
+    for name, path in (
+        baked.maps.items() if has_sprite(baked) or settings.offers(Offer.PLAYER) else ()
+    ):
+        sheet = plan.maps[name]
         label, file = name.replace("_", " ").title(), sheet.file(plan.name)
-        image = ImageFile(name, label, file, Usage.MAP, sheet.grid.size, baked.maps[name])
+        image = ImageFile(name, label, file, Usage.MAP, sheet.grid.size, path)
         if name == MapType.COLOR:
-            # Mips of an image that fills its cell would show the neighbors.
-            mips = Mips.LOOKUP if plan.is_sprite else Mips.NONE
-            straight = plan.settings.alpha is Alpha.STRAIGHT
-            image = replace(image, usage=Usage.SHEET, mips=mips, is_straight=straight)
+            image = replace(image, usage=Usage.SHEET, is_straight=settings.alpha is Alpha.STRAIGHT)
+            image = replace(image, is_compressed=settings.compress)
+        if name in (MapType.COLOR, MapType.GRADIENT):
+            image = replace(image, mips=mips, is_nearest=settings.is_pixel_art)
+        image = replace(image, usage=Usage.STRIP) if name == STRIP else image
         images.append(replace(image, is_16_bit=sheet.depth is Depth.WORD))
     images += (image for shader in used_by for image in shader.images)
     return list({image.file: image for image in images}.values())
@@ -69,9 +89,12 @@ def layers(baked: Baked) -> EngineShader:
 
 
 def distortion(baked: Baked) -> EngineShader:
-    program = _blending(baked).with_sources("fx_distortion", "playback/bend")
-    return _player(
-        "distortion", baked, program.with_textures(TextureKind.DATA, SCREEN), _DISTORTION
+    program, zoom = _blending(baked).with_sources("fx_distortion", "playback/bend"), baked.plan.zoom
+    program = program.with_textures(TextureKind.DATA, SCREEN).with_constants(u_zoom=zoom)
+    shader = _player("distortion", baked, program, _DISTORTION)
+    width, height = (round(side * zoom) for side in shader.pixels)
+    return replace(
+        shader, pixels=(width, height), meters=size_in_meters(baked.plan, (width, height))
     )
 
 
@@ -84,19 +107,27 @@ def sprite(baked: Baked) -> EngineShader:
 
 def _blending(baked: Baked) -> Program:
     blend = "motion" if MapType.MOTION in baked.maps else "cross_fade"
-    names = ("color", "sheet", "frames", "play#read", f"play#{blend}", "play#flipbook")
+    read = "read_gray" if MapType.GRADIENT in baked.maps else "read"
+    names = ("color", "sheet", "frames", f"play#{read}", f"play#{blend}", "play#flipbook")
     return program_of("fx_flipbook", "lib/tonemap", *(f"playback/{name}" for name in names))
 
 
 def _player(name: str, baked: Baked, program: Program, *more: Parameter) -> EngineShader:
     plan, grid, build = baked.plan, baked.plan.grid, Builder()
+    frames, directions = plan.settings.frames, plan.settings.directions
+    constants = (
+        plan.plain() if MapType.GRADIENT in plan.maps and name != "layers" else plan
+    ).constants
     parameters = (
         Parameter("auto_play", "Auto Play", "Repeat on the engine's clock, starting from Frame",
                   (1.0,), ParamType.BOOL),
         Parameter("fps", "Frames a Second", "The speed of Auto Play", (plan.fps,)),
         Parameter("frame", "Frame", "The frame to show; fractions blend",
-                  (0.0,), slider=(0.0, float(grid.frames))),
+                  (0.0,), slider=(0.0, float(frames))),
+        Parameter("direction", "Direction", "Which of the views to show",
+                  (0.0,), ParamType.INT, (0.0, directions - 1.0)),
         *more,
+        *(_THROUGH_GRADIENT if MapType.GRADIENT in plan.maps and name != "layers" else ()),
     )  # fmt: skip
     state = {parameter.key: parameter.term(build) for parameter in parameters}
     # Auto Play repeats the clip that loops, or else the whole sheet.
@@ -106,7 +137,10 @@ def _player(name: str, baked: Baked, program: Program, *more: Parameter) -> Engi
         "select", playing + clip.first, state["frame"]
     )
     state |= {key: host(build, key) for key in _HOST_UNIFORMS}
-    state["sheet"] = build.number(grid.columns, grid.rows, grid.frames, plan.loop)
+    state["sheet"] = build.number(grid.columns, grid.rows, frames, plan.loop)
+    state["first"] = state["direction"].apply("clamp", 0, directions - 1) * (
+        frames * (directions > 1)
+    )
     state |= {"cell_scale": build.number(*plan.cell_scale), "gain": build.number(2**plan.exposure)}
     for key, described in baked.sidecar["meta"]["swirl"]["maps"].items():
         state[f"{key}_texel"] = build.number(*(1 / side for side in plan.maps[key].grid.cell))
@@ -116,9 +150,7 @@ def _player(name: str, baked: Baked, program: Program, *more: Parameter) -> Engi
     program = program.with_uniforms(**{key: term.node.width for key, term in state.items()})
     return EngineShader(
         id=name,
-        program=program.with_textures(TextureKind.DATA, *plan.maps).with_constants(
-            **plan.constants
-        ),
+        program=program.with_textures(TextureKind.DATA, *plan.maps).with_constants(**constants),
         all_state=tracks | state,
         all_parameters=parameters,
         all_images=images_of(baked),
@@ -145,7 +177,7 @@ def _track(plan: Plan, key: str, frame: Term) -> Term:
 def _plays(plan: Plan) -> dict[str, Play]:
     plays = {}
     for clip in () if plan.loop else plan.clips:
-        end = min(clip.first + clip.frames, plan.grid.frames - 1)
+        end = min(clip.first + clip.frames, plan.settings.frames - 1)
         seconds, then = max(end - clip.first, 1) / plan.fps, {"open": "loop"}.get(clip.name)
         if plan.settings.clips:
             plays[clip.name] = Play("frame", clip.first, end, seconds, clip.loop, then)

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ..compiler.targets.engine_source import Mips
-from ..flipbook.encode import image_file, to_srgb, write_image
+from ..flipbook.encode import image_file, write_image
+from ..model.srgb import to_srgb
 from ..model.textures import Pixels, Texture, TextureKind
 from ..render.backend import Texels, to_bytes
 
@@ -23,6 +24,7 @@ class Usage(Enum):
     MAP = auto()  # a bake's data
     IMAGE = auto()
     NOISE = auto()
+    STRIP = auto()  # the colors of a gray sheet
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,8 @@ class ImageFile:
     mips: Mips = Mips.NONE
     is_straight: bool = False
     is_16_bit: bool = False
+    is_compressed: bool = False
+    is_nearest: bool = False
 
     @property
     def has_mips(self) -> bool:
@@ -43,7 +47,16 @@ class ImageFile:
 
     @property
     def is_srgb(self) -> bool:
-        return self.usage in (Usage.SHEET, Usage.IMAGE) and not self.file.endswith(".exr")
+        return self.usage in (Usage.SHEET, Usage.IMAGE, Usage.STRIP) and not self.file.endswith(
+            ".exr"
+        )
+
+    @property
+    def is_compressible(self) -> bool:
+        """For the engines that compress color unless told not to."""
+        return self.is_compressed or (
+            self.is_srgb and not self.is_nearest and self.usage is not Usage.STRIP
+        )
 
     def write(self, path: Path) -> None:
         if isinstance(self.content, Path):

@@ -7,14 +7,14 @@ import numpy as np
 
 from ..compiler.linking import INVERSE, link
 from ..compiler.program import program_of
-from ..model.effect import Numbers, Uniforms, is_gradual, uses_depth
+from ..model.effect import MapType, Numbers, Uniforms, is_gradual, uses_depth
 from ..model.parameters import Role
 from ..model.sparks import has_sparks
 from ..model.textures import Pixels, Texture, TextureKind
 from ..render.backend import Backend, DeviceTexture, RenderPass, Size, Texels
 from ..render.depth import gradual_program, nearest
 from ..render.foreground import Foreground, program_with_foreground
-from .plan import Plan
+from .plan import Frames, Plan
 from .settings import Alpha, Backdrop
 from .sparks import Sparks, samplers_of
 
@@ -28,7 +28,8 @@ _SKY = 1e9  # as a depth
 class LoadedEffect:
     """An effect on a device, ready to be drawn through any pass."""
 
-    def __init__(self, plan: Plan, backend: Backend) -> None:
+    def __init__(self, plan: Plan, backend: Backend, frames: Frames | None = None) -> None:
+        self.frames = frames
         self.plan, self.backend, given = plan, backend, dict(plan.source.images)
         self.program = link(plan.effect, plan.options).with_uniforms(cell_scale=2)
         self._footage = dict(plan.source.footage)
@@ -47,6 +48,8 @@ class LoadedEffect:
 
     def seek(self, index: int) -> Uniforms:
         """Puts movies on that cell's frame, and gives its uniforms."""
+        if self.frames:
+            self._upload(self.plan.effect.textures[0], self.frames(MapType.COLOR, index))
         for key, footage in self._footage.items():
             self._upload(self.plan.effect.texture(key), footage(self.plan.moment(index)))
         return self.plan.cells[index]
@@ -68,7 +71,7 @@ class Filters:
         self, backend: Backend, size: Size, *steps: tuple[str, float, float], gain: float = 1.0
     ) -> None:
         program = program_of("", "passes/filters").with_uniforms(step=2, gain=1)
-        program = program.with_textures(TextureKind.DATA, "source")
+        program = program.with_textures(TextureKind.DATA, "source", "sum")
         self._passes = [backend.render_pass(replace(program, entry=e), size) for e, _, _ in steps]
         self._uniforms = [
             {"step": (x / size[0], y / size[1]), "gain": (gain,)} for _, x, y in steps
@@ -77,7 +80,7 @@ class Filters:
 
     def __call__(self, source: DeviceTexture) -> DeviceTexture:
         for draw, uniforms in zip(self._passes, self._uniforms, strict=True):
-            source = draw(uniforms, {"source": source})
+            source = draw(uniforms, {"source": source, "sum": source})
         return source
 
 
@@ -97,7 +100,11 @@ class CellRenderer:
             near = nearest(inverse[..., 0], own, len(inverse), plan.values["depth_margin"])
             for key, pixels in {"depth": inverse, "nearest": np.dstack([near] * 4)}.items():
                 self._layers[key] = backend.upload(pixels, TextureKind.DATA)
-            self._uniforms = {"depth_terms": INVERSE, "depth_step": (0.0, 0.0)}
+            self._uniforms = {
+                "depth_terms": INVERSE,
+                "depth_step": (0.0, 0.0),
+                "depth_pixel": (1 / inner[0], 1 / inner[1]),
+            }
         elif has_depth and uses_depth(plan.values):
             program = program_with_foreground(effect, plan.options)
             depth = backend.upload(plan.source.images["depth"], TextureKind.DATA)
@@ -108,7 +115,10 @@ class CellRenderer:
             program = program.with_sources("fx_sprite_with_sparks", "passes/maps#sparks")
             program = program.with_textures(TextureKind.IMAGE, "sparks")
             self._samplers = samplers_of(effect, plan.values, plan.source.images)
-        self._shade = backend.render_pass(program, inner, settings.samples)
+        self._shade = backend.render_pass(program, inner, 1 if loaded.frames else settings.samples)
+        adding = program_of("fx_added", "passes/filters").with_uniforms(step=2, gain=1)
+        adding = adding.with_textures(TextureKind.DATA, "source", "sum")
+        self._sums = [backend.render_pass(adding, inner) for _ in plan.exposures[:1] * 2]
         self._bloom = self._fill = None
         if plan.bloom > 0:
             passes = ("fx_highlights", 0.25, 0.25), ("fx_blur", 1, 0), ("fx_blur", 0, 1)
@@ -133,6 +143,26 @@ class CellRenderer:
         self._frame = self._loaded.draw(self._shade, {**uniforms, **self._uniforms}, **self._layers)
         self._loaded.backend.flush()
 
+    def _expose(self, index: int) -> None:
+        uniforms, plan = self._loaded.seek(index), self._loaded.plan
+        if not plan.exposures:
+            self.shade(uniforms)
+            return
+        total = None
+        for number, moment in enumerate(moments := plan.exposures[index]):
+            self.shade(moment)
+            given = {"step": (number, 0), "gain": (1 / len(moments),)}
+            textures = {"source": self._frame, "sum": total if number else self._frame}
+            total = self._sums[number % 2](given, textures)
+        self._frame = total
+
+    def linear(self, index: int) -> Pixels:
+        """That frame as it is shaded, bottom row first."""
+        self._expose(index)
+        return (
+            self._sums[(len(self._loaded.plan.exposures[0]) - 1) % 2] if self._sums else self._shade
+        ).read()
+
     def encode(self) -> None:
         """Turns the frame into a cell. The next frame may be shaded before that is read."""
         frame = self._frame
@@ -144,17 +174,17 @@ class CellRenderer:
         """The cell last encoded, top row first."""
         return self._encode.read()[::-1]
 
-    def cells(self, shaded: Callable[[int], None]) -> Iterator[Texels]:
+    def cells(self, shaded: Callable[[int], None] = lambda _: None) -> Iterator[Texels]:
         """Every cell. A GPU is left working on the next two while the caller handles one.
         `shaded` is called with a frame's index while `emission` can see that frame."""
         frames = self._loaded.plan.cells
-        self.shade(self._loaded.seek(0))
+        self._expose(0)
         for index in range(len(frames)):
             previous = self.read() if index else None
             shaded(index)
             self.encode()
             if index + 1 < len(frames):
-                self.shade(self._loaded.seek(index + 1))
+                self._expose(index + 1)
             if previous is not None:
                 yield previous
         yield self.read()

@@ -3,18 +3,19 @@
 What is smooth may come smaller than its cell.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ..compiler.linking import defines
 from ..compiler.program import Program
 from ..model.effect import MapType, Uniforms
-from ..model.textures import Pixels, TextureKind
+from ..model.textures import Pixels, TextureKind, shrunk
 from ..render.backend import DeviceTexture, RenderPass, Size
 from .cells import Filters, LoadedEffect, at_most
-from .framing import warps_past_cell
+from .framing import warps_past_cell, zoomed
 from .maps import LAYER_MOTION, Map
+from .plan import Plan
 from .timing import in_one_loop
 
 # The fraction of the way to a neighbor over which a sample's change is measured.
@@ -26,7 +27,20 @@ _MOTION_TEXTURES = ("soon", "coordinates", "shape")
 
 
 def cells_of(sheet: Map, loaded: LoadedEffect) -> Iterator[Pixels]:
+    if loaded.frames:
+        return (
+            _padded(loaded.plan, sheet, loaded.frames(sheet.name, index)[::-1])
+            for index in range(sheet.grid.frames)
+        )
     return _MAKERS[sheet.name](loaded, sheet.grid.cell)
+
+
+def _padded(plan: Plan, sheet: Map, pixels: Pixels) -> Pixels:
+
+    if sheet.name == MapType.MOTION:
+        pixels = (pixels / plan.cell_scale).astype(np.float32)
+    padded = np.pad(pixels, [*[(plan.padding,) * 2] * 2, (0, 0)], "edge")
+    return shrunk(padded, sheet.grid.cell)
 
 
 class _MotionPasses:
@@ -97,9 +111,11 @@ def _motion(loaded: LoadedEffect, size: tuple[int, int]) -> Iterator[Pixels]:
         yield passes.drawn["fx_motion"].read()[::-1, :, :2]
 
 
-def _drawn(loaded: LoadedEffect, program: Program, size: Size) -> Iterator[Pixels]:
+def _drawn(
+    loaded: LoadedEffect, program: Program, size: Size, cells: Sequence[Uniforms]
+) -> Iterator[Pixels]:
     through = loaded.backend.render_pass(program, size)
-    for cell in loaded.plan.cells:
+    for cell in cells:
         loaded.draw(through, cell)
         yield through.read()[::-1, :, :2]
 
@@ -109,12 +125,18 @@ def _distortion(loaded: LoadedEffect, size: Size) -> Iterator[Pixels]:
         loaded.plan,
         loaded.program.with_sources("fx_distortion", "passes/maps#distortion"),
     )
-    fades = plan.is_sprite and warps_past_cell(plan.effect, plan.options, plan.cells)
-    return _drawn(loaded, program.with_constants(u_fades_at_edge=fades), size)
+    cells = plan.cells if plan.zoom == 1 else [zoomed(cell, 1 / plan.zoom) for cell in plan.cells]
+    fades = plan.is_sprite and warps_past_cell(plan.effect, plan.options, cells)
+    return _drawn(loaded, program.with_constants(u_fades_at_edge=fades), size, cells)
 
 
 def _layers(loaded: LoadedEffect, size: Size) -> Iterator[Pixels]:
-    return _drawn(loaded, loaded.program.with_sources("fx_layers", "passes/maps#layers"), size)
+    return _drawn(
+        loaded,
+        loaded.program.with_sources("fx_layers", "passes/maps#layers"),
+        size,
+        loaded.plan.cells,
+    )
 
 
 _MAKERS = {

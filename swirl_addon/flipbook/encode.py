@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ..compiler.operations import Floats
 from ..model.parameters import Values
 from ..render.backend import Texels
 from .maps import Map
@@ -22,12 +21,13 @@ _ATTRIBUTES: dict[str, Values] = {
     ".exr": {"compression": "zip"},
     ".webp": {"compression": "webp:88"},
 }
+_SMALLEST_PNG: Values = {"compression": "zip:9", "png:filter": 0xF8}  # the best filter for each row
 AddRows = Callable[[Texels], None]
 
 
 @contextmanager
 def image_file(
-    path: Path, size: tuple[int, int], channels: int, dtype: DTypeLike
+    path: Path, size: tuple[int, int], channels: int, dtype: DTypeLike, smallest: bool = False
 ) -> Iterator[AddRows]:
     """Gives a function that takes the next rows from the top, and writes them exactly as given."""
     import OpenImageIO as oiio
@@ -35,7 +35,8 @@ def image_file(
     spec = oiio.ImageSpec(*size, channels, np.dtype(dtype).name.replace("float16", "half"))
     # Otherwise the writer divides color by alpha.
     spec.attribute("oiio:UnassociatedAlpha", 1)
-    for name, value in _ATTRIBUTES[path.suffix].items():
+    chosen = _SMALLEST_PNG if smallest and path.suffix == ".png" else _ATTRIBUTES[path.suffix]
+    for name, value in chosen.items():
         spec.attribute(name, value)
     writer, done = oiio.ImageOutput.create(path.suffix[1:]), 0
 
@@ -65,15 +66,6 @@ def _check_room(path: Path) -> None:
         length = file.tell()
         file.write(b"\0")
         file.truncate(length)
-
-
-def to_srgb(linear: Floats) -> Floats:
-    curve = 1.055 * np.maximum(linear, 0.003) ** (1 / 2.4) - 0.055
-    return np.where(linear < 0.0031308, 12.92 * linear, curve)
-
-
-def from_srgb(encoded: Floats) -> Floats:
-    return np.where(encoded < 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
 
 
 def read_image(path: Path) -> Texels:
@@ -110,13 +102,13 @@ def write_sheet(
     per_band = 0.5 * grid.frames / grid.rows / -(-height // band)
     bands: deque[Texels] = deque()
     rows = np.empty((min(grid.rows, 2), height, grid.size[0], sheet.channels), sheet.dtype)
-    with image_file(path, grid.size, sheet.channels, sheet.dtype) as add:
+    with image_file(path, grid.size, sheet.channels, sheet.dtype, sheet.smallest) as add:
         for index, cell in enumerate(cells):
             column, row = index % grid.columns, rows[index // grid.columns % 2]
-            row[:, column * width : (column + 1) * width] = cell
+            row[:, column * width : (column + 1) * width] = cell[..., : sheet.channels]
             yield 0.5
             if is_last := index + 1 == grid.frames:
-                row[:, (column + 1) * width :] = blank
+                row[:, (column + 1) * width :] = blank[: sheet.channels]
             due = -(-len(bands) // (grid.columns - column))
             if is_last or column + 1 == grid.columns:
                 bands.extend(row[top : top + band] for top in range(0, height, band))

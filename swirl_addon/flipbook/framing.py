@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from ..compiler.placement import boxes, measure
 from ..model.effect import Effect, Numbers, Options, Uniforms
 from ..model.parameters import Values
 from ..model.sparks import has_sparks
+from ..model.textures import Pixels
 from ..render.backend import Size
 from .sparks import Sparks, samplers_of
 
+_FAINTEST = 0.002  # linear light or alpha
 _EVERYWHERE = 1e8
 _MOST_ROOM = 2.0  # for sparks, in cells that hold the effect alone
 _OPEN_WARP = 2.5  # the cell of a warp that has no end, in radii of its light
@@ -53,6 +57,20 @@ def fit(
     if margin:
         fitted["center"] = (0.5, 0.5)
     return fitted
+
+
+def lit_share(frames: Sequence[Pixels]) -> float:
+    """How much of the cell's width, about its middle, holds all that shows."""
+    shown = np.max(frames, axis=(0, 3)) > _FAINTEST
+    places = (np.flatnonzero(shown.any(axis=1 - axis)) for axis in (0, 1))
+    spans = (np.abs(2 * at + 1 - side) + 3 for at, side in zip(places, shown.shape, strict=True))
+    shares = (span.max(initial=0) / side for span, side in zip(spans, shown.shape, strict=True))
+    return min(float(max(shares)), 1.0) or 1.0
+
+
+def zoomed(cell: Uniforms, zoom: float) -> Uniforms:
+    key = "view_scale" if "view_scale" in cell else "reach"
+    return {**cell, key: (cell[key][0] * (zoom if key == "view_scale" else 1 / zoom),)}
 
 
 def warps_past_cell(effect: Effect, options: Options, cells: Sequence[Uniforms]) -> bool:

@@ -12,6 +12,7 @@ from ..render.backend import Texels
 from .settings import MAX_SIDE, Depth, Format, Settings
 
 LAYER_MOTION = "layer_motion"  # the map that goes with the layers
+STRIP = "gradient_strip"  # the colors that go with the gray sheet
 VECTOR_MAPS = (MapType.MOTION, MapType.DISTORTION, LAYER_MOTION)
 _DTYPES = {Depth.BYTE: np.uint8, Depth.WORD: np.uint16, Depth.HALF: np.float16}
 PORTABLE_SIDE = 4096
@@ -72,6 +73,8 @@ class Map:
     grid: Grid
     depth: Depth
     extension: Format
+    is_opaque: bool = False
+    smallest: bool = False
 
     def file(self, stem: str) -> str:
         suffix = "" if self.name == MapType.COLOR else f"_{self.name}"
@@ -84,7 +87,9 @@ class Map:
     @property
     def channels(self) -> int:
         """A data map of two channels leaves blue at 0, and has no alpha."""
-        return 4 if self.name in (MapType.COLOR, LAYER_MOTION) else 3
+        if self.name == MapType.GRADIENT:
+            return 1
+        return 4 if self.name in (MapType.COLOR, LAYER_MOTION, STRIP) and not self.is_opaque else 3
 
     @property
     def white(self) -> int:
@@ -99,7 +104,8 @@ class Map:
     @property
     def video_bytes(self) -> int:
         """Uncompressed and without mips. A GPU pads three channels to four."""
-        return self.grid.size[0] * self.grid.size[1] * 4 * int(np.dtype(self.dtype).itemsize)
+        channels = 1 if self.channels == 1 else 4
+        return math.prod(self.grid.size) * channels * int(np.dtype(self.dtype).itemsize)
 
     def strength_for(self, longest: float) -> float:
         """The least that holds a vector's largest component unclipped, and never 0."""
@@ -131,7 +137,10 @@ def _enlarged(numbers: Texels, axis: int, length: int) -> Texels:
 
 def maps_for(settings: Settings) -> dict[str, Map]:
     """From settings whose defaults are resolved."""
-    grid, depth = lay_out(settings.frames, settings.size, settings.columns), settings.data_depth
+    grid, depth = (
+        lay_out(settings.frames * settings.directions, settings.size, settings.columns),
+        settings.data_depth,
+    )
     color = Map(MapType.COLOR, grid, Depth.HALF if settings.is_hdr else Depth.BYTE, settings.format)
     found: dict[str, Map] = {MapType.COLOR: color}
     bytes_as = Format.TGA if settings.format is Format.TGA else Format.PNG
@@ -142,4 +151,7 @@ def maps_for(settings: Settings) -> dict[str, Map]:
     for name, scale in scales.items():
         width, height = (max(round(side * scale), min(side, 8)) for side in grid.cell)
         found[name] = Map(name, replace(grid, cell=(width, height)), depth, extension)
-    return found
+    if MapType.GRADIENT in found:  # it stands for the color, so it is as sharp
+        found[MapType.GRADIENT] = Map(MapType.GRADIENT, grid, Depth.BYTE, bytes_as)
+        found[STRIP] = Map(STRIP, Grid(1, 1, (256, 1)), Depth.BYTE, bytes_as)
+    return {name: replace(sheet, smallest=settings.smallest) for name, sheet in found.items()}

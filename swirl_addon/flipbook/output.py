@@ -41,6 +41,7 @@ def files_of(directory: Path, stem: str) -> set[str]:
         found = {name for name in maps if Path(name).name == name and name.startswith(stem)}
         frames = range(min(swirl["frames"], 10_000) * settings["sequence"])
         found |= {frame_file(stem, index, safe_stem(settings["format"])) for index in frames}
+        found |= {f"{stem}_preview.gif"} if settings.get("palette") else set()
         return found | {f"{stem}.json", *[f"{stem}_preview.webp"] * settings["preview"]}
     return set()
 

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from ..model.effect import MapType
+from ..model.srgb import from_srgb, to_srgb
 from ..render.backend import Texels, to_bytes
-from .encode import to_srgb, write_image
+from .encode import write_image
 from .plan import Plan
 from .settings import Alpha, BlendSpace
 
@@ -40,8 +41,8 @@ class AnimatedPreview:
         rgb, alpha = texels[..., :3], texels[..., 3:] * (settings.alpha is not Alpha.ADDITIVE)
         blends_encoded = settings.blend_space is BlendSpace.SRGB and not settings.is_hdr
         if not blends_encoded and not settings.is_hdr:
-            rgb = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
-        behind = to_srgb(np.float32(_BACKGROUND)) if blends_encoded else _BACKGROUND
+            rgb = from_srgb(rgb)
+        behind = to_srgb(_BACKGROUND) if blends_encoded else _BACKGROUND
         shown = (rgb * alpha if settings.alpha is Alpha.STRAIGHT else rgb) + behind * (1 - alpha)
         shown = np.clip(shown, 0, 1)
         return to_bytes(shown if blends_encoded else to_srgb(shown))
@@ -49,7 +50,9 @@ class AnimatedPreview:
     def write(self) -> None:
         plan = self._plan
         # The loop of three clips plays twice, to show its seam.
-        plays = [c for c in plan.clips for _ in range(1 + (c.loop and len(plan.clips) > 1))]
+        plays = [
+            c for c in plan.directed_clips for _ in range(1 + (c.loop and len(plan.clips) > 1))
+        ]
         order = [i for c in plays for i in range(c.first, c.first + c.frames) if i in self._stills]
         times = np.round(np.arange(len(order) + 1) * self._every * 1000 / plan.fps)
         times[-1] += 0 if plan.loop else _PAUSE

@@ -13,6 +13,7 @@ from ..model.preset_format import Tonemap
 from ..model.sparks import has_sparks
 from ..model.textures import Pixels
 from ..render.backend import Texels
+from .budget import video_bytes
 from .maps import Grid, Map, maps_for
 from .plan import Plan, padding_for
 from .settings import Alpha, Engine, Settings, resolve_defaults
@@ -24,6 +25,7 @@ _FRAMES_PROBED = 8
 # The light at which each tone map reaches the last of 8 bits.
 _WHITE = {Tonemap.NONE: 1.01, Tonemap.SOFT: 80.0, Tonemap.ACES: 12.0}
 _POPS = 2.0
+_GRADIENT_FITS = 30.0
 _TOO_MUCH_CLIPPED = 0.02
 
 
@@ -34,6 +36,7 @@ class Inspector:
         self._plan = plan
         self._thumbnails: list[Texels] = []
         self._lit = self._clipped = 0
+        self.figures: dict[str, float] = {}  # that others have measured
 
     def see(self, cell: Texels) -> None:
         stride = max(max(cell.shape[:2]) // _THUMBNAIL_SIDE, 1)
@@ -71,6 +74,7 @@ class Inspector:
             for key in (rate.key for rate in plan.effect.rates)
         }
         return {
+            **self.figures,
             "loop_seam": self._seam(),
             "clipped_highlights": round(self._clipped / max(self._lit, 1), 4),
             "spin_per_frame": round(repeats_per_frame(plan.effect, plan.values, steps), 4),
@@ -101,7 +105,11 @@ def warnings(report: Values) -> list[str]:
     if (report["loop_seam"] or 0) > _POPS:
         found.append(
             f"The loop pops: its seam is {report['loop_seam']:.1f} times a usual step. "
-            "End its keys where they began, or bake it to play once"
+            "End its keys where they began, blend it shut, or bake it to play once"
+        )
+    if report.get("gradient_fit", math.inf) < _GRADIENT_FITS:
+        found.append(
+            "The gray sheet looks different, as color does not follow brightness: color it by heat"
         )
     if report["clipped_highlights"] > _TOO_MUCH_CLIPPED:
         found.append(
@@ -128,9 +136,7 @@ def estimate(settings: Settings, effect: Effect, values: Values, has_image: bool
     steps = {rate.key: values[rate.key] * seconds / frames * (frames > 1) for rate in effect.rates}
     found = sheet_warnings(settings, maps, settings.bloom or 0, has_sparks(values))
     found += aliasing_warnings(repeats_per_frame(effect, values, steps))
-    return Estimate(
-        maps[MapType.COLOR].grid, sum(sheet.video_bytes for sheet in maps.values()), found
-    )
+    return Estimate(maps[MapType.COLOR].grid, video_bytes(settings, maps), found)
 
 
 def sheet_warnings(
@@ -140,6 +146,8 @@ def sheet_warnings(
     found = grid.warnings()
     if Engine.UNREAL in settings.engine and any(side & (side - 1) for side in grid.size):
         found.append("Unreal streams and mips only a sheet whose sides are powers of two")
+    elif settings.compress and any(side & (side - 1) for side in grid.size):
+        found.append("Unity and older phones compress mips only if the sheet is a power of two")
     if Engine.GODOT in settings.engine and max(grid.columns, grid.rows) > _GODOT_PARTICLE_CELLS:
         found.append(f"Godot's particles play at most {_GODOT_PARTICLE_CELLS} columns and rows")
     if MapType.LAYERS in maps and with_sparks:

@@ -2,8 +2,9 @@
 
 import json
 import time
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,10 +15,11 @@ from ..model.effect import MapType, Target
 from ..model.parameters import Value
 from ..model.sparks import has_sparks
 from ..render.backend import Backend, Texels
-from . import data_cells, report, sidecar
+from . import data_cells, pixel_art, report, sidecar
 from .cells import CellRenderer, LoadedEffect
-from .encode import write_sheet
-from .maps import VECTOR_MAPS, Grid, Map
+from .encode import write_image, write_sheet
+from .gradient import Strip
+from .maps import STRIP, VECTOR_MAPS, Grid, Map
 from .output import Guard, Output, frame_file, writing_to
 from .plan import Plan
 from .preview import AnimatedPreview
@@ -29,23 +31,49 @@ class _Sheets:
     """Writes a bake's images. Each generator yields how many more cells' worth is done."""
 
     def __init__(self, loaded: LoadedEffect, output: Output) -> None:
-        self._loaded, self._plan, self._output = loaded, loaded.plan, output
-        self.paths = {n: output.path(m.file(self._plan.name)) for n, m in self._plan.maps.items()}
+        self._loaded, self.plan, self._output = loaded, loaded.plan, output
+        self.paths = {n: output.path(m.file(self.plan.name)) for n, m in self.plan.maps.items()}
         self.strengths: dict[str, float] = {}
-        self.inspector = report.Inspector(self._plan)
+        self.inspector = report.Inspector(self.plan)
 
     def write(self) -> Generator[float, None, None]:
-        for name, sheet in self._plan.maps.items():
+        if self.plan.settings.palette_size and not self.plan.settings.palette:
+            yield from self._find_palette()
+        for name, sheet in self.plan.maps.items():
             if name == MapType.COLOR:
                 yield from self._color(sheet)
+            elif name == MapType.GRADIENT:
+                yield from self._gradient(sheet)
+            elif name == STRIP:
+                continue
             elif name in VECTOR_MAPS:
                 yield from self._vectors(sheet)
             else:
                 cells = data_cells.cells_of(sheet, self._loaded)
                 yield from write_sheet(self.paths[name], sheet, map(sheet.stored, cells))
 
+    def _find_palette(self) -> Iterator[float]:
+        samples, settings = [], self.plan.settings
+        for cell in CellRenderer(self._loaded).cells():
+            samples.append(pixel_art.samples_of(cell, self.plan.grid.frames))
+            yield 0.0
+        palette = pixel_art.palette_for(np.vstack(samples), settings.palette_size)
+        self.plan = replace(
+            self.plan, settings=replace(settings, palette=pixel_art.as_text(palette))
+        )
+
+    def _gradient(self, sheet: Map) -> Iterator[float]:
+        strip, loaded = Strip(), self._loaded
+        cells = CellRenderer(LoadedEffect(self.plan.plain(), loaded.backend, loaded.frames)).cells()
+        yield from write_sheet(self.paths[sheet.name], sheet, map(strip.gray_of, cells))
+        write_image(self.paths[STRIP], strip.colors())
+        self.inspector.figures["gradient_fit"] = strip.fit()
+        yield float(sheet.grid.frames)
+
     def _color(self, sheet: Map) -> Iterator[float]:
-        plan, render = self._plan, CellRenderer(self._loaded)
+        plan, render = self.plan, CellRenderer(self._loaded)
+        palette = pixel_art.listed(plan.settings.palette) if plan.settings.palette else None
+        quantized = None if palette is None else pixel_art.Quantizer(palette, plan.settings.dither)
         animation = None
         if plan.settings.preview:
             animation = AnimatedPreview(plan, self._output.path(f"{plan.name}_preview.webp"))
@@ -57,7 +85,8 @@ class _Sheets:
                 self.inspector.see_emission(render.emission())
 
         def cells() -> Iterator[Texels]:
-            for index, cell in enumerate(render.cells(probe)):
+            drawn = render.cells(probe)
+            for index, cell in enumerate(map(quantized, drawn) if quantized else drawn):
                 self.inspector.see(cell)
                 if animation:
                     animation.add(index, cell)
@@ -75,6 +104,9 @@ class _Sheets:
                 yield from (0.0 for _ in write_sheet(path, still, [cell]))
         if animation:
             animation.write()
+        if quantized:
+            file = self._output.path(f"{plan.name}_preview.gif")
+            yield from (0.0 for _ in quantized.write_gif(file, plan.fps))
 
     def _vectors(self, sheet: Map) -> Iterator[float]:
         """All are drawn before any is stored, since the longest sets the scale."""
@@ -108,17 +140,20 @@ def bake_steps(
     plan: Plan, guard: Guard, backend_for: Callable[[Device], Backend], export: Exporter
 ) -> Steps:
     started, settings, directory = time.perf_counter(), plan.settings, guard.directory
-    with writing_to(guard) as output:
+    with writing_to(guard) as output, ExitStack() as stage:
         yield 0.0
         backend = backend_for(settings.backend)
         if backend.name == Device.CPU and Target.NUMPY not in plan.effect.targets:
             raise SwirlError(f"{plan.effect.label} bakes only on a GPU")
-        sheets, done = _Sheets(LoadedEffect(plan, backend), output), 0.0
+        frames = stage.enter_context(plan.source.stage(backend)) if plan.source.stage else None
+        sheets, done = _Sheets(LoadedEffect(plan, backend, frames), output), 0.0
         total = plan.grid.frames * (len(plan.maps) + 0.1 * len(settings.engine))
         with closing(sheets.write()) as steps:
             for more in steps:
                 done += more
                 yield min(done / total, 1.0)
+        stage.close()
+        plan = sheets.plan
         found, seconds = sheets.inspector.report(), time.perf_counter() - started
         description = sidecar.describe(plan, backend.name, seconds, sheets.strengths, found)
         baked = Baked(plan, description, sheets.paths, directory)
@@ -136,7 +171,17 @@ def bake_steps(
         warnings.append("Live shaders hold the first frame of a movie; the sheet plays it")
     if (backend.name, settings.backend) == (Device.CPU, Device.AUTO):
         warnings.append("No GPU driver was found, so numpy did the bake")
-    if settings.engine and Target.LIVE not in plan.effect.targets:
+    if settings.engine and Target.LIVE not in plan.effect.targets and not plan.source.stage:
         warnings.append(f"{plan.effect.label} has no live shader, so engines get only the sheet")
     sheet = directory / plan.maps[MapType.COLOR].file(plan.name)
     return BakeResult(sheet, output.files, description, warnings)
+
+
+def export_live(plan: Plan, directory: Path, export: Exporter) -> list[Path]:
+    """The engines' folders with no sheet. A bake of that name keeps its own files."""
+    guard = Guard(directory, plan.name, plan.source.files)
+    guard.earlier = set()
+    with writing_to(guard) as output:
+        for engine in plan.settings.engine:
+            deque(export(engine, Baked(plan, {}, {}, directory), output), maxlen=0)
+    return output.files

@@ -1,5 +1,6 @@
 """What a bake can be asked for. The command line, the operator and the panel are made from this."""
 
+import math
 import re
 from dataclasses import dataclass, field, fields, replace
 
@@ -24,6 +25,7 @@ class Format(Menu):
     PNG = "png", "PNG", "8 bits, sRGB"
     TGA = "tga", "TGA", "8 bits, sRGB"
     EXR = "exr", "EXR", "Half floats, linear, never tone-mapped"
+    WEBP = "webp", "WebP", "8 bits, sRGB, lossy: a fraction of the download"
 
 
 class Alpha(Menu):
@@ -59,14 +61,32 @@ class Engine(Menu):
     WEB = "web", "Web", "An atlas for PixiJS and Phaser, a three.js module and a demo page"
 
 
+class View(Menu):
+    AUTO = "auto", "Automatic", "Square on to the effect, or else from the front"
+    FRONT = "front", "Front", "Along +Y"
+    TOP = "top", "Top", "From above"
+    ISOMETRIC = "isometric", "Isometric", "From a corner, with floor tiles twice as wide as high"
+    CAMERA = "camera", "Camera", "As the scene's camera sees it"
+
+
+class Offer(Menu):
+    """What an engine's folder holds. If none of a kind is chosen, all are."""
+
+    SPRITE = "sprite", "Sprite", "The engine's own sprite or atlas"
+    PLAYER = "player", "Player", "Shaders that play the maps"
+    LIVE = "live", "Live", "The effect itself as a shader"
+    FLAT = "2d", "2D", "Godot's 2D scenes"
+    SPATIAL = "3d", "3D", "Godot's 3D scenes"
+
+
 # What each quality sets.
 QUALITIES: dict[Choice, Values] = {
-    Choice("phone", "Phone", "64 frames of 128 px: a 1024 px sheet"):
-        {"frames": 64, "size": (128, 128), "samples": 8},
+    Choice("phone", "Phone", "64 frames of 128 px: a 1024 px sheet, compressed"):
+        {"frames": 64, "size": (128, 128), "samples": 8, "compress": True},
     Choice("desktop", "Desktop", "64 frames of 256 px: a 2048 px sheet"):
-        {"frames": 64, "size": (256, 256), "samples": 4},
+        {"frames": 64, "size": (256, 256), "samples": 4, "compress": False},
     Choice("hero", "Hero", "64 frames of 512 px: a 4096 px sheet, for what fills the screen"):
-        {"frames": 64, "size": (512, 512), "samples": 8},
+        {"frames": 64, "size": (512, 512), "samples": 8, "compress": False},
 }  # fmt: skip
 MAX_SIDE = 16384
 MAX_FRAMES = 4096
@@ -96,6 +116,7 @@ class Settings:
     name: str | None = None
     size: Size = (256, 256)
     loop: bool | None = None
+    palette: str | None = None  # a file, or hex colors with commas between
     frames: int = _option("Frames", "Number of cells in the sheet", 64, (1, MAX_FRAMES), (1, 256))
     columns: int | None = _option("Columns", "Cells across; by default the squarest grid",
                                   8, (1, MAX_FRAMES), automatic=True)
@@ -129,7 +150,34 @@ class Settings:
     engine: tuple[Engine, ...] = _option("Engines", "Write a ready folder for each",
                                          Engine.GODOT, is_list=True)
     backend: Device = _option("Device", "What draws the frames", Device.AUTO)
+    scenes: tuple[Offer, ...] = _option("Scenes", "What each engine gets; by default, all",
+                                        Offer.SPRITE, is_list=True)
+    view: View = _option("View", "Where a collection or a selection is seen from", View.AUTO)
+    directions: int = _option("Directions", "Views evenly round it, one after another in the sheet",
+                              1, (1, 16))
+    blend_loop: bool = _option("Blend Shut", "Fade a rendered loop's end into its start", False)
+    repeat: bool = _option("Round Speeds", "Repeat the pattern itself, with no dissolve", False)
+    shutter: float = _option("Shutter", "Motion blur, in frames of the flipbook", 0.0, (0.0, 1.0),
+                             (0.0, 1.0), Unit.FACTOR)
+    tight: bool = _option("Tight", "Frame the cell to what is lit", False)
+    power_of_two: bool = _option("Power of Two", "Round the frames and the size to that", False)
+    drop_alpha: bool = _option("Drop Empty Alpha", "Write RGB if it covers nothing, or all", False)
+    smallest: bool = _option("Smallest PNG", "Take longer to write a smaller file", False)
+    compress: bool = _option("Compress", "Have the engine compress the color sheet", False)
+    budget: float = _option("Budget", "Megabytes of video memory to pick frames, size and maps for",
+                            0.0, (0.0, 4096.0), (0.0, 16.0))
+    palette_size: int = _option("Colors", "Pixel art with so many colors; 0 is off", 0, (0, 255))
+    dither: float = _option("Dither", "Of pixel art, in a pattern that stands still", 0.5,
+                            (0.0, 1.0), (0.0, 1.0), Unit.FACTOR)
     # fmt: on
+
+    @property
+    def is_pixel_art(self) -> bool:
+        return bool(self.palette_size or self.palette)
+
+    def offers(self, offer: Offer) -> bool:
+        kind = set(list(Offer)[:3] if offer in list(Offer)[:3] else list(Offer)[3:])
+        return offer in self.scenes or kind.isdisjoint(self.scenes)
 
     @property
     def is_hdr(self) -> bool:
@@ -153,7 +201,7 @@ ROWS, LISTS = (
 def _checked(key: str, value: Value) -> Value:
     if key == "size":
         return cell_size(value)
-    if key == "name":
+    if key in ("name", "palette"):
         return str(value)
     if key in LISTS:  # from "a,b" or a collection, in the order of the choices
         items = value if isinstance(value, list | tuple | set | frozenset) else [value]
@@ -179,7 +227,11 @@ def cell_size(value: Value) -> Size:
 def resolve_defaults(settings: Settings, effect: Effect, has_image: bool) -> Settings:
     """With what follows from the effect and the engines. `has_image` if the user gave it one."""
     for_web = Engine.WEB in settings.engine
-    if for_web and settings.format is not Format.PNG:
+    if settings.format is Format.WEBP and {Engine.UNITY, Engine.UNREAL} & {*settings.engine}:
+        raise SwirlError("Unity and Unreal cannot load WebP: bake PNG for them")
+    if settings.is_pixel_art and settings.format not in (Format.PNG, Format.TGA):
+        raise SwirlError(f"{settings.format.upper()} keeps no palette: bake pixel art as PNG")
+    if for_web and settings.format not in (Format.PNG, Format.WEBP):
         raise SwirlError(f"Browsers cannot load {settings.format.upper()}: bake PNG for the web")
     if for_web and settings.data_depth is Depth.HALF:
         raise SwirlError("Browsers cannot load EXR: bake 8-bit data maps for the web")
@@ -198,7 +250,21 @@ def resolve_defaults(settings: Settings, effect: Effect, has_image: bool) -> Set
         "backdrop": Backdrop.IMAGE if takes_image and not stands_alone else Backdrop.NONE,
     }
     chosen = {key: value for key, value in automatic.items() if getattr(settings, key) == "auto"}
-    return replace(settings, maps=maps, **chosen)
+    if settings.is_pixel_art:
+        chosen |= {"alpha": Alpha.STRAIGHT, "blend_space": BlendSpace.SRGB, "compress": False}
+    settings = replace(settings, maps=maps, **chosen)
+    return _as_power_of_two(settings) if settings.power_of_two else settings
+
+
+def _as_power_of_two(settings: Settings) -> Settings:
+    def nearest(number: float) -> int:
+        return 1 << round(math.log2(number))
+
+    if nearest(settings.directions) != settings.directions:
+        raise SwirlError(f"{settings.directions} directions cannot fill a power of two")
+    frames, (width, height) = nearest(settings.frames), map(nearest, settings.size)
+    columns = nearest(settings.columns or 1.01 * math.sqrt(frames * settings.directions))
+    return replace(settings, frames=frames, size=(width, height), columns=columns)
 
 
 def _maps(settings: Settings, effect: Effect, has_image: bool) -> tuple[MapType, ...]:

@@ -1,14 +1,19 @@
 """The JSON beside a sheet: a TexturePacker hash, with all else under `meta.swirl`."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import asdict
+from pathlib import Path
 
+from ..errors import SwirlError
 from ..model.effect import MapType
 from ..model.parameters import Value, Values
-from .maps import Map
+from .maps import STRIP, Map
 from .plan import Plan
 from .result import SIDECAR_FORMAT
 from .settings import Depth
+from .text_files import json_of, text_of
 
 
 def frame_names(plan: Plan) -> list[str]:
@@ -25,7 +30,9 @@ def _map(plan: Plan, sheet: Map, strength: float | None) -> dict[str, Value]:
     }
     if strength is not None:
         return described | {"encoding": "vectors", "zero": sheet.zero, "strength": strength}
-    return described if sheet.name == MapType.COLOR else described | {"encoding": sheet.name}
+    return (
+        described if sheet.name in (MapType.COLOR, STRIP) else described | {"encoding": sheet.name}
+    )
 
 
 def _frames(plan: Plan) -> dict[str, Value]:
@@ -52,7 +59,7 @@ def describe(
     settings = asdict(plan.settings) | {key: getattr(plan, key) for key in resolved}
     return {
         "frames": _frames(plan),
-        "animations": {clip.name: names[clip.first :][: clip.frames] for clip in plan.clips},
+        "animations": {c.name: names[c.first :][: c.frames] for c in plan.directed_clips},
         "meta": {
             "app": "Swirl FX",
             "image": plan.maps[MapType.COLOR].file(plan.name),
@@ -66,7 +73,7 @@ def describe(
                 "frames": grid.frames,
                 "fps": plan.fps,
                 "loop": plan.loop,
-                "clips": [clip._asdict() for clip in plan.clips],
+                "clips": [clip._asdict() for clip in plan.directed_clips],
                 "alpha": plan.settings.alpha,
                 "blend_space": plan.settings.blend_space,
                 "padding": plan.padding,
@@ -82,3 +89,37 @@ def describe(
             },
         },
     }
+
+
+def is_sidecar(file: Path) -> bool:
+    """As against a preset."""
+    with suppress(SwirlError):
+        return bool(re.search(r'"meta"\s*:', text_of(file)))
+    return False
+
+
+def read(file: Path) -> dict[str, Value]:
+    """What it has under `meta.swirl`."""
+    data = json_of(file, text_of(file))
+    kinds = {"format": int, "effect": str} | dict.fromkeys(
+        ("maps", "source", "values", "settings"), dict
+    )
+    with suppress(LookupError, TypeError):
+        swirl: dict[str, Value] = data["meta"]["swirl"]
+        if swirl["format"] > SIDECAR_FORMAT:
+            raise SwirlError(f"{file} was baked by a newer Swirl FX: update the add-on")
+        if all(isinstance(swirl[key], kind) for key, kind in kinds.items()):
+            return swirl
+    raise SwirlError(f"{file}:1: it is not the JSON beside a Swirl FX sheet")
+
+
+def checked(file: Path, group: str, stored: Values, check: Callable[[Values], object]) -> Values:
+    """`stored`, or an error with the line of the entry that `check` refuses."""
+    for key, value in stored.items():
+        try:
+            check({key: value})
+        except SwirlError as error:
+            text = text_of(file)
+            line = text.count("\n", 0, max(text.find(f'"{key}"', text.rfind(f'"{group}"')), 0)) + 1
+            raise SwirlError(f"{file}:{line}: {error}") from None
+    return stored

@@ -61,6 +61,8 @@ class MapType(Menu):
     MOTION = "motion", "Motion", "Vectors that let an engine blend fewer frames smoothly"
     DISTORTION = "distortion", "Distortion", "The warp, for an engine to apply to its own scene"
     LAYERS = "layers", "Layers", "The unshaded noise, for the smoothest playback"
+    GRADIENT = "gradient", "Gradient", "A gray sheet and a strip of colors, to recolor in the game"
+    NORMAL = "normal", "Normal", "Of what is rendered, for the game to light it"
 
 
 @dataclass(frozen=True, eq=False)

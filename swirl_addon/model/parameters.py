@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import reprlib
 from collections.abc import Mapping
 from contextlib import suppress
@@ -11,7 +12,10 @@ from functools import cached_property
 from numbers import Real
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+
 from ..errors import SwirlError, unknown
+from .srgb import from_srgb
 
 # A number, a tuple of numbers, a switch, a choice's id, or a gradient's stops.
 Value = Any
@@ -159,9 +163,18 @@ def check(param: Param, value: Value) -> Value:
         return _stops(param, value)
     if param.width == 1:
         return _number(param, value)
+    if param.type is ParamType.COLOR and isinstance(value, str) and (rgb := from_hex(value)):
+        return tuple(from_srgb(np.array(rgb) / 255).tolist())
     if isinstance(value, str) or not hasattr(value, "__len__") or len(value) != param.width:
         raise SwirlError(f"{param.key} must be {param.width} numbers, not {value!r}")
     return tuple(_number(param, part) for part in value)
+
+
+def from_hex(text: str) -> tuple[int, ...] | None:
+    """The bytes of a color such as #ff8800, ff8800 or #f80."""
+    if not (match := re.fullmatch(r"#?([0-9a-f]{6})|#([0-9a-f]{3})", text.strip().lower())):
+        return None
+    return tuple(bytes.fromhex(match[1] or "".join(2 * digit for digit in match[2])))
 
 
 def _stops(param: Param, value: Value) -> Value:
@@ -201,6 +214,8 @@ def parse(param: Param, text: str) -> Value:
         with suppress(ValueError, RecursionError):
             return check(param, json.loads(text))
         return check(param, text)
+    if param.type is ParamType.COLOR and from_hex(word):
+        return check(param, word)
     try:
         numbers = [float(part) for part in word.strip("()[]").split(",")]
     except ValueError:

@@ -82,7 +82,7 @@ def _effect(shader: str, kind: Kind, table: Table, source: Source) -> Effect:
         sources=(*map(shaders.load, ("lib/common", *includes)), source),
         params=tuple(row for row in rows if isinstance(row, Param)),
         textures=tuple(sorted((r for r in rows if isinstance(r, Texture)), key=_main_first)),
-        maps=tuple(map(MapType, ("color", *table.get("maps", ["motion"])))),
+        maps=tuple(map(MapType, ("color", *table.get("maps", ["motion"]), "gradient"))),
         targets=tuple(map(Target, table.get("targets", Target))),
         bounded=table.get("bounded", False),
         size=float(table.get("size", 2)),

@@ -104,6 +104,13 @@ class Timeline:
             self.effect, self.effect.to_uniforms(*self.state(round(frame, 4)))
         )
 
+    def with_values(self, **fixed: Value) -> "Timeline":
+        def state(frame: float) -> State:
+            values, derived = self.state(frame)
+            return {**values, **fixed}, derived
+
+        return replace(self, state=state)
+
     def following(self, ramps: Ramps, keys: Keys, beats: BeatKeys | None = None) -> "Timeline":
         """With these curves, keys of Progress and other keys in place of its own."""
         others, keys = dict(beats or {}), keys or [(self.start, PROGRESS.default)]

@@ -4,27 +4,36 @@ from collections import Counter
 from typing import cast
 
 import bpy
-from bpy.props import BoolProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, SpaceView3D
 
 from .. import api
-from ..api.baking import prepare_bake
+from ..api.baking import Prepared, prepare_bake
 from ..errors import SwirlError
 from ..flipbook.output import safe_stem
 from ..flipbook.result import BakeResult, Steps
-from ..flipbook.settings import LISTS, ROWS
-from ..model.parameters import Value
+from ..flipbook.settings import LISTS, ROWS, Settings
+from ..model.effect import Effect
+from ..model.parameters import Value, Values
 from ..scene.sets import flipbook_plane
-from ..scene.state import image_files
-from ..scene.state.bake_settings import SAVED, list_property, row_property, saved_options
+from ..scene.state import image_files, images
+from ..scene.state.bake_settings import (
+    SAVED,
+    SUBJECTS,
+    is_staged,
+    list_property,
+    row_property,
+    saved_options,
+    subject_of,
+)
 from ..scene.state.contents import placed_in
 from ..scene.state.owner import (
     Owner,
     all_owners,
-    effect_of,
     is_editable,
     materials_of,
     owner_of,
+    read,
     require_effect,
 )
 from .base import Operator, active_owner
@@ -35,10 +44,15 @@ _FROM_SCRIPTS = {"HIDDEN", "SKIP_SAVE"}
 last_results: dict[int, BakeResult] = {}
 
 
+def settings_holder(context: Context) -> Owner:
+    """The active effect, or any other active object."""
+    return active_owner(context) or context.active_object
+
+
 def _source(owner: Owner, context: Context) -> Owner:
     """What names the files: an object with the effect, or else the effect's material."""
     objects = (context.active_object, *bpy.data.objects)
-    return next((obj for obj in objects if owner_of(obj) == owner), owner)
+    return next((obj for obj in objects if obj and (owner_of(obj) or obj) == owner), owner)
 
 
 def _remember(owner: Owner, directory: str) -> None:
@@ -47,12 +61,12 @@ def _remember(owner: Owner, directory: str) -> None:
         saved.directory = directory
 
 
-def _task(name: str, owner_id: int, steps: Steps) -> Task:
+def _task(name: str, owner_id: int, prepared: Prepared) -> Task:
     def remembered() -> Steps:
-        last_results[owner_id] = result = yield from steps
+        last_results[owner_id] = result = yield from prepared.steps
         return result
 
-    return Task(f"Baking {name}", remembered())
+    return Task(f"Baking {name}", remembered(), prepared.uses_the_scene)
 
 
 def folder_property() -> object:
@@ -82,7 +96,7 @@ class BakeOperator(JobOperator):
 
 
 class SWIRL_OT_bake_flipbook(BakeOperator):
-    """Bake the active effect to a sprite sheet"""
+    """Bake the active effect, the selection or a collection to a sprite sheet"""
 
     bl_idname = "swirl.bake_flipbook"
     bl_label = "Bake Flipbook"
@@ -91,20 +105,21 @@ class SWIRL_OT_bake_flipbook(BakeOperator):
     name: StringProperty(description="Stem of the files", options=_FROM_SCRIPTS)
     size: IntProperty(description="Width and height of a cell", options=_FROM_SCRIPTS)
     height: IntProperty(description="Height of a cell that is not square", options=_FROM_SCRIPTS)
+    palette: StringProperty(description="A palette file, for pixel art", options=_FROM_SCRIPTS)
+    subject: EnumProperty(items=SUBJECTS, options=_FROM_SCRIPTS)
     loop: BoolProperty(description="Loop, or play once", options=_FROM_SCRIPTS)
 
     def lacks_folder(self, context: Context) -> bool:
-        owner = active_owner(context)
-        if not effect_of(owner):
+        if not (owner := settings_holder(context)):
             return False
         # The file browser's context has neither the Properties editor's material nor its pin.
         self._owner_id = owner.session_uid
         return not getattr(owner, SAVED).directory
 
-    def _options(self, owner: Owner) -> dict[str, Value]:
+    def _options(self, owner: Owner, subject: str | None) -> dict[str, Value]:
         """What a script passes wins over what is saved with the effect."""
-        options, given = saved_options(owner), self.properties
-        for key in (*ROWS, *LISTS, "name", "size", "loop"):
+        options, given = saved_options(owner, subject), self.properties
+        for key in (*ROWS, *LISTS, "name", "size", "loop", "palette"):
             if given.is_property_set(key):
                 options[key] = getattr(given, key)
         if given.is_property_set("height"):
@@ -114,11 +129,13 @@ class SWIRL_OT_bake_flipbook(BakeOperator):
 
     def tasks(self, context: Context) -> list[Task]:
         asked = (o for o, _ in all_owners() if o.session_uid == getattr(self, "_owner_id", None))
-        owner = next(asked, None) or active_owner(context)
-        require_effect(owner)
+        if not (owner := next(asked, None) or settings_holder(context)):
+            raise SwirlError("No effect is active, and nothing is selected to bake")
+        subject = self.subject if self.properties.is_property_set("subject") else None
         source = _source(owner, context)
         directory = self.directory or getattr(owner, SAVED).directory
-        steps = api.start_bake(source, directory, **self._options(owner))
+        baked = subject_of(owner, source, list(context.selected_objects), subject)
+        steps = prepare_bake(baked, directory, **self._options(owner, subject))
         if self.options.is_invoke:
             _remember(owner, directory)
         return [_task(source.name, owner.session_uid, steps)]
@@ -158,17 +175,53 @@ class SWIRL_OT_bake_all(BakeOperator):
             source, options = _source(owner, context), saved_options(owner)
             directory = getattr(owner, SAVED).directory or self.directory
             try:
-                files, steps = prepare_bake(source, directory, **options)
+                prepared = prepare_bake(subject_of(owner, source, []), directory, **options)
             except SwirlError as error:
                 raise SwirlError(f"{source.name}: {error}") from None
-            bakes.append(_task(source.name, owner.session_uid, steps))
-            targets.update(str(file.resolve()).casefold() for file in sorted(files))
+            bakes.append(_task(source.name, owner.session_uid, prepared))
+            targets.update(str(file.resolve()).casefold() for file in sorted(prepared.files))
         target, count = targets.most_common(1)[0]
         if count > 1:
             raise SwirlError(f"{count} effects would write {target}: give each a Name of its own")
         for owner in owners if self.options.is_invoke else ():
             _remember(owner, self.directory)
         return bakes
+
+
+def outlook_of(owner: Owner) -> tuple[Settings, Effect, Values, bool]:
+    """Its saved settings, the effect that they bake, its values, and whether it has an image."""
+    from ..scene.staging.plans import staged_effect  # here, to keep enabling the add-on quick
+
+    settings = Settings().updated(saved_options(owner))
+    if is_staged(owner):
+        return settings, staged_effect(), staged_effect().defaults, False
+    effect = require_effect(owner)
+    return settings, effect, read(owner, effect)[0], images.has_own_image(owner, effect)
+
+
+class SWIRL_OT_fit_budget(Operator):
+    """Pick the frames, the size and the maps that fit into so much video memory"""
+
+    bl_idname = "swirl.fit_budget"
+    bl_label = "Fit Budget"
+
+    megabytes: FloatProperty(name="Megabytes", default=1, min=0.001, soft_max=16)
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        return context.window_manager.invoke_props_dialog(self)
+
+    def run(self, context: Context) -> None:
+        from ..flipbook.budget import fitting
+
+        if not (owner := settings_holder(context)):
+            raise SwirlError("No effect is active")
+        settings, effect, _, has_image = outlook_of(owner)
+        largest = [side * 512 // max(settings.size) for side in settings.size]
+        found = fitting(
+            settings.updated({"budget": self.megabytes, "size": largest}), effect, has_image
+        )
+        for key, value in {**found, "maps": set(found["maps"][1:]), "use_columns": False}.items():
+            setattr(getattr(owner, SAVED), key, value)
 
 
 class SWIRL_OT_preview_flipbook(Operator):
@@ -178,8 +231,8 @@ class SWIRL_OT_preview_flipbook(Operator):
     bl_label = "Preview Flipbook"
 
     def run(self, context: Context) -> None:
-        owner = active_owner(context)
-        require_effect(owner)
+        if not (owner := settings_holder(context)):
+            raise SwirlError("No effect is active")
         saved, source = getattr(owner, SAVED), _source(owner, context)
         if result := last_results.get(owner.session_uid):
             sidecar = result.files[-1]

@@ -20,6 +20,7 @@ _SECONDS_PER_REDRAW = 0.2  # a redraw can take longer than a slice
 class Task(NamedTuple):
     label: str
     steps: Generator[float, None, Value]  # yields the fraction done
+    uses_the_scene: bool = False  # so that the user must leave it alone meanwhile
 
 
 class Job:
@@ -28,6 +29,7 @@ class Job:
     def __init__(self, tasks: Sequence[Task]) -> None:
         self._tasks, self._fraction = tasks, 0.0
         self.results: list[Value] = []
+        self.uses_the_scene = any(task.uses_the_scene for task in tasks)
 
     @property
     def is_done(self) -> bool:
@@ -96,7 +98,6 @@ def _show_progress() -> None:
 class JobOperator(bpy.types.Operator):
     bl_options = {"REGISTER"}
     canceled: str  # what to say
-    uses_the_scene = False  # so that the user must leave it alone meanwhile
 
     def tasks(self, context: Context) -> list[Task]:
         raise NotImplementedError
@@ -132,7 +133,7 @@ class JobOperator(bpy.types.Operator):
             return {"CANCELLED"}
         if event.type == "TIMER":
             return self._work(_SLICE_SECONDS)
-        return {"RUNNING_MODAL" if self.uses_the_scene else "PASS_THROUGH"}
+        return {"RUNNING_MODAL" if self._job.uses_the_scene else "PASS_THROUGH"}
 
     def cancel(self, context: Context) -> None:
         """Blender calls this too, when it loads a file or closes the window."""

@@ -14,7 +14,7 @@ class SWIRL_OT_playblast(JobOperator):
 
     bl_idname = "swirl.playblast"
     bl_label = "Playblast with Effects"
-    canceled, uses_the_scene = "Playblast canceled: nothing was written", True
+    canceled = "Playblast canceled: nothing was written"
 
     filepath: StringProperty(
         description="In place of the scene's output path",
@@ -38,7 +38,9 @@ class SWIRL_OT_playblast(JobOperator):
         if window.screen.is_animation_playing:
             bpy.ops.screen.animation_cancel(restore_frame=False)
         compat.expose_bundled_modules()
-        return [Task("Playblast", playblast.steps(window, area, self.filepath))]
+        return [
+            Task("Playblast", playblast.steps(window, area, self.filepath), uses_the_scene=True)
+        ]
 
     def finished(self, results: list[str]) -> None:
         self.report({"INFO"}, f"Playblast saved to {results[0]}")

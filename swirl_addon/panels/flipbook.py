@@ -5,15 +5,25 @@ from collections.abc import Sequence
 from bpy.types import Context, UILayout
 
 from ..errors import SwirlError
-from ..flipbook.settings import LISTS, Engine, Settings
-from ..model.effect import Effect
+from ..flipbook.settings import LISTS, Engine, Offer
 from ..model.parameters import Role
-from ..operators.bake import last_results
+from ..operators.bake import last_results, outlook_of
 from ..operators.modal import running
-from ..scene.state import images
-from ..scene.state.bake_settings import SAVED, SWITCHES, SWIRL_PG_bake, saved_options
-from ..scene.state.owner import Owner, read, require_effect
+from ..scene.state.bake_settings import (
+    SAVED,
+    STAGED_MAPS,
+    SUBJECTS,
+    SWITCHES,
+    SWIRL_PG_bake,
+    is_staged,
+)
+from ..scene.state.owner import Owner, effect_of, require_effect
 from .widgets import notice, section
+
+_PLAIN_SECTIONS = {
+    "Smaller": ("compress", "tight", "power_of_two", "drop_alpha", "smallest"),
+    "Pixel Art": ("palette_size", "palette", "dither"),
+}
 
 
 def _switched(layout: UILayout, saved: SWIRL_PG_bake, switch: str, heading: str) -> None:
@@ -50,22 +60,22 @@ def _buttons(layout: UILayout) -> None:
     row.operator("swirl.preview_flipbook", text="Preview", icon="PLAY")
 
 
-def _outlook(layout: UILayout, owner: Owner, effect: Effect) -> None:
+def _outlook(layout: UILayout, owner: Owner) -> None:
     """What the next bake will be, and how the last one went."""
     from ..flipbook import report  # here, to keep enabling the add-on quick
 
     box = layout.box().column(align=True)
     try:
-        settings = Settings().updated(saved_options(owner))
-        has_image = images.has_own_image(owner, effect)
-        ahead = report.estimate(settings, effect, read(owner, effect)[0], has_image)
+        ahead = report.estimate(*outlook_of(owner))
     except SwirlError as error:
         box.alert = True
         notice(box, str(error), "CANCEL")
         return
     (width, height), grid = ahead.grid.size, ahead.grid
     box.label(text=f"{width} × {height} px, {grid.columns} × {grid.rows} cells", icon="IMAGE_DATA")
-    box.label(text=f"{ahead.video_bytes / 2**20:.4g} MB of video memory", icon="MEMORY")
+    memory = box.row()
+    memory.label(text=f"{ahead.video_bytes / 1e6:.3g} MB on the GPU", icon="MEMORY")
+    memory.operator("swirl.fit_budget", text="", icon="FULLSCREEN_EXIT")
     for warning in ahead.warnings:
         notice(box, warning)
     if result := last_results.get(owner.session_uid):
@@ -77,18 +87,23 @@ def _outlook(layout: UILayout, owner: Owner, effect: Effect) -> None:
 
 
 def draw(layout: UILayout, context: Context, owner: Owner) -> None:
-    saved, effect = getattr(owner, SAVED), require_effect(owner)
+    saved, effect = getattr(owner, SAVED), None if is_staged(owner) else require_effect(owner)
     _buttons(layout)
-    _outlook(layout, owner, effect)
+    subjects = layout.row(align=True)
+    for subject, *_ in SUBJECTS[not effect_of(owner) :]:
+        subjects.prop_enum(saved, "subject", subject)
+    _outlook(layout, owner)
     layout.row().prop(saved, "quality", expand=True)
     layout.use_property_split, layout.use_property_decorate = True, False
     column = layout.column()
     for key in ("directory", "stem", "frames", "size"):
         column.prop(saved, key)
-    if Role.IMAGE in effect.roles:
+    for key in () if effect else ("view", "directions", "blend_loop"):
+        column.prop(saved, key)
+    if effect and Role.IMAGE in effect.roles:
         column.prop(saved, "backdrop")
     _toggles(column, saved, "engine", list(Engine))
-    _toggles(column, saved, "maps", effect.maps[1:])
+    _toggles(column, saved, "maps", effect.maps[1:] if effect else STAGED_MAPS)
     _sections(layout, saved)
 
 
@@ -101,6 +116,8 @@ def _sections(layout: UILayout, saved: SWIRL_PG_bake) -> None:
         playback.prop(saved, "playback")
         _switched(body, saved, "use_duration", "Duration")
         _switched(body, saved, "use_range", "Range")
+        body.prop(saved, "repeat")
+        body.prop(saved, "shutter")
     if body := section(layout, "Post-Processing"):
         body.prop(saved, "exposure")
         tonemap = body.row()
@@ -108,7 +125,11 @@ def _sections(layout: UILayout, saved: SWIRL_PG_bake) -> None:
         tonemap.prop(saved, "tonemap")
         body.prop(saved, "bloom")
         body.prop(saved, "samples")
+    for title, keys in _PLAIN_SECTIONS.items():
+        for key in keys if (body := section(layout, title)) else ():
+            body.prop(saved, key)
     if body := section(layout, "Files"):
+        _toggles(body, saved, "scenes", list(Offer))
         for key in ("format", "alpha", "blend_space", "data_scale", "data_depth"):
             body.prop(saved, key)
         also = body.column(heading="Also")

@@ -4,7 +4,7 @@ import bpy
 from bpy.types import Context, NodeTree, UILayout
 
 from ..model.effect import Effect
-from ..model.parameters import Param, ParamType, Unit, Values
+from ..model.parameters import Param, ParamType, Role, Unit, Values
 from ..model.ramps import PROGRESS, WRAP, Beat, Pair, Shape
 from ..model.textures import Texture
 from ..scene.animation import clock, ramp_keys, ramp_state
@@ -16,7 +16,7 @@ from ..scene.surfaces import custom_outline, exits
 from .widgets import notice, section
 
 _OPEN_AT_FIRST = ("Color", "Motion", "Stages")
-_NEED_A_SCENE = ("anchor", "size_unit", "half_resolution", "use_traced", "transition_mix")
+_NEED_A_SCENE = ("anchor", "size_unit", "half_resolution", "use_traced")
 _SHAPE_ROWS = (
     (Shape.OPEN, Shape.CLOSE),
     (Shape.OPEN_CLOSE, Shape.BIRTH),
@@ -56,7 +56,9 @@ def _draw_section(
             for setting in images.playback_params(texture.key).values() if moves else ():
                 _draw_row(column, owner, setting, values)
     for param in effect.params:
-        needs_scene = param.key in _NEED_A_SCENE and strips.is_on_strip(owner)
+        needs_scene = (param.key in _NEED_A_SCENE or param.role is Role.MIX) and strips.is_on_strip(
+            owner
+        )
         if param.section == title and param.is_shown(values) and not needs_scene:
             line = column.column()
             line.active = param.key not in replaced

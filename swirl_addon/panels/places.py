@@ -6,6 +6,7 @@ from bpy.types import Context, UILayout
 from ..model.effect import Effect, Family
 from ..model.parameters import Role
 from ..operators.add import TAB
+from ..operators.bake import settings_holder
 from ..operators.base import active_owner
 from ..scene.state.owner import Owner, effect_of
 from . import flipbook, library, parameters, problems
@@ -39,11 +40,20 @@ class _Animation(_OfEffect):
         parameters.draw_ramps(self.layout, context, active_owner(context))
 
 
-class _Bake(_OfEffect):
+class _Bake:
     bl_label = "Flipbook"
+    layout: UILayout
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        """Any object can be baked, from the sidebar."""
+        is_plain = (
+            context.area.type == "VIEW_3D" and context.active_object and not active_owner(context)
+        )
+        return bool(is_plain or effect_of(active_owner(context)))
 
     def draw(self, context: Context) -> None:
-        flipbook.draw(self.layout, context, active_owner(context))
+        flipbook.draw(self.layout, context, settings_holder(context))
 
 
 def _draw_shot_buttons(column: UILayout, effect: Effect) -> None:

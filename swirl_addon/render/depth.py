@@ -15,7 +15,7 @@ OUTLINE, ON_OUTLINE = 0.04, -1e4  # a step in nearness, and what marks one
 
 
 def gradual_program(effect: Effect, options: Options) -> Program:
-    program = with_depth(link(effect, options))
+    program = with_depth(link(effect, options)).with_uniforms(depth_pixel=2)
     return program.with_sources("fx_frame", "passes/composite", "passes/frame#gradual")
 
 

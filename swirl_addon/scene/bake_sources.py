@@ -11,7 +11,6 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
-from .. import compat
 from ..compiler.placement import placed
 from ..errors import SwirlError
 from ..flipbook.plan import BakeSource, Plan, make_plan
@@ -29,7 +28,7 @@ from .state import color, image_files, images
 from .state.image_files import Footage
 from .state.images import Shown
 from .state.owner import FINISH_KEY, Owner, materials_of, read, require_effect
-from .state.renders import as_still, leaving_no_result
+from .state.renders import color_of, leaving_no_result, read_passes, to_exr
 from .surfaces import sparks
 
 ImagePath = str | os.PathLike[str] | None
@@ -162,42 +161,15 @@ def _rendered(owner: Owner, scene: Scene, frame: float, size: tuple[int, int]) -
         try:
             for obj in carriers:
                 obj.hide_render = True
-            _set_up(copy, size, f"{folder}/backdrop.exr")
+            to_exr(copy, size)
+            copy.render.filepath = f"{folder}/backdrop.exr"
             bpy.ops.render.render(scene=copy.name, write_still=True)
-            return _read(copy.render.filepath)
+            passes = read_passes(Path(copy.render.filepath))
+            return {"color": color_of(passes), "depth": np.dstack([passes["Depth.Z"]] * 4)}
         finally:
             for obj in carriers:
                 obj.hide_render = False
             bpy.data.scenes.remove(copy)
-
-
-def _set_up(scene: Scene, size: tuple[int, int], path: str) -> None:
-    output = scene.render
-    output.resolution_x, output.resolution_y = (max(side, 4) for side in size)
-    output.resolution_percentage, output.pixel_aspect_x, output.pixel_aspect_y = 100, 1, 1
-    output.use_compositing = output.use_sequencer = output.use_border = False
-    output.use_multiview = output.use_single_layer = False
-    output.filepath = path
-    as_still(output.image_settings, "OPEN_EXR_MULTILAYER", "32")
-    first = next((layer for layer in scene.view_layers if layer.use), scene.view_layers[0])
-    for layer in scene.view_layers:
-        layer.use = layer.use_pass_z = layer.use_pass_combined = layer == first
-
-
-def _read(path: str) -> dict[str, Pixels]:
-    compat.expose_bundled_modules()
-    import OpenImageIO as oiio
-
-    channels = {}
-    for part in range(oiio.ImageBuf(path).nsubimages):
-        image = oiio.ImageBuf(path, part, 0)
-        planes = image.get_pixels(oiio.FLOAT)[::-1].transpose(2, 0, 1)
-        for name, plane in zip(image.spec().channelnames, planes, strict=True):
-            channels[".".join(name.split(".")[-2:])] = plane
-    return {
-        "color": np.stack([channels[f"Combined.{part}"] for part in "RGBA"], axis=-1),
-        "depth": np.stack([channels["Depth.Z"]] * 4, axis=-1),
-    }
 
 
 def _with_images(plan: Plan, given: Mapping[str, Pixels | Footage], files: Sequence[Path]) -> Plan:

@@ -18,7 +18,8 @@ from gpu.types import GPUFrameBuffer
 
 from .. import compat
 from ..errors import SwirlError
-from ..flipbook.encode import from_srgb, read_image, write_image
+from ..flipbook.encode import read_image, write_image
+from ..model.srgb import from_srgb
 from ..model.textures import resized
 from ..render.backend import Size, Texels, to_bytes
 from ..render.gpu_backend import read_color

@@ -81,5 +81,6 @@ def gradual(
     uniforms = {
         "depth_terms": (*(setback * w - z), *w),
         "depth_step": (lines / width, lines / height),
+        "depth_pixel": (1 / width, 1 / height),
     }
     return uniforms, {"depth": as_texture(stored), "nearest": as_texture(around)}

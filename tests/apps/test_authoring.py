@@ -95,7 +95,7 @@ def test_a_click_in_a_curve_widget_changes_the_viewport_and_can_be_undone(desk, 
 
     def state():
         curves = desk.run("""
-            editor = module("scene.animation.ramp_state").editor_of(owner())
+            editor = module("scene.state.widgets").editor_of(owner())
             widgets = [node.mapping for node in editor.nodes]
             shown = owner().evaluated_get(bpy.context.evaluated_depsgraph_get())
             result = [
@@ -135,7 +135,7 @@ def test_a_click_in_a_curve_widget_changes_the_viewport_and_can_be_undone(desk, 
 def test_a_curve_can_be_edited_while_the_timeline_plays(desk):
     desk.run("api.add_ramp(api.add_effect('portal')); bpy.ops.screen.animation_play()")
     desk.run("""
-        editor = module("scene.animation.ramp_state").editor_of(owner())
+        editor = module("scene.state.widgets").editor_of(owner())
         editor.nodes["radius"].mapping.curves[0].points[4].location.y = 2
         editor.update_tag()
         bpy.context.scene.frame_set(60)  # as the player does, before any other handler runs

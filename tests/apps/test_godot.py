@@ -23,8 +23,8 @@ from support.tables import PORTAL_VARIANTS
 from swirl_addon import api
 from swirl_addon.export.godot import gdshader
 from swirl_addon.export.godot.gdshader import Space
-from swirl_addon.flipbook.encode import from_srgb
 from swirl_addon.model.presets import built_in
+from swirl_addon.model.srgb import from_srgb
 
 SPACES = ("2d", "3d")
 WIDE, SQUARE = (320, 256), (128, 128)
@@ -60,6 +60,12 @@ def bake_all(root):
         "gradual": baked(
             "gradual", "glowing_hole", frames=3, **bent | {"values": HOLE | {"use_gradual": True}}
         ),
+        "gray": baked("gray", "spark_ring", size=128, maps="gradient"),
+        "small": baked("small", "portal", budget=1, **sized),
+        "small_true": export(
+            "portal", root / "small_true", frames=32, alpha="premultiplied", **sized | {"size": 192}
+        ),
+        "pixels": baked("pixels", "spark_ring", size=32, palette_size=5),
         "clips": baked("clips", "portal", frames=12, clips=True, duration=1.5),
         "ramp": baked("ramp", "portal", frames=5, ramp="open_close", size=128, padding=0),
         "odd": export(
@@ -130,6 +136,13 @@ def plan_shots(bakes, folders, renderer):
         shoot(("ramp", space), "ramp", f"live_{space}", advance=(0, 0.5), parameters=paused)
         tinted = {"background": 1.0, "parameters": bakes["live_ink_whirl"].paused_at(1)}
         shoot(("multiply", space), "live_ink_whirl", f"live_{space}", **tinted)
+    for scene in ("flipbook_2d", "flipbook_3d"):
+        shoot(("gray", scene), "gray", scene, parameters=held(1))
+    shoot(("gray", "sprite_2d"), "gray", "sprite_2d", frame=1)
+    shoot("gray glowing", "gray", "flipbook_2d", parameters=held(1) | {"intensity": 8.0})
+    shoot("pixels", "pixels", "flipbook_2d", (128, 128), parameters=held(1.5), scale=4.0)
+    for frame in range(0, 16, 3):
+        shoot(("small", frame), "small", "flipbook_2d", parameters=held(frame + 0.5))
     shoot("hidden", "hole", "live_3d", obstacle=True, **live)
     unlit = {
         "parameters": live["parameters"] | {"glow": 0.0},
@@ -170,7 +183,7 @@ def game(tmp_path_factory):
         pictures = project.draw(list(shots.values()), renderer)
         return dict(zip(shots, pictures, strict=True))
 
-    return SimpleNamespace(drawn=drawn, **bakes)
+    return SimpleNamespace(drawn=drawn, project=project, **bakes)
 
 
 @pytest.fixture(params=RENDERERS)
@@ -323,3 +336,25 @@ def test_gradual_depth_bends_a_wall_twice_as_far_away_by_half(drawn):
     moves = (np.abs(whole) > 0.04) & (drawn["depth", "hole", "3d"][..., 2:3] > 0.99)
     assert np.median(half[moves] / whole[moves]) == pytest.approx(0.5, abs=0.05)
     assert psnr(drawn["depth", "gradual", "2d"], drawn["depth", "hole", "2d"]) > 45
+
+
+@pytest.mark.parametrize("scene", ["flipbook_2d", "flipbook_3d", "sprite_2d"])
+def test_a_gray_sheet_is_shaded_to_the_color_bake(game, drawn, scene):
+    assert psnr(drawn["gray", scene], game.gray.over()[1]) > 35
+    assert drawn["gray glowing"].mean() > 1.1 * drawn["gray", "flipbook_2d"].mean()
+
+
+def test_a_loop_fits_into_a_megabyte(game, drawn):
+    frames, imported = range(0, 16, 3), game.project.root / ".godot/imported"
+    [color] = imported.glob("small.png-*.bptc.ctex")
+    motion = game.small.plan.maps["motion"].video_bytes
+    quality = psnr(
+        [drawn["small", frame] for frame in frames],
+        game.small_true.over()[[2 * n + 1 for n in frames]],
+    )
+    print(color.stat().st_size + motion, "bytes,", quality, "dB")
+    assert 768**2 * 1.3 < color.stat().st_size < 1e6 - motion and quality > 33
+
+
+def test_pixel_art_stays_sharp(game, drawn):
+    assert psnr(drawn["pixels"], game.pixels.over()[1].repeat(4, 0).repeat(4, 1)) > 45

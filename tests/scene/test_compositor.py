@@ -132,17 +132,20 @@ def test_world_units_shrink_with_distance_and_convert(scene):
 
 
 @pytest.mark.parametrize("engine", ["CYCLES", pytest.param("EEVEE", marks=pytest.mark.opengl)])
-def test_what_is_nearer_stays_in_front_and_is_not_repeated(scene, engine):
+@pytest.mark.parametrize("gradual", [False, True])
+def test_what_is_nearer_stays_in_front_and_is_not_repeated(scene, engine, gradual):
     shot((144, 96), engine, color=(0, 0, 1))
     scene.cycles.samples, scene.cycles.filter_width, scene.render.filter_size = 8, 1.5, 1.5
     scene.eevee.taa_render_samples = 4
     glowing_plane((1, 0, 0), (0.3, -1, 0), 0.6)
     glowing_plane((0, 1, 0), (-0.7, 2, 0), 0.6)
     plain = render()
-    hole = add_hole(use_depth=True, strength=3.0)
+    hole = add_hole(use_depth=True, use_gradual=gradual, strength=3.0)
     for bent in (render(), bake_linear(hole, size=(144, 96), backdrop="camera")[0]):
         assert np.abs(bent - plain)[..., 0].max() < 0.05
-        assert bent[plain[..., 1] > 0.9, 1].mean() < 0.5 and bent[..., 1].max() > 0.9
+        assert (
+            bent[plain[..., 1] > 0.9, 1].mean() < 0.5 + 0.3 * gradual and bent[..., 1].max() > 0.9
+        )
         assert bent[48, 66, :3].max() < 0.01
         assert bent[..., :3].sum(axis=-1)[abs(formulas.offsets((144, 96))) > 0.11].min() > 0.5
     api.set_values(hole, use_depth=False)

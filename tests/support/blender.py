@@ -20,7 +20,12 @@ _ANY_VERSION = re.compile(
     re.IGNORECASE,
 )
 # EEVEE takes long on a software driver, so each version runs one test of each of its routes.
-_EACH_VERSION = ("exit[EEVEE-here]", "eevee_agrees_with_the_bake", "is_not_repeated", "eevee-0]")
+_EACH_VERSION = (
+    "exit[EEVEE-here]",
+    "eevee_agrees_with_the_bake",
+    "is_not_repeated[True",
+    "eevee-0]",
+)
 
 
 @pytest.fixture(scope="session", autouse=True)

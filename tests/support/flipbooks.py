@@ -38,13 +38,13 @@ def player(make, plan, result, change=lambda name, sheet: sheet):
     textures = {}
     for name in (image.key for image in shader.images):
         sheet = change(name, sheet_of(result, name))[::-1]
-        sheet = np.dstack([sheet, np.ones_like(sheet[..., : 4 - sheet.shape[2]])])
-        if name == "color":
+        sheet = np.dstack([sheet, *[np.ones_like(sheet[..., 0])] * (4 - sheet.shape[2])])
+        if name in ("color", "gradient_strip"):
             sheet[..., :3] = to_linear(sheet[..., :3])
         textures[name] = sheet
     kernel, state = Kernel(shader.program, plan.grid.cell), function_of("state", shader.state)
     given = {"auto_play": (0,), "fps": (0,), "fx_time": (0,), "fx_modulate": (1,) * 4}
-    given |= {"fx_reads_srgb": (0,), "fx_writes_srgb": (0,)}
+    given |= {"fx_reads_srgb": (0,), "fx_writes_srgb": (0,), "intensity": (1,), "channel": (0,)}
 
     def play(frame):
         uniforms = zip(state.outputs, evaluate(state, given | {"frame": (frame,)}), strict=True)

@@ -15,7 +15,7 @@ from support.pixels import read_image
 from support.studio import ROOT
 
 PACKAGE = "bl_ext.user_default.swirl_fx"
-_PATIENCE = 300
+_PATIENCE = 150
 
 
 def build_zip(folder):

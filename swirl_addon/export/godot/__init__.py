@@ -9,22 +9,29 @@ import numpy as np
 
 from ...flipbook.plan import Plan
 from ...flipbook.run import Baked
+from ...flipbook.settings import Offer
 from ...model.effect import MapType
 from .. import players
 from ..folder import Folder, filled
-from ..players import images_of, shaders_of
+from ..players import has_sprite, images_of, shaders_of
+from ..shader import EngineShader
 from ..textures import ImageFile, Usage, convert
 from . import gdshader, scenes
 from .gdshader import Space
 from .resources import Document, made, node_name, string_name
 
 _UID = re.compile(r'^uid="uid://[0-9a-z]+"$', re.MULTILINE)
-_LOSSLESS, _UNCOMPRESSED = 0, 3
-_LINEAR_WITH_MIPS = 4
+_LOSSLESS, _COMPRESSED, _UNCOMPRESSED = 0, 2, 3
+_NEAREST, _LINEAR_WITH_MIPS = 1, 4
 _OPEN_THEN_LOOP = """extends AnimatedSprite2D
 
 func _ready():
-\tanimation_finished.connect(func(): if animation == &"open": play(&"loop"))
+\tanimation_finished.connect(_go_on)
+
+
+func _go_on():
+\tif animation.begins_with("open"):
+\t\tplay(animation.replace("open", "loop"))
 """
 
 
@@ -32,15 +39,17 @@ def export(baked: Baked, folder: Folder) -> Iterator[None]:
     plan, name, offered = baked.plan, baked.plan.name, shaders_of(baked)
     for image in images_of(baked, offered):
         yield from _add_texture(folder, image)
-    for shader, space in product(offered, Space):
+    for shader, space in product(offered, (s for s in Space if plan.settings.offers(Offer(s)))):
         yield
         stem = f"{name}_{shader.id}_{space}"
         imported = replace(shader, all_images=[*map(_imported, shader.images)])
         folder.write(f"{stem}.gdshader", gdshader.source(imported, space))
         folder.write(f"{stem}.tscn", scenes.scene(name, imported, space, f"{stem}.gdshader"))
+    if not has_sprite(baked):
+        return
     folder.write(f"{name}_frames.tres", _sprite_frames(plan))
     folder.write(f"{name}_sprite_2d.gdshader", gdshader.source(players.sprite(baked), Space.FLAT))
-    folder.write(f"{name}_sprite_2d.tscn", _sprite_scene(plan))
+    folder.write(f"{name}_sprite_2d.tscn", _sprite_scene(plan, players.sprite(baked)))
 
 
 def _imported(image: ImageFile) -> ImageFile:
@@ -59,7 +68,11 @@ def _add_texture(folder: Folder, image: ImageFile) -> Iterator[None]:
     settings = filled(
         "godot/texture.import",
         uid=f"{uid[0]}\n" if uid else "",
-        mode=_UNCOMPRESSED if file.endswith(".exr") else _LOSSLESS,
+        mode=_COMPRESSED
+        if image.is_compressed
+        else _UNCOMPRESSED
+        if file.endswith(".exr")
+        else _LOSSLESS,
         # It rewrites the color of faint pixels, which in a sheet is the glow.
         fix_border=str(image.usage is Usage.IMAGE).lower(),
         mips=str(image.has_mips).lower(),
@@ -68,12 +81,14 @@ def _add_texture(folder: Folder, image: ImageFile) -> Iterator[None]:
 
 
 def _animation_name(plan: Plan, index: int) -> str:
-    return plan.clips[index].name if plan.settings.clips else "default"
+    return plan.directed_clips[index].name if plan.directed_clips[1:] else "default"
 
 
 def _sprite_frames(plan: Plan) -> str:
     document, grid = Document("gd_resource", type="SpriteFrames"), plan.grid
-    sheet = document.external("Texture2D", plan.maps[MapType.COLOR].file(plan.name))
+    sheet = document.external(
+        "Texture2D", plan.maps.get(MapType.GRADIENT, plan.maps[MapType.COLOR]).file(plan.name)
+    )
     frames = []
     for index in range(grid.frames):
         region = made("Rect2", *grid.corner(index), *grid.cell)
@@ -86,19 +101,18 @@ def _sprite_frames(plan: Plan) -> str:
             "name": string_name(_animation_name(plan, index)),
             "speed": plan.fps,
         }
-        for index, clip in enumerate(plan.clips)
+        for index, clip in enumerate(plan.directed_clips)
     ]
     document.add("resource", {}, {"animations": animations})
     return document.text()
 
 
-def _sprite_scene(plan: Plan) -> str:
+def _sprite_scene(plan: Plan, player: EngineShader) -> str:
     document = Document("gd_scene")
-    shader = document.external("Shader", f"{plan.name}_sprite_2d.gdshader")
     first = _animation_name(plan, 0)
     properties = {
-        "texture_filter": _LINEAR_WITH_MIPS,
-        "material": document.internal("ShaderMaterial", {"shader": shader}),
+        "texture_filter": _NEAREST if plan.settings.is_pixel_art else _LINEAR_WITH_MIPS,
+        "material": scenes.material(document, player, f"{plan.name}_sprite_2d.gdshader"),
         "sprite_frames": document.external("SpriteFrames", f"{plan.name}_frames.tres"),
         "animation": string_name(first),
         "autoplay": first,

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from enum import StrEnum
 from itertools import groupby
 
+import numpy as np
+
 from ... import shaders
 from ...compiler.targets.dialects import GODOT, identifier, number
 from ...compiler.targets.engine_source import Binding
-from ...flipbook.encode import to_srgb
 from ...model.parameters import ParamType
+from ...model.srgb import to_srgb
 from ..folder import filled
 from ..shader import DEPTH, SCREEN, EngineShader, Parameter, Place, slope_from
 from ..textures import ImageFile, Usage
@@ -89,7 +91,8 @@ def _read(parameter: Parameter) -> str:
 
 def _sampler(image: ImageFile) -> str:
     hints = ["source_color"] * image.is_srgb
-    hints.append("filter_linear_mipmap_anisotropic" if image.has_mips else "filter_linear")
+    plain = "filter_nearest" if image.is_nearest else "filter_linear"
+    hints.append("filter_linear_mipmap_anisotropic" if image.has_mips else plain)
     hints.append("repeat_enable" if image.usage is Usage.NOISE else "repeat_disable")
     return f"uniform sampler2D {texture_name(image)} : {', '.join(hints)};"
 
@@ -109,7 +112,8 @@ def _declaration(parameter: Parameter) -> str:
         case ParamType.INT, (low, high):
             return f"int {name} : hint_range({low:.0f}, {high:.0f}) = {default[0]:.0f}"
         case ParamType.COLOR, _:
-            return f"vec3 {name} : source_color = {GODOT.constant([*map(to_srgb, default)])}"
+            encoded = to_srgb(np.array(default)).tolist()
+            return f"vec3 {name} : source_color = {GODOT.constant(encoded)}"
         case ParamType.FLOAT, (low, high):
             hint = f"hint_range({number(low)}, {number(high)}, 0.001)"
             return f"float {name} : {hint} = {number(default[0])}"

@@ -13,8 +13,10 @@ _FULL_RECT, _IGNORE_MOUSE, _COPY_VIEWPORT, _DISCRETE = 15, 2, 2, 1
 
 def scene(name: str, shader: EngineShader, space: Space, shader_file: str) -> str:
     document = Document("gd_scene")
-    material = _material(document, shader, shader_file)
-    nodes = (_nodes_2d if space is Space.FLAT else _nodes_3d)(document, shader, material)
+
+    nodes = (_nodes_2d if space is Space.FLAT else _nodes_3d)(
+        document, shader, material(document, shader, shader_file)
+    )
     if shader.plays:
         path = (
             "Effect:material" if space is Space.FLAT else ".:material_override"
@@ -29,7 +31,7 @@ def scene(name: str, shader: EngineShader, space: Space, shader_file: str) -> st
 _Nodes = dict[str, tuple[str, dict[str, Value]]]  # by name; the root's is empty
 
 
-def _material(document: Document, shader: EngineShader, shader_file: str) -> Raw:
+def material(document: Document, shader: EngineShader, shader_file: str) -> Raw:
     properties: dict[str, Value] = {
         "resource_local_to_scene": True,
         "shader": document.external("Shader", shader_file),

@@ -46,11 +46,11 @@ def _texture_meta(image: ImageFile, guid: str) -> str:
         mips=int(image.has_mips),
         srgb=int(image.is_srgb),
         side=min(max(2048, 1 << (max(image.size) - 1).bit_length()), 16384),
-        filter=1 + image.has_mips,
+        filter=0 if image.is_nearest else 1 + image.has_mips,
         wrap=int(image.usage is not Usage.NOISE),
         transparency=int(image.is_straight),
         format=_RGBA_64 if image.is_16_bit else _AUTOMATIC,
-        compression=_HIGH_QUALITY if image.is_srgb else _UNCOMPRESSED,
+        compression=_HIGH_QUALITY if image.is_compressible else _UNCOMPRESSED,
     )
 
 

@@ -12,7 +12,7 @@ from ...model.parameters import Values
 from ..folder import Folder, filled
 from ..players import images_of, players_of
 from ..shader import EngineShader
-from ..textures import ImageFile, Usage
+from ..textures import ImageFile
 
 _CONSTANTS = {"fx_modulate": (1.0,) * 4, "fx_reads_srgb": (0.0,), "fx_writes_srgb": (0.0,)}
 _INPUTS = {
@@ -75,11 +75,13 @@ def _settings(image: ImageFile) -> str:
     if image.file.endswith(".exr") or image.is_16_bit:
         compression = "HDR (RGBA16F)"
     else:
-        compression = "BC7" if image.usage is Usage.SHEET else "VectorDisplacementmap (RGBA8)"
+        compression = "BC7" if image.is_compressible else "VectorDisplacementmap (RGBA8)"
     mips = "FromTextureGroup" if image.has_mips else "NoMipmaps"
     return (
         f"  {image.file} ({_input(image)}): sRGB {'on' if image.is_srgb else 'off'}, "
         f"Compression {compression}, Mip Gen {mips}, Tiling Clamp"
+        + ", Filter Nearest"
+        * image.is_nearest
     )
 
 
@@ -88,7 +90,7 @@ def _instructions(plan: Plan, images: list[ImageFile], nodes: list[str]) -> str:
     clips = [
         f"  {name}: Time {first / plan.fps:g} to {(first + frames) / plan.fps:g}"
         + (", looping" if loop else ", once")
-        for name, first, frames, loop in plan.clips
+        for name, first, frames, loop in plan.directed_clips
     ]
     if any(side & (side - 1) for side in grid.size):
         clips.append("The sheet's sides are not powers of two, so Unreal will not stream it.")

@@ -5,27 +5,29 @@ import json
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
+from pathlib import Path
 
 from ...flipbook.plan import Plan
 from ...flipbook.run import Baked
 from ...flipbook.settings import Alpha, Depth
 from ..folder import Folder, filled
-from ..players import images_of, shaders_of
+from ..players import has_sprite, images_of, shaders_of
 from . import atlas, three
 
 
 def export(baked: Baked, folder: Folder) -> Iterator[None]:
-    baked, plan = _as_browsers_read(baked), baked.plan
-    offered = shaders_of(baked)
-    sheet, *_ = images = images_of(baked, offered)
+    baked, plan = _as_browsers_read(baked) if baked.maps else baked, baked.plan
+    images = images_of(baked, offered := shaders_of(baked))
     for image in images:
         folder.add_image(image)
-    file = sheet.file
-    if not atlas.suits_browsers(plan):
-        file = f"{plan.name}_atlas.png"
-        yield from atlas.write_converted(plan, sheet, folder.path(file))
-    folder.write_json(f"{plan.name}.json", _atlas(baked, file))
     folder.write(f"{plan.name}.js", three.module(offered))
+    if not has_sprite(baked):
+        return
+    file = images[0].file
+    if not atlas.suits_browsers(plan):
+        file = f"{plan.name}_atlas{Path(file).suffix}"
+        yield from atlas.write_converted(plan, images[0], folder.path(file))
+    folder.write_json(f"{plan.name}.json", _atlas(baked, file))
     folder.write(f"{plan.name}.html", _page(plan, file))
 
 

@@ -12,13 +12,13 @@ export const kinds = {
 $kinds
 };
 
-async function loadTexture({ url, role, srgb, mips }) {
+async function loadTexture({ url, role, srgb, mips, nearest }) {
   const texture = await new THREE.TextureLoader().loadAsync(url.href);
   texture.colorSpace = srgb ? THREE.SRGBColorSpace : THREE.NoColorSpace;
   texture.wrapS = texture.wrapT = role === "noise" ? THREE.RepeatWrapping : THREE.ClampToEdgeWrapping;
   texture.generateMipmaps = mips;
-  texture.magFilter = THREE.LinearFilter;
-  texture.minFilter = mips ? THREE.LinearMipmapLinearFilter : THREE.LinearFilter;
+  texture.magFilter = nearest ? THREE.NearestFilter : THREE.LinearFilter;
+  texture.minFilter = mips ? THREE.LinearMipmapLinearFilter : texture.magFilter;
   texture.anisotropy = mips ? 8 : 1;
   return texture;
 }

@@ -82,5 +82,6 @@ def _texture(image: ImageFile) -> str:
     # Bundlers find and copy a file that is named in this form.
     url = f"new URL({json.dumps(url_of(image.file))}, import.meta.url)"
     fields = {"role": image.usage.name.lower(), "srgb": image.is_srgb, "mips": image.has_mips}
+    fields |= {"nearest": True} if image.is_nearest else {}
     rest = (f"{key}: {json.dumps(item)}" for key, item in fields.items())
     return f"{image.key}_texture: {{ url: {url}, {', '.join(rest)} }}"

@@ -79,7 +79,7 @@ def _nodes(owner: Material, effect: Effect, scene: Scene) -> Iterator[Problem]:
     name, rebuild = repr(owner.name), partial(refresh, owner, effect, scene, force=True)
     fix = ("Rebuild", rebuild) if is_editable(owner) else ("", None)
     if material.is_rewired(owner):
-        message = f"{name} has nodes of your own, which Solid view and bakes leave out"
+        message = f"{name} has nodes of your own, which Solid view and live shaders leave out"
         yield Problem(message, affects_bakes=True)
     if material.lacks_drivers(owner):
         yield Problem(

@@ -60,10 +60,26 @@ def gradual(
     # Closed, since Cycles gives what is blurred a speckled depth.
     speckle = nodes.math("CEIL", nodes.math("DIVIDE", 1.0, shrink))
     front = _grown(nodes, _grown(nodes, front, speckle), nodes.math("MULTIPLY", speckle, -1.0))
-    return {
-        "u_share": [share.outputs[0]],
-        "front": [nodes.one("CompositorNodeAntiAliasing", front)],
-    }
+    behind = _without_edges(nodes, given, nodes.math("GREATER_THAN", front, 0.99))
+    front = nodes.one("CompositorNodeAntiAliasing", front)
+    return {"u_share": [share.outputs[0]], "front": [front], "behind": behind}
+
+
+def _without_edges(nodes: NodeBuilder, given: Given, mask: Wire) -> list[Wire]:
+    """The image and its alpha, with the pixels round the mask taken from those further out."""
+    (image, alpha), spilled = given["original"], _grown(nodes, mask, _SPILL)
+    known = nodes.math("SUBTRACT", 1.0, spilled)
+    weighted = with_alpha(nodes, nodes.scale(image, known), nodes.math("MULTIPLY", alpha, known))
+    color, weight = (nodes.add("CompositorNodeBlur", [each]) for each in (weighted, known))
+    for blur in (color, weight):
+        blur.inputs["Size"].default_value[:2] = (2 * _SPILL + 1,) * 2
+    gain = nodes.math("DIVIDE", 1.0, weight.outputs[0])
+    share = nodes.math("MULTIPLY", spilled, nodes.math("GREATER_THAN", weight.outputs[0], 1e-4))
+    filled = nodes.math("MULTIPLY", alpha_of(nodes, color.outputs[0]), gain)
+    return [
+        nodes.mix(image, nodes.scale(color.outputs[0], gain), share, vectors=True),
+        nodes.mix(alpha, filled, share),
+    ]
 
 
 def painted_out(nodes: NodeBuilder, given: Given) -> Given:

@@ -182,9 +182,7 @@ def remove(obj: Object, portal: Object | None) -> None:
     for modifier in [m for m, own in modifiers_of(obj).items() if own == portal]:
         for key in GATE_UNIFORMS:
             bpy.types.bpy_struct.driver_remove(*compat.modifier_input(modifier, key))
-        for name in ("Portal", "material"):  # or Blender would still count it as their user
-            compat.set_modifier_input(modifier, name, None)
-        obj.modifiers.remove(modifier)
+        compat.remove_modifier(modifier)
         if (data := obj.animation_data) and not (data.action or data.drivers or data.nla_tracks):
             obj.animation_data_clear()
 

@@ -2,12 +2,13 @@
 
 import bpy
 from bpy import props
-from bpy.types import PropertyGroup
+from bpy.types import Object, PropertyGroup
 
 from ...flipbook.settings import LISTS, MAX_SIDE, QUALITIES, ROWS, Settings
+from ...model.effect import MapType
 from ...model.parameters import Param, ParamType, Role, Unit, Value
 from ...model.preset_format import POST_PROCESSING
-from .owner import FINISH_KEY, Owner, require_effect
+from .owner import EFFECT_KEY, FINISH_KEY, Owner, require_effect
 
 SAVED = "swirl_bake"
 _OWNER_TYPES = (bpy.types.Material, bpy.types.Object)
@@ -18,10 +19,18 @@ SWITCHES = {
     "use_range": ("frame_start", "frame_end"),
     "use_padding": ("padding",),
 }
+STAGED_MAPS = (MapType.MOTION, MapType.GRADIENT, MapType.NORMAL)
 _PLAYBACK = (
     ("AUTO", "Automatic", "A one-shot if the effect has a ramp, else a loop"),
     ("LOOP", "Loop", "The last frame leads back into the first"),
     ("ONCE", "Once", "Includes both ends of the range"),
+)
+
+
+SUBJECTS = (
+    ("EFFECT", "Effect", "The active effect alone"),
+    ("SELECTION", "Selection", "The selected objects and their children, as a camera sees them"),
+    ("COLLECTION", "Collection", "All in the active object's collection, as a camera sees it"),
 )
 
 
@@ -50,7 +59,8 @@ def list_property(row: Param, options: set[str]) -> object:
 
 def _quality_of(saved: "SWIRL_PG_bake") -> int:
     """Its index from 1, or 0 if the settings are none of the qualities."""
-    now = {"frames": saved.frames, "size": tuple(saved.size), "samples": saved.samples}
+    now = {key: getattr(saved, key) for key in ("frames", "samples", "compress")}
+    now["size"] = tuple(saved.size)
     return next((n for n, wanted in enumerate(QUALITIES.values(), 1) if wanted == now), 0)
 
 
@@ -105,6 +115,13 @@ class SWIRL_PG_bake(bpy.types.PropertyGroup):
         subtype="XYZ",
         options=set(),
     )
+    palette: props.StringProperty(
+        name="Palette",
+        description="Pixel art with the colors of a .gpl, .hex or PNG file",
+        subtype="FILE_PATH",
+        options={"PATH_SUPPORTS_BLEND_RELATIVE"},
+    )
+    subject: props.EnumProperty(name="Bake", items=SUBJECTS, options=set())
     playback: props.EnumProperty(name="Playback", items=_PLAYBACK, options=set())
     quality: props.EnumProperty(
         name="Quality",
@@ -130,14 +147,40 @@ def detach() -> None:
     bpy.utils.unregister_class(SWIRL_PG_bake)
 
 
-def saved_options(owner: Owner) -> dict[str, Value]:
+def is_staged(owner: Owner, subject: str | None = None) -> bool:
+    return (subject or getattr(owner, SAVED).subject) != "EFFECT" or EFFECT_KEY not in owner
+
+
+def subject_of(
+    owner: Owner, obj: Value, selected: list[Object], subject: str | None = None
+) -> Value:
+    """As `api.bake_flipbook` takes it. `obj` carries the owner."""
+    if not is_staged(owner, subject) or not isinstance(obj, Object):
+        return obj
+    if (subject or getattr(owner, SAVED).subject) == "COLLECTION" and obj.users_collection:
+        home = obj.users_collection[0]
+        return [obj, *home.all_objects] if home.is_embedded_data else home
+    return list(dict.fromkeys([obj, *selected]))
+
+
+def saved_options(owner: Owner, subject: str | None = None) -> dict[str, Value]:
     """As `api.bake_flipbook` takes them."""
-    saved, effect = getattr(owner, SAVED), require_effect(owner)
+    saved, effect = (
+        getattr(owner, SAVED),
+        None if is_staged(owner, subject) else require_effect(owner),
+    )
     automatic = {k for switch, keys in SWITCHES.items() if not getattr(saved, switch) for k in keys}
-    options = {key: getattr(saved, key) for key in ROWS if key not in automatic}
     # What the panel hides or grays out must not stop a bake.
-    options["maps"] = [name for name in saved.maps if name in effect.maps] or None
-    options["backdrop"] = saved.backdrop if Role.IMAGE in effect.roles else None
-    options["engine"] = sorted(saved.engine)
+    automatic |= {"budget", *(("view", "directions", "blend_loop") if effect else ())}
+    options = {key: getattr(saved, key) for key in ROWS if key not in automatic}
+    options["maps"] = [
+        name for name in saved.maps if name in (effect.maps if effect else STAGED_MAPS)
+    ] or None
+    options["backdrop"] = saved.backdrop if effect and Role.IMAGE in effect.roles else None
+    options |= {
+        "engine": sorted(saved.engine),
+        "scenes": sorted(saved.scenes),
+        "palette": saved.palette or None,
+    }
     loop = None if saved.clips else {"LOOP": True, "ONCE": False}.get(saved.playback)
     return options | {"name": saved.stem or None, "size": tuple(saved.size), "loop": loop}

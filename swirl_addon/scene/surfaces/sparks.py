@@ -212,7 +212,8 @@ def refresh(
         return
     if obj.get(DIGEST_KEY, [""])[0] != stamps[0] or not follows or not obj.modifiers:
         obj.animation_data_clear()
-        obj.modifiers.clear()
+        for modifier in list(obj.modifiers):
+            compat.remove_modifier(modifier)
         _add_modifier(obj, owner, effect, options, grown_from)
     _drive_inputs(cast(NodesModifier, obj.modifiers[0]), owner, effect, scene)
     obj[DIGEST_KEY] = stamps

@@ -49,7 +49,7 @@ float black_hole_gas(vec2 delta) {
     vec2 at = black_hole_gas_uv(delta);
     vec2 traveled = fx_traveled(u_glow_speed_phase);
     float outgoing = t_noise(at + vec2(0.0, traveled.x));
-    if (u_loop == OFF) {
+    if (u_loop == OFF || FX_REPEATS == ON) {
         return outgoing;
     }
     return fx_dissolve(outgoing, t_noise(at + vec2(0.0, traveled.y)), u_noise_mean, u_loop_phase);

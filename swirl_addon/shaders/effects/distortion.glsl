@@ -20,9 +20,9 @@ float distortion_strength() {
 
 // About zero.
 float distortion_drifting(vec2 at, float pace) {
-    vec2 risen = pace * fx_traveled(u_rise_phase);
+    vec2 risen = fx_traveled(pace * u_rise_phase);
     float outgoing = t_noise(at - vec2(0.0, risen.x));
-    if (u_loop == OFF) {
+    if (u_loop == OFF || FX_REPEATS == ON) {
         return outgoing - u_noise_mean;
     }
     float incoming = t_noise(at - vec2(0.0, risen.y));

@@ -77,10 +77,12 @@ float portal_radius(vec2 p) {
 vec2 portal_swirl(vec2 p, vec3 layer, float incoming) {
     vec2 traveled = vec2(-u_spin_phase.x, u_inward_phase.x)
         - (incoming > 0.5 ? vec2(-u_spin_phase.z, u_inward_phase.z) : vec2(-u_spin_phase.y, u_inward_phase.y));
+    vec2 rounded = vec2(fx_traveled(-layer.y * u_spin_phase).x, fx_traveled(layer.z * u_inward_phase).x);
+    vec2 moved = FX_REPEATS == ON ? rounded : layer.yz * traveled;
     float r = portal_radius(p);
     vec2 wound = u_twist_mode == TWIST_MODE_LOG
-        ? vec2(u_twist * log(max(layer.x * r, 1e-3)), r * (layer.x * u_radial_tiling)) + layer.yz * traveled
-        : r * (layer.x * vec2(u_twist, u_radial_tiling)) + layer.yz * traveled;
+        ? vec2(u_twist * log(max(layer.x * r, 1e-3)), r * (layer.x * u_radial_tiling)) + moved
+        : r * (layer.x * vec2(u_twist, u_radial_tiling)) + moved;
     return portal_turns(p) * vec2(u_arms, 0.0) + wound;
 }
 
@@ -95,7 +97,7 @@ float portal_noise(vec2 p, vec2 at) {
 
 float portal_layer(vec2 p, vec3 layer) {
     float outgoing = portal_noise(p, portal_swirl(p, layer, 0.0));
-    if (u_loop == OFF) {
+    if (u_loop == OFF || FX_REPEATS == ON) {
         return outgoing;
     }
     return fx_dissolve(outgoing, portal_noise(p, portal_swirl(p, layer, 1.0)), u_noise_mean, u_loop_phase);

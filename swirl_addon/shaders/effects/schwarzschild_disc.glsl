@@ -29,14 +29,14 @@ vec2 accretion_gas_uv(float r, float turns) {
 }
 
 vec2 accretion_traveled() {
-    return fx_traveled(u_speed_phase) * (u_rings / 3.0);
+    return fx_traveled(u_speed_phase * (u_rings / 3.0));
 }
 
 float accretion_gas(float r, float turns) {
     vec2 at = accretion_gas_uv(r, turns);
     vec2 traveled = accretion_traveled();
     float outgoing = t_noise(at + vec2(0.0, traveled.x));
-    if (u_loop == OFF) {
+    if (u_loop == OFF || FX_REPEATS == ON) {
         return outgoing - u_noise_mean;
     }
     float incoming = t_noise(at + vec2(0.0, traveled.y));

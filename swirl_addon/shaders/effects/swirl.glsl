@@ -106,7 +106,7 @@ float swirl_mask(vec2 uv) {
 }
 
 vec2 swirl_extent() {
-    bool everywhere = u_transition != TRANSITION_OFF || u_use_rect == ON || u_edge_fade == ON || u_use_border == ON;
+    bool everywhere = u_transition != TRANSITION_OFF || u_use_rect == ON || u_edge_fade == ON || u_use_margin == ON;
     return vec2(everywhere ? 1e9 : u_radius + (u_several == ON ? u_spread : 0.0));
 }
 
@@ -119,14 +119,14 @@ vec2 swirl_in_bounds(vec2 at, vec2 local) {
 
 // How much of the surface the image spans: with a border, its corners stay within the inner circle.
 float swirl_span() {
-    return u_use_border == ON ? 0.68 : 1.0;
+    return u_use_margin == ON ? 0.68 : 1.0;
 }
 
 vec4 swirl_images(vec2 place, float second_fraction) {
-    vec2 at = u_use_border == ON ? 0.5 + (place - 0.5) / swirl_span() : place;
+    vec2 at = u_use_margin == ON ? 0.5 + (place - 0.5) / swirl_span() : place;
     vec2 inside = clamp((0.5 - abs(at - 0.5)) / max(u_picture_texel, 1e-4) + 0.5, 0.0, 1.0);
     vec4 color = u_transition == TRANSITION_OFF ? t_picture(at) : mix(t_picture(at), t_second(at), second_fraction);
-    return u_use_border == ON ? color * (inside.x * inside.y) : color;
+    return u_use_margin == ON ? color * (inside.x * inside.y) : color;
 }
 
 vec4 swirl_sample(vec2 wanted, vec2 local, float second_fraction) {

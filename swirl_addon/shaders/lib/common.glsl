@@ -31,20 +31,23 @@ float fx_turns(vec2 p) {
 }
 
 // A rate's phase holds its integral now, at the start of this loop, and at the loop's end.
-// Gives the distance traveled since the start, and the (negative) distance since the end.
+// The cycles of a periodic motion so far. A loop holds a whole number, and at least one.
+float fx_cycles(vec3 phase, float loops, float loop_phase) {
+    float in_loop = phase.z - phase.y;
+    float whole = sign(in_loop) * max(floor(abs(in_loop) + 0.5), 1.0);
+    return loops > 0.5 ? whole * loop_phase : phase.x - phase.y;
+}
+
+// Gives the noise tiles traveled since the start, and the (negative) distance since the end. With
+// rounded speeds a loop travels a whole number of them.
 vec2 fx_traveled(vec3 phase) {
-    return vec2(phase.x - phase.y, phase.x - phase.z);
+    vec2 exact = vec2(phase.x - phase.y, phase.x - phase.z);
+    float in_loop = phase.z - phase.y;
+    return FX_REPEATS == ON ? vec2(fx_cycles(phase, 1.0, in_loop == 0.0 ? 0.0 : exact.x / in_loop)) : exact;
 }
 
 // Hands a loop over from one noise sample to the next without losing contrast.
 float fx_dissolve(float outgoing, float incoming, float mean, float loop_phase) {
     float angle = 0.5 * FX_PI * loop_phase;
     return mean + cos(angle) * (outgoing - mean) + sin(angle) * (incoming - mean);
-}
-
-// The cycles of a periodic motion so far. A loop holds a whole number, and at least one.
-float fx_cycles(vec3 phase, float loops, float loop_phase) {
-    float in_loop = phase.z - phase.y;
-    float whole = sign(in_loop) * max(floor(abs(in_loop) + 0.5), 1.0);
-    return loops > 0.5 ? whole * loop_phase : phase.x - phase.y;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
-// Lays a screen effect over the frame. `front` is how much of what is nearer covers it. Without
-// gradual depth, the effect bends `behind`: the frame with that painted out.
+// Lays a screen effect over the frame. `front` is how much of what is nearer covers it, and `behind`
+// is the frame with that painted out: all of it, or with gradual depth only its edge.
 
 float fx_uncovered(vec2 uv, float front) {
     bool is_inside = u_view_scale > 0.0 && length(fx_offset(uv)) < EFFECT_extent().x;
@@ -14,9 +14,6 @@ vec4 fx_composite(vec2 uv, vec4 original, vec4 behind, float front) {
     }
     if (u_use_depth == OFF || u_anchor == ANCHOR_SCREEN) {
         return EFFECT_color(uv);
-    }
-    if (fx_is_gradual()) {
-        return mix(original, EFFECT_color(uv), uncovered);
     }
     // Swapping the background under a soft edge keeps that edge's own color.
     vec4 color = max(original + uncovered * (EFFECT_color(uv) - behind), 0.0);

@@ -46,3 +46,8 @@ vec4 fx_spread(vec2 uv) {
 vec4 fx_gained(vec2 uv) {
     return t_source(uv) * u_gain;
 }
+
+// Adds a frame, times u_gain, to the sum of those before it, times u_step.x.
+vec4 fx_added(vec2 uv) {
+    return t_source(uv) * u_gain + (u_step.x > 0.0 ? t_sum(uv) : vec4(0.0));
+}

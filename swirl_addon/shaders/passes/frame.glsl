@@ -6,5 +6,21 @@ vec4 fx_frame(vec2 uv) {
 }
 // [gradual]
 vec4 fx_frame(vec2 uv) {
-    return fx_composite(uv, t_picture(uv), vec4(0.0), depth_front(depth_own(uv)));
+    float front = depth_front(depth_own(uv));
+    vec2 near_and_known = vec2(0.0);
+    vec4 around = vec4(0.0);
+    for (int i = 0; i < 4; i++) {
+        vec2 way = sign(fx_rotate(vec2(1.0), float(i) * FX_TAU / 4.0)) * u_depth_pixel * 1.5;
+        float near = depth_front(depth_decoded(t_depth(uv + way).r));
+        float known = (1.0 - near) * (1.0 - depth_front(depth_decoded(t_depth(uv + 2.0 * way).r)));
+        near_and_known += vec2(step(0.99, near), known);
+        around += known * t_picture(uv + 2.0 * way);
+    }
+    vec4 behind = t_picture(uv);
+    if (near_and_known.x > 0.5 && near_and_known.y > 0.5 && front < 1.0) {
+        // A pixel that reads itself has that edge in the effect's color too.
+        vec2 moved = (fx_reached(EFFECT_source(uv), uv) - uv) / u_depth_pixel;
+        behind = mix(behind, around / max(near_and_known.y, 0.5), min(length(moved), 1.0));
+    }
+    return fx_composite(uv, t_picture(uv), behind, front);
 }

@@ -29,6 +29,8 @@ vec2 fx_bent_uv(vec2 uv) {
 vec4 fx_distortion(vec2 uv) {
     vec2 offset = fx_bend(uv);
     vec4 behind = fx_read_screen(t_screen(fx_along_surface(offset))) * step(1e-4, length(offset));
-    vec4 color = u_is_sprite == ON ? fx_played(uv) : vec4(0.0);
+    vec2 closer = (uv - 0.5) * u_zoom;
+    float is_within = step(max(abs(closer.x), abs(closer.y)), 0.5);
+    vec4 color = u_is_sprite == ON ? fx_played(closer + 0.5) * is_within : vec4(0.0);
     return fx_written(color + (1.0 - color.a) * behind);
 }

@@ -2,8 +2,22 @@
 // Plays a color sheet. fx_blended gives the moment between two frames, premultiplied.
 
 // [read]
+vec4 fx_shaded(vec4 texel) {
+    return fx_sheet_premultiplied(fx_sheet_texel(texel));
+}
+
 vec4 fx_frame_color(vec2 uv, float frame) {
-    return fx_sheet_premultiplied(fx_sheet_texel(t_color(fx_in_sheet(uv, frame, u_color_texel))));
+    return fx_shaded(t_color(fx_in_sheet(uv, frame, u_color_texel)));
+}
+// [read_gray]
+vec4 fx_shaded(vec4 texel) {
+    float gray = dot(texel, 1.0 - min(abs(vec4(0.0, 1.0, 2.0, 3.0) - u_channel), 1.0));
+    vec4 color = t_gradient_strip(vec2((gray * 255.0 + 0.5) / 256.0, 0.5));
+    return vec4(fx_read_srgb(color.rgb) * pow(max(u_intensity, 1e-3), gray), color.a);
+}
+
+vec4 fx_frame_color(vec2 uv, float frame) {
+    return fx_shaded(t_gradient(fx_in_sheet(uv, frame, u_gradient_texel)));
 }
 
 // [cross_fade]
@@ -40,7 +54,7 @@ vec4 fx_flipbook(vec2 uv) {
 
 // [sprite]
 vec4 fx_sprite(vec2 uv) {
-    return fx_written(fx_sheet_light(fx_sheet_premultiplied(fx_sheet_texel(u_texel))));
+    return fx_written(fx_sheet_light(fx_shaded(u_texel)));
 }
 
 // [levels]

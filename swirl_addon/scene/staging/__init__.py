@@ -1,0 +1,1 @@
+"""Bakes several objects as a camera sees them: by rendering, or as a stack of effects."""
