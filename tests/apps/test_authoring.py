@@ -39,7 +39,8 @@ def test_a_click_on_an_image_in_the_add_menu_adds_that_preset(desk):
     """)
 
     def green(picture):
-        return (picture[..., 1] > 0.7) & (picture[..., 0] < 0.25) & (picture[..., 2] < 0.25)
+        in_last_column = np.indices(picture.shape[:2])[1] > 1000
+        return (picture[..., 1] > picture[..., ::2].max(axis=2) + 0.15) & in_last_column
 
     for below, expected in ((115, "Plain"), (0, "Green")):
         move(desk, (200, 200))

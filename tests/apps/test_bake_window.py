@@ -88,6 +88,7 @@ def test_the_first_bake_asks_for_a_folder_and_remembers_it(window, tmp_path):
 
 def test_preview_plays_the_file_in_the_viewport(window, saved):
     playing = window.run("""
+        bpy.context.scene.eevee.taa_samples = 1
         bpy.ops.swirl.preview_flipbook("INVOKE_DEFAULT")
         result = bpy.context.screen.is_animation_playing
         bpy.ops.screen.animation_cancel()
@@ -98,6 +99,11 @@ def test_preview_plays_the_file_in_the_viewport(window, saved):
     for frame in (1, 13):
         window.run(f"bpy.context.scene.frame_set({frame})")
         pictures.append(window.view()[row - 60 : row + 60, column - 60 : column + 60])
+    window.run(
+        "edits = []; bpy.app.handlers.depsgraph_update_post.append(lambda *_: edits.append(1))"
+    )
+    window.view()
+    assert window.run("result = len(edits)") < 2
     red, _, blue = pictures[0][60, 60]
     assert blue > red + 0.1
     assert np.abs(pictures[0] - pictures[1]).mean() > 0.02

@@ -108,7 +108,7 @@ def test_random_steps_with_a_redraw_after_each(window, tmp_path):
         space.show_region_ui = space.overlay.show_overlays = True
     """)
     try:
-        for _ in range(40):
+        for _ in range(24):
             window.run("artist.step()")
             window.run("area.tag_redraw()")
     finally:

@@ -22,7 +22,7 @@ def markers_on(window):
     return markers_in(window.view()[80:, 80:])  # past the buttons, some of which are blue
 
 
-@pytest.mark.parametrize("mode", ["SOLID", "RENDERED"])
+@pytest.mark.parametrize("mode", ["SOLID", pytest.param("RENDERED", marks=pytest.mark.thorough)])
 def test_the_view_is_that_of_a_camera_at_the_exit(window, mode):
     window.run(_SET_UP)
     window.run(f"portal, far, behind = exits.marked_exit(api); space.shading.type = {mode!r}")

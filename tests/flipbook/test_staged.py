@@ -170,7 +170,7 @@ def test_a_loop_is_blended_shut_and_a_hole_bends_what_is_baked_with_it(scene, tm
     ]
     assert seams[0] > 5 and seams[1] < 2
     cube.location.y, hole = 2, api.add_effect("black_hole")
-    hole.location.x = 0.25
+    hole.location.x = -0.3
     trees = compat.compositor_trees(scene)
     api.set_values(hole, hole_radius=0.2)
     picture = bake_linear([cube, hole], size=32, loop=False)[0]

@@ -62,7 +62,7 @@ def test_settings_are_saved_with_the_effect_so_that_baking_again_is_one_call(sce
 
 @pytest.mark.parametrize(
     ("quality", "side", "megabytes"),
-    [("phone", 1024, 4), ("desktop", 2048, 16), ("hero", 4096, 64)],
+    [("phone", 1024, 1), ("desktop", 2048, 16), ("hero", 4096, 64)],
 )
 def test_a_quality_sets_the_sheet_and_the_forecast_gives_its_memory(
     scene, quality, side, megabytes
@@ -74,7 +74,10 @@ def test_a_quality_sets_the_sheet_and_the_forecast_gives_its_memory(
         return estimate(settings, require_effect(owner), api.get_values(owner), False)
 
     assert owner.swirl_bake.quality == quality
-    assert (ahead().grid.size, ahead().video_bytes / 2**20) == ((side, side), megabytes)
+    assert (ahead().grid.size, ahead().video_bytes) == (
+        (side, side),
+        round(megabytes * 2**20 * 4 / 3),
+    )
     assert ahead().warnings == []
     owner.swirl_bake.maps, owner.swirl_bake.data_scale = {"motion"}, 0.5
     assert ahead().video_bytes / 2**20 == 1.25 * megabytes

@@ -12,19 +12,14 @@ import swirl_addon
 from swirl_addon import compat
 
 compat.expose_bundled_modules()
-# These use nothing of Blender's that differs between versions, or only what other tests do too.
-_ANY_VERSION = re.compile(
-    r"tests/(model|compiler|export|test_(docs|layers|cli)|operators/test_presets"
-    r"|flipbook/test_(bake_output|bake_timing|maps|sizes|pipelines)"
-    r"|effects/test_(any_parameters|black_hole|distortion|portal|swirl))|.*eevee",
-    re.IGNORECASE,
-)
-# EEVEE takes long on a software driver, so each version runs one test of each of its routes.
-_EACH_VERSION = (
-    "exit[EEVEE-here]",
-    "eevee_agrees_with_the_bake",
-    "is_not_repeated[True",
-    "eevee-0]",
+# A test of each thing that differs between versions: nodes, drivers, the compositor, images and the
+# gpu module. EEVEE takes long on a software driver, so it has one for each of its routes.
+_EACH_VERSION = re.compile(
+    r"test_(released|extension|agreement|time|compositor|users_compositor|pull_in|footage)\.py"
+    r"|test_(destinations|going_through|traced_hole|staged|images|duplicates)\.py"
+    r"|test_(users_meshes|animated_renders|beats)\.py.*(farm|every_frame|still|gltf)"
+    r"|a_floor_has_no_seam|are_saved_on_a_farm|plain_map_uv|place_each_alike|footage_plays"
+    r"|values_keys_curves_and_wiring|the_default_is_a_loop|the_first_bake|agrees_with_the_bake\[portal"
 )
 
 
@@ -43,11 +38,15 @@ def scene():
     return bpy.context.scene
 
 
+_IN_EEVEE = ("exit[EEVEE-here]", "is_not_repeated[True", "eevee-0]")
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if _ANY_VERSION.match(item.nodeid) and not any(k in item.name for k in _EACH_VERSION):
-            item.add_marker(pytest.mark.any_version)
+        is_slow = "eevee" in item.name.lower() and not any(part in item.name for part in _IN_EEVEE)
+        if _EACH_VERSION.search(item.nodeid) and not is_slow:
+            item.add_marker(pytest.mark.each_version)
 
 
 def pytest_sessionfinish(session, exitstatus):

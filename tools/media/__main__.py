@@ -7,12 +7,14 @@ import tempfile
 from pathlib import Path
 
 import swirl_addon
+from swirl_addon import compat
 
 NAMES = sorted(p.stem for p in Path(__file__).parent.glob("*.py") if "\ndef make(" in p.read_text())
 
 parser = argparse.ArgumentParser(prog="run.py media", description=__doc__)
 parser.add_argument("names", nargs="+", choices=[*NAMES, "all"])
 names = parser.parse_args().names
+compat.expose_bundled_modules()
 swirl_addon.register()
 for name in NAMES if "all" in names else names:
     with tempfile.TemporaryDirectory() as folder:

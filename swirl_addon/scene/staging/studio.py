@@ -47,7 +47,7 @@ _DRAWN = (
 
 @contextmanager
 def _holding(objects: Sequence[Object], like: Scene) -> Iterator[Scene]:
-    scene = like.copy()
+    scene, trees = like.copy(), set(bpy.data.node_groups)
     try:
         top = scene.collection
         for child in list(top.children):
@@ -63,7 +63,11 @@ def _holding(objects: Sequence[Object], like: Scene) -> Iterator[Scene]:
         scene.background_set = None
         yield scene
     finally:
-        bpy.data.scenes.remove(scene)
+        own = [
+            t for t in compat.compositor_trees(scene) if t not in trees and not t.is_embedded_data
+        ]
+        bpy.data.batch_remove([scene, *own])
+        remove_unused()
 
 
 def points_of(objects: Sequence[Object], like: Scene, moments: Sequence[float]) -> Floats:
