@@ -33,7 +33,7 @@ from .shader import (
     host,
     parameter_of,
 )
-from .textures import gain_of, image_of
+from .textures import ImageFile, gain_of, image_of
 
 _TIPS = {
     "mean": "The texture's average; change it when you change the texture",
@@ -54,10 +54,8 @@ class _LiveRamps(NamedTuple):
 
 
 def live(plan: Plan) -> EngineShader:
-    effect, ramps, given = plan.effect, _live_ramps(plan), plan.source.images
-    # At full size: a live shader is not bound to a cell.
-    own = (texture for texture in effect.textures if texture.key != effect.frame_key)
-    pixels = {texture: texture.pixels(plan.values, given.get(texture.key)) for texture in own}
+    effect, ramps, pixels = plan.effect, _live_ramps(plan), _pixels(plan)
+    program, images = with_files(plan, pixels)
     parameters = _parameters(plan, ramps, pixels)
     anchored = effect.on_screen and plan.values["anchor"] == "object"
     place = Place.SCREEN if effect.on_screen else Place.SURFACE
@@ -66,12 +64,10 @@ def live(plan: Plan) -> EngineShader:
     play = ramps.seconds and Play("progress", 0.0, 1.0, ramps.seconds, plan.loop)
     return EngineShader(
         id="live",
-        program=_program(plan).with_constants(
-            **{f"FX_{t.key}_GAIN": gain_of(p) for t, p in pixels.items()}
-        ),
+        program=_program(plan, program),
         all_state=_state(plan, ramps, parameters),
         all_parameters=parameters,
-        all_images=[image_of(t, plan.name, image, effect.on_screen) for t, image in pixels.items()],
+        all_images=images,
         place=place,
         multiplies=plan.values.get("blend") == "multiply",
         behind_nearer=not effect.on_screen or uses_depth(plan.values),
@@ -89,9 +85,17 @@ def size_in_meters(plan: Plan, pixels: Size) -> tuple[float, float]:
     return pixels[0] * pixel, pixels[1] * pixel
 
 
-def _program(plan: Plan) -> Program:
-    effect, linked = plan.effect, link(plan.effect, plan.options)
-    # An engine's image is a file or its screen, which the effect reads through a conversion.
+def _pixels(plan: Plan) -> dict[Texture, Pixels]:
+    """At full size, since a shader is not bound to a cell."""
+    own = (texture for texture in plan.effect.textures if texture.key != plan.effect.frame_key)
+    return {t: t.pixels(plan.values, plan.source.images.get(t.key)) for t in own}
+
+
+def with_files(
+    plan: Plan, pixels: Mapping[Texture, Pixels] | None = None
+) -> tuple[Program, list[ImageFile]]:
+    """The effect as it reads an engine's files or its screen, and those files."""
+    effect, linked, pixels = plan.effect, link(plan.effect, plan.options), pixels or _pixels(plan)
     sources, aliases = [*program_of("", "lib/tonemap", "playback/color").sources], [*linked.aliases]
     for key in (
         texture.key for texture in effect.textures if texture.kind is not TextureKind.NOISE
@@ -101,12 +105,19 @@ def _program(plan: Plan) -> Program:
         aliases += [(f"t_{key}", f"fx_{key}_at"), (f"t_{key}_stored", f"t_{key}")]
     # Folded in, so that what only Blender's camera and world would use is left out.
     at_rest = {f"u_{k}": rest[0] for k, rest in effect.extra_uniforms.items() if len(rest) == 1}
+    gains = {f"FX_{texture.key}_GAIN": gain_of(image) for texture, image in pixels.items()}
+    program = replace(linked, sources=(*sources, *linked.sources[1:]), aliases=tuple(aliases))
+    files = [image_of(t, plan.name, image, effect.on_screen) for t, image in pixels.items()]
+    return program.with_constants(**gains, **at_rest), files
+
+
+def _program(plan: Plan, effect: Program) -> Program:
+    kind = plan.effect.kind
     program = (
-        replace(linked, sources=(*sources, *linked.sources[1:]), aliases=tuple(aliases))
-        .with_sources(f"fx_live_{effect.kind}", f"playback/live#{effect.kind}")
+        effect.with_sources(f"fx_live_{kind}", f"playback/live#{kind}")
         .with_uniforms(**COLOR_UNIFORMS, exposure_gain=1, tone_map=1)
         .with_textures(TextureKind.DATA, SCREEN)
-        .with_constants(**plan.constants, **at_rest)
+        .with_constants(**plan.constants)
     )
     if is_gradual(plan.values):
         program = with_depth(program).with_aliases(t_nearest=f"t_{DEPTH}")

@@ -11,17 +11,16 @@ from dataclasses import replace
 import numpy as np
 
 from ..compiler.graph import Builder, Term
-from ..compiler.linking import link
 from ..compiler.program import Program, program_of
 from ..compiler.targets.engine_source import Mips
-from ..flipbook.maps import STRIP
+from ..flipbook.maps import GRAY, STRIP
 from ..flipbook.plan import Plan
 from ..flipbook.run import Baked
 from ..flipbook.settings import Alpha, Depth, Offer
 from ..model.effect import MapType, Target
 from ..model.parameters import ParamType
 from ..model.textures import TextureKind
-from .live import live, size_in_meters
+from .live import live, size_in_meters, with_files
 from .shader import COLOR_UNIFORMS, SCREEN, EngineShader, Parameter, Play, along_keys, host
 from .textures import ImageFile, Usage
 
@@ -68,7 +67,7 @@ def images_of(baked: Baked, used_by: Iterable[EngineShader] = ()) -> list[ImageF
         if name == MapType.COLOR:
             image = replace(image, usage=Usage.SHEET, is_straight=settings.alpha is Alpha.STRAIGHT)
             image = replace(image, is_compressed=settings.compress)
-        if name in (MapType.COLOR, MapType.GRADIENT):
+        if name in (MapType.COLOR, GRAY):
             image = replace(image, mips=mips, is_nearest=settings.is_pixel_art)
         image = replace(image, usage=Usage.STRIP) if name == STRIP else image
         images.append(replace(image, is_16_bit=sheet.depth is Depth.WORD))
@@ -83,9 +82,10 @@ def flipbook(baked: Baked) -> EngineShader:
 
 def layers(baked: Baked) -> EngineShader:
     """Tone-mapped as the sheet is, without its bloom."""
-    program = link(baked.plan.effect, baked.plan.options)
-    names = "lib/tonemap", "lib/grade", "playback/color", "playback/frames", "playback/layers"
-    return _player("layers", baked, program.with_sources("fx_play_layers", *names))
+    program, files = with_files(baked.plan)
+    names = "lib/grade", "playback/frames", "playback/layers"
+    shader = _player("layers", baked, program.with_sources("fx_play_layers", *names))
+    return replace(shader, all_images=[*shader.all_images, *files])
 
 
 def distortion(baked: Baked) -> EngineShader:
@@ -107,7 +107,7 @@ def sprite(baked: Baked) -> EngineShader:
 
 def _blending(baked: Baked) -> Program:
     blend = "motion" if MapType.MOTION in baked.maps else "cross_fade"
-    read = "read_gray" if MapType.GRADIENT in baked.maps else "read"
+    read = "read_gray" if GRAY in baked.maps else "read"
     names = ("color", "sheet", "frames", f"play#{read}", f"play#{blend}", "play#flipbook")
     return program_of("fx_flipbook", "lib/tonemap", *(f"playback/{name}" for name in names))
 
@@ -115,9 +115,7 @@ def _blending(baked: Baked) -> Program:
 def _player(name: str, baked: Baked, program: Program, *more: Parameter) -> EngineShader:
     plan, grid, build = baked.plan, baked.plan.grid, Builder()
     frames, directions = plan.settings.frames, plan.settings.directions
-    constants = (
-        plan.plain() if MapType.GRADIENT in plan.maps and name != "layers" else plan
-    ).constants
+    constants = (plan.plain() if GRAY in plan.maps and name != "layers" else plan).constants
     parameters = (
         Parameter("auto_play", "Auto Play", "Repeat on the engine's clock, starting from Frame",
                   (1.0,), ParamType.BOOL),
@@ -127,7 +125,7 @@ def _player(name: str, baked: Baked, program: Program, *more: Parameter) -> Engi
         Parameter("direction", "Direction", "Which of the views to show",
                   (0.0,), ParamType.INT, (0.0, directions - 1.0)),
         *more,
-        *(_THROUGH_GRADIENT if MapType.GRADIENT in plan.maps and name != "layers" else ()),
+        *(_THROUGH_GRADIENT if GRAY in plan.maps and name != "layers" else ()),
     )  # fmt: skip
     state = {parameter.key: parameter.term(build) for parameter in parameters}
     # Auto Play repeats the clip that loops, or else the whole sheet.

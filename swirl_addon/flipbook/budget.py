@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..errors import SwirlError
 from ..model.effect import Effect, MapType
 from ..model.parameters import Values
-from .maps import Map, maps_for
+from .maps import GRAY, Map, maps_for
 from .settings import Backdrop, Settings, resolve_defaults
 
 _FRAMES, _SIDES = (16, 36, 64), (512, 384, 256, 224, 192, 160, 128, 96, 64, 48, 32)
@@ -15,7 +15,7 @@ _FRAMES, _SIDES = (16, 36, 64), (512, 384, 256, 224, 192, 160, 128, 96, 64, 48, 
 def video_bytes(settings: Settings, maps: Mapping[str, Map]) -> int:
     """With mips. Engines compress color to a byte a pixel, and play a gray sheet in its place."""
     has_mips = settings.backdrop is Backdrop.NONE and not settings.is_pixel_art
-    shown = maps.get(MapType.GRADIENT, maps[MapType.COLOR])
+    shown = maps.get(GRAY, maps[MapType.COLOR])
     pixels = shown.grid.size[0] * shown.grid.size[1]
     color = (pixels if settings.compress else shown.video_bytes) * (4 / 3 if has_mips else 1)
     others = (m for m in maps.values() if m is not shown and m.name != MapType.COLOR)

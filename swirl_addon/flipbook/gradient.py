@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import SwirlError
-from ..model.effect import MapType
 from ..render.backend import Texels, to_bytes
 from .encode import read_image, write_image
+from .maps import GRAY
 from .output import Guard, safe_stem, writing_to
 from .sidecar import read
 
@@ -51,10 +51,10 @@ def pack(sidecars: Sequence[Path], directory: Path, name: str) -> Path:
     files, layouts = [], set()
     for sidecar in sidecars:
         swirl = read(sidecar)
-        if MapType.GRADIENT not in swirl["maps"]:
+        if GRAY not in swirl["maps"]:
             raise SwirlError(f"{sidecar} has no gray sheet: bake it with the gradient map")
-        files.append(file := sidecar.with_name(Path(swirl["maps"][MapType.GRADIENT]["file"]).name))
-        layouts.add(json.dumps(swirl["maps"][MapType.GRADIENT]["size"]))
+        files.append(file := sidecar.with_name(Path(swirl["maps"][GRAY]["file"]).name))
+        layouts.add(json.dumps(swirl["maps"][GRAY]["size"]))
         if not file.is_file():
             raise SwirlError(f"The file {file} does not exist")
     if len(layouts) > 1:

@@ -12,7 +12,7 @@ from ..render.backend import Texels
 from .settings import MAX_SIDE, Depth, Format, Settings
 
 LAYER_MOTION = "layer_motion"  # the map that goes with the layers
-STRIP = "gradient_strip"  # the colors that go with the gray sheet
+GRAY, STRIP = "gray", "strip"  # the two that a gradient map is
 VECTOR_MAPS = (MapType.MOTION, MapType.DISTORTION, LAYER_MOTION)
 _DTYPES = {Depth.BYTE: np.uint8, Depth.WORD: np.uint16, Depth.HALF: np.float16}
 PORTABLE_SIDE = 4096
@@ -87,7 +87,7 @@ class Map:
     @property
     def channels(self) -> int:
         """A data map of two channels leaves blue at 0, and has no alpha."""
-        if self.name == MapType.GRADIENT:
+        if self.name == GRAY:
             return 1
         return 4 if self.name in (MapType.COLOR, LAYER_MOTION, STRIP) and not self.is_opaque else 3
 
@@ -151,7 +151,7 @@ def maps_for(settings: Settings) -> dict[str, Map]:
     for name, scale in scales.items():
         width, height = (max(round(side * scale), min(side, 8)) for side in grid.cell)
         found[name] = Map(name, replace(grid, cell=(width, height)), depth, extension)
-    if MapType.GRADIENT in found:  # it stands for the color, so it is as sharp
-        found[MapType.GRADIENT] = Map(MapType.GRADIENT, grid, Depth.BYTE, bytes_as)
+    if found.pop(MapType.GRADIENT, None):  # it stands for the color, so it is as sharp
+        found[GRAY] = Map(GRAY, grid, Depth.BYTE, bytes_as)
         found[STRIP] = Map(STRIP, Grid(1, 1, (256, 1)), Depth.BYTE, bytes_as)
     return {name: replace(sheet, smallest=settings.smallest) for name, sheet in found.items()}

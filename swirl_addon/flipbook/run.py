@@ -19,7 +19,7 @@ from . import data_cells, pixel_art, report, sidecar
 from .cells import CellRenderer, LoadedEffect
 from .encode import write_image, write_sheet
 from .gradient import Strip
-from .maps import STRIP, VECTOR_MAPS, Grid, Map
+from .maps import GRAY, STRIP, VECTOR_MAPS, Grid, Map
 from .output import Guard, Output, frame_file, writing_to
 from .plan import Plan
 from .preview import AnimatedPreview
@@ -42,7 +42,7 @@ class _Sheets:
         for name, sheet in self.plan.maps.items():
             if name == MapType.COLOR:
                 yield from self._color(sheet)
-            elif name == MapType.GRADIENT:
+            elif name == GRAY:
                 yield from self._gradient(sheet)
             elif name == STRIP:
                 continue

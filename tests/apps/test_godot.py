@@ -24,7 +24,6 @@ from swirl_addon import api
 from swirl_addon.export.godot import gdshader
 from swirl_addon.export.godot.gdshader import Space
 from swirl_addon.model.presets import built_in
-from swirl_addon.model.srgb import from_srgb
 
 SPACES = ("2d", "3d")
 WIDE, SQUARE = (320, 256), (128, 128)
@@ -157,6 +156,7 @@ def plan_shots(bakes, folders, renderer):
             baked = bakes[f"live_{key}"]
             source = (baked.folder("godot") / f"live_{key}_live_2d.gdshader").read_text()
             paused = baked.paused_at(1) if "float time_scale" in source else {}
+            paused |= {"auto_play": False, "progress": 0.5} if "bool auto_play" in source else {}
             options = {"parameters": paused, "background": baked.live_background}
             if baked.plan.values.get("size_unit") == "world":  # where a meter is 100 px
                 options["scale"] = baked.plan.cells[0]["view_scale"][0] * WIDE[1] / 100
@@ -330,7 +330,7 @@ def test_a_destination_runs_live(game, kind):
 
 def test_gradual_depth_bends_a_wall_twice_as_far_away_by_half(drawn):
     whole, half = (
-        from_srgb(drawn["depth", key, "3d"])[..., :2] - uv_picture(SQUARE)[..., :2]
+        drawn["depth", key, "3d"][..., :2] - uv_picture(SQUARE)[..., :2]
         for key in ("hole", "gradual")
     )
     moves = (np.abs(whole) > 0.04) & (drawn["depth", "hole", "3d"][..., 2:3] > 0.99)

@@ -210,3 +210,15 @@ def test_a_live_shader_leaves_out_what_needs_blenders_camera():
     shading = live(api.plan_bake("schwarzschild", frames=1, size=16))
     assert [image.key for image in shading.images] == ["noise"]
     assert not [p.key for p in shading.parameters if p.key.startswith(("view_", "sky_"))]
+
+
+@pytest.mark.parametrize("preset", ["spark_ring", "rift", "rune_circle"])
+def test_the_layers_player_brings_the_textures_that_the_effect_reads(tmp_path, preset):
+    baked = export(
+        preset, tmp_path, frames=2, size=16, maps="layers,gradient", engine="godot,unity,unreal,web"
+    )
+    read = re.findall(
+        r'path="\./(.*?\.png)"', (tmp_path / f"godot/{preset}_layers_3d.tscn").read_text()
+    )
+    assert f"{preset}_gradient_strip.png" in read
+    assert all((baked.folder("godot") / file).is_file() for file in read)

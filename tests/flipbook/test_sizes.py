@@ -20,14 +20,14 @@ def test_a_gray_sheet_and_its_strip_give_the_color_and_four_pack_into_one(tmp_pa
     options = {**SMALL, "maps": "gradient", "alpha": "premultiplied"}
     names = ("spark_ring", "rift", "portal")
     ring, _, plain = results = [api.bake_flipbook(name, tmp_path, **options) for name in names]
-    assert sheet_of(ring, "gradient").shape == (128, 128, 1)
+    assert sheet_of(ring, "gray").shape == (128, 128, 1)
     shaded = player(players.flipbook, api.plan_bake("spark_ring", **options), ring)(1)
     assert psnr(shaded, cells(ring)[1, ..., :3]) > 35 and ring.report["gradient_fit"] > 30
     assert any("color it by heat" in w for w in plain.warnings) == (
         plain.report["gradient_fit"] < 30
     )
     packed = read_image(api.pack_gradients([r.files[-1] for r in results], tmp_path))
-    assert np.array_equal(packed[..., :3], np.dstack([sheet_of(r, "gradient") for r in results]))
+    assert np.array_equal(packed[..., :3], np.dstack([sheet_of(r, "gray") for r in results]))
     other = api.bake_flipbook("portal", tmp_path, name="other", **options | {"size": 32})
     for files, words in (
         ([other.files[-1], ring.files[-1]], "differ"),

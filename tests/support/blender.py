@@ -19,8 +19,9 @@ _EACH_VERSION = re.compile(
     r"|test_(destinations|going_through|traced_hole|staged|images|duplicates)\.py"
     r"|test_(users_meshes|animated_renders|beats)\.py.*(farm|every_frame|still|gltf)"
     r"|a_floor_has_no_seam|are_saved_on_a_farm|plain_map_uv|place_each_alike|footage_plays"
-    r"|values_keys_curves_and_wiring|the_default_is_a_loop|the_first_bake|agrees_with_the_bake\[portal"
+    r"|values_keys_curves_and_wiring|the_default_is_a_loop|agrees_with_the_bake\[portal"
 )
+_IN_EEVEE = ("exit[EEVEE-here]", "is_not_repeated[True", "eevee-0]")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -36,9 +37,6 @@ def scene():
     """An empty file."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     return bpy.context.scene
-
-
-_IN_EEVEE = ("exit[EEVEE-here]", "is_not_repeated[True", "eevee-0]")
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -39,7 +39,7 @@ def player(make, plan, result, change=lambda name, sheet: sheet):
     for name in (image.key for image in shader.images):
         sheet = change(name, sheet_of(result, name))[::-1]
         sheet = np.dstack([sheet, *[np.ones_like(sheet[..., 0])] * (4 - sheet.shape[2])])
-        if name in ("color", "gradient_strip"):
+        if name in ("color", "strip"):
             sheet[..., :3] = to_linear(sheet[..., :3])
         textures[name] = sheet
     kernel, state = Kernel(shader.program, plan.grid.cell), function_of("state", shader.state)

@@ -7,6 +7,7 @@ from itertools import product
 
 import numpy as np
 
+from ...flipbook.maps import GRAY
 from ...flipbook.plan import Plan
 from ...flipbook.run import Baked
 from ...flipbook.settings import Offer
@@ -87,7 +88,7 @@ def _animation_name(plan: Plan, index: int) -> str:
 def _sprite_frames(plan: Plan) -> str:
     document, grid = Document("gd_resource", type="SpriteFrames"), plan.grid
     sheet = document.external(
-        "Texture2D", plan.maps.get(MapType.GRADIENT, plan.maps[MapType.COLOR]).file(plan.name)
+        "Texture2D", plan.maps.get(GRAY, plan.maps[MapType.COLOR]).file(plan.name)
     )
     frames = []
     for index in range(grid.frames):

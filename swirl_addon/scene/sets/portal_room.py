@@ -20,6 +20,8 @@ def _room() -> Object:
         blocks.course((0.01 + 0.6 * ring, 0.61 + 0.6 * ring), 4 + 5 * ring, (-0.2, 0))
     for row in range(8):
         blocks.course((6.8, 7.6), 40, (0.55 * row - 0.05, 0.55 * row + 0.51))
+    for start in (0, math.pi):  # no sun may come through the joints
+        blocks.block((7.7, 8.5), (start - 0.1, start + math.pi + 0.1), (-0.3, 4.4))
     blocks.block((0.001, 9), (0, math.pi), (4.3, 4.5))
     blocks.block((0.001, 9), (math.pi, math.tau), (4.3, 4.5))
     return blocks.finish("Room", materials.stone("Room Stone", (0.2, 0.19, 0.19), roughness=0.4))
@@ -72,7 +74,7 @@ def new_shot(like: Scene) -> Scene:
         for name in ("location", "rotation_euler"):
             camera.keyframe_insert(name, frame=1 + round(along * (scene.frame_end - 1)))
     sun = aimed(bpy.data.lights.new("Sun", "SUN"), (6, -3, 5), (0, 0, 0))
-    sun.data.color, sun.data.energy = (1.0, 0.9, 0.75), 4.0
+    sun.data.color, sun.data.energy = (1.0, 0.9, 0.75), 2.4
     far = _ruin(), _dunes()
     for obj in far:
         obj.matrix_basis = Matrix.Translation((*EXIT_AT[:2], 0))

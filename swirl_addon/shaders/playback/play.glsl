@@ -12,12 +12,12 @@ vec4 fx_frame_color(vec2 uv, float frame) {
 // [read_gray]
 vec4 fx_shaded(vec4 texel) {
     float gray = dot(texel, 1.0 - min(abs(vec4(0.0, 1.0, 2.0, 3.0) - u_channel), 1.0));
-    vec4 color = t_gradient_strip(vec2((gray * 255.0 + 0.5) / 256.0, 0.5));
+    vec4 color = t_strip(vec2((gray * 255.0 + 0.5) / 256.0, 0.5));
     return vec4(fx_read_srgb(color.rgb) * pow(max(u_intensity, 1e-3), gray), color.a);
 }
 
 vec4 fx_frame_color(vec2 uv, float frame) {
-    return fx_shaded(t_gradient(fx_in_sheet(uv, frame, u_gradient_texel)));
+    return fx_shaded(t_gray(fx_in_sheet(uv, frame, u_gray_texel)));
 }
 
 // [cross_fade]
