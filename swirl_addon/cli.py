@@ -14,6 +14,7 @@ from .flipbook.settings import LISTS, ROWS, Settings
 from .model import presets
 from .model.effect import Effect
 from .model.parameters import Param, ParamType, Value, parse
+from .render import driver
 
 if TYPE_CHECKING:
     pass
@@ -280,6 +281,8 @@ def console() -> NoReturn:
             os.dup2(os.open(os.devnull, os.O_WRONLY), number)
     # As for Ctrl-C, so that a bake that is told to end clears its unfinished files away.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.argv[1:2] == ["bake"] and "cpu" not in sys.argv:
+        driver.probe("")  # it takes as long as importing bpy, so it runs meanwhile
     status = main(sys.argv[1:])
     sys.stdout.flush()
     # The bpy module can hang or crash while it shuts down.

@@ -29,27 +29,6 @@ def expose_bundled_modules() -> None:
         bpy.utils.expose_bundled_modules()
 
 
-def start_gpu() -> None:
-    """Brings the gpu module up in background mode. Without a driver this kills the process."""
-    import bpy
-    import gpu
-
-    if hasattr(gpu, "init"):
-        gpu.init()
-        return
-    # Before 5.2 only a render does it.
-    had_result = any(image.type == "RENDER_RESULT" for image in bpy.data.images)
-    scene = bpy.data.scenes.new("Swirl FX")
-    lens = bpy.data.cameras.new("Swirl FX")
-    scene.camera = camera = bpy.data.objects.new("Swirl FX", lens)
-    scene.render.engine = "BLENDER_WORKBENCH"
-    scene.render.resolution_x = scene.render.resolution_y = 4
-    scene.display.render_aa = "OFF"
-    bpy.ops.render.render(scene=scene.name)
-    results = [i for i in bpy.data.images if i.type == "RENDER_RESULT" and not had_result]
-    bpy.data.batch_remove([scene, camera, lens, *results])
-
-
 def node_tree_of(material: Material | World) -> NodeTree:
     if not IS_5:
         material.use_nodes = True

@@ -9,7 +9,7 @@ from bpy.types import Depsgraph, Scene
 
 from .panels import problems
 from .scene import refresh
-from .scene.state.contents import VIEW_KEY
+from .scene.state.contents import STUDIO_KEY, VIEW_KEY
 from .viewport import handlers as viewport
 from .viewport.caches import CACHES, Until
 
@@ -22,7 +22,7 @@ def _on_main_thread(callback: Callable[..., None]) -> Callable[..., None]:
     """A job such as a cloth's bake calls handlers on its own thread, where writing is unsafe."""
 
     def guarded(first: object = None, second: object = None) -> None:
-        if isinstance(first, Scene) and VIEW_KEY in first:
+        if isinstance(first, Scene) and (VIEW_KEY in first or STUDIO_KEY in first):
             return
         if get_ident() != _MAIN_THREAD:
             _missed[:] = [True]

@@ -21,8 +21,8 @@ from .timing import in_one_loop
 # The fraction of the way to a neighbor over which a sample's change is measured.
 _INSTANT = 1 / 32
 # Which sample shows most is judged at this size, and blurred at the second.
-_JUDGED_SIDE = 64
-_BLURRED_SIDE = 32
+_JUDGED_SIDE = 128
+_BLURRED_SIDE = 96
 _MOTION_TEXTURES = ("soon", "coordinates", "shape")
 
 

@@ -13,7 +13,7 @@ from .report import figure
 _FIRST_RELEASE = "663a194"
 # Runs in a process of its own, with either version. The cube stands in front of the hole.
 _RENDERS = """
-import bpy, json, os, resource, sys, time
+import bpy, json, os, sys, time
 import swirl_addon
 from swirl_addon import api
 swirl_addon.register()
@@ -29,7 +29,7 @@ def cost():
         started = time.perf_counter()
         bpy.ops.render.render()
         times.append(time.perf_counter() - started)
-    return min(times), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return min(times), int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1024
 
 without = cost()
 api.add_effect(sys.argv[1])

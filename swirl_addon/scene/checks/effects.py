@@ -80,7 +80,7 @@ def _nodes(owner: Material, effect: Effect, scene: Scene) -> Iterator[Problem]:
     fix = ("Rebuild", rebuild) if is_editable(owner) else ("", None)
     if material.is_rewired(owner):
         message = f"{name} has nodes of your own, which Solid view and live shaders leave out"
-        yield Problem(message, affects_bakes=True)
+        yield Problem(message)
     if material.lacks_drivers(owner):
         yield Problem(
             f"The node of {name} has lost drivers, so renders ignore some sliders", *fix, True

@@ -36,9 +36,16 @@ def _grown(nodes: NodeBuilder, mask: Wire, pixels: Wire) -> NodeSocket:
 
 
 def gradual(
-    nodes: NodeBuilder, call: Call, effect: Effect, options: Options, given: Given, margin: Wire
+    nodes: NodeBuilder,
+    call: Call,
+    effect: Effect,
+    options: Options,
+    given: Given,
+    margin: Wire,
+    is_clear: bool,
 ) -> Given:
-    """The rays are followed on a coarse grid. `given` has the pass as `depth`."""
+    """The rays are followed on a coarse grid. `given` has the pass as `depth`. `is_clear` if the
+    film is transparent."""
     functions = _functions(effect, options)
     nearness = call(functions["nearness"], given, None).outputs[0]
     # Added, so that a missing pass still has the frame's size.
@@ -60,25 +67,30 @@ def gradual(
     # Closed, since Cycles gives what is blurred a speckled depth.
     speckle = nodes.math("CEIL", nodes.math("DIVIDE", 1.0, shrink))
     front = _grown(nodes, _grown(nodes, front, speckle), nodes.math("MULTIPLY", speckle, -1.0))
-    behind = _without_edges(nodes, given, nodes.math("GREATER_THAN", front, 0.99))
+    behind = _without_edges(nodes, given, nodes.math("GREATER_THAN", front, 0.99), is_clear)
     front = nodes.one("CompositorNodeAntiAliasing", front)
     return {"u_share": [share.outputs[0]], "front": [front], "behind": behind}
 
 
-def _without_edges(nodes: NodeBuilder, given: Given, mask: Wire) -> list[Wire]:
+def _without_edges(nodes: NodeBuilder, given: Given, mask: Wire, is_clear: bool) -> list[Wire]:
     """The image and its alpha, with the pixels round the mask taken from those further out."""
     (image, alpha), spilled = given["original"], _grown(nodes, mask, _SPILL)
     known = nodes.math("SUBTRACT", 1.0, spilled)
-    weighted = with_alpha(nodes, nodes.scale(image, known), nodes.math("MULTIPLY", alpha, known))
-    color, weight = (nodes.add("CompositorNodeBlur", [each]) for each in (weighted, known))
-    for blur in (color, weight):
-        blur.inputs["Size"].default_value[:2] = (2 * _SPILL + 1,) * 2
-    gain = nodes.math("DIVIDE", 1.0, weight.outputs[0])
-    share = nodes.math("MULTIPLY", spilled, nodes.math("GREATER_THAN", weight.outputs[0], 1e-4))
-    filled = nodes.math("MULTIPLY", alpha_of(nodes, color.outputs[0]), gain)
+
+    def blurred(wire: Wire) -> NodeSocket:
+        node = nodes.add("CompositorNodeBlur", [wire])
+        node.inputs["Size"].default_value[:2] = (2 * _SPILL + 1,) * 2
+        return node.outputs[0]
+
+    color = blurred(with_alpha(nodes, nodes.scale(image, known), known))
+    gain = nodes.math("DIVIDE", 1.0, weight := alpha_of(nodes, color))
+    share = nodes.math("MULTIPLY", spilled, nodes.math("GREATER_THAN", weight, 1e-4))
+    if is_clear:
+        filled = nodes.math("MULTIPLY", blurred(nodes.math("MULTIPLY", alpha, known)), gain)
+        alpha = nodes.mix(alpha, filled, share)
     return [
-        nodes.mix(image, nodes.scale(color.outputs[0], gain), share, vectors=True),
-        nodes.mix(alpha, filled, share),
+        with_alpha(nodes, nodes.mix(image, nodes.scale(color, gain), share, vectors=True), alpha),
+        alpha,
     ]
 
 

@@ -133,7 +133,15 @@ class EffectNodes:
         if stage.is_gradual:
             margin = nodes.math("MAXIMUM", 0.0, 0.0)
             drive_from(margin.node.inputs[0], stage.placed.obj, stage.effect, "depth_margin")
-            given |= depth.gradual(nodes, self._node, stage.effect, stage.options, given, margin)
+            given |= depth.gradual(
+                nodes,
+                self._node,
+                stage.effect,
+                stage.options,
+                given,
+                margin,
+                self._scene.render.film_transparent,
+            )
         elif stage.uses_depth:
             given |= depth.painted_out(nodes, given)
         return self.applied(given, given.get("behind", [image])[0])

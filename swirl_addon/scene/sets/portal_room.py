@@ -21,9 +21,9 @@ def _room() -> Object:
     for row in range(8):
         blocks.course((6.8, 7.6), 40, (0.55 * row - 0.05, 0.55 * row + 0.51))
     for start in (0, math.pi):  # no sun may come through the joints
-        blocks.block((7.7, 8.5), (start - 0.1, start + math.pi + 0.1), (-0.3, 4.4))
-    blocks.block((0.001, 9), (0, math.pi), (4.3, 4.5))
-    blocks.block((0.001, 9), (math.pi, math.tau), (4.3, 4.5))
+        blocks.block((9.4, 10), (start - 0.1, start + math.pi + 0.1), (-0.3, 4.4))
+    blocks.block((0.001, 12), (0, math.pi), (4.3, 4.5))
+    blocks.block((0.001, 12), (math.pi, math.tau), (4.3, 4.5))
     return blocks.finish("Room", materials.stone("Room Stone", (0.2, 0.19, 0.19), roughness=0.4))
 
 

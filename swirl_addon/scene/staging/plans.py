@@ -201,6 +201,8 @@ def plan_objects(given: Iterable[Object], name: str, scene: Scene, settings: Set
     source = replace(
         plan.source, files=[file for each in layers for file in each.plan.source.files]
     )
+    said = (text for each in layers for text in each.plan.source.warnings)
+    source = replace(source, warnings=list(dict.fromkeys(said)))
     if is_simple and all(_is_flat(each, turn) for each in layers):
         source = replace(
             source, stage=lambda backend: stacked(layers, framing, (width, height), backend)

@@ -24,6 +24,7 @@ from ...model.textures import Pixels
 from ..compositor import sync
 from ..refresh import refresh, refresh_all, remove_unused
 from ..state import color, renders
+from ..state.contents import STUDIO_KEY
 from ..state.owner import PREFIX, effect_of, is_editable, path_of, read, write
 from ..surfaces import attachments
 from .layers import Layer
@@ -60,7 +61,7 @@ def _holding(objects: Sequence[Object], like: Scene) -> Iterator[Scene]:
             compat.replace_compositor_tree(scene, tree, None)
             if tree.is_embedded_data:
                 tree.nodes.clear()
-        scene.background_set = None
+        scene.background_set, scene[STUDIO_KEY] = None, True
         yield scene
     finally:
         own = [

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bpy.types import Collection, Depsgraph, Object, Scene
 from mathutils import Matrix
 
+STUDIO_KEY = "swirl_studio"  # on the scene that a bake renders in, which needs no upkeep
 VIEW_KEY = "swirl_is_view"  # on a scene that renders the view through a portal
 
 
