@@ -12,18 +12,22 @@ from .. import shaders
 from ..compiler.graph import Builder, Term
 from ..compiler.linking import INVERSE, clamped, link, with_depth
 from ..compiler.program import Program, program_of
+from ..compiler.targets.engine_source import Mips
 from ..flipbook.plan import Plan
 from ..flipbook.settings import ROWS
+from ..flipbook.sparks import SPIKE_WIDTH
+from ..model import sparks
 from ..model.effect import Uniforms, is_gradual, uses_depth
 from ..model.keyframes import Samples
-from ..model.parameters import OPENED, ParamType
+from ..model.parameters import OPENED, ParamType, Role
 from ..model.ramps import PROGRESS, RAMPS, Ramps
 from ..model.textures import Pixels, Texture, TextureKind
 from ..model.timeline import CLOCK, RAMP_SAMPLES, loop_at
 from ..render.backend import Size
+from .instance import Instance, instance, with_instance
 from .shader import (
-    COLOR_UNIFORMS,
     DEPTH,
+    EXIT,
     SCREEN,
     EngineShader,
     Parameter,
@@ -45,6 +49,8 @@ _RAMPS = (*RAMPS, OPENED)
 _PLACES = np.linspace(0, 1, RAMP_SAMPLES)
 _TOLERANCE = 0.003
 _POST = "Post Processing"
+_FROM_CAMERA = ("view_has_camera", "view_is_perspective", "view_focal", "view_pixel")
+_FLOOR = Parameter("floor_below", "Floor Below", "Meters down to where sparks bounce", (1.0,))
 
 
 class _LiveRamps(NamedTuple):
@@ -56,25 +62,86 @@ class _LiveRamps(NamedTuple):
 def live(plan: Plan) -> EngineShader:
     effect, ramps, pixels = plan.effect, _live_ramps(plan), _pixels(plan)
     program, images = with_files(plan, pixels)
-    parameters = _parameters(plan, ramps, pixels)
+    parameters, build = _parameters(plan, ramps, pixels), Builder()
+    own = instance(build, plan, is_surface=not effect.on_screen)
     anchored = effect.on_screen and plan.values["anchor"] == "object"
     place = Place.SCREEN if effect.on_screen else Place.SURFACE
     if anchored or plan.values.get("size_unit") == "world":
         place = Place.SCREEN_AT_OBJECT
-    play = ramps.seconds and Play("progress", 0.0, 1.0, ramps.seconds, plan.loop)
+    plays = {"play": Play("progress", 0.0, 1.0, ramps.seconds, plan.loop)} if ramps.seconds else {}
+    if plan.settings.clips:
+        seconds = plan.clips[0].frames / plan.fps
+        plays["open"] = Play("progress", 0.0, 1.0, seconds, next="loop")
+        plays["loop"] = Play("progress", 1.0, 1.0, plan.duration, loop=True)
+        plays["close"] = Play("progress", 1.0, 0.0, seconds)
     return EngineShader(
         id="live",
         program=_program(plan, program),
-        all_state=_state(plan, ramps, parameters),
-        all_parameters=parameters,
+        all_state=_state(build, plan, ramps, parameters, own),
+        all_parameters=[*parameters, *own.parameters],
         all_images=images,
         place=place,
         multiplies=plan.values.get("blend") == "multiply",
         behind_nearer=not effect.on_screen or uses_depth(plan.values),
         pixels=plan.inner_size,
         meters=size_in_meters(plan, plan.inner_size),
-        plays={"play": play} if play else {},
+        plays=plays,
     )
+
+
+def linked(plan: Plan) -> EngineShader | None:
+    """As a portal with an exit, if the effect can have one."""
+    key = plan.effect.roles.get(Role.DESTINATION)
+    if not key or plan.values["blend"] == "multiply":
+        return None
+    shader = live(replace(plan, values={**plan.values, key: "exit", "use_stand_in": False}))
+    program = shader.program.with_sources("fx_live_linked", "playback/live#linked")
+    program = program.with_textures(TextureKind.DATA, EXIT).with_constants(u_has_exit=1)
+    own_rays = {"ray": shader.all_state["ray"].build.number(1, 0, 0)}
+    return replace(shader, id="pair", program=program, all_state={**shader.all_state, **own_rays})
+
+
+def live_sparks(plan: Plan) -> EngineShader:
+    shader, effect, roles = live(plan), plan.effect, plan.effect.roles
+    state = dict(shader.all_state)
+    build = state["modulate"].build
+    own = instance(build, plan, is_surface=False)
+    # The script cannot know the sample that lies ahead, so the last change is carried on.
+    ahead, latest = own.terms["clock"][1], own.terms[sparks.HISTORY[1]]
+    coming = latest + (own.terms["ramps"] - latest) / (ahead * -1 + 1).apply("max", 0.02)
+    radius, strength = (build.term(roles[role]) for role in (Role.RADIUS, Role.STRENGTH))
+    for key in sparks.HISTORY:
+        ramps = own.terms.get(key, coming).apply("max", 0)
+        state[key] = (ramps[1] * radius).joined(ramps[0] * strength, ramps[2].apply("min", 1))
+    up, (width, height) = host(build, "up"), shader.meters
+    scale = Term(build, build.dot(up.node, up.node)).apply("sqrt")
+    state |= own.state | {
+        "reach": build.term("reach"),
+        "spark_clock": state["spark_clock"][0].joined(state["spark_clock"][1], ahead),
+        "spark_floor": _FLOOR.term(build) * scale * -1,
+        "frame_center": build.number(0, 0, 0),
+        "frame_u": host(build, "across") * width,
+        "frame_v": up * height,
+        "spark_eye": host(build, "eye"),
+        "spark_pixel": host(build, "pixel"),
+    }
+    program = shader.program.with_uniforms(**sparks.UNIFORMS, spark_eye=3, spark_pixel=1)
+    program = program.with_sources("fx_live_spark", "lib/sparks", "playback/live#sparks")
+    return replace(
+        shader,
+        id="sparks",
+        program=program.with_constants(FX_SPIKE_WIDTH=SPIKE_WIDTH),
+        all_state=state,
+        all_parameters=[replace(_FLOOR, default=(effect.size / 2,)), *shader.all_parameters],
+        all_images=[replace(image, mips=Mips.NONE) for image in shader.all_images],
+        place=Place.SPARKS,
+        multiplies=False,
+    )
+
+
+def unit_in_meters(plan: Plan) -> float:
+    """Of a screen effect, so that it is as large as its sheet."""
+    return plan.cells[0]["view_scale"][0] * size_in_meters(plan, plan.inner_size)[1]
 
 
 def size_in_meters(plan: Plan, pixels: Size) -> tuple[float, float]:
@@ -96,26 +163,29 @@ def with_files(
 ) -> tuple[Program, list[ImageFile]]:
     """The effect as it reads an engine's files or its screen, and those files."""
     effect, linked, pixels = plan.effect, link(plan.effect, plan.options), pixels or _pixels(plan)
-    sources, aliases = [*program_of("", "lib/tonemap", "playback/color").sources], [*linked.aliases]
+    shared = program_of("", "lib/tonemap", "playback/color", "playback/object")
+    sources, aliases = [*shared.sources], [*linked.aliases]
+    readers = {effect.frame_key: "screen", effect.roles.get(Role.FAR_SIDE): "far_side"}
     for key in (
         texture.key for texture in effect.textures if texture.kind is not TextureKind.NOISE
     ):
-        reader = "screen" if key == effect.frame_key else "image"
+        reader = readers.get(key, "image")
         sources.append(shaders.load(f"playback/live#read_{reader}").for_texture(key))
         aliases += [(f"t_{key}", f"fx_{key}_at"), (f"t_{key}_stored", f"t_{key}")]
-    # Folded in, so that what only Blender's camera and world would use is left out.
-    at_rest = {f"u_{k}": rest[0] for k, rest in effect.extra_uniforms.items() if len(rest) == 1}
+    # Folded in, so that what only Blender's world would use is left out.
+    extra = {**effect.extra_uniforms, "sky_stars": (-1.0,)}.items()
+    at_rest = {f"u_{k}": v[0] for k, v in extra if len(v) == 1 and k not in _FROM_CAMERA}
     gains = {f"FX_{texture.key}_GAIN": gain_of(image) for texture, image in pixels.items()}
     program = replace(linked, sources=(*sources, *linked.sources[1:]), aliases=tuple(aliases))
     files = [image_of(t, plan.name, image, effect.on_screen) for t, image in pixels.items()]
-    return program.with_constants(**gains, **at_rest), files
+    return with_instance(program, plan).with_constants(**gains, **at_rest), files
 
 
 def _program(plan: Plan, effect: Program) -> Program:
     kind = plan.effect.kind
     program = (
         effect.with_sources(f"fx_live_{kind}", f"playback/live#{kind}")
-        .with_uniforms(**COLOR_UNIFORMS, exposure_gain=1, tone_map=1)
+        .with_uniforms(exposure_gain=1, tone_map=1)
         .with_textures(TextureKind.DATA, SCREEN)
         .with_constants(**plan.constants)
     )
@@ -178,20 +248,24 @@ def _parameters(plan: Plan, ramps: _LiveRamps, pixels: Mapping[Texture, Pixels])
     return found
 
 
-def _state(plan: Plan, ramps: _LiveRamps, parameters: Sequence[Parameter]) -> dict[str, Term]:
+def _state(
+    build: Builder, plan: Plan, ramps: _LiveRamps, parameters: Sequence[Parameter], own: Instance
+) -> dict[str, Term]:
     """The uniforms, from the material's parameters and the engine's clock and camera."""
-    build, effect = Builder(), plan.effect
-    found = {parameter.key: parameter.term(build) for parameter in parameters}
-    found |= {key: host(build, key) for key in COLOR_UNIFORMS}
+    effect, driven = plan.effect, own.terms["driven"]
+    found = {parameter.key: parameter.term(build) for parameter in parameters} | own.state
     found |= {key: build.number(*rest) for key, rest in effect.extra_uniforms.items()}
     found["exposure_gain"] = (found["exposure"] * math.log(2)).apply("exp")
     time, progress = host(build, "time"), found["progress"]
     if ramps.seconds:
         playing = (time / found["ramp_seconds"].apply("max", 0.001)).apply("fract")
         progress = progress.apply("mix", playing, found["auto_play"])
-    for key, values in zip(_RAMPS, ramps.values, strict=True):
-        found[key] = along_keys(progress, _PLACES, values, _TOLERANCE)
-    time *= found[CLOCK]
+    for index, (key, values) in enumerate(zip(_RAMPS, ramps.values, strict=True)):
+        by_progress = along_keys(progress, _PLACES, values, _TOLERANCE)
+        found[key] = driven.apply("select", own.terms["ramps"][index], by_progress)
+    if "reach" in found:  # the script makes the quad larger while the radius overshoots
+        found["reach"] *= own.terms["ramps"][1].apply("max", 1)
+    time = driven.apply("select", own.terms["clock"][0], time * found[CLOCK])
     length, loops = (
         clamped(effect, "loop_length", found.__getitem__),
         build.number(plan.values["loop"]),
@@ -201,17 +275,31 @@ def _state(plan: Plan, ramps: _LiveRamps, parameters: Sequence[Parameter]) -> di
         found[f"{rate.key}_phase"] = found[rate.key] * (time - origin).joined(
             build.number(0), length
         )
-    found |= _placement(build, plan) if effect.on_screen else {"slope": host(build, "slope")}
+    found["spark_clock"] = (time - origin).joined(length)
+    found |= _placement(plan, driven) if effect.on_screen else {"slope": host(build, "slope")}
     return {key: clamped(effect, key, found.__getitem__) for key in found}
 
 
-def _placement(build: Builder, plan: Plan) -> dict[str, Term]:
-    """As camera.glsl, from where the engine projects the object."""
+def _placement(plan: Plan, driven: Term) -> dict[str, Term]:
+    """As camera.glsl, from where the engine projects the object. A game object has a size in the
+    world and is seen by the game's camera."""
+    build = driven.build
     one, size, origin = build.number(1), host(build, "screen_size"), host(build, "origin")
     scale = {"frame": one, "pixels": one / size[1], "world": origin[2]}[plan.values["size_unit"]]
     if plan.values["anchor"] == "object" and plan.values["size_unit"] != "world":
         scale *= build.number(0).apply("less", origin[2])
+        scale = driven.apply("select", origin[2] * unit_in_meters(plan), scale)
+    focal = host(build, "focal") * driven * (plan.values["anchor"] == "object")
+    is_perspective = build.number(0).apply("less", focal)
+    camera = (
+        build.number(0).apply("less", focal.apply("abs")),
+        is_perspective,
+        is_perspective.apply("select", focal, 1),
+        one / size[1],
+    )
     return {
+        **dict(zip(_FROM_CAMERA, camera, strict=True)),
+        **{"view_pole": host(build, "pole"), "view_meridian": host(build, "meridian")},
         "aspect": size[0] / size[1],
         f"{plan.effect.frame_key}_texel": one / size,
         "view_center": origin[0].joined(origin[1]),

@@ -5,7 +5,7 @@ cell; it wraps if the sheet loops. With clips the host keeps it from `first` up 
 `first + frames`: the cell after a clip is always the right one to blend towards.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -20,11 +20,13 @@ from ..flipbook.settings import Alpha, Depth, Offer
 from ..model.effect import MapType, Target
 from ..model.parameters import ParamType
 from ..model.textures import TextureKind
+from .gates import gates_of
+from .instance import eased, instance, with_instance
 from .live import live, size_in_meters, with_files
-from .shader import COLOR_UNIFORMS, SCREEN, EngineShader, Parameter, Play, along_keys, host
+from .shader import SCREEN, EngineShader, Parameter, Place, Play, along_keys, host
 from .textures import ImageFile, Usage
 
-_HOST_UNIFORMS = (*COLOR_UNIFORMS, "screen_uv", "uv_steps", "screen_steps", "texel")
+_HOST_UNIFORMS = ("screen_uv", "uv_steps", "screen_steps", "texel")
 _DISTORTION = Parameter(
     "distortion", "Distortion", "How far the scene is bent; 1 is as baked", (1.0,), slider=(0, 2)
 )
@@ -98,6 +100,24 @@ def distortion(baked: Baked) -> EngineShader:
     )
 
 
+def particles(baked: Baked) -> EngineShader | None:
+    """Plays the sheet once in a particle's life; a loop from a random frame."""
+    if not baked.maps or not baked.plan.settings.offers(Offer.PLAYER):
+        return None
+    plan, shader = baked.plan, flipbook(baked)
+    particle = host(shader.all_state["frame"].build, "particle")
+    frame = particle[0] * (plan.settings.frames - 1)
+    if plan.loop:
+        frame = (particle[0] + particle[1]) * plan.settings.frames
+    return replace(
+        shader,
+        id="particles",
+        program=shader.program.with_constants(u_gate=0),
+        all_state={**shader.all_state, "frame": frame},
+        place=Place.PARTICLE,
+    )
+
+
 def sprite(baked: Baked) -> EngineShader:
     """Shows one texel that the engine's own sprite has sampled."""
     return _player(
@@ -108,7 +128,7 @@ def sprite(baked: Baked) -> EngineShader:
 def _blending(baked: Baked) -> Program:
     blend = "motion" if MapType.MOTION in baked.maps else "cross_fade"
     read = "read_gray" if GRAY in baked.maps else "read"
-    names = ("color", "sheet", "frames", f"play#{read}", f"play#{blend}", "play#flipbook")
+    names = ("color", "object", "sheet", "frames", f"play#{read}", f"play#{blend}", "play#flipbook")
     return program_of("fx_flipbook", "lib/tonemap", *(f"playback/{name}" for name in names))
 
 
@@ -127,13 +147,14 @@ def _player(name: str, baked: Baked, program: Program, *more: Parameter) -> Engi
         *more,
         *(_THROUGH_GRADIENT if GRAY in plan.maps and name != "layers" else ()),
     )  # fmt: skip
-    state = {parameter.key: parameter.term(build) for parameter in parameters}
+    own = instance(build, plan, is_surface=name != "sprite")
+    state = {parameter.key: parameter.term(build) for parameter in parameters} | own.state
     # Auto Play repeats the clip that loops, or else the whole sheet.
     clip = next((clip for clip in plan.clips if clip.loop), plan.clips[0])
     playing = (state["frame"] + host(build, "time") * state["fps"]).apply("mod", clip.frames)
-    state["frame"] = frame = state["auto_play"].apply(
-        "select", playing + clip.first, state["frame"]
-    )
+    state["frame"] = state["auto_play"].apply("select", playing + clip.first, state["frame"])
+    state |= _driven(plan, state, own.terms)
+    frame, constants = state["frame"], constants | ({} if plan.settings.clips else {"u_gate": 0})
     state |= {key: host(build, key) for key in _HOST_UNIFORMS}
     state["sheet"] = build.number(grid.columns, grid.rows, frames, plan.loop)
     state["first"] = state["direction"].apply("clamp", 0, directions - 1) * (
@@ -144,18 +165,39 @@ def _player(name: str, baked: Baked, program: Program, *more: Parameter) -> Engi
         state[f"{key}_texel"] = build.number(*(1 / side for side in plan.maps[key].grid.cell))
         if "zero" in described:
             state[f"{key}_vectors"] = build.number(described["zero"], described["strength"])
-    tracks = {key: _track(plan, key, frame) for key, _ in program.uniforms}
+    tracks = {key: _track(plan, key, frame) for key, _ in program.uniforms if key not in state}
+    program = with_instance(program, plan)
     program = program.with_uniforms(**{key: term.node.width for key, term in state.items()})
     return EngineShader(
         id=name,
         program=program.with_textures(TextureKind.DATA, *plan.maps).with_constants(**constants),
         all_state=tracks | state,
-        all_parameters=parameters,
+        all_parameters=[*parameters, *own.parameters],
         all_images=images_of(baked),
         pixels=grid.cell,
         meters=size_in_meters(plan, grid.cell),
         plays=_plays(plan),
     )
+
+
+def _driven(plan: Plan, state: Mapping[str, Term], own: Mapping[str, Term]) -> dict[str, Term]:
+    """The uniforms that a game object's script changes."""
+    strength, progress, gates = own["ramps"][0], own["ramps"][2], gates_of(plan)
+    clip = next((clip for clip in plan.clips if clip.loop), None)
+    gate = one = progress.build.number(1)
+    if gates:
+        opening, closing = (progress * (end - start) + start for start, end in gates[:2])
+        gate = own["closing"].apply("select", closing, opening)
+    frame = (
+        (own["clock"][0] * state["fps"]).apply("mod", clip.frames) + clip.first if clip else gate
+    )
+    return {
+        "frame": own["driven"].apply("select", frame, state["frame"]),
+        "gate_frame": gate,
+        "gate": eased((one - progress) * 4),
+        "modulate": state["modulate"] * one.joined(one, one, strength.apply("clamp", 0, 1)),
+        "object_color": state["object_color"] * strength.apply("max", 1),
+    }
 
 
 def _track(plan: Plan, key: str, frame: Term) -> Term:

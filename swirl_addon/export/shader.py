@@ -1,5 +1,6 @@
 """A shader to export, in terms that suit every engine."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -34,7 +35,18 @@ HOST = {
     "fx_slope": 3,  # as the uniform `slope`
     "fx_nearness": 1,  # the object's own DEPTH
     "fx_origin": 3,  # the object's place in screen UV, and frame heights to its meter; 0 if behind
+    "fx_gap": 2,  # meters to what is behind, or less than 0; and their change along a meter
+    "fx_focal": 1,  # in frame heights; 0 with no camera, and negative for an orthographic one
+    "fx_pole": 3,  # the object's up, as the camera's right, up and forward
+    "fx_meridian": 3,  # the same for its x
+    "fx_particle": 2,  # its age and a random number, each from 0 to 1
+    # For sparks: from the object's origin, along the world's axes, with z up.
+    "fx_across": 3,  # the object's x
+    "fx_up": 3,  # its y
+    "fx_eye": 3,
+    "fx_pixel": 1,  # a pixel's angle
 }
+EXIT = "exit"  # the key of the texture that holds the view from a linked portal
 # The uniforms of playback/color.glsl.
 COLOR_UNIFORMS = {"modulate": 4, "reads_srgb": 1, "writes_srgb": 1}
 
@@ -43,6 +55,8 @@ class Place(Enum):
     SURFACE = auto()
     SCREEN = auto()
     SCREEN_AT_OBJECT = auto()  # covers the screen, and needs fx_origin
+    PARTICLE = auto()  # a surface that faces the camera
+    SPARKS = auto()  # runs for each vertex, as playback/live.glsl describes
 
 
 @dataclass(frozen=True)
@@ -57,8 +71,17 @@ class Parameter:
     slider: tuple[float, float] | None = None
     section: str = ""
 
+    @property
+    def remark(self) -> str:
+        """The tooltip, with nothing that could end a comment or a string."""
+        return plain_text(self.tooltip)
+
     def term(self, build: Builder) -> Term:
         return build.term(self.key, len(self.default))
+
+
+def plain_text(text: str) -> str:
+    return re.sub(r"[^\w .,:;'()+=<>%@&#!?-]", " ", text)
 
 
 def parameter_of(param: Param, value: Value) -> Parameter:
@@ -119,6 +142,14 @@ class EngineShader:
         return SCREEN in self._sampled
 
     @property
+    def reads_exit(self) -> bool:
+        return EXIT in self._sampled
+
+    @property
+    def on_screen(self) -> bool:
+        return self.place in (Place.SCREEN, Place.SCREEN_AT_OBJECT)
+
+    @property
     def reads_depth(self) -> bool:
         return DEPTH in self._sampled
 
@@ -167,3 +198,10 @@ def slope_from(ray: str, dialect: Dialect) -> str:
     """The text of fx_slope, from the eye's ray in the axes of a surface that faces its +z."""
     steepness = f"max(abs({ray}.z), 0.05 * length({ray}) + 1e-9)"
     return dialect.vector(3, [f"{ray}.xy / {steepness}", f"-sign({ray}.z)"])
+
+
+def gap_from(gap: str, position: str, dialect: Dialect) -> str:
+    """The text of fx_gap, from variables that hold the gap and the fragment's place in meters."""
+    change = dialect.vector(2, [dialect.call(f"dFd{axis}", gap) for axis in "xy"])
+    slope = f"length({change}) / max(length({dialect.call('dFdy', position)}), 1e-9)"
+    return dialect.vector(2, [gap, slope])

@@ -94,6 +94,7 @@ class Output:
         self._guard, self._directory, self._staging = guard, guard.directory, staging
         self._names: dict[str, None] = {}
         self._outdated = set(guard.earlier)
+        self.warnings: list[str] = []
         (staging / _CLAIM).touch()
 
     @property
@@ -106,6 +107,10 @@ class Output:
         staged = self._staging / name
         staged.parent.mkdir(parents=True, exist_ok=True)
         return staged
+
+    def withdraw(self, name: str) -> None:
+        """Leaves the file that is there."""
+        del self._names[name]
 
     def remove(self, names: Iterable[str]) -> None:
         """Deletes these files once the new ones are in place."""

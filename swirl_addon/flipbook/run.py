@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
+from warnings import warn
 
 import numpy as np
 
@@ -166,7 +167,7 @@ def bake_steps(
     warnings = report.sheet_warnings(
         settings, plan.maps, plan.bloom, has_sparks(plan.values)
     ) + report.warnings(found)
-    warnings += plan.source.warnings
+    warnings += [*plan.source.warnings, *output.warnings]
     if settings.engine and plan.source.footage:
         warnings.append("Live shaders hold the first frame of a movie; the sheet plays it")
     if (backend.name, settings.backend) == (Device.CPU, Device.AUTO):
@@ -184,4 +185,6 @@ def export_live(plan: Plan, directory: Path, export: Exporter) -> list[Path]:
     with writing_to(guard) as output:
         for engine in plan.settings.engine:
             deque(export(engine, Baked(plan, {}, {}, directory), output), maxlen=0)
+    for message in output.warnings:
+        warn(message, stacklevel=3)
     return output.files

@@ -11,7 +11,7 @@ from .parameters import OPENED, Role, Value, Values
 
 HISTORY = tuple(f"history_{index}" for index in range(10))  # the latest first
 # A loop may stretch a life by a quarter. The first sample lies ahead, the last before any birth.
-_STEP = 1.25 / (len(HISTORY) - 2)
+STEP = 1.25 / (len(HISTORY) - 2)
 # What lib/sparks.glsl is given beside the effect's uniforms. The frame is the UV square's middle
 # and sides, in the world.
 UNIFORMS = {**dict.fromkeys((*HISTORY, "frame_center", "frame_u", "frame_v"), 3), "spark_clock": 3}
@@ -24,12 +24,12 @@ def has_sparks(values: Values) -> bool:
 
 def clock(time: Number, origin: Number, length: Number, life: Number) -> tuple[Number, ...]:
     """The time within the loop, its length or 0, and how many steps ahead the first sample lies."""
-    steps = time / (life * _STEP)
+    steps = time / (life * STEP)
     return time - origin, length, math.floor(steps) + 1 - steps
 
 
 def sample_time(time: Number, life: Number, index: int) -> Number:
-    return (math.floor(time / (life * _STEP)) + (1 - index)) * (life * _STEP)
+    return (math.floor(time / (life * STEP)) + (1 - index)) * (life * STEP)
 
 
 def birth_state(effect: Effect, uniforms: Uniforms) -> tuple[float, ...]:

@@ -11,11 +11,13 @@ from support.engines import ODD_NAME, every_live_shader, export
 from swirl_addon.export.unity import shaderlab
 
 HEADERS = Path(support.__file__).with_name("hlsl")
+RAY_TRACING = "#define ddx(x) 0\n#define ddy(x) 0\n"
 BAKES = {
     "layers": ("portal", {"maps": "motion,layers", "ramp": "open", "name": ODD_NAME}),
     "clips": ("glowing_hole", {"clips": True, "frames": 8, "maps": "motion,distortion"}),
     "picture": ("swirl", {"maps": "distortion", "alpha": "straight", "blend_space": "srgb"}),
     "exr": ("ink_whirl", {"format": "exr"}),
+    "sparks": ("spark_ring", {}),
 }
 
 
@@ -61,7 +63,8 @@ def test_custom_nodes_compile_with_the_inputs_that_they_list(baked, tmp_path):
             else:
                 arguments.append(f"float{'2' * name.endswith('UV')} {name} : TEXCOORD{index}")
         lines += [f"float{width} main({', '.join(arguments)}) : SV_Target {{", code, "}"]
-        compile_hlsl("\n".join(lines), "frag", "main", tmp_path)
+        for defines in ("", RAY_TRACING):
+            compile_hlsl(defines + "\n".join(lines), "frag", "main", tmp_path)
 
 
 def test_every_option_compiles(tmp_path):

@@ -1,15 +1,12 @@
 """The web folder, loaded by PixiJS, Phaser and three.js in headless Chromium."""
 
 import json
-import shutil
-from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import quote
 
 import numpy as np
 import pytest
 
-import support
 from support.browser import picture_of, report_of
 from support.engines import ODD_NAME, export, scenery, scenery_file, truth_options
 from support.pixels import psnr
@@ -98,7 +95,6 @@ def site(tmp_path_factory):
     bakes = bake_all(root)
     jobs = plan_jobs(root, bakes)
     (root / "jobs.json").write_text(json.dumps(list(jobs.values())))
-    shutil.copy(Path(support.__file__).with_name("web_driver.html"), root)
     report = report_of(root, "web_driver.html")
     assert not report["complaints"], "\n".join(report["complaints"])
     results = dict(zip(jobs, report["results"], strict=True))

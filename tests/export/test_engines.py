@@ -41,6 +41,7 @@ def live_uniforms(plan, time=0.0, **parameters):
     shading = live(plan)
     given = {parameter.key: parameter.default for parameter in shading.parameters}
     given |= {"fx_time": (time,), "fx_origin": (0.5, 0.5, 1.0), "fx_screen_size": plan.grid.cell}
+    given |= {"fx_focal": (1,), "fx_pole": (0, 1, 0), "fx_meridian": (1, 0, 0)}
     given |= {"fx_slope": (0, 0, 0), **{key: (value,) for key, value in parameters.items()}}
     state = {k[2:]: node for k, node in shading.state.items() if k[2:] in plan.effect.uniforms}
     return dict(zip(state, evaluate(Function("", (), state), given), strict=True))
@@ -92,8 +93,8 @@ def test_unity_keeps_a_wide_premultiplied_sheet_as_it_is(tmp_path):
 def test_each_unity_material_fills_its_shaders_properties(portal):
     folder = portal.folder("unity")
     known = guids(folder)
-    assert len(set(known.values())) == len(known) == 11
-    for kind in ("flipbook", "layers", "live"):
+    assert len(set(known.values())) == len(known) == 13
+    for kind in ("flipbook", "layers", "live", "particles"):
         material, shader = (
             (folder / f"{ODD_STEM}_{kind}.{suffix}").read_text("utf-8")
             for suffix in ("mat", "shader")

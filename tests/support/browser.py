@@ -34,6 +34,8 @@ _FLAGS = (
 class _Handler(SimpleHTTPRequestHandler):
     def translate_path(self, path):
         _, found, inside = path.partition("/node_modules/")
+        if Path(path).name.startswith("web_"):
+            return str(Path(__file__).with_name(Path(path).name))
         return str(NODE_MODULES / inside) if found else super().translate_path(path)
 
     def do_POST(self):
@@ -46,7 +48,8 @@ class _Handler(SimpleHTTPRequestHandler):
 
 
 def report_of(root, page):
-    """Serves `root`, with the engines in any `node_modules`, and gives what the page posts."""
+    """Serves `root`, this folder's `web_*` files and the engines in any `node_modules`, and gives
+    what the page posts."""
     assert NODE_MODULES.is_dir(), "run .ci/install-engines"
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, directory=root))
     server.reports = Queue()

@@ -1,5 +1,6 @@
 """Bakes for the tests of exported files, and the images that engines should draw from them."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -113,3 +114,9 @@ def every_live_shader():
         plan = make_plan(source, Settings(frames=1, size=(8, 8), loop=False))
         name = "_".join([effect.id, *(f"{key}_{value}" for key, value in values.items())])
         yield name, live(plan)
+
+
+def snippets(page, language):
+    """The code blocks of one of the manual's pages."""
+    text = (Path(__file__).parents[2] / "docs" / page).read_text("utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)

@@ -43,8 +43,9 @@ def player(make, plan, result, change=lambda name, sheet: sheet):
             sheet[..., :3] = to_linear(sheet[..., :3])
         textures[name] = sheet
     kernel, state = Kernel(shader.program, plan.grid.cell), function_of("state", shader.state)
-    given = {"auto_play": (0,), "fps": (0,), "fx_time": (0,), "fx_modulate": (1,) * 4}
-    given |= {"fx_reads_srgb": (0,), "fx_writes_srgb": (0,), "intensity": (1,), "channel": (0,)}
+    given = {parameter.key: parameter.default for parameter in shader.parameters}
+    given |= {"auto_play": (0,), "fx_time": (0,), "fx_modulate": (1,) * 4, "fx_gap": (-1, 0)}
+    given |= {"fx_reads_srgb": (0,), "fx_writes_srgb": (0,)}
 
     def play(frame):
         uniforms = zip(state.outputs, evaluate(state, given | {"frame": (frame,)}), strict=True)

@@ -10,6 +10,7 @@ import json
 import re
 import shutil
 import subprocess
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -61,7 +62,8 @@ class Project:
         (self.root / "shots").mkdir(parents=True)
         (self.root / "shots" / ".gdignore").touch()
         (self.root / "project.godot").write_text("config_version=5\n")
-        shutil.copy(Path(__file__).with_name("godot_driver.gd"), self.root)
+        for script in ("godot_driver.gd", "godot_stage.gd"):
+            shutil.copy(Path(__file__).with_name(script), self.root)
 
     def add(self, folder, to="effects/baked"):
         """Drags the folder into the project, and gives its path there."""
@@ -71,16 +73,41 @@ class Project:
 
     def draw(self, shots, renderer=RENDERERS[0]):
         """Each shot in sRGB, top row first. Any error or warning from Godot fails."""
-        if not self._imported:
-            self._run("godot", "--headless", "--import")
-            self._imported = True
         described = [vars(s) | {"background": self._background(s, i)} for i, s in enumerate(shots)]
         (self.root / "shots.json").write_text(json.dumps(described))
-        options = "--audio-driver", "Dummy", "--rendering-method", renderer, "--resolution", "64x64"
-        self._run("xvfb-run", "-a", "godot", *options, "--script", "godot_driver.gd")
+        self._show("godot_driver.gd", renderer)
         drawn = (read_image(self.root / f"shots/{index}.exr") for index in range(len(shots)))
         is_linear = (shot.hdr_2d and renderer != "gl_compatibility" for shot in shots)
         return [to_srgb(p) if linear else p for linear, p in zip(is_linear, drawn, strict=True)]
+
+    def play(self, script, renderer=RENDERERS[0]):
+        """Runs a script that extends godot_stage.gd, at 20 frames a second. Gives what it noted,
+        and each of its films as an array of frames."""
+        shutil.copy(script, self.root)
+        shutil.rmtree(self.root / "shots")
+        (self.root / "shots").mkdir()
+        (self.root / "shots" / ".gdignore").touch()
+        self._show(script.name, renderer, "--fixed-fps", "20")
+        films = defaultdict(list)
+        for file in sorted((self.root / "shots").glob("*.png")):
+            films[file.stem[:-4]].append(read_image(file)[..., :3])
+        notes = json.loads((self.root / "shots/notes.json").read_text())
+        return notes | {name: np.array(frames) for name, frames in films.items()}
+
+    def open_in_editor(self, scene):
+        """Fails if its tool scripts complain."""
+        self._import()
+        self._run("godot", "--headless", "--editor", "--quit-after", "60", scene)
+
+    def _import(self):
+        if not self._imported:
+            self._run("godot", "--headless", "--import")
+            self._imported = True
+
+    def _show(self, script, renderer, *more):
+        self._import()
+        options = "--audio-driver", "Dummy", "--rendering-method", renderer, "--resolution", "64x64"
+        self._run("xvfb-run", "-a", "godot", *options, *more, "--script", script)
 
     def check_shaders(self, sources):
         """Fails unless Godot's compiler accepts each one. It draws nothing."""

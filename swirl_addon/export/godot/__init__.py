@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
+from functools import partial
 
 import numpy as np
 
@@ -14,16 +14,18 @@ from ...flipbook.settings import Offer
 from ...model.effect import MapType
 from .. import players
 from ..folder import Folder, filled
+from ..live import linked
+from ..objects import objects_of
 from ..players import has_sprite, images_of, shaders_of
 from ..shader import EngineShader
 from ..textures import ImageFile, Usage, convert
-from . import gdshader, scenes
+from . import gdshader, objects, scenes
 from .gdshader import Space
 from .resources import Document, made, node_name, string_name
 
 _UID = re.compile(r'^uid="uid://[0-9a-z]+"$', re.MULTILINE)
 _LOSSLESS, _COMPRESSED, _UNCOMPRESSED = 0, 2, 3
-_NEAREST, _LINEAR_WITH_MIPS = 1, 4
+_INHERITED, _NEAREST = 0, 1
 _OPEN_THEN_LOOP = """extends AnimatedSprite2D
 
 func _ready():
@@ -38,14 +40,29 @@ func _go_on():
 
 def export(baked: Baked, folder: Folder) -> Iterator[None]:
     plan, name, offered = baked.plan, baked.plan.name, shaders_of(baked)
-    for image in images_of(baked, offered):
+    items, particles = objects_of(plan, offered), players.particles(baked)
+    live = next((item for item in items if item.source == "live"), None)
+    pair = linked(plan) if live and plan.settings.offers(Offer.SPATIAL) else None
+    extras = [particles, live.sparks if live else None]
+    for image in images_of(baked, filter(None, [*extras, pair, *offered])):
         yield from _add_texture(folder, image)
-    for shader, space in product(offered, (s for s in Space if plan.settings.offers(Offer(s)))):
-        yield
-        stem = f"{name}_{shader.id}_{space}"
-        imported = replace(shader, all_images=[*map(_imported, shader.images)])
-        folder.write(f"{stem}.gdshader", gdshader.source(imported, space))
-        folder.write(f"{stem}.tscn", scenes.scene(name, imported, space, f"{stem}.gdshader"))
+    for space in (space for space in Space if plan.settings.offers(Offer(space))):
+        for shader in filter(None, [*offered, *extras, *[pair] * (space is Space.SPATIAL)]):
+            yield
+            folder.write(f"{name}_{shader.id}_{space}.gdshader", gdshader.source(shader, space))
+        for shader in offered:
+            stem = f"{name}_{shader.id}_{space}"
+            folder.write(f"{stem}.tscn", scenes.scene(name, shader, space, f"{stem}.gdshader"))
+        for item in items:
+            suffix = f"_{item.source}" * (item is not items[0])
+            folder.write(f"{name}_{space}{suffix}.tscn", objects.scene(name, item, space))
+            folder.write(f"{name}_{space}.gd", objects.script(space))
+        if particles:
+            emitter = objects.particles_scene(name, particles, space, plan.duration)
+            folder.write(f"{name}_particles_{space}.tscn", emitter)
+    if live and pair:
+        folder.write(f"{name}_pair_3d.gd", objects.pair_script(name))
+        folder.write(f"{name}_pair_3d.tscn", objects.pair_scene(name, replace(live, shader=pair)))
     if not has_sprite(baked):
         return
     folder.write(f"{name}_frames.tres", _sprite_frames(plan))
@@ -53,32 +70,25 @@ def export(baked: Baked, folder: Folder) -> Iterator[None]:
     folder.write(f"{name}_sprite_2d.tscn", _sprite_scene(plan, players.sprite(baked)))
 
 
-def _imported(image: ImageFile) -> ImageFile:
-    """Godot keeps only 8 bits of a PNG."""
-    return replace(image, file=image.file[:-3] + "exr") if image.is_16_bit else image
-
-
 def _add_texture(folder: Folder, image: ImageFile) -> Iterator[None]:
-    file = _imported(image).file
+    file = scenes.imported_file(image)
     if image.is_16_bit:
         yield from convert(image, folder.path(file), np.float16, None)
     else:
         folder.add_image(image)
     # Scenes that the user has saved find the texture by its uid.
     uid = _UID.search(folder.previous(f"{file}.import"))
-    settings = filled(
+    plain = _UNCOMPRESSED if file.endswith(".exr") else _LOSSLESS
+    settings = partial(
+        filled,
         "godot/texture.import",
         uid=f"{uid[0]}\n" if uid else "",
-        mode=_COMPRESSED
-        if image.is_compressed
-        else _UNCOMPRESSED
-        if file.endswith(".exr")
-        else _LOSSLESS,
         # It rewrites the color of faint pixels, which in a sheet is the glow.
         fix_border=str(image.usage is Usage.IMAGE).lower(),
         mips=str(image.has_mips).lower(),
     )
-    folder.write(f"{file}.import", settings)
+    wanted = settings(mode=_COMPRESSED if image.is_compressed else plain)
+    folder.write_settings(f"{file}.import", wanted, unrecorded=settings(mode=plain))
 
 
 def _animation_name(plan: Plan, index: int) -> str:
@@ -112,7 +122,7 @@ def _sprite_scene(plan: Plan, player: EngineShader) -> str:
     document = Document("gd_scene")
     first = _animation_name(plan, 0)
     properties = {
-        "texture_filter": _NEAREST if plan.settings.is_pixel_art else _LINEAR_WITH_MIPS,
+        "texture_filter": _NEAREST if plan.settings.is_pixel_art else _INHERITED,
         "material": scenes.material(document, player, f"{plan.name}_sprite_2d.gdshader"),
         "sprite_frames": document.external("SpriteFrames", f"{plan.name}_frames.tres"),
         "animation": string_name(first),

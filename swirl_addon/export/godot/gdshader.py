@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from enum import StrEnum
 from itertools import groupby
+from string import Template
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ...compiler.targets.engine_source import Binding
 from ...model.parameters import ParamType
 from ...model.srgb import to_srgb
 from ..folder import filled
-from ..shader import DEPTH, SCREEN, EngineShader, Parameter, Place, slope_from
+from ..shader import DEPTH, EXIT, SCREEN, EngineShader, Parameter, Place, gap_from, slope_from
 from ..textures import ImageFile, Usage
 
 
@@ -33,11 +34,23 @@ _HOST = {
     "fx_origin": "fx_place",
     "fx_nearness": "FRAGCOORD.z",
     "fx_slope": slope_from("fx_place", GODOT),
+    "fx_modulate": "fx_tint",
+    "fx_particle": "fx_place.xy",
+    **{"fx_across": "fx_x", "fx_up": "fx_y", "fx_eye": "fx_from", "fx_pixel": "fx_angle"},
 }
+_SEEN = "normalize((VIEW_MATRIX * MODEL_MATRIX[{}]).xyz) * vec3(1.0, 1.0, -1.0)"
 _HOSTS = {
     Space.FLAT: _HOST
-    | {"fx_modulate": "fx_vertex_color", "fx_screen_size": "1.0 / SCREEN_PIXEL_SIZE"},
-    Space.SPATIAL: _HOST | {"fx_modulate": "COLOR", "fx_screen_size": "VIEWPORT_SIZE"},
+    | {"fx_screen_size": "1.0 / SCREEN_PIXEL_SIZE", "fx_gap": "vec2(-1.0)", "fx_focal": "0.0"}
+    | dict.fromkeys(("fx_pole", "fx_meridian"), "vec3(1.0)"),
+    Space.SPATIAL: _HOST
+    | {
+        "fx_screen_size": "VIEWPORT_SIZE",
+        "fx_gap": gap_from("fx_clearance", "VERTEX", GODOT),
+        "fx_focal": "PROJECTION_MATRIX[3].w > 0.5 ? -1.0 : 0.5 * abs(PROJECTION_MATRIX[1].y)",
+        "fx_pole": _SEEN.format(1),
+        "fx_meridian": _SEEN.format(0),
+    },
 }
 
 
@@ -52,7 +65,7 @@ def texture_name(image: ImageFile) -> str:
 def source(shader: EngineShader, space: Space) -> str:
     parameters, images = shader.parameters, shader.images
     textures = {image.key: Binding(texture_name(image), image.mips) for image in images}
-    textures[SCREEN] = Binding("screen_texture")
+    textures |= {SCREEN: Binding("screen_texture"), EXIT: Binding("exit_texture")}
     has_depth = shader.reads_depth and space is Space.SPATIAL
     textures[DEPTH] = Binding("depth_texture", read=None if has_depth else "vec4(0.0)")
     writer = shader.writer(GODOT, {p.key: _read(p) for p in parameters}, textures)
@@ -61,8 +74,14 @@ def source(shader: EngineShader, space: Space) -> str:
     if any(parameter.type is ParamType.COLOR for parameter in parameters):
         functions = _piece("linear_color") + functions
     modes = ["unshaded", "blend_mul" if shader.multiplies else "blend_premul_alpha"]
-    vertex = ""
-    if space is Space.SPATIAL and shader.place is not Place.SURFACE:
+    vertex, host, call = "", _HOSTS[space], shader.call(_HOSTS[space])
+    if shader.place is Place.SPARKS:
+        corner, color = (shader.call(host | {"fx_uv": uv}) for uv in ("UV", "vec2(UV.x, 3.0)"))
+        vertex = Template(_piece(f"sparks_{space}")).substitute(corner=corner, color=color)
+        call = "fx_vertex_color"
+    elif shader.place is Place.PARTICLE:
+        vertex = _piece("particle_2d") + _piece("particle_3d") * (space is Space.SPATIAL)
+    elif space is Space.SPATIAL and shader.on_screen:
         vertex = _piece("screen_3d")
         modes += [] if shader.behind_nearer and not has_depth else ["depth_test_disabled"]
     elif shader.place is Place.SCREEN_AT_OBJECT:
@@ -70,15 +89,18 @@ def source(shader: EngineShader, space: Space) -> str:
     elif "fx_slope" in shader.arguments:
         vertex = _piece(f"ray_{space}")
     samplers = [*map(_sampler, images), *[_piece("screen")] * shader.reads_screen]
-    samplers += [_piece("depth")] * has_depth
+    fades = space is Space.SPATIAL and "fx_gap" in shader.arguments
+    overlaps = space is Space.SPATIAL and shader.reads_screen
+    samplers += [_piece("depth")] * (has_depth or fades) + [_piece("exit")] * shader.reads_exit
     return filled(
         f"godot_{space}.gdshader",
         modes=", ".join(modes),
-        uniforms="\n".join([*samplers, *_uniforms(parameters)]),
+        uniforms="\n".join([*samplers, *_uniforms(parameters), *[_piece("holes")] * overlaps]),
+        fragment=_piece("gap") * fades + _piece("overlap") * overlaps,
         functions=functions,
         vertex=vertex,
-        uv="vec2(UV.x, 1.0 - UV.y)" if shader.place is Place.SURFACE else "fx_screen",
-        call=shader.call(_HOSTS[space]),
+        uv="fx_screen" if shader.on_screen else "vec2(UV.x, 1.0 - UV.y)",
+        call=call,
     )
 
 
@@ -101,7 +123,7 @@ def _uniforms(parameters: list[Parameter]) -> Iterator[str]:
     for section, members in groupby(parameters, lambda parameter: parameter.section):
         yield f"\ngroup_uniforms {section.replace(' ', '')};" if section else ""
         for parameter in members:
-            yield f"/** {parameter.tooltip} */\nuniform {_declaration(parameter)};"
+            yield f"/** {parameter.remark} */\nuniform {_declaration(parameter)};"
 
 
 def _declaration(parameter: Parameter) -> str:

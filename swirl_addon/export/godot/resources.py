@@ -37,13 +37,13 @@ class Document:
 
     def __init__(self, kind: str, **attributes: object) -> None:
         self._head = _section(kind, {**attributes, "format": 3}, {})
-        self._external: list[str] = []
+        self._external: dict[str, str] = {}
         self._rest: list[str] = []
 
     def external(self, kind: str, file: str) -> Raw:
-        key = str(len(self._external) + 1)
+        key = str([*self._external, file].index(file) + 1)
         attributes = {"type": kind, "path": f"./{file}", "id": key}
-        self._external.append(_section("ext_resource", attributes, {}))
+        self._external[file] = _section("ext_resource", attributes, {})
         return made("ExtResource", key)
 
     def internal(self, kind: str, properties: Mapping[str, object]) -> Raw:
@@ -57,7 +57,7 @@ class Document:
         self._rest.append(_section(kind, attributes, properties))
 
     def text(self) -> str:
-        return "\n\n".join([self._head, *self._external, *self._rest]) + "\n"
+        return "\n\n".join([self._head, *self._external.values(), *self._rest]) + "\n"
 
 
 def _section(kind: str, attributes: Mapping[str, object], properties: Mapping[str, object]) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from ...model.parameters import Value
 from ..shader import EngineShader, Place, Play
+from ..textures import ImageFile
 from .gdshader import Space, texture_name
 from .resources import Document, Raw, made, node_name, string_name
 
@@ -40,7 +41,7 @@ def material(document: Document, shader: EngineShader, shader_file: str) -> Raw:
         # Godot's copy of a 3D screen has nothing transparent in it, so those are drawn afterwards.
         properties["render_priority"] = -1
     for image in shader.images:
-        texture = document.external("Texture2D", image.file)
+        texture = document.external("Texture2D", imported_file(image))
         properties[f"shader_parameter/{texture_name(image)}"] = texture
     return document.internal("ShaderMaterial", properties)
 
@@ -94,3 +95,8 @@ def _animation(document: Document, play: Play, path: str) -> Raw:
         track = {"type": "value", "path": made("NodePath", path + key), "loop_wrap": False}
         properties |= {f"tracks/{index}/{k}": v for k, v in (track | {"keys": keys}).items()}
     return document.internal("Animation", properties)
+
+
+def imported_file(image: ImageFile) -> str:
+    """Godot keeps only 8 bits of a PNG."""
+    return image.file[:-3] + "exr" if image.is_16_bit else image.file

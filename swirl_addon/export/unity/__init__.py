@@ -6,10 +6,11 @@ from uuid import UUID, uuid5
 
 from ...flipbook.run import Baked
 from ..folder import Folder, filled
-from ..players import images_of, shaders_of
+from ..objects import objects_of
+from ..players import images_of, particles, shaders_of
 from ..shader import EngineShader
 from ..textures import ImageFile, Usage
-from . import shaderlab
+from . import component, shaderlab
 from .shaderlab import decimal, four, property_name, texture_name
 
 # Frozen: with another, materials baked earlier would lose their textures.
@@ -20,17 +21,22 @@ _UNCOMPRESSED, _HIGH_QUALITY = 0, 2
 
 
 def export(baked: Baked, folder: Folder) -> Iterator[None]:
-    name, offered = baked.plan.name, shaders_of(baked)
+    name, items = baked.plan.name, objects_of(baked.plan, offered := shaders_of(baked))
+    offered = [*filter(None, [particles(baked), *(item.sparks for item in items)]), *offered]
     for image in images_of(baked, offered):
         folder.add_image(image)
-        folder.write(f"{image.file}.meta", _texture_meta(image, _guid(folder, image.file)))
+        folder.write_settings(f"{image.file}.meta", _texture_meta(image, _guid(folder, image.file)))
     for shader in offered:
         yield
         stem = f"{name}_{shader.id}"
         folder.write(f"{stem}.shader", shaderlab.source(shader, name))
         folder.write(f"{stem}.mat", _material(folder, shader, stem))
         for file, kind in ((f"{stem}.shader", "shader"), (f"{stem}.mat", "material")):
-            folder.write(f"{file}.meta", filled(f"unity/{kind}.meta", guid=_guid(folder, file)))
+            meta = filled(f"unity/{kind}.meta", guid=_guid(folder, file))
+            folder.write_settings(f"{file}.meta", meta)
+    if items:
+        guids = {shader.id: _guid(folder, f"{name}_{shader.id}.mat") for shader in offered}
+        folder.write(f"{component.class_name(name)}.cs", component.source(baked.plan, items, guids))
 
 
 def _guid(folder: Folder, file: str) -> str:

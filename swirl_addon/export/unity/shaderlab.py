@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from itertools import groupby
+from string import Template
 
 import numpy as np
 
+from ... import shaders
 from ...compiler.targets.dialects import UNITY
 from ...compiler.targets.engine_source import Binding
 from ...model.parameters import ParamType
 from ..folder import filled
-from ..shader import DEPTH, SCREEN, EngineShader, Parameter, Place, slope_from
+from ..instance import SECTION
+from ..shader import DEPTH, SCREEN, EngineShader, Parameter, Place, gap_from, plain_text, slope_from
 from ..textures import ImageFile
 
 _HOST = {
@@ -24,7 +27,13 @@ _HOST = {
     "fx_screen_steps": "float4(ddx(screen), ddy(screen))",
     "fx_slope": slope_from("input.ray", UNITY),
     "fx_nearness": "-1.0 / TransformWorldToView(_WorldPosition.xyz).z",
-    "fx_origin": "SwirlOrigin(_WorldPosition.xyz)",
+    "fx_origin": "SwirlOrigin(_WorldPosition.xyz) * float3(1.0, 1.0, length(_WorldRight.xyz))",
+    "fx_gap": gap_from("clearance", "input.view", UNITY),
+    "fx_focal": "unity_OrthoParams.w > 0.5 ? -1.0 : 0.5 * unity_CameraProjection[1][1]",
+    "fx_pole": "SwirlSeen(_WorldUp.xyz)",
+    "fx_meridian": "SwirlSeen(_WorldRight.xyz)",
+    "fx_particle": "input.uv.zw",
+    **{"fx_across": "across", "fx_up": "upward", "fx_eye": "eye", "fx_pixel": "angle"},
 }
 _COLOR_SPACE = """#ifdef UNITY_COLORSPACE_GAMMA
 #define SWIRL_SRGB 1.0
@@ -35,10 +44,17 @@ _COLOR_SPACE = """#ifdef UNITY_COLORSPACE_GAMMA
 _DECLARE = (
     '#include "Packages/com.unity.render-pipelines.universal/ShaderLibrary/Declare{}Texture.hlsl"\n'
 )
-_DEPTH = "float4(1.0 / LinearEyeDepth(SampleSceneDepth({at}), _ZBufferParams), 0.0, 0.0, 0.0)"
-_WORLD_POSITION = Parameter(
-    "world_position", "World Position", "", (0.0, 0.0, 0.0), ParamType.VECTOR
-)
+_DEPTH = "float4(1.0 / SwirlSceneDepth({at}), 0.0, 0.0, 0.0)"
+# A pass has no depth test. Only the component's passes are sure to have the depth.
+_HIDDEN = f" * step(_ObjectDriven, SwirlSceneDepth(at) * {_HOST['fx_nearness']})"
+_TRANSFORM = [
+    Parameter(f"world_{key}", f"World {key.title()}", "", default, ParamType.VECTOR)
+    for key, default in (("position", (0, 0, 0)), ("right", (1, 0, 0)), ("up", (0, 1, 0)))
+]
+
+
+def _piece(name: str) -> str:
+    return shaders.load(f"engines/unity#{name}").text.lstrip("\n")
 
 
 def property_name(key: str) -> str:
@@ -51,7 +67,7 @@ def texture_name(image: ImageFile) -> str:
 
 def parameters_of(shader: EngineShader) -> list[Parameter]:
     """A full-screen pass has no object, so its material says where the effect is."""
-    return [_WORLD_POSITION] * ("fx_origin" in shader.arguments) + shader.parameters
+    return _TRANSFORM * shader.on_screen + shader.parameters
 
 
 def decimal(number: float) -> str:
@@ -65,7 +81,7 @@ def four(parameter: Parameter) -> list[str]:
 
 
 def source(shader: EngineShader, name: str) -> str:
-    on_surface, parameters = shader.place is Place.SURFACE, parameters_of(shader)
+    on_surface, parameters = not shader.on_screen, parameters_of(shader)
     textures = {image.key: Binding(texture_name(image), image.mips) for image in shader.images}
     blit = "SAMPLE_TEXTURE2D_X_LOD(_BlitTexture, sampler_LinearClamp, {at}, 0)"
     textures[SCREEN] = Binding(
@@ -74,9 +90,14 @@ def source(shader: EngineShader, name: str) -> str:
     textures[DEPTH] = Binding("", read=_DEPTH)
     writer = shader.writer(UNITY, {p.key: _read(p) for p in parameters}, textures)
     lines = [
-        f'[NoScaleOffset] {texture_name(image)} ("{image.label}", 2D) = "black" {{}}'
+        f'[NoScaleOffset] {texture_name(image)} ("{plain_text(image.label)}", 2D) = "black" {{}}'
         for image in shader.images
     ]
+    call, vertex, fades = shader.call(_HOST), "", "fx_gap" in shader.arguments
+    if shader.place is Place.SPARKS:
+        call, vertex = "input.color", Template(_piece("sparks")).substitute(call=call)
+    is_hidden = not on_surface and shader.behind_nearer and not shader.reads_depth
+    has_depth = shader.reads_depth or fades or is_hidden
     return filled(
         "unity_surface.shader" if on_surface else "unity_screen.shader",
         name=f"Swirl FX/{name}/{shader.id.title()}",
@@ -85,10 +106,13 @@ def source(shader: EngineShader, name: str) -> str:
         queue="Transparent-1" if shader.reads_screen else "Transparent",
         blend="DstColor Zero, Zero One" if shader.multiplies else "One OneMinusSrcAlpha",
         includes=_DECLARE.format("Opaque") * (shader.reads_screen and on_surface)
-        + _DECLARE.format("Depth") * shader.reads_depth,
+        + (_DECLARE.format("Depth") + _piece("scene_depth")) * has_depth,
         declarations="\n".join(_declarations(parameters, shader.images)),
         functions=writer.functions(shader.arguments, ()),
-        call=shader.call(_HOST),
+        call=call,
+        vertex=vertex,
+        fragment=_piece("gap") * fades,
+        hidden=_HIDDEN * is_hidden,
     )
 
 
@@ -99,6 +123,9 @@ def _read(parameter: Parameter) -> str:
 
 def _properties(parameters: list[Parameter]) -> Iterator[str]:
     for section, members in groupby(parameters, lambda parameter: parameter.section):
+        if section == SECTION:
+            yield from (f"[HideInInspector] {_property(member)}" for member in members)
+            continue
         if section:
             yield f"[Header({section})]"
         yield from map(_property, members)
@@ -113,7 +140,8 @@ def _property(parameter: Parameter) -> str:
     elif parameter.slider and parameter.type is not ParamType.BOOL:
         kind = f"Range({', '.join(map(decimal, parameter.slider))})"
         attribute = "[IntRange] " * (parameter.type is ParamType.INT)
-    return f'{attribute}{property_name(parameter.key)} ("{parameter.label}", {kind}) = {default}'
+    label = plain_text(parameter.label)
+    return f'{attribute}{property_name(parameter.key)} ("{label}", {kind}) = {default}'
 
 
 def _declarations(parameters: list[Parameter], images: list[ImageFile]) -> Iterator[str]:

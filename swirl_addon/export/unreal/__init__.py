@@ -15,11 +15,14 @@ from ..shader import EngineShader
 from ..textures import ImageFile
 
 _CONSTANTS = {"fx_modulate": (1.0,) * 4, "fx_reads_srgb": (0.0,), "fx_writes_srgb": (0.0,)}
+_CONSTANTS |= {"fx_gap": (-1.0, 0.0)}
+# In ray tracing shaders Unreal defines ddx(x) as a plain 0.
+_STEPS = "float4((float2)ddx({0}), (float2)ddy({0}))"
 _INPUTS = {
     "fx_uv": "at",
     "fx_screen_uv": "ScreenUV",
-    "fx_uv_steps": "float4(ddx(at), ddy(at))",
-    "fx_screen_steps": "float4(ddx(ScreenUV), ddy(ScreenUV))",
+    "fx_uv_steps": _STEPS.format("at"),
+    "fx_screen_steps": _STEPS.format("ScreenUV"),
 }
 _BLEND_MODES = {Alpha.STRAIGHT: "Translucent", Alpha.PREMULTIPLIED: "AlphaComposite"}
 _COLOR_USE = "RGB goes to Emissive Color and A to Opacity."

@@ -11,16 +11,20 @@ from ...flipbook.plan import Plan
 from ...flipbook.run import Baked
 from ...flipbook.settings import Alpha, Depth
 from ..folder import Folder, filled
-from ..players import has_sprite, images_of, shaders_of
+from ..objects import objects_of
+from ..players import has_sprite, images_of, particles, shaders_of
 from . import atlas, three
 
 
 def export(baked: Baked, folder: Folder) -> Iterator[None]:
     baked, plan = _as_browsers_read(baked) if baked.maps else baked, baked.plan
-    images = images_of(baked, offered := shaders_of(baked))
+    items = objects_of(plan, offered := shaders_of(baked))
+    parts = [*filter(None, [particles(baked), *(item.sparks for item in items)])]
+    images = images_of(baked, [*parts, *offered])
     for image in images:
         folder.add_image(image)
-    folder.write(f"{plan.name}.js", three.module(offered))
+    folder.write(f"{plan.name}.js", three.module(offered, parts, items))
+    folder.write(f"{plan.name}.d.ts", filled("web/three.d.ts"))
     if not has_sprite(baked):
         return
     file = images[0].file

@@ -1,7 +1,8 @@
 // $notice
 //
-//   const effect = await load("flipbook"); // or any other key of `kinds`
+//   const effect = await create();
 //   scene.add(effect);
+//   effect.open();
 //   effect.update(secondsSinceLastFrame);  // before each render
 import * as THREE from "three";
 
@@ -11,6 +12,31 @@ $vertex`;
 export const kinds = {
 $kinds
 };
+
+const parts = {
+$parts
+};
+
+export const sources = {
+$sources
+};
+
+// Instances share each texture, and the last one to go frees it.
+const loading = new Map();
+const users = new Map();
+
+async function texturesOf(kind) {
+  const entries = Object.entries(kind.textures).map(async ([key, file]) => {
+    if (!loading.has(file.url.href)) loading.set(file.url.href, loadTexture(file));
+    return [key, await loading.get(file.url.href)];
+  });
+  return Object.fromEntries(await Promise.all(entries));
+}
+
+function chosen(table, name) {
+  if (Object.hasOwn(table, name)) return table[name];
+  throw new Error(`No effect named $${name}: choose from $${Object.keys(table).join(", ")}`);
+}
 
 async function loadTexture({ url, role, srgb, mips, nearest }) {
   const texture = await new THREE.TextureLoader().loadAsync(url.href);
@@ -25,14 +51,15 @@ async function loadTexture({ url, role, srgb, mips, nearest }) {
 
 export class SwirlEffect extends THREE.Mesh {
   #kind;
+  #textures;
   #playing = null;
   #elapsed = 0;
 
   constructor(kind, textures) {
     const values = { time: 0, modulate: [1, 1, 1, 1], screen_size: new THREE.Vector2(1, 1) };
-    Object.assign(values, { screen_texture: null, depth_texture: null }, structuredClone(kind.defaults), textures);
+    Object.assign(values, { screen_texture: null, depth_texture: null, fx_srgb: 1 }, structuredClone(kind.defaults), textures);
     const material = new THREE.ShaderMaterial({
-      vertexShader,
+      vertexShader: kind.vertexShader ?? vertexShader,
       fragmentShader: kind.fragmentShader,
       defines: kind.onScreen ? { SWIRL_ON_SCREEN: 1 } : {},
       uniforms: Object.fromEntries(Object.entries(values).map(([key, value]) => [key, { value }])),
@@ -49,6 +76,8 @@ export class SwirlEffect extends THREE.Mesh {
     });
     super(new THREE.PlaneGeometry(...kind.size), material);
     this.#kind = kind;
+    this.#textures = textures;
+    for (const texture of Object.values(textures)) users.set(texture, (users.get(texture) ?? 0) + 1);
     this.uniforms = material.uniforms;
     this.frustumCulled = !kind.onScreen;
     const [first] = Object.keys(kind.plays);
@@ -60,7 +89,7 @@ export class SwirlEffect extends THREE.Mesh {
     if (!Object.hasOwn(this.#kind.plays, name)) throw new Error(`No animation named $${name}`);
     this.#playing = this.#kind.plays[name];
     this.#elapsed = 0;
-    this.uniforms.auto_play.value = 0;
+    if (this.uniforms.auto_play) this.uniforms.auto_play.value = 0;
     this.update(0);
   }
 
@@ -87,14 +116,30 @@ export class SwirlEffect extends THREE.Mesh {
     this.uniforms[key].value = start + (end - start) * (loop ? share % 1 : Math.min(share, 1));
   }
 
-  // Copies what has been drawn so far, for the shader to bend.
+  clone() {
+    const copy = new this.constructor(this.#kind, this.#textures);
+    THREE.Object3D.prototype.copy.call(copy, this);
+    copy.copyUniforms(this);
+    [copy.#playing, copy.#elapsed] = [this.#playing, this.#elapsed];
+    return copy;
+  }
+
+  copyUniforms(other) {
+    for (const [key, { value }] of Object.entries(other.uniforms)) {
+      if (key.startsWith("screen_")) continue;
+      this.uniforms[key].value = value?.isTexture ? value : (value?.clone?.() ?? structuredClone(value));
+    }
+  }
+
   onBeforeRender(renderer) {
-    if (!this.#kind.readsScreen) return;
     const { screen_size: { value: size }, screen_texture: screen } = this.uniforms;
     const target = renderer.getRenderTarget();
     const type = target ? target.texture.type : THREE.UnsignedByteType;
     if (target) size.set(target.width, target.height);
     else renderer.getDrawingBufferSize(size);
+    this.uniforms.fx_srgb.value = Number(!target && renderer.outputColorSpace === THREE.SRGBColorSpace);
+    if (!this.#kind.readsScreen) return;
+    // Copies what has been drawn so far, for the shader to bend.
     const old = screen.value;
     if (old?.image.width !== size.x || old.image.height !== size.y || old.type !== type) {
       old?.dispose();
@@ -106,17 +151,18 @@ export class SwirlEffect extends THREE.Mesh {
   }
 
   dispose() {
-    for (const { value } of Object.values(this.uniforms)) if (value?.isTexture) value.dispose();
+    for (const texture of Object.values(this.#textures)) {
+      users.set(texture, Math.max(users.get(texture) - 1, 0));
+      if (!users.get(texture)) texture.dispose();
+    }
+    this.uniforms.screen_texture.value?.dispose();
     this.material.dispose();
     this.geometry.dispose();
   }
 }
 
 export async function load(name = "flipbook") {
-  if (!Object.hasOwn(kinds, name)) {
-    throw new Error(`No effect named $${name}: choose from $${Object.keys(kinds).join(", ")}`);
-  }
-  const textures = Object.entries(kinds[name].textures);
-  const loaded = textures.map(async ([key, texture]) => [key, await loadTexture(texture)]);
-  return new SwirlEffect(kinds[name], Object.fromEntries(await Promise.all(loaded)));
+  return new SwirlEffect(chosen(kinds, name), await texturesOf(kinds[name]));
 }
+
+$objects

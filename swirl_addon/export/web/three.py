@@ -8,12 +8,14 @@ from urllib.parse import quote
 from ...compiler.targets.dialects import GLSL, identifier
 from ...compiler.targets.engine_source import Binding
 from ..folder import filled
-from ..shader import DEPTH, SCREEN, EngineShader, Place, slope_from
+from ..objects import GameObject
+from ..shader import DEPTH, SCREEN, EngineShader, Place, gap_from, slope_from
 from ..textures import ImageFile
 
+_SEEN = "normalize(modelViewMatrix[{}].xyz) * vec3(1.0, 1.0, -1.0)"
 _HOST = {
     "fx_time": "time",
-    "fx_modulate": "modulate",
+    "fx_modulate": "modulate * fx_vertex_color",
     "fx_reads_srgb": "0.0",
     "fx_writes_srgb": "fx_srgb",
     "fx_screen_uv": "fx_screen",
@@ -24,8 +26,15 @@ _HOST = {
     "fx_nearness": "1.0 - gl_FragCoord.z",
     "fx_slope": slope_from("fx_place", GLSL),
     "fx_uv": "fx_at",
+    "fx_gap": gap_from("fx_clearance", "fx_view", GLSL),
+    "fx_focal": "isOrthographic ? -1.0 : 0.5 * projectionMatrix[1].y",
+    "fx_pole": _SEEN.format(1),
+    "fx_meridian": _SEEN.format(0),
+    "fx_particle": "fx_place.xy",
+    **{"fx_across": "fx_x", "fx_up": "fx_y", "fx_eye": "fx_from", "fx_pixel": "fx_angle"},
 }
-
+_GIVEN = ("float time", "vec4 modulate", "vec2 screen_size", "sampler2D depth_texture")
+_SPARK_FRAGMENT = "varying vec4 fx_color;\nvoid main() { gl_FragColor = fx_color; }"
 
 # Without a texture it reads 0, which must come out as the sky does.
 _DEPTH = "fract(1.0 - textureLod(depth_texture, {at}, 0.0))"
@@ -35,34 +44,51 @@ def url_of(file: str) -> str:
     return f"./{quote(file)}"
 
 
-def module(offered: Iterable[EngineShader]) -> str:
-    return filled("web/three.js", vertex=filled("three.vert"), kinds="\n".join(map(_kind, offered)))
+def module(
+    offered: Iterable[EngineShader], parts: Iterable[EngineShader], items: Iterable[GameObject]
+) -> str:
+    """`parts` are the shaders that cannot be loaded alone."""
+    return filled(
+        "web/three.js",
+        vertex=filled("three.vert"),
+        kinds="\n".join(map(_kind, offered)),
+        parts="\n".join(map(_kind, parts)),
+        sources="\n".join(map(_source, items)),
+        objects=filled("web/objects.js").rstrip(),
+    )
 
 
-def fragment_shader(shader: EngineShader) -> str:
+def main_shader(shader: EngineShader) -> str:
+    """The fragment shader, or for sparks the vertex shader."""
     names = {parameter.key: identifier(parameter.key) for parameter in shader.parameters}
     textures = {image.key: Binding(f"{image.key}_texture", image.mips) for image in shader.images}
     textures |= {SCREEN: Binding("screen_texture")} if shader.reads_screen else {}
-    textures |= {DEPTH: Binding("depth_texture", read=_DEPTH)} if shader.reads_depth else {}
-    uniforms = [f"uniform sampler2D {texture.name};" for texture in textures.values()]
+    uniforms = [f"uniform {given};" for given in _GIVEN]
+    uniforms += [f"uniform sampler2D {texture.name};" for texture in textures.values()]
     uniforms += [
-        f"uniform {GLSL.type(len(p.default))} {names[p.key]}; // {p.tooltip}"
+        f"uniform {GLSL.type(len(p.default))} {names[p.key]}; // {p.remark}"
         for p in shader.parameters
     ]
-    writer = shader.writer(GLSL, names, textures)
+    writer = shader.writer(GLSL, names, textures | {DEPTH: Binding("depth_texture", read=_DEPTH)})
     return filled(
-        "three.frag",
-        uniforms="\n".join(uniforms),
+        "three_sparks.vert" if shader.place is Place.SPARKS else "three.frag",
+        declarations="\n".join(uniforms),
         functions=writer.functions(shader.arguments, [*names.values()]),
         call=shader.call(_HOST),
     )
 
 
+def _entry(name: str, fields: dict[str, object], *more: str) -> str:
+    lines = [*(f"{key}: {json.dumps(item)}," for key, item in fields.items()), *more]
+    return "\n".join([f"  {name}: {{", *(f"    {line}" for line in lines), "  },"])
+
+
 def _kind(shader: EngineShader) -> str:
     fields = {
         "size": shader.meters,
-        "onScreen": shader.place is not Place.SURFACE,
+        "onScreen": shader.on_screen,
         "readsScreen": shader.reads_screen,
+        "readsDepth": shader.reads_depth,
         "depthTest": shader.behind_nearer,
         "multiplies": shader.multiplies,
         "plays": {name: asdict(play) for name, play in shader.plays.items()},
@@ -71,11 +97,31 @@ def _kind(shader: EngineShader) -> str:
             for p in shader.parameters
         },
     }
-    lines = [f"{key}: {json.dumps(item)}," for key, item in fields.items()]
-    lines += ["textures: {", *(f"  {_texture(image)}," for image in shader.images), "},"]
-    source = fragment_shader(shader).replace("`", "'")
-    lines.append(f"fragmentShader: /* glsl */ `\n{source}`,")
-    return "\n".join([f"  {shader.id}: {{", *(f"    {line}" for line in lines), "  },"])
+    stage = "fragment"
+    if shader.place is Place.SPARKS:
+        stage, fields["fragmentShader"] = "vertex", _SPARK_FRAGMENT
+    textures = "textures: {", *(f"  {_texture(image)}," for image in shader.images), "},"
+    source = f"{stage}Shader: /* glsl */ `\n{main_shader(shader)}`,"
+    return _entry(shader.id, fields, *textures, source)
+
+
+def _source(item: GameObject) -> str:
+    return _entry(
+        item.source,
+        {
+            "kind": item.shader.id,
+            "openSeconds": item.open_seconds,
+            "closeSeconds": item.close_seconds,
+            "strengthKeys": item.strength_curve,
+            "radiusKeys": item.radius_curve,
+            "timeScale": item.time_scale,
+            "color": item.color,
+            "lightEnergy": item.light_energy,
+            "growth": item.growth,
+            "sparkCount": item.spark_count,
+            "sparkStep": item.spark_step,
+        },
+    )
 
 
 def _texture(image: ImageFile) -> str:

@@ -12,13 +12,13 @@ from bpy.types import GeometryNodeTree, Material, NodesModifier, NodeSocket, Nod
 
 from ... import compat
 from ...compiler.gates import GATE_UNIFORMS, gate_function
+from ...model.hue import hue_of
 from ..animation.driver_graph import DriverGraph, components
 from ..nodes.builder import NodeBuilder, Wire
 from ..nodes.generated import shared_group
 from ..nodes.groups import GroupLibrary
 from ..state.owner import DIGEST_KEY, FORMAT, FORMAT_KEY, is_editable, read, require_effect
 from ..surfaces.exits import Link, link_of
-from ..surfaces.linked_lights import hue_of
 from ..surfaces.material import helper_material
 
 TWIN_KEY, _STAMP_KEY = "swirl_twin_of", "swirl_passes"

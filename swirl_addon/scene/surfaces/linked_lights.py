@@ -3,13 +3,12 @@
 from typing import cast
 
 import bpy
-import numpy as np
 from bpy.types import ID, Object
 
 from ...compiler.graph import Term
 from ...compiler.linking import defines, link, with_clamped_inputs
-from ...model.effect import Effect
-from ...model.parameters import Param, Role, Unit, Values
+from ...model.hue import gradient_hue
+from ...model.parameters import Param, Role, Unit
 from ..animation.drivers import Variable, drive, driven_terms, targets_of, variables_of
 from ..state.owner import (
     FORMAT,
@@ -37,17 +36,9 @@ def new_lamp() -> Object:
     return lamp
 
 
-def _hue(effect: Effect, values: Values) -> list[float] | None:
-    """A gradient's, if that is in use."""
-    for key in (key for key in effect.gradients if effect.by_key[key].is_shown(values)):
-        total = np.sum([np.multiply(rgb, place + 0.2) for place, rgb in values[key]], axis=0)
-        return list(np.round(total / max(total.max(), 1e-6), 4))
-    return None
-
-
 def _stamp(owner: Owner) -> str:
     values = read(owner, effect := require_effect(owner))[0]
-    return repr((effect.draws_opening(values), _hue(effect, values)))
+    return repr((effect.draws_opening(values), gradient_hue(effect, values)))
 
 
 def follow(obj: Object, owner: Owner) -> None:
@@ -59,7 +50,7 @@ def follow(obj: Object, owner: Owner) -> None:
     [[openness]], variables = driven_terms(
         level, {key: variables_of(owner, effect, key) for key in keys}
     )
-    term, hue = openness.build.term, _hue(effect, values)
+    term, hue = openness.build.term, gradient_hue(effect, values)
 
     def drive_color(
         block: bpy.types.bpy_struct, path: str, inner: float, gain: Term | float
@@ -120,9 +111,3 @@ def refresh() -> None:
         effect = effect_of(owner := owner_of(obj.parent))
         if effect and defines(effect, "light") and is_editable(obj) and is_editable(obj.data):
             follow_if_needed(obj, owner)
-
-
-def hue_of(effect: Effect, values: Values) -> list[float]:
-    """The rim's color, with its brightest channel at 1."""
-    outer = np.array(values[effect.roles[Role.OUTER_COLOR]])
-    return _hue(effect, values) or list(outer / max(outer.max(), 1e-6))

@@ -13,6 +13,7 @@ varying vec3 fx_place;
 $functions
 
 void vertex() {
+    float fx_srgb = step(0.4, color_space_probe.r);
     fx_vertex_color = COLOR;
 $vertex}
 
@@ -20,5 +21,6 @@ void fragment() {
     float fx_srgb = step(0.4, color_space_probe.r);
     vec2 fx_screen = vec2(SCREEN_UV.x, 1.0 - SCREEN_UV.y);
     vec2 fx_at = $uv;
+    vec4 fx_tint = fx_vertex_color;
     COLOR = $call;
 }

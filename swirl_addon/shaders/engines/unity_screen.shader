@@ -26,6 +26,10 @@ $declarations
 
 $functions
 
+float3 SwirlSeen(float3 axis) {
+    return normalize(TransformWorldToView(axis) - TransformWorldToView(float3(0.0, 0.0, 0.0))) * float3(1.0, 1.0, -1.0);
+}
+
 float3 SwirlOrigin(float3 world) {
     float3 view = TransformWorldToView(world);
     float4 projected = mul(unity_CameraProjection, float4(view, 1.0));
@@ -37,7 +41,7 @@ float4 SwirlFragment(Varyings input) : SV_Target {
     UNITY_SETUP_STEREO_EYE_INDEX_POST_VERTEX(input);
     float2 at = input.texcoord;
     float4 tint = float4(1.0, 1.0, 1.0, 1.0);
-    float4 color = $call;
+    float4 color = $call$hidden;
     return color + (1.0 - color.a) * SAMPLE_TEXTURE2D_X_LOD(_BlitTexture, sampler_LinearClamp, at, 0);
 }
             ENDHLSL

@@ -27,16 +27,17 @@ $functions
 
 struct SwirlAttributes {
     float4 position : POSITION;
-    float2 uv : TEXCOORD0;
+    float4 uv : TEXCOORD0;  // a particle's Age Percent and Stable Random follow its UV
     float4 color : COLOR;
     UNITY_VERTEX_INPUT_INSTANCE_ID
 };
 
 struct SwirlVaryings {
     float4 position : SV_POSITION;
-    float2 uv : TEXCOORD0;
+    float4 uv : TEXCOORD0;
     float4 color : COLOR;
     float3 ray : TEXCOORD1;
+    float3 view : TEXCOORD2;
     UNITY_VERTEX_OUTPUT_STEREO
 };
 
@@ -49,15 +50,16 @@ SwirlVaryings SwirlVertex(SwirlAttributes input) {
     output.ray = TransformWorldToObjectDir(-GetWorldSpaceViewDir(TransformObjectToWorld(input.position.xyz)), false);
     output.ray.z = -output.ray.z;  // Unity's quad faces its -z
     output.color = input.color;
-    return output;
+    output.view = TransformWorldToView(TransformObjectToWorld(input.position.xyz));
+$vertex    return output;
 }
 
 float4 SwirlFragment(SwirlVaryings input) : SV_Target {
     UNITY_SETUP_STEREO_EYE_INDEX_POST_VERTEX(input);
-    float2 at = input.uv;
+    float2 at = input.uv.xy;
     float2 screen = GetNormalizedScreenSpaceUV(input.position);
     float4 tint = input.color;
-    return $call;
+$fragment    return $call;
 }
             ENDHLSL
         }

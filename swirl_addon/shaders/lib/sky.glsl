@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 // What lies in a direction from the camera: the frame where it holds that, and the sky beyond.
-// Directions are right, up and forward. With no camera, as in a flipbook, there is no sky.
+// Directions are right, up and forward. With no camera, as in a flipbook, there is no sky;
+// nor in a game, where u_sky_stars is negative.
 
 const float SKY_SHARP = 2.0;  // up to this stretch, which is the Einstein ring's, one sample will do
 
@@ -66,7 +67,7 @@ vec4 sky_color(vec3 direction, vec3 sideways, float stretch, float pixel, float 
     float beyond = smoothstep(0.0, 1.0, max(out_by.x, out_by.y) / margin + 1.0);
     beyond = is_free * max(beyond, 1.0 - smoothstep(0.1, 0.2, direction.z));
     float blurred = smoothstep(4.0, 10.0, stretch);
-    float fraction = u_view_has_camera * max(beyond, blurred);
+    float fraction = u_view_has_camera * step(0.0, u_sky_stars) * max(beyond, blurred);
     vec4 color = fx_image_at(at, uv);
     if (excess > 0.0 && fraction < 1.0) {
         vec2 a = sky_frame_uv(direction + along) - far;

@@ -5,10 +5,14 @@ vec2 fx_bend_at(vec2 uv, float frame) {
     return fx_vectors(t_distortion(fx_in_sheet(uv, frame, u_distortion_texel)), u_distortion_vectors).xy;
 }
 
+vec2 fx_bend_between(vec2 uv, vec3 between) {
+    return mix(fx_bend_at(uv, between.x), fx_bend_at(uv, between.y), between.z);
+}
+
 // In cells.
 vec2 fx_bend(vec2 uv) {
-    vec3 between = fx_between();
-    return mix(fx_bend_at(uv, between.x), fx_bend_at(uv, between.y), between.z) * u_distortion;
+    vec2 gate = fx_bend_between(uv, fx_between(u_gate_frame));
+    return mix(fx_bend_between(uv, fx_between(u_frame)), gate, u_gate) * u_distortion;
 }
 
 // The screen UV of the point that lies `offset` further along the surface, however that is turned.

@@ -4,10 +4,10 @@
 
 // u_first is the cell that the frames count from, in a sheet of several directions.
 
-// The frame before u_frame, the frame after it, and how far it is from one to the other.
-vec3 fx_between() {
+// The frame before `frame`, the frame after it, and how far it is from one to the other.
+vec3 fx_between(float frame) {
     float frames = u_sheet.z;
-    float at = u_sheet.w > 0.5 ? mod(u_frame, frames) : clamp(u_frame, 0.0, frames - 1.0);
+    float at = u_sheet.w > 0.5 ? mod(frame, frames) : clamp(frame, 0.0, frames - 1.0);
     float before = min(floor(at), frames - 1.0);
     float after = before + 1.5 < frames ? before + 1.0 : before * (1.0 - u_sheet.w);
     return vec3(before, after, u_is_pixel_art == ON ? 0.0 : at - before);

@@ -17,10 +17,10 @@ vec2 fx_moved_layers(vec2 uv, float frame, float ahead) {
 
 // Premultiplied.
 vec4 fx_play_layers(vec2 uv) {
-    vec3 between = fx_between();
+    vec3 between = fx_between(u_frame);
     vec2 before = fx_moved_layers(uv, between.x, between.z);
     vec2 layers = mix(before, fx_moved_layers(uv, between.y, between.z - 1.0), between.z);
     vec2 inner = (uv - 0.5) * u_cell_scale + 0.5;
     vec4 color = max(fx_premultiplied(EFFECT_from_layers(inner, layers), 1.0), 0.0);
-    return fx_written(vec4(fx_graded(color.rgb * u_gain), min(color.a, 1.0)));
+    return fx_written(fx_shown(vec4(fx_graded(color.rgb * u_gain), min(color.a, 1.0))));
 }

@@ -21,8 +21,7 @@ vec4 fx_frame_color(vec2 uv, float frame) {
 }
 
 // [cross_fade]
-vec4 fx_blended(vec2 uv) {
-    vec3 between = fx_between();
+vec4 fx_blended(vec2 uv, vec3 between) {
     return mix(fx_frame_color(uv, between.x), fx_frame_color(uv, between.y), between.z);
 }
 
@@ -37,15 +36,16 @@ vec4 fx_moved(vec2 uv, float frame, float ahead) {
     return fx_frame_color(uv - ahead * fx_motion_at(halfway, frame), frame);
 }
 
-vec4 fx_blended(vec2 uv) {
-    vec3 between = fx_between();
+vec4 fx_blended(vec2 uv, vec3 between) {
     vec4 before = fx_moved(uv, between.x, between.z);
     return mix(before, fx_moved(uv, between.y, between.z - 1.0), between.z);
 }
 
 // [flipbook]
+// A game opens and closes at any moment of the loop, so it fades by u_gate into those clips.
 vec4 fx_played(vec2 uv) {
-    return fx_sheet_light(fx_blended(uv));
+    vec4 blended = mix(fx_blended(uv, fx_between(u_frame)), fx_blended(uv, fx_between(u_gate_frame)), u_gate);
+    return fx_shown(fx_sheet_light(blended));
 }
 
 vec4 fx_flipbook(vec2 uv) {

@@ -17,11 +17,15 @@ cbuffer StandIn {
     float4 _Time;
     float4 _ScreenParams;
     float4 _ZBufferParams;
+    float4 _ProjectionParams;
+    float4 unity_OrthoParams;
+    float3 _WorldSpaceCameraPos;
     float4x4 unity_CameraProjection;
     float4x4 stand_in_matrix;
 };
 
 float4 TransformObjectToHClip(float3 place) { return mul(stand_in_matrix, float4(place, 1.0)); }
+float4 TransformWorldToHClip(float3 place) { return TransformObjectToHClip(place); }
 float3 TransformWorldToView(float3 place) { return TransformObjectToHClip(place).xyz; }
 float2 GetNormalizedScreenSpaceUV(float4 pixel) { return pixel.xy / _ScreenParams.xy; }
 

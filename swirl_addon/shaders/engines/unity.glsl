@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: MIT
+// Pieces of HLSL that only some of Unity's shaders need.
+
+// [gap]
+    float clearance = min(SwirlSceneDepth(screen) + input.view.z, 1000.0);
+// [scene_depth]
+float SwirlSceneDepth(float2 at) {
+    float stored = SampleSceneDepth(at);
+#if UNITY_REVERSED_Z
+    float along = 1.0 - stored;
+#else
+    float along = stored;
+#endif
+    return unity_OrthoParams.w > 0.5 ? lerp(_ProjectionParams.y, _ProjectionParams.z, along) : LinearEyeDepth(stored, _ZBufferParams);
+}
+// [sparks]
+    float4 tint = float4(1.0, 1.0, 1.0, 1.0);
+    float3 origin = TransformObjectToWorld(float3(0.0, 0.0, 0.0));
+    float3 across = (TransformObjectToWorld(float3(1.0, 0.0, 0.0)) - origin).xzy;
+    float3 upward = (TransformObjectToWorld(float3(0.0, 1.0, 0.0)) - origin).xzy;
+    float3 eye = (_WorldSpaceCameraPos - origin).xzy;
+    float angle = 2.0 / (unity_CameraProjection[1][1] * _ScreenParams.y * (unity_OrthoParams.w > 0.5 ? length(eye) : 1.0));
+    float2 at = input.uv.xy;
+    output.position = TransformWorldToHClip(origin + $call.xzy);
+    at.y = 3.0;
+    output.color = $call;
