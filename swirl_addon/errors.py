@@ -7,6 +7,14 @@ class SwirlError(Exception):
     """Bad input. The message is one line that names the cause."""
 
 
+class CompileError(SwirlError):
+    """The message starts with the file and line."""
+
+    def __init__(self, file: str, line: int, cause: str) -> None:
+        super().__init__(f"{file}:{line}: {cause}")
+        self.file, self.line, self.cause = file, line, cause
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> SwirlError:
     from difflib import get_close_matches
 

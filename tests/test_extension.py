@@ -28,7 +28,7 @@ def test_the_zip_installs_and_runs(tmp_path):
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     assert (tmp_path / "out/Portal.png").is_file()
-    assert list((tmp_path / "user").glob("**/site-packages/pycparser"))
+    assert list((tmp_path / "user").glob("**/site-packages/pygif*"))
 
 
 def test_the_extension_and_the_package_have_one_version():

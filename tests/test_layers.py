@@ -23,7 +23,7 @@ from swirl_addon.render.backend import NumpyBackend
 PACKAGE = Path(swirl_addon.__file__).parent
 # Each may import only those before it.
 LAYERS = (
-    *("errors", "shaders", "model", "compiler", "compat", "render", "flipbook", "export"),
+    *("errors", "shaders", "glsl", "model", "compiler", "compat", "render", "flipbook", "export"),
     *("scene.state", "scene.animation", "scene.nodes", "scene.surfaces", "scene.compositor"),
     *(
         "scene.destinations",
@@ -38,7 +38,7 @@ LAYERS = (
     ),
     *("registration", "__init__", "__main__"),
 )
-BLENDER_FREE = ("errors", "shaders", "model", "compiler", "flipbook", "export")
+BLENDER_FREE = ("errors", "shaders", "glsl", "model", "compiler", "flipbook", "export")
 FILES = {".".join(f.relative_to(PACKAGE).with_suffix("").parts): f for f in PACKAGE.rglob("*.py")}
 
 

@@ -1,6 +1,6 @@
 """Runs every preset's GLSL on a hardware driver through moderngl, where Blender is not installed.
 
-Needs numpy, pycparser and moderngl. Prints each one's agreement with numpy, and its time.
+Needs numpy and moderngl. Prints each one's agreement with numpy, and its time.
 """
 
 import sys

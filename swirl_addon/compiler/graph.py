@@ -9,6 +9,7 @@ Besides the component-wise operations, a node's `op` is one of:
     footprint  args: as sample; the size of a pixel in uv, which only the GPU knows
 """
 
+from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial, reduce
@@ -17,6 +18,8 @@ from typing import Any
 import numpy as np
 
 from .operations import COMPONENT_WISE
+
+FREE = ("input", "constant", "part", "vector")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,7 +30,7 @@ class Node:
     data: Any = None
 
     def is_all(self, number: float) -> bool:
-        return self.op == "constant" and all(part == number for part in self.data)
+        return self.op == "constant" and self.data.count(number) == self.width
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +50,11 @@ class Function:
     def nodes(self) -> list[Node]:
         """Each after its arguments."""
         return walk(self.outputs.values())
+
+    @cached_property
+    def size(self) -> int:
+        """Its operations, with those of every call."""
+        return sum(n.data.size if n.op == "call" else n.op not in FREE for n in self.nodes)
 
     @cached_property
     def textures(self) -> frozenset[str]:
@@ -90,12 +98,15 @@ class Builder:
 
     def node(self, op: str, width: int, args: Sequence[Node] = (), data: Any = None) -> Node:
         key = (op, width, tuple(args), data)
-        if key not in self._made:
-            self._made[key] = Node(*key)
-        return self._made[key]
+        if (found := self._made.get(key)) is None:
+            found = self._made[key] = Node(*key)
+        return found
+
+    def __len__(self) -> int:
+        return len(self._made)
 
     def constant(self, *parts: float) -> Node:
-        return self.node("constant", len(parts), data=tuple(float(np.float32(p)) for p in parts))
+        return self.node("constant", len(parts), data=tuple(array("f", parts)))
 
     def term(self, name: str, width: int = 1) -> "Term":
         return Term(self, self.input(name, width))
@@ -150,8 +161,7 @@ class Builder:
     def call(self, function: Function, argument: Callable[[Node], Node]) -> Node:
         """`argument` supplies the value for each of the function's inputs."""
         args = [argument(wanted) for wanted in function.inputs]
-        body = function.nodes
-        trivial = sum(node.op not in ("input", "constant", "part", "vector") for node in body) < 2
+        trivial = function.size < 2
         if (is_constant := all(arg.op == "constant" for arg in args)) or trivial:
             bound = dict(zip(function.inputs, args, strict=True))
             return self.inline(function, bound, deep=is_constant)[0]

@@ -6,29 +6,19 @@ from dataclasses import replace
 from functools import cache, lru_cache
 
 from .. import shaders
+from ..errors import CompileError
 from ..model import sparks
-from ..model.effect import Effect, Options
+from ..model.effect import Effect, Options, option_constants
 from ..model.parameters import Param, ParamType, Role
 from ..model.textures import TextureKind
 from ..model.timeline import CLOCK
 from .frontend import declarations, translate
 from .graph import Builder, Function, Node, Term, function_of
-from .program import USUAL_CONSTANTS, CompileError, Program
+from .program import Program
 
 SHUTTER = "shutter"
 INVERSE = (0.0, 1.0, 1.0, 0.0)  # the `depth_terms` of a depth that is stored as its inverse
 _HOOKS = "lib/hooks"
-
-
-def option_constants(options: Iterable[Param], chosen: Iterable[int]) -> dict[str, float]:
-    """Options are constants in GLSL: `u_blend == BLEND_ALPHA`, `u_loop == ON`."""
-    constants = dict(USUAL_CONSTANTS)
-    for param, index in zip(options, chosen, strict=True):
-        constants["FX_LEADS_SOMEWHERE"] += param.role is Role.DESTINATION and index > 0
-        constants[f"u_{param.key}"] = index
-        for number, choice in enumerate(param.choices):
-            constants[f"{param.key}_{choice.id}".upper()] = number
-    return constants | {"FX_REPEATS": constants.get("u_loop", 0) * constants.get("u_use_repeat", 0)}
 
 
 @cache
@@ -43,7 +33,7 @@ def hooks_of(effect: Effect) -> dict[str, str]:
         found |= {name.removeprefix(f"{prefix}_"): name for name in names}
     for hook in ("color", *["bounds"] * effect.bounded):
         if hook not in found:
-            raise CompileError(f"{effect.sources[-1].name}:1: {effect.shader}_{hook} is missing")
+            raise CompileError(effect.sources[-1].name, 1, f"{effect.shader}_{hook} is missing")
     return found
 
 
@@ -56,14 +46,14 @@ def link(effect: Effect, options: Options) -> Program:
     """Its entry is the effect's color. What is added to it calls the effect as `EFFECT_color`."""
     aliases = {f"EFFECT_{hook}": name for hook, name in hooks_of(effect).items()}
     aliases |= {"FX_SHARE": "fx_given_share"} if effect.on_screen else {}
-    radius = effect.roles.get(Role.RADIUS)
+    radius, custom = effect.roles.get(Role.RADIUS), {"FX_IS_CUSTOM": 1} if effect.custom else {}
     return Program(
         sources=(*effect.sources, shaders.load(_HOOKS)),
         entry=aliases["EFFECT_color"],
         uniforms=tuple(effect.uniforms.items()),
         textures=tuple((texture.key, texture.kind) for texture in effect.textures),
         aliases=(*aliases.items(), ("EFFECT_RADIUS", f"u_{radius}" if radius else "ON")),
-    ).with_constants(**option_constants(effect.options, options))
+    ).with_constants(**option_constants(effect.options, options), **custom)
 
 
 def with_depth(program: Program) -> Program:

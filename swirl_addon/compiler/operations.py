@@ -39,8 +39,8 @@ BUILTINS: dict[int, dict[str, Operation]] = {
     2: {
         "atan2": np.arctan2,
         "pow": np.power,
-        "min": np.minimum,
-        "max": np.maximum,
+        "min": np.fmin,  # as on GPUs, NaN loses
+        "max": np.fmax,
         "mod": lambda x, y: x - y * np.floor(x / y),
     },
     3: {"clamp": np.clip, "mix": lambda a, b, t: a + (b - a) * t, "smoothstep": _smoothstep},

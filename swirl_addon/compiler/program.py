@@ -3,11 +3,10 @@
 from dataclasses import dataclass, replace
 
 from .. import shaders
-from ..errors import SwirlError
+from ..model.effect import USUAL_CONSTANTS
 from ..model.textures import TextureKind
 from ..shaders import Source
 
-USUAL_CONSTANTS = {"OFF": 0.0, "ON": 1.0, "FX_LEADS_SOMEWHERE": 0.0, "FX_REPEATS": 0.0}
 
 
 @dataclass(frozen=True)
@@ -48,5 +47,3 @@ def program_of(entry: str, *names: str) -> Program:
     )
 
 
-class CompileError(SwirlError):
-    """The message starts with the file and line."""

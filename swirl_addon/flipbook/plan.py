@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ..compiler.linking import link, option_constants
+from ..compiler.linking import link
 from ..compiler.targets.numpy_kernel import Kernel
 from ..errors import SwirlError
-from ..model.effect import Effect, MapType, Options, Uniforms
+from ..model.effect import Effect, MapType, Options, Uniforms, option_constants
 from ..model.parameters import Role, Values
 from ..model.preset_format import POST_PROCESSING, Tonemap
 from ..model.sparks import has_sparks

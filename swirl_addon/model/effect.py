@@ -1,7 +1,7 @@
 """An effect: its GLSL, and all that the rest of the add-on may know of it."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import cached_property
@@ -27,6 +27,7 @@ Uniforms = Mapping[str, Sequence[float]]
 Numbers = dict[str, tuple[float, ...]]  # uniforms that are being worked out
 # The index chosen for each of an effect's options.
 Options = tuple[int, ...]
+USUAL_CONSTANTS = {"OFF": 0.0, "ON": 1.0, "FX_LEADS_SOMEWHERE": 0.0, "FX_REPEATS": 0.0}
 
 # Where a screen effect is. Each uniform `view_*` is the function of that name in camera.glsl.
 _PLACEMENT = {"view_center": (0.5, 0.5), "view_scale": (1.0,), "view_depth": (0.0,)}
@@ -65,6 +66,16 @@ class MapType(Menu):
     NORMAL = "normal", "Normal", "Of what is rendered, for the game to light it"
 
 
+@dataclass(frozen=True)
+class CustomShader:
+    """All that a user's own effect is made from."""
+
+    name: str
+    text: str
+    kind: Kind | None = None  # None leaves it to the shader
+    sliders: tuple[str, ...] = ()  # the macros and constants that are ticked
+
+
 @dataclass(frozen=True, eq=False)
 class Effect:
     id: str
@@ -80,6 +91,10 @@ class Effect:
     bounded: bool  # its light ends at `<shader>_bounds()`, so it can fit a quad or a cell
     size: float  # of its quad, in meters
     extra_uniforms: Mapping[str, tuple[float, ...]]
+    credit: str = ""  # a user's shader's header comment, with its author and license
+    custom: CustomShader | None = None
+    offered: tuple[str, ...] = ()  # the macros and constants that could be sliders
+    approximations: tuple[str, ...] = ()  # where targets will differ, each with its line
 
     @cached_property
     def digest(self) -> str:
@@ -199,3 +214,14 @@ def is_traced(values: Values) -> bool:
     """Whether Cycles turns real rays for it, in place of bending the frame."""
     is_in_scene = values.get("anchor") == "object" and values.get("size_unit") == "world"
     return bool(values.get("use_traced") and is_in_scene)
+
+
+def option_constants(options: Iterable[Param], chosen: Iterable[int]) -> dict[str, float]:
+    """Options are constants in GLSL: `u_blend == BLEND_ALPHA`, `u_loop == ON`."""
+    constants = dict(USUAL_CONSTANTS)
+    for param, index in zip(options, chosen, strict=True):
+        constants["FX_LEADS_SOMEWHERE"] += param.role is Role.DESTINATION and index > 0
+        constants[f"u_{param.key}"] = index
+        for number, choice in enumerate(param.choices):
+            constants[f"{param.key}_{choice.id}".upper()] = number
+    return constants | {"FX_REPEATS": constants.get("u_loop", 0) * constants.get("u_use_repeat", 0)}

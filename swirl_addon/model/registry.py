@@ -64,13 +64,20 @@ def _rows(layers: Sequence[Table]) -> list[Param | Texture]:
     return [_row(key, row) for key, row in merged.items()]
 
 
+def shared_keys() -> set[str]:
+    parts = _shared().values()
+    keys = {key for part in parts for rows in part.get("sections", {}).values() for key in rows}
+    return keys.union(*(part.get("uniforms", ()) for part in parts))
+
+
 def shared_param(part: str, key: str) -> Param:
     return next(r for r in _rows([_shared()[part]]) if isinstance(r, Param) and r.key == key)
 
 
 def _effect(shader: str, kind: Kind, table: Table, source: Source) -> Effect:
     own, parts = table["kinds"][kind], [_shared()[name] for name in (kind, *table.get("uses", ()))]
-    rows = _rows([table, own, *parts, _shared()["time"]])
+    overrides = [part["overrides"] for part in parts if "overrides" in part]
+    rows = _rows([table, own, *overrides, *parts, _shared()["time"]])
     includes = [name for layer in (*parts, table) for name in layer.get("includes", ())]
     uniforms = (item for layer in (*parts, table) for item in layer.get("uniforms", {}).items())
     return Effect(

@@ -19,13 +19,13 @@ from gpu.types import (
 )
 from gpu_extras.batch import batch_for_shader
 
-from ..compiler.frontend import declarations, translate
+from ..compiler.frontend import check, declarations
 from ..compiler.operations import Floats
-from ..compiler.program import CompileError, Program
+from ..compiler.program import Program
 from ..compiler.targets import gpu_source
 from ..compiler.targets.gpu_source import PLAIN, Samplers
 from ..compiler.targets.sampling import with_corners
-from ..errors import SwirlError
+from ..errors import CompileError, SwirlError
 from ..model.effect import Uniforms
 from ..model.parameters import Value
 from ..model.textures import Pixels, TextureKind
@@ -65,7 +65,7 @@ class Shader:
 
     def _located_error(self) -> CompileError:
         """A driver writes only to the console, so this finds the first thing that it refuses."""
-        translate(self.program)
+        check(self.program)
         sources, main = self.program.sources, gpu_source.host_text("viewport#mesh_depth")
         places = [(n, *item) for n, source in enumerate(sources) for item in declarations(source)]
 
@@ -77,7 +77,7 @@ class Shader:
 
         number, name, line = places[bisect_left(range(len(places)), True, key=fails_before) - 1]
         cause = f"the graphics driver refuses '{name}'; its reason is in the console"
-        return CompileError(f"{sources[number].name}:{line}: {cause}")
+        return CompileError(sources[number].name, line, cause)
 
     def block(self, uniforms: Uniforms) -> GPUUniformBuf:
         return GPUUniformBuf(gpu_source.pack(self.program, uniforms))
@@ -123,7 +123,8 @@ class FullFrame(Shader):
 
 @lru_cache(maxsize=48)
 def full_frame(program: Program, samples: int) -> FullFrame:
-    return FullFrame(program, gpu_source.supersampling_main(samples))
+    is_small = "FX_IS_CUSTOM" not in dict(program.constants)  # a user's shader may be any size
+    return FullFrame(program, gpu_source.supersampling_main(samples, is_small))
 
 
 def as_texture(pixels: Texels, eight_bit: bool = False) -> GPUTexture:

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 
 
 class Source(NamedTuple):
@@ -15,7 +15,7 @@ class Source(NamedTuple):
     @property
     def code(self) -> str:
         """Without comments. Lines keep their numbers."""
-        return _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), self.text)
+        return COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), self.text)
 
     def for_texture(self, key: str) -> "Source":
         """Of a source that is written once for every texture, with KEY in place of its key."""

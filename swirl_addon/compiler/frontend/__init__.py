@@ -1,6 +1,6 @@
 """A program as graphs, one for each GLSL function.
 
-The parser is imported on first use: it would be a third of the time that enabling the add-on takes.
+The parser is imported on first use, to keep enabling the add-on quick.
 """
 
 from collections.abc import Mapping
@@ -12,17 +12,22 @@ from ..program import Program
 
 
 def declarations(source: Source) -> list[tuple[str, int]]:
-    """The name and the first line of each function and constant."""
-    from .parse import parse
+    """The name and the first line of each function."""
+    from .symbols import functions_in
 
-    items = (item.decl if hasattr(item, "decl") else item for item in parse(source))
-    return [(getattr(item, "name", None) or "", item.coord.line) for item in items]
+    return functions_in(source)
+
+
+def check(program: Program) -> None:
+    """Raises for a mistake anywhere in it."""
+    from .symbols import unit_of
+
+    unit_of(program, lazily=False)
 
 
 @lru_cache(maxsize=64)
 def translate(program: Program) -> Mapping[str, Function]:
-    """By name, and by alias."""
-    from .translator import Translator
+    """By name, and by alias. Each is made when it is first asked for."""
+    from .lowering import Functions
 
-    functions = Translator(program).functions
-    return functions | {alias: functions[to] for alias, to in program.aliases if to in functions}
+    return Functions(program)

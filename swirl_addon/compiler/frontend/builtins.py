@@ -1,105 +1,131 @@
-"""GLSL's operators, constructors and built-in functions, as graph nodes."""
+"""GLSL's built-in functions, from the few operations that every target has."""
 
+import math
 from collections.abc import Callable, Sequence
+from functools import partial, reduce
 
-from ..graph import Builder, Node
+from ...glsl.types import Mistake, Type
+from ..graph import Node, Term
 from ..operations import BUILTINS
+from .values import Value, Values, one, several
 
-ARITHMETIC = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
-# The arguments that GLSL lets be a float among vectors.
-_MAY_BE_FLOAT = {
-    "min": (1,),
-    "max": (1,),
-    "mod": (1,),
-    "clamp": (1, 2),
-    "mix": (2,),
-    "smoothstep": (0, 1),
-    "step": (0,),
+_COMPARISONS = {"lessThan": "<", "lessThanEqual": "<=", "greaterThan": ">"}
+_COMPARISONS |= {"greaterThanEqual": ">=", "equal": "==", "notEqual": "!="}
+
+
+def _dot(a: Term, b: Term) -> Term:
+    return Term(a.build, a.build.dot(a.node, b.node))
+
+
+def _length(v: Term) -> Term:
+    return _dot(v, v).apply("sqrt")
+
+
+def _from(number: float, x: Term) -> Term:
+    return x.build.number(number) - x
+
+
+def _cross(a: Term, b: Term) -> Term:
+    x, y, z = (a[i % 3] * b[(i + 1) % 3] - a[(i + 1) % 3] * b[i % 3] for i in (1, 2, 3))
+    return x.joined(y, z)
+
+
+def _round(x: Term) -> Term:
+    """Halves go to the even number, as on GPUs."""
+    up = math.floor(x + 0.5)
+    return up - up.apply("mod", 2) * _from(1, (up - x).apply("less", 0.5))
+
+
+def _tanh(x: Term) -> Term:
+    grown = (x.apply("clamp", -15, 15) * 2).apply("exp")
+    return (grown - 1) / (grown + 1)
+
+
+def _refract(ray: Term, normal: Term, ratio: Term) -> Term:
+    facing = _dot(normal, ray)
+    k = _from(1, ratio * ratio * _from(1, facing * facing))
+    bent = ray * ratio - normal * (ratio * facing + k.apply("max", 0).apply("sqrt"))
+    return bent * _from(1, k.apply("less", 0))
+
+
+_COMPOSED: dict[str, Callable[..., Term]] = {
+    "dot": _dot,
+    "cross": _cross,
+    "length": _length,
+    "distance": lambda a, b: _length(a - b),
+    "normalize": lambda v: v / _length(v),
+    "step": lambda edge, x: _from(1, x.apply("less", edge)),
+    "not": partial(_from, 1),
+    "radians": lambda x: x * (math.pi / 180),
+    "degrees": lambda x: x * (180 / math.pi),
+    "exp2": lambda x: x.build.number(2).apply("pow", x),
+    "log2": lambda x: x.apply("log") / math.log(2),
+    "inversesqrt": lambda x: x.build.number(1) / x.apply("sqrt"),
+    "round": _round,
+    "roundEven": _round,
+    "sinh": lambda x: (x.apply("exp") - (x * -1).apply("exp")) * 0.5,
+    "cosh": lambda x: (x.apply("exp") + (x * -1).apply("exp")) * 0.5,
+    "tanh": _tanh,
+    "asinh": lambda x: x.apply("sign") * (x.apply("abs") + (x * x + 1).apply("sqrt")).apply("log"),
+    "acosh": lambda x: (x + (x * x - 1).apply("sqrt")).apply("log"),
+    "atanh": lambda x: ((x + 1) / _from(1, x)).apply("log") * 0.5,
+    "fma": lambda a, b, c: a * b + c,
+    "reflect": lambda ray, normal: ray - normal * (_dot(normal, ray) * 2),
+    "refract": _refract,
+    "faceforward": lambda n, ray, other: n * (_dot(other, ray).apply("less", 0) * 2 - 1),
+    "isinf": lambda x: x.build.number(3.4e38).apply("less", x.apply("abs")),
 }
 
 
-class Unsupported(Exception):
-    """Raised without a place; the translator adds the file and line."""
+def _cofactor(build: Values, cells: Sequence[Sequence[Node]], column: int, row: int) -> Node:
+    rest = [[*c[:row], *c[row + 1 :]] for index, c in enumerate(cells) if index != column]
+    return build.times(_determinant(build, rest), (-1) ** (column + row))
 
 
-def negate(build: Builder, flag: Node) -> Node:
-    return build.apply("subtract", build.constant(1), flag)
+def _determinant(build: Values, cells: Sequence[Sequence[Node]]) -> Node:
+    terms = (build.times(c[0], _cofactor(build, cells, index, 0)) for index, c in enumerate(cells))
+    return reduce(build.plus, terms) if cells else build.true
 
 
-def binary(build: Builder, operator: str, a: Node, b: Node) -> Node:
-    if operator in ARITHMETIC:
-        if a.width != b.width and 1 not in (a.width, b.width):
-            raise Unsupported(f"'{operator}' between vectors of different sizes")
-        return build.apply(ARITHMETIC[operator], a, b)
-    if (a.width, b.width) != (1, 1):
-        raise Unsupported(f"'{operator}' takes floats, not vectors")
-    match operator:
-        case "<":
-            return build.apply("less", a, b)
-        case ">":
-            return build.apply("less", b, a)
-        case "<=":
-            return negate(build, build.apply("less", b, a))
-        case ">=":
-            return negate(build, build.apply("less", a, b))
-        case "==":
-            return build.apply("equal", a, b)
-        case "!=":
-            return negate(build, build.apply("equal", a, b))
-        case "&&":
-            return build.apply("multiply", a, b)
-        case "||":
-            return build.apply("max", a, b)
-    raise Unsupported(f"the operator '{operator}' is not in the GLSL subset")
+def _on_matrices(build: Values, name: str, args: Sequence[Value]) -> Value:
+    if name == "outerProduct":
+        return tuple(build.times(one(args[0]), part) for part in build.parts(one(args[1])))
+    if name == "matrixCompMult":
+        return tuple(map(build.times, *map(several, args)))
+    if name == "transpose":
+        return build.transposed(args[0])
+    cells = [build.parts(column) for column in several(args[0])]
+    determinant, sides = _determinant(build, cells), range(len(cells))
+    if name == "determinant":
+        return determinant
+    adjugate = (build.vector([_cofactor(build, cells, r, c) for r in sides]) for c in sides)
+    return tuple(build.apply("divide", column, determinant) for column in adjugate)
 
 
-def construct(build: Builder, width: int, args: Sequence[Node]) -> Node:
-    parts = [part for arg in args for part in build.parts(arg)]
-    if len(parts) not in (1, width):
-        raise Unsupported(f"{len(parts)} components given where {width} are needed")
-    return build.widen(build.vector(parts), width)
-
-
-def swizzle_indices(letters: str, width: int) -> list[int]:
-    for names in ("xyzw"[:width], "rgba"[:width]):
-        if width > 1 and len(letters) <= 4 and set(letters) <= set(names):
-            return [names.index(letter) for letter in letters]
-    raise Unsupported(f"no component '.{letters}' in a value of {width}")
-
-
-def _length(build: Builder, v: Node) -> Node:
-    return build.apply("sqrt", build.dot(v, v))
-
-
-def _cross(build: Builder, a: Node, b: Node) -> Node:
-    if a.width != 3:
-        raise Unsupported("cross takes two vec3")
-
-    def term(i: int, j: int) -> Node:
-        return build.apply("multiply", build.part(a, i % 3), build.part(b, j % 3))
-
-    return build.vector(
-        [build.apply("subtract", term(i, i + 1), term(i + 1, i)) for i in (1, 2, 3)]
-    )
-
-
-_COMPOSED: dict[tuple[str, int], Callable[..., Node]] = {
-    ("dot", 2): Builder.dot,
-    ("cross", 2): _cross,
-    ("length", 1): _length,
-    ("distance", 2): lambda build, a, b: _length(build, build.apply("subtract", a, b)),
-    ("normalize", 1): lambda build, v: build.apply("divide", v, _length(build, v)),
-    ("step", 2): lambda build, edge, x: negate(build, build.apply("less", x, edge)),
-    ("atan", 2): lambda build, y, x: build.apply("atan2", y, x),
-}
-
-
-def builtin(build: Builder, name: str, args: Sequence[Node]) -> Node:
-    composed = _COMPOSED.get((name, len(args)))
-    if not composed and (name == "atan2" or name not in BUILTINS.get(len(args), ())):
-        raise Unsupported(f"no function '{name}' of {len(args)} argument(s) in the GLSL subset")
-    width = max(arg.width for arg in args)
-    for index, arg in enumerate(args):
-        if arg.width != width and (arg.width > 1 or index not in _MAY_BE_FLOAT.get(name, ())):
-            raise Unsupported(f"the arguments of '{name}' differ in size")
-    return composed(build, *args) if composed else build.apply(name, *args)
+def builtin(build: Values, name: str, types: Sequence[Type], values: Sequence[Value]) -> Value:
+    if name == "outerProduct" or types[0].is_matrix:
+        return _on_matrices(build, name, values)
+    args = several(tuple(values))
+    if name in _COMPOSED:
+        return _COMPOSED[name](*(Term(build, arg) for arg in args)).node
+    if name in _COMPARISONS:
+        return build.each(partial(build.compare, _COMPARISONS[name]), *args)
+    match name, args:
+        case "atan", (y, x):
+            return build.apply("atan2", y, x)
+        case "trunc", (x,):
+            return build.truncated(x)
+        case "isnan", (x,):
+            return build.each(lambda part: build.compare("!=", part, part), x)
+        case (("any" | "all"), (flags,)):
+            return reduce(build.either if name == "any" else build.times, build.parts(flags))
+        case "mix", (no, yes, test) if types[2].base == "bool":
+            return build.each(partial(build.apply, "select"), test, yes, no)
+        case (("min" | "max"), (a, b)) if types[0].is_whole:
+            # Shaders hide a loop's 0 from the driver as min(iFrame, 0).
+            for low, high in ((a, b), (b, a)):
+                if build.range(low)[1] <= build.range(high)[0]:
+                    return build.widen(low if name == "min" else high, a.width)
+    if name not in BUILTINS.get(len(args), ()):
+        raise Mistake(f"{name}() reads the bits of a number, which nodes cannot do")
+    return build.apply(name, *args)

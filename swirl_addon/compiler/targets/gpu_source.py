@@ -7,6 +7,7 @@ from array import array
 from collections.abc import Mapping
 
 from ... import shaders
+from ...glsl import MOST_TURNS
 from ...model.effect import Uniforms
 from ...model.textures import TextureKind
 from ..program import Program
@@ -43,16 +44,18 @@ def library(program: Program, samplers: Samplers = PLAIN) -> str:
     slots = enumerate(program.uniforms)
     macros = [*program.constants, *program.aliases, ("FX_ENTRY", program.entry)]
     macros += [(f"u_{key}", f"(fx_block.slots[{n}].{'xyzw'[:width]})") for n, (key, width) in slots]
-    lines = [*(f"#define {name} {value}" for name, value in macros), host_text("prelude#footprint")]
+    host = host_text("prelude#footprint").replace("MOST_TURNS", f"{MOST_TURNS}.0")
+    lines = [*(f"#define {name} {value}" for name, value in macros), host]
     for key, kind in program.textures:
         lines.append(host_text(f"samplers#{samplers[kind]}").replace("KEY", key))
     return "\n".join([*lines, *(source.code for source in program.sources), ""])
 
 
-def supersampling_main(samples: int) -> str:
+def supersampling_main(samples: int, may_unroll: bool = True) -> str:
     """Averages the entry over a pixel. The host declares `fx_texel` and the output `fx_out`."""
-    step = "FX_TAKE" if samples <= _MOST_UNROLLED else "FX_PICK"
+    is_unrolled = samples <= (_MOST_UNROLLED if may_unroll else 1)
+    step = "FX_TAKE" if is_unrolled else "FX_PICK"
     offsets = enumerate(sample_offsets(samples))
     steps = " ".join(f"{step}({index}, {x:.8f}, {y:.8f})" for index, (x, y) in offsets)
-    main = host_text(f"prelude#{'unrolled' if samples <= _MOST_UNROLLED else 'looped'}")
+    main = host_text(f"prelude#{'unrolled' if is_unrolled else 'looped'}")
     return main.replace("STEPS", steps).replace("SAMPLES", str(samples))

@@ -39,11 +39,13 @@ class Placeholder(StrEnum):
     HAZE = auto()
     GRADIENT = auto()
     OUTLINE = auto()
+    CLOUDS = auto()
 
 
 _GENERATORS: dict[Placeholder, Callable[..., Pixels]] = {
     Placeholder.BLANK: lambda: np.zeros((1, 1, 1), np.float32),
     Placeholder.NOISE: noise.generate,
+    Placeholder.CLOUDS: placeholders.clouds,
     Placeholder.CHART: placeholders.chart,
     Placeholder.DUSK: placeholders.dusk,
     Placeholder.STARS: placeholders.stars,
@@ -108,7 +110,8 @@ class Texture(Row):
 
     def for_cell(self, pixels: Pixels, size: tuple[int, int]) -> Pixels:
         """No finer than a cell of this size can show."""
-        if self.kind is TextureKind.STRIP:
+        # An image with no role is a shader's channel, which may be read texel by texel.
+        if self.kind is TextureKind.STRIP or (self.kind is TextureKind.IMAGE and not self.role):
             return pixels
         side = max(_NOISE_TEXELS_PER_PIXEL * max(size), 512)
         return shrunk(pixels, (side, side) if self.kind is TextureKind.NOISE else size)

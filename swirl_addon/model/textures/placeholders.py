@@ -54,6 +54,12 @@ def chart() -> NDArray[np.float32]:
 
 
 @cache
+def clouds() -> NDArray[np.float32]:
+    """Another noise in each color, since that is what most shaders expect of a channel."""
+    return _opaque(from_srgb(np.dstack([noise.generate("clouds", seed) for seed in range(3)])))
+
+
+@cache
 def dusk() -> NDArray[np.float32]:
     """A sun over hills."""
     u, v = _coordinates()

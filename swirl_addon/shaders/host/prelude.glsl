@@ -6,6 +6,10 @@ struct SwirlBlock { vec4 slots[SLOTS]; };
 
 // [footprint]
 vec2 fx_jitter = vec2(0.0);
+// A loop with no plain bound spends this, so that it cannot hang the GPU.
+float fx_turns_left = 0.0;
+void fx_begin(vec2 uv, vec2 to_next) { fx_turns_left = MOST_TURNS; }
+bool fx_may_go_on(float turns) { return (fx_turns_left -= turns) >= 0.0; }
 float fx_footprint(vec2 uv, vec2 other, float use_other) {
     vec4 near = vec4(dFdx(other), dFdy(other));
     vec4 far = vec4(dFdx(uv), dFdy(uv));
