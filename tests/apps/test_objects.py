@@ -124,11 +124,12 @@ def test_holes_have_a_world_size_overlap_and_stay_behind(seen, source):
     near, far, four, hidden = seen[source]
     shadows = [np.count_nonzero(frame[..., 2] < 0.4) for frame in (near, far)]
     assert shadows[0] / shadows[1] == pytest.approx(4, rel=0.35)
-    columns = [round(95.5 + x * 96 / (8 * np.tan(np.pi / 8))) for x in (-0.75, -0.25, 0.25, 0.75)]
-    assert four[48, columns, 2].max() < 0.3 < four[2, 2, 2]
-    assert hidden[48, columns[-1]].min() > 0.95
+    columns = [round(191.5 + x * 192 / (8 * np.tan(np.pi / 8))) for x in (-1.2, -0.4, 0.4, 1.2)]
+    assert four[96, columns, 2].max() < 0.3 < four[2, 2, 2]
+    assert hidden[96, columns[-1]].min() > 0.95
     # A color is the glow's, and not the scene's.
-    assert psnr(hidden[:15, 60:90], four[:15, 60:90]) > 38 > psnr(hidden[:, 60:80], four[:, 60:80])
+    above, around = np.s_[:30, 100:160], np.s_[:, 100:140]
+    assert psnr(hidden[above], four[above]) > 38 > psnr(hidden[around], four[around])
 
 
 def test_the_true_hole_follows_the_camera(seen):

@@ -169,7 +169,7 @@ def test_it_is_applied_once_with_the_viewport_compositor(shot):
     assert np.abs(by_handler - by_compositor)[near].mean() < 0.01
 
 
-def test_effects_fraction_one_capture_which_their_own_edits_reuse(shot):
+def test_effects_share_one_capture_which_their_own_edits_reuse(shot):
     shot.run("other = api.add_effect('black_hole'); other.location.x = -0.8")
     picture = shot.view()
     for point in ((0.4, 0, 0.2), (-0.8, 0, 0)):

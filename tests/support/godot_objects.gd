@@ -104,18 +104,18 @@ func particles() -> void:
 
 func holes() -> void:
 	for source in ["hole_3d", "hole_3d_sheet"]:
-		clear(Vector2i(192, 96))
+		clear(Vector2i(384, 192))
 		box(Vector3(99, 99, 1), Vector3(0, 0, -20), Color(0.2, 0.4, 0.8))
-		var first := spawn(source, Vector3(-0.75, 0, 0), OPEN)
+		var first := spawn(source, Vector3(-1.2, 0, 0), OPEN)
 		await film(source)
 		camera.position.z = 8.0
 		await film(source)
 		camera.position.z = 4.0
-		for x in [-0.25, 0.25, 0.75]:
+		for x in [-0.4, 0.4, 1.2]:
 			spawn(source, Vector3(x, 0, 0), OPEN)
 		await film(source)
 		first.color = Color.GREEN
-		box(Vector3(0.3, 0.3, 0.1), Vector3(0.375, 0, 2), Color.WHITE)
+		box(Vector3(0.3, 0.3, 0.1), Vector3(0.6, 0, 2), Color.WHITE)
 		await film(source)
 	clear()
 	spawn("true_3d", Vector3.ZERO, OPEN)

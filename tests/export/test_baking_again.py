@@ -1,0 +1,95 @@
+"""A bake into a folder that an engine and its user have been at."""
+
+import os
+import re
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from support.engines import export
+from swirl_addon import api
+
+RELEASED = Path(__file__).parents[1] / "released/export-1.tar.xz"
+ENGINES = "godot,unity,web"
+
+
+def edit(path, old, new):
+    assert old in (text := path.read_text())
+    path.write_text(text.replace(old, new), newline="\r\n")
+
+
+def bake(folder, **options):
+    return export("portal", folder, engine=ENGINES, **{"maps": "motion,layers", **options})
+
+
+@pytest.fixture(params=["today's", "released"])
+def project(request, tmp_path):
+    if request.param == "released":
+        with tarfile.open(RELEASED) as archive:
+            archive.extractall(tmp_path, filter="data")
+    else:
+        bake(tmp_path)
+    return tmp_path
+
+
+def test_the_users_import_settings_stay_and_ours_follow_the_bake(project):
+    color, motion = (project / f"godot/portal{map}.png.import" for map in ("", "_motion"))
+    meta = project / "unity/portal.png.meta"
+    edit(motion, "compress/mode=0", "compress/mode=1\nprocess/size_limit=512")
+    edit(meta, "maxTextureSize: 2048", "maxTextureSize: 256")
+    result = bake(project, compress=True, frames=16).result
+    assert "compress/mode=2" in color.read_text()
+    assert "compress/mode=1\nprocess/size_limit=512" in motion.read_text()
+    assert "maxTextureSize: 256" in meta.read_text()
+    assert not [warning for warning in result.warnings if "edited" in warning]
+
+
+def test_an_edited_file_is_left_with_a_message_until_it_is_deleted(project):
+    shader, outdated = (project / f"godot/portal_{k}_3d.gdshader" for k in ("flipbook", "layers"))
+    for file in (shader, outdated):
+        edit(file, "shader_type", "// mine\nshader_type")
+        os.utime(file, (later := file.stat().st_mtime + 100, later))
+    for _ in range(2):
+        warnings = bake(project, maps="motion", frames=6).result.warnings
+        assert sum(shader.name in warning for warning in warnings) == 1
+        assert "// mine" in shader.read_text() and outdated.exists()
+    assert not (project / "godot/portal_layers_2d.gdshader").exists()
+    shader.unlink()
+    assert not [w for w in bake(project).result.warnings if shader.name in w] and shader.exists()
+
+
+def test_line_ends_from_version_control_are_no_edit(tmp_path):
+    bake(tmp_path)
+    edit(tmp_path / "godot/portal_flipbook_3d.gdshader", "\n", "\n")
+    assert not [w for w in bake(tmp_path, frames=6).result.warnings if "edited" in w]
+
+
+def test_a_live_export_says_so_too(tmp_path):
+    api.export_live("portal", tmp_path, engine="godot")
+    edit(tmp_path / "godot/portal_3d.gd", "signal opened", "signal mine\nsignal opened")
+    with pytest.warns(UserWarning, match="portal_3d.gd"):
+        api.export_live("portal", tmp_path, engine="godot")
+
+
+def test_a_released_export_keeps_its_files_nodes_and_parameters(tmp_path):
+    with tarfile.open(RELEASED) as archive:
+        archive.extractall(tmp_path, filter="data")
+    named = {
+        ".gdshader": r"^uniform \w+ (\w+)",
+        ".tscn": r'^\[node (name="\w+" type="\w+")',
+        ".shader": r'(_\w+) \("',
+        ".meta": r"^guid: (\w+)",
+        ".js": r"^export (?:async )?\w+ (\w+)",
+    }
+
+    def names():
+        files = (file for file in tmp_path.glob("*/*") if file.suffix in named)
+        found = ((f, re.findall(named[f.suffix], f.read_text(), re.MULTILINE)) for f in files)
+        return {(file.name, name) for file, each in found for name in each}
+
+    before = names()
+    bake(tmp_path)
+    export("glowing_hole", tmp_path, engine=ENGINES, maps="distortion")
+    assert len(before) > 250 and not before - names()
+    assert (tmp_path / "godot/portal_3d.tscn").exists()
