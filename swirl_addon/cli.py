@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from .errors import SwirlError, unknown
 from .flipbook.settings import LISTS, ROWS, Settings
@@ -15,9 +15,6 @@ from .model import presets
 from .model.effect import Effect
 from .model.parameters import Param, ParamType, Value, parse
 from .render import driver
-
-if TYPE_CHECKING:
-    pass
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -33,7 +30,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="swirl", description="Portals, swirls and black holes as flipbooks.")
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("presets", help="list the presets").set_defaults(run=_list_presets)
-    check = commands.add_parser("check", help="say what is wrong with .blend files or presets")
+    check = commands.add_parser("check", help="say what is wrong with files, presets or shaders")
     check.add_argument("files", nargs="+", metavar="FILE", type=Path)
     check.set_defaults(run=_check)
     # Without abbreviations, a new option cannot break a script.
@@ -58,7 +55,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _add_options(bake: argparse.ArgumentParser) -> None:
     add = bake.add_argument
-    add("source", help="a preset id, the .json of a preset or of a sheet, or a .blend file")
+    add("source", help="a preset id, a shader, a .blend file, or the .json of a preset or sheet")
     add("--out", required=True, metavar="DIR", help="the folder to write to")
     add("--object", metavar="NAME", help="the object to bake, in a .blend file")
     add("--collection", metavar="NAME", help="the collection to render, in a .blend file")
@@ -122,8 +119,13 @@ def _overrides(effect: Effect, assignments: Sequence[str]) -> dict[str, Value]:
 
 def _problems_in(file: Path) -> list[str]:
     if file.suffix.lower() != ".blend":
-        presets.load(file)
-        return []
+        from .compiler.capacity import node_refusal
+        from .model.custom import is_shader_file, texts
+        from .model.preset_format import of_shader
+
+        preset = of_shader(texts.read(file)) if is_shader_file(file) else presets.load(file)
+        cause = node_refusal(preset.effect, preset.effect.chosen(preset.values), in_passes=False)
+        return [f"{cause}; it bakes, but a render needs Bake to Texture"] if cause else []
     import bpy
 
     from . import api

@@ -6,7 +6,8 @@ import bpy
 
 from . import events
 from .operators import add, bake, destinations, drag, edit, modal, playblast, presets, shots
-from .panels import gallery, gizmo, menus, places
+from .operators import own_shaders as shader_operators
+from .panels import gallery, gizmo, menus, own_shaders, places
 from .scene.state import bake_settings
 
 # In the order of their definitions, which is that of the panels.
@@ -24,10 +25,19 @@ CLASSES = tuple(
         gizmo,
         menus,
         places,
+        shader_operators,
+        own_shaders,
     )
     for name, found in vars(module).items()
     if name.startswith("SWIRL_")
 )
+_ENTRIES = {
+    "VIEW3D_MT_add": menus.add_menu_entry,
+    "VIEW3D_MT_view": menus.view_menu_entry,
+    "SEQUENCER_MT_add": menus.strip_menu_entry,
+    "TEXT_HT_header": own_shaders.text_header_entry,
+    "TEXT_MT_templates": own_shaders.template_menu_entry,
+}
 _commands: list[object] = []
 
 
@@ -40,9 +50,8 @@ def _command(argv: list[str]) -> int:
 def register() -> None:
     for cls in CLASSES:
         bpy.utils.register_class(cls)
-    bpy.types.VIEW3D_MT_add.append(menus.add_menu_entry)  # type: ignore[arg-type]
-    bpy.types.VIEW3D_MT_view.append(menus.view_menu_entry)  # type: ignore[arg-type]
-    bpy.types.SEQUENCER_MT_add.append(menus.strip_menu_entry)  # type: ignore[arg-type]
+    for name, entry in _ENTRIES.items():
+        getattr(bpy.types, name).append(entry)
     bake_settings.attach()
     _commands.append(bpy.utils.register_cli_command("swirl", _command))
     events.subscribe()
@@ -57,9 +66,8 @@ def unregister() -> None:
     bake.last_results.clear()
     bpy.utils.unregister_cli_command(_commands.pop())
     bake_settings.detach()
-    bpy.types.VIEW3D_MT_add.remove(menus.add_menu_entry)  # type: ignore[arg-type]
-    bpy.types.VIEW3D_MT_view.remove(menus.view_menu_entry)  # type: ignore[arg-type]
-    bpy.types.SEQUENCER_MT_add.remove(menus.strip_menu_entry)  # type: ignore[arg-type]
+    for name, entry in _ENTRIES.items():
+        getattr(bpy.types, name).remove(entry)
     gallery.forget()
     for cls in reversed(CLASSES):
         bpy.utils.unregister_class(cls)

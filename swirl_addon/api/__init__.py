@@ -12,3 +12,4 @@ from .effects import *  # noqa: F403
 from .footage import *  # noqa: F403
 from .holes import *  # noqa: F403
 from .library import *  # noqa: F403
+from .own_shaders import *  # noqa: F403

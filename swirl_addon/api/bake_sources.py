@@ -7,25 +7,26 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeGuard
 
 import bpy
-import numpy as np
-from bpy.types import Collection, Material, Object
+from bpy.types import Collection, Material, Object, Text
 
 from ..errors import SwirlError, unknown
 from ..flipbook.settings import Settings, View
 from ..model import presets
+from ..model.custom import is_shader_file
 from ..model.effect import Effect, MapType
-from ..model.parameters import Value, Values
+from ..model.parameters import Value, Values, differs
 from ..model.preset_format import Preset
 from ..model.registry import effect_named
 from ..scene.state import image_files, owner, user_library
 from ..scene.surfaces import material
 from .effects import EffectLike, PathLike, owner_from
+from .own_shaders import load_shader
 
 # What bakes is imported on first use, to keep enabling the add-on quick.
 if TYPE_CHECKING:
     from ..flipbook.plan import Plan
 
-Bakeable = PathLike | Preset | EffectLike | Collection | Iterable[Object]
+Bakeable = PathLike | Text | Preset | EffectLike | Collection | Iterable[Object]
 
 
 def _is_json(source: Bakeable) -> TypeGuard[PathLike]:
@@ -42,6 +43,8 @@ def sidecar_in(source: Bakeable) -> Path | None:
 def _preset_in(source: Bakeable) -> Preset | None:
     if _is_json(source):
         return presets.load(image_files.absolute(source))
+    if is_shader_file(source) or isinstance(source, Text):
+        return load_shader(source)
     if isinstance(source, str | os.PathLike):
         return user_library.find(os.fspath(source))
     return source if isinstance(source, Preset) else None
@@ -53,7 +56,10 @@ def effect_in(source: Bakeable) -> tuple[Effect, str]:
     from ..scene.staging.plans import staged_effect
 
     if file := sidecar_in(source):
-        name = sidecar.read(file)["effect"]
+        swirl = sidecar.read(file)
+        if "credit" in swirl:  # a user's shader, which only its source knows
+            return effect_in(_source_of(file, swirl["source"]))[0], file.stem
+        name = swirl["effect"]
         return staged_effect() if name == staged_effect().id else effect_named(name), file.stem
     if preset := _preset_in(source):
         return preset.effect, preset.id
@@ -110,8 +116,12 @@ def plan_of(source: Bakeable, values: Values, image: PathLike | None, options: V
             raise SwirlError(
                 "A preset is baked face on: for a view or directions, add it to a scene"
             )
-        if _is_json(source):
+        if _is_json(source) or is_shader_file(source):
             origin["preset"], files["preset"] = Path(source).name, image_files.absolute(source)
+        if (is_shader_file(source) or isinstance(source, Text)) and "resolution" in preset.values:
+            # A bare shader draws as it would on a canvas of the cell's size.
+            size = bake_sources.plan_preset(preset, settings, values, image).inner_size
+            preset = replace(preset, values={**preset.values, "resolution": size[1]})
         plan = bake_sources.plan_preset(preset, settings, values, image)
     else:
         given: Value = bpy.context.active_object if source is None else source
@@ -160,7 +170,11 @@ def file_behind(sidecar: Path, origin: Values, key: str) -> Path:
 def _source_of(sidecar: Path, origin: Values) -> Bakeable:
     if "preset" in origin:
         name = str(origin["preset"])
-        return file_behind(sidecar, origin, "preset") if _is_json(name) else name
+        return (
+            file_behind(sidecar, origin, "preset")
+            if _is_json(name) or is_shader_file(name)
+            else name
+        )
     if origin.get("file") != bpy.path.basename(bpy.data.filepath):
         raise SwirlError(f"{sidecar} was baked from {origin.get('file')}: open that file first")
 
@@ -174,12 +188,6 @@ def _source_of(sidecar: Path, origin: Values) -> Bakeable:
     if isinstance(origin.get("objects"), list):
         return [named(bpy.data.objects, name) for name in origin["objects"]]
     return named({**bpy.data.materials, **bpy.data.objects}, origin.get("object"))
-
-
-def _differs(a: Value, b: Value) -> bool:
-    if isinstance(a, tuple) and isinstance(b, tuple):
-        return len(a) != len(b) or any(map(_differs, a, b))
-    return bool(a != b if isinstance(a, str) else not np.isclose(a, b))
 
 
 def _plan_again(file: Path, values: Values, image: PathLike | None, options: Values) -> "Plan":
@@ -199,6 +207,6 @@ def _plan_again(file: Path, values: Values, image: PathLike | None, options: Val
     changed = {
         k: v
         for k, v in had.items()
-        if k in plan.values and _differs(v, plan.effect.checked({k: plan.values[k]})[k])
+        if k in plan.values and differs(v, plan.effect.checked({k: plan.values[k]})[k])
     }
     return plan_of(source, changed | dict(values), image, options) if changed or values else plan

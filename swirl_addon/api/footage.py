@@ -56,8 +56,10 @@ def add_transition(
         raise SwirlError("Overlap the two strips: the transition lasts for as long as they do")
     roles, rates = found.effect.roles, (rate.key for rate in found.effect.rates)
     switch, is_on = found.effect.by_key[roles[Role.MIX]].shown_if[:2]
-    clean_at_its_ends = dict.fromkeys((roles[Role.STRENGTH], *rates), 0.0)
-    own = {switch: is_on, roles[Role.RADIUS]: _TO_THE_CORNERS, **clean_at_its_ends}
+    own = {switch: is_on}
+    if Role.RADIUS in roles:  # a warp that also dissolves, which must be clean at both ends
+        own |= dict.fromkeys((roles[Role.STRENGTH], *rates), 0.0)
+        own[roles[Role.RADIUS]] = _TO_THE_CORNERS
     found = replace(found, values={**found.values, **own})
     empty, group = create.strip_effect(found, scene, is_transition=True)
     home: Value = first.parent_meta() or scene.sequence_editor

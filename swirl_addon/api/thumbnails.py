@@ -40,7 +40,7 @@ def bake_thumbnail(preset: Preset, file: Path) -> None:
             alpha="premultiplied",
             exposure=0,
             bloom=values["bloom_amount"] if values.get("use_bloom") else 0,
-            backend="cpu",
+            backend="auto" if preset.effect.custom else "cpu",
         )
         pixels = read_image(result.sheet)[::-1].copy()
     # What multiplies needs something light to show on.

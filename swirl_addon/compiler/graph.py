@@ -41,6 +41,7 @@ class Function:
     inputs: tuple[Node, ...]
     outputs: Mapping[str, Node]
     names: Mapping[Node, str] = field(default_factory=dict)  # of the variables that held them
+    place: tuple[str, int] = ("", 0)  # the file and line of its longest loop, or of itself
 
     @property
     def result(self) -> Node:
@@ -75,6 +76,13 @@ def walk(roots: Iterable[Node]) -> list[Node]:
             stack.append((node, True))
             stack.extend((arg, False) for arg in reversed(node.args))
     return list(ordered)
+
+
+def heaviest(function: Function) -> tuple[str, int]:
+    """Where most of its operations come from."""
+    calls = (node.data for node in function.nodes if node.op == "call")
+    largest = max(calls, key=lambda called: called.size, default=None)
+    return heaviest(largest) if largest and 3 * largest.size > function.size else function.place
 
 
 def function_of(

@@ -1,7 +1,7 @@
 """Joins an effect's GLSL to its table."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache, lru_cache
 
@@ -9,7 +9,7 @@ from .. import shaders
 from ..errors import CompileError
 from ..model import sparks
 from ..model.effect import Effect, Options, option_constants
-from ..model.parameters import Param, ParamType, Role
+from ..model.parameters import ParamType, Role
 from ..model.textures import TextureKind
 from ..model.timeline import CLOCK
 from .frontend import declarations, translate
@@ -18,6 +18,8 @@ from .program import Program
 
 SHUTTER = "shutter"
 INVERSE = (0.0, 1.0, 1.0, 0.0)  # the `depth_terms` of a depth that is stored as its inverse
+SURFACE_OUTPUTS = {"emission": "fx_emitted", "transparency": "fx_transmitted", "alpha": "fx_alpha"}
+_OPTIONAL_OUTPUTS = ("mask", "radial", "pattern")
 _HOOKS = "lib/hooks"
 
 
@@ -141,3 +143,23 @@ def side_by_side(name: str, program: Program, outputs: tuple[str, ...]) -> Funct
 
 def leads_somewhere(effect: Effect, options: Options) -> bool:
     return bool(option_constants(effect.options, options)["FX_LEADS_SOMEWHERE"])
+
+
+@lru_cache(maxsize=64)
+def surface_function(effect: Effect, options: Options) -> Function:
+    """What a material's node gives."""
+    hooks = {name: f"EFFECT_{name}" for name in _OPTIONAL_OUTPUTS if defines(effect, name)}
+    hooks |= {"window": "EFFECT_window"} if leads_somewhere(effect, options) else {}
+    return with_clamped_inputs(effect, link(effect, options), SURFACE_OUTPUTS | hooks, blurred=True)
+
+
+def composite_program(effect: Effect, options: Options) -> Program:
+    return link(effect, options).with_sources("fx_composite", "passes/composite")
+
+
+@lru_cache(maxsize=64)
+def composite_function(effect: Effect, options: Options) -> Function:
+    """What a screen effect's node gives."""
+    program = composite_program(effect, options)
+    outputs = {"color": program.entry, "map": "fx_composite_map"}
+    return with_clamped_inputs(effect, program, outputs, unlit={"alone": "fx_composite_alone"})

@@ -8,7 +8,6 @@ from ..model.textures import TextureKind
 from ..shaders import Source
 
 
-
 @dataclass(frozen=True)
 class Program:
     """GLSL sees uniform `key` as `u_key` and texture `key` as the function `t_key`."""
@@ -45,5 +44,3 @@ def program_of(entry: str, *names: str) -> Program:
         .with_sources(entry, "lib/common", *names)
         .with_constants(**USUAL_CONSTANTS)
     )
-
-

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..compiler.capacity import graph_refusal
 from ..compiler.linking import link
 from ..compiler.targets.numpy_kernel import Kernel
 from ..errors import SwirlError
@@ -160,6 +161,10 @@ def make_plan(source: BakeSource, settings: Settings) -> Plan:
     }
     timeline = source.timeline.with_values(use_repeat=True) if settings.repeat else source.timeline
     timing = time_cells(timeline, settings)
+    if settings.engine and (cause := graph_refusal(effect, effect.chosen(timing.values))):
+        on_gpu_alone = replace(timing.timeline, effect=replace(effect, targets=()))
+        timing = replace(timing, timeline=on_gpu_alone)
+        source = replace(source, warnings=[*source.warnings, cause])
     cells = [timing.uniforms(index) for index in range(settings.frames)]
     moving = cells if {MapType.MOTION, MapType.LAYERS} & maps.keys() else ()
     neighbors = (timing.neighbor(index, cell) for index, cell in enumerate(moving))
@@ -210,7 +215,7 @@ def _probed(plan: Plan) -> list[Pixels]:
 def _trimmed(plan: Plan) -> Plan:
     """Without the border and the alpha that hold nothing."""
     settings, is_known = plan.settings, not (plan.source.is_staged or plan.source.has_image)
-    frames = _probed(plan) if is_known else []
+    frames = _probed(plan) if is_known and not graph_refusal(plan.effect, plan.options) else []
     covers_nothing = frames and max(frame[..., 3].max() for frame in frames) <= 0
     covers_all = frames and not plan.padding and min(frame[..., 3].min() for frame in frames) >= 1
     if (

@@ -83,6 +83,7 @@ def describe(
                 "backend": backend,
                 "bake_seconds": round(seconds, 3),
                 "effect": plan.effect.id,
+                **({"credit": plan.effect.credit} if plan.effect.custom else {}),
                 "source": dict(plan.source.origin),
                 "values": dict(plan.values),
                 "settings": settings,

@@ -135,7 +135,9 @@ class _Parser:
                 if self._peek(1) == "(":
                     self._routine(kind, lazily)
                 elif words & {"in", "out", "varying"}:
-                    cause = "comes from or goes to another stage, and only a fragment shader is read"
+                    cause = (
+                        "comes from or goes to another stage, and only a fragment shader is read"
+                    )
                     raise Mistake(f"'{self._next}' {cause}: vertex shaders are not supported")
                 else:
                     self._variables(words, kind)
@@ -207,7 +209,9 @@ class _Parser:
             kind = self._with_length(shared)
             value = self._initial(kind) if self._accept("=") else None
             kind = self._complete(value.type if value else kind, name)
-            variable = Variable(name, kind, storage, self._tokens.file, line, value, "const" in words)
+            variable = Variable(
+                name, kind, storage, self._tokens.file, line, value, "const" in words
+            )
             if variable.is_const and not value:
                 raise Mistake(f"the constant '{name}' needs a value")
             if storage is Storage.GLOBAL and name in self._unit.sliders:
@@ -237,7 +241,9 @@ class _Parser:
         if "inout" in words or {"in", "out"} <= words:
             storage = Storage.INOUT
         kind = self._complete(self._with_length(kind), name)
-        return Variable(name, kind, storage, self._tokens.file, self._line(), None, "const" in words)
+        return Variable(
+            name, kind, storage, self._tokens.file, self._line(), None, "const" in words
+        )
 
     def _routine(self, result: Type, lazily: bool) -> None:
         line, name, file = self._line(), self._name(), self._tokens.file
@@ -328,7 +334,9 @@ class _Parser:
             return [self._block()]
         if self._accept("if"):
             test, yes = self._test(), self._block()
-            return [tree.If(line, test, yes, self._block() if self._accept("else") else Block(line, ()))]
+            return [
+                tree.If(line, test, yes, self._block() if self._accept("else") else Block(line, ()))
+            ]
         if word in ("for", "while", "do", "switch"):
             self._scopes.append({})
             self._within.append(self._take())
@@ -344,7 +352,11 @@ class _Parser:
         line, word = self._line(), self._next
         if self._accept(";"):
             return []
-        if word in _QUALIFIERS or word == "struct" or (self._peek(1) != "(" and self._named_type(word)):
+        if (
+            word in _QUALIFIERS
+            or word == "struct"
+            or (self._peek(1) != "(" and self._named_type(word))
+        ):
             return self._variables(self._qualifiers(), self._type())
         value = self._expression()
         self._expect(";")

@@ -221,7 +221,10 @@ class Preprocessor:
                     argument = given[text]
                 elif (argument := ready.get(text)) is None:  # type: ignore[assignment]
                     argument = ready[text] = self._expand(given[text], depth + 1)
-                more = [_Token(t.text, line, t.within | within if t.within else within) for t in argument]
+                more = [
+                    _Token(t.text, line, t.within | within if t.within else within)
+                    for t in argument
+                ]
             self._spend(len(more) + 1, line)
             if is_pasted and made and more:
                 more[0] = _Token((made.pop().text + more[0].text)[:_LONGEST_TOKEN], line, within)

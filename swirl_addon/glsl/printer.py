@@ -5,7 +5,7 @@ is never reached is left out. Statements keep their lines.
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from ..errors import CompileError
 from . import tree
@@ -47,7 +47,10 @@ class Printer:
     def _is_constant(self, value: Expression | None) -> bool:
         return value is not None and not any(
             isinstance(item, tree.Call)
-            or (isinstance(item, tree.Use) and (item.variable in self._varying or not item.variable.file))
+            or (
+                isinstance(item, tree.Use)
+                and (item.variable in self._varying or not item.variable.file)
+            )
             or (isinstance(item, tree.Builtin) and item.name in DERIVATIVES)
             or (isinstance(item, Operation) and item.sign == ",")
             for item in tree.expressions_in(value)
@@ -66,7 +69,9 @@ class Printer:
                 self.workload.of_routine(symbol)
                 items = symbol.expressions
             for item in items:
-                found: Routine | Variable | None = item.routine if isinstance(item, tree.Call) else None
+                found: Routine | Variable | None = (
+                    item.routine if isinstance(item, tree.Call) else None
+                )
                 if isinstance(item, tree.Use) and item.variable.storage in _SHARED:
                     found = item.variable
                 if found and found not in seen:
@@ -153,7 +158,9 @@ class Printer:
         if self._is_stored(variable):
             declared = self._declared(variable.type, self.name(variable))
             is_mutable = variable in self._varying
-            self._put(f"{declared};" if is_mutable else f"const {declared} = {self._initial(variable)};")
+            self._put(
+                f"{declared};" if is_mutable else f"const {declared} = {self._initial(variable)};"
+            )
 
     def _head(self, routine: Routine) -> str:
         words = {Storage.OUT: "out ", Storage.INOUT: "inout "}
@@ -202,7 +209,9 @@ class Printer:
             case tree.Jump(value=result) if result and result.type is VOID:
                 self._put(f"{self._text(result, _COMMA)}; return;")
             case tree.Jump(value=result):
-                self._put(f"{item.word} {self._text(result, _COMMA)};" if result else f"{item.word};")
+                self._put(
+                    f"{item.word} {self._text(result, _COMMA)};" if result else f"{item.word};"
+                )
 
     def _loop(self, loop: tree.Loop) -> None:
         test = self._text(loop.test, _COMMA)
@@ -222,13 +231,18 @@ class Printer:
         self._put("{")
         for _, block in switch.cases:
             for each in (s.variable for s in block.body if isinstance(s, tree.Declare)):
-                self._put(f"{self._declared(each.type, self.name(each))} = {self._zero(each.type)};")
+                self._put(
+                    f"{self._declared(each.type, self.name(each))} = {self._zero(each.type)};"
+                )
         self._put(f"switch (int({self._text(switch.value)})) {{")
         for label, block in switch.cases:
             self._put("default:" if label is None else f"case {label}:", block.line)
             for each_ in block.body:
                 if isinstance(each_, tree.Declare):
-                    self._put(f"{self.name(each_.variable)} = {self._initial(each_.variable)};", each_.line)
+                    self._put(
+                        f"{self.name(each_.variable)} = {self._initial(each_.variable)};",
+                        each_.line,
+                    )
                 else:
                     self._statement(each_)
         self._put("break; } }" if switch.cases else "} }")
@@ -241,7 +255,9 @@ class Printer:
         match item:
             case tree.Literal(number=number):
                 forms = {"float": repr(float(number)), "bool": str(bool(number)).lower()}
-                text = forms.get(item.type.base) or f"{int(number)}{'u' * (item.type.base == 'uint')}"
+                text = (
+                    forms.get(item.type.base) or f"{int(number)}{'u' * (item.type.base == 'uint')}"
+                )
                 return text, _SIGNED - 1 if text[0] == "-" else _ATOM
             case tree.Use(variable=variable):
                 if variable in self.given:
@@ -253,7 +269,9 @@ class Printer:
             case Operation():
                 return self._operation(item.sign, item.args)
             case tree.Pick(args=(whole,), indices=indices):
-                letters = "".join("xyzw"[i] for i in indices) if whole.type.base else f"m{indices[0]}"
+                letters = (
+                    "".join("xyzw"[i] for i in indices) if whole.type.base else f"m{indices[0]}"
+                )
                 return f"{self._text(whole, _ATOM)}.{letters}", _ATOM
             case tree.Builtin(name=name):
                 pass

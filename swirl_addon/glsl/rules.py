@@ -24,8 +24,8 @@ _RANKS = {"int": 0, "uint": 1, "float": 2}
 # The result, then the arguments. A capital is a float, int, uint or bool of any one width, and a
 # small letter is one scalar. N and n are any number; M is a matrix.
 _SIGNATURES = {
-    "FF": "radians degrees sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp log exp2 "
-    "log2 sqrt inversesqrt abs sign floor trunc round roundEven ceil fract normalize "
+    "FF": "radians degrees sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp log "
+    "exp2 log2 sqrt inversesqrt abs sign floor trunc round roundEven ceil fract normalize "
     "dFdx dFdy fwidth",
     "II": "abs sign",
     "FFF": "atan pow mod step reflect modf",
@@ -130,7 +130,9 @@ def _arithmetic(sign: str, a: Type, b: Type) -> Type | None:
         return a if a is b else None
     if (a.width or a.length) != b.rows:
         return None
-    return matrix(b.length, a.rows) if a.length and b.length else vector("float", b.length or a.rows)
+    return (
+        matrix(b.length, a.rows) if a.length and b.length else vector("float", b.length or a.rows)
+    )
 
 
 def binary(sign: str, a: Expression, b: Expression) -> Operation:

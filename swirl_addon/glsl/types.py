@@ -64,7 +64,11 @@ _VECTORS = {
 }
 _MATRICES = {
     (columns, rows): Type(
-        f"mat{columns}" + f"x{rows}" * (rows != columns), "float", 0, _VECTORS["float", rows], columns
+        f"mat{columns}" + f"x{rows}" * (rows != columns),
+        "float",
+        0,
+        _VECTORS["float", rows],
+        columns,
     )
     for columns in range(2, 5)
     for rows in range(2, 5)

@@ -1,13 +1,11 @@
 """How much work a shader is for a GPU, and which of its loops need a cap."""
 
 import math
-from collections.abc import Collection
 from typing import NamedTuple
 
 from ..errors import CompileError
 from . import MOST_TURNS, tree
-from .tree import Expression, Loop, Operation, Routine, Statement, Use, Variable
-
+from .tree import Expression, Loop, Operation, Routine, Statement, Use
 
 _MOST_INLINED = 300_000  # drivers inline every call
 _DEEPEST_CALLS = 48
@@ -68,7 +66,10 @@ class Workload:
                 Operation(sign="<" | "<=" | ">" | ">=" as sign, args=(Use() as tested, bound)),
                 Operation(sign=move, args=(Use() as moved, *by)),
             ) if counter is tested.variable is moved.variable and counter.type.base != "uint":
-                first, last = tree.number_in(counter.value) if counter.value else 0, tree.number_in(bound)
+                first, last = (
+                    tree.number_in(counter.value) if counter.value else 0,
+                    tree.number_in(bound),
+                )
                 pace = tree.number_in(by[0]) if by else 1
             case _:
                 return math.inf

@@ -93,6 +93,7 @@ class Effect:
     extra_uniforms: Mapping[str, tuple[float, ...]]
     credit: str = ""  # a user's shader's header comment, with its author and license
     custom: CustomShader | None = None
+    reads_frame: bool = True  # on the screen, as against lying over it
     offered: tuple[str, ...] = ()  # the macros and constants that could be sliders
     approximations: tuple[str, ...] = ()  # where targets will differ, each with its line
 

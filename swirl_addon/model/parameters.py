@@ -231,3 +231,12 @@ def clamp(param: Param, number: float) -> float:
     if param.type is ParamType.INT:
         number = math.floor(number + 0.5)
     return low if number < low else high if number > high else number
+
+
+def differs(a: Value, b: Value) -> bool:
+    """By more than the rounding of a stored float."""
+    if isinstance(a, tuple | list) and isinstance(b, tuple | list):
+        return len(a) != len(b) or any(map(differs, a, b))
+    return bool(
+        a != b if isinstance(a, str) else not math.isclose(a, b, rel_tol=1e-5, abs_tol=1e-8)
+    )

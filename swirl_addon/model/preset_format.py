@@ -5,11 +5,13 @@ import reprlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from pathlib import PurePath
 from typing import TypeVar
 
 from ..errors import SwirlError, unknown
+from . import custom
 from .curves import HANDLES, Curve, Point
-from .effect import Effect, Kind
+from .effect import CustomShader, Effect, Kind
 from .parameters import Menu, Param, ParamType, Value, Values, check
 from .ramps import (
     PROGRESS,
@@ -62,7 +64,8 @@ class Preset:
 
     def placed(self, on_screen: bool) -> "Preset":
         """The same look as a screen effect, or as a material."""
-        effect = as_kind(self.effect, Kind.SCREEN if on_screen else Kind.MATERIAL)
+        kind, own = Kind.SCREEN if on_screen else Kind.MATERIAL, self.effect.custom
+        effect = custom.effect_for(replace(own, kind=kind)) if own else as_kind(self.effect, kind)
         values = {key: self.values.get(key, default) for key, default in effect.defaults.items()}
         return replace(self, effect=effect, values=values)
 
@@ -163,14 +166,34 @@ def _ramps(data: Value, is_drawn: bool) -> tuple[Ramps, Keys, BeatKeys]:
     return ramps, _keys("progress", progress), beats
 
 
+def of_shader(shader: CustomShader) -> Preset:
+    """With every default."""
+    effect = custom.effect_for(shader)
+    return Preset(PurePath(shader.name).stem, effect.label, "", effect, effect.defaults, {})
+
+
+def _effect_in(given: Values) -> Effect:
+    if "shader" not in given:
+        return effect_named(_typed("effect", given.get("effect", _UNNAMED_EFFECT), str))
+    from .custom import texts  # here, to keep enabling the add-on quick
+
+    return custom.effect_for(texts.from_data(given["shader"]))
+
+
+def _effect_data(effect: Effect) -> Values:
+    from .custom import texts
+
+    return {"shader": texts.to_data(effect.custom)} if effect.custom else {"effect": effect.id}
+
+
 def from_data(data: Value, preset_id: str) -> Preset:
     # The format comes first: a newer one may well have keys that are unknown here.
     version = check(_VERSION, _typed("a preset", data, dict).get("format", FORMAT))
     if version > FORMAT:
         raise SwirlError(f"format {version} is newer than this Swirl FX reads: update the add-on")
     known = ("format", "label", "description", "effect", "values", "ramps", "finish", "once")
-    given = _object("preset", data, known)
-    effect = effect_named(_typed("effect", given.get("effect", _UNNAMED_EFFECT), str))
+    given = _object("preset", data, (*known, "shader"))
+    effect = _effect_in(given)
     values = effect.checked(_typed("values", given.get("values", {}), dict))
     finish = _object("finish", given.get("finish", {}), POST_PROCESSING)
     return Preset(
@@ -192,7 +215,7 @@ def to_data(preset: Preset) -> dict[str, Value]:
         "format": FORMAT,
         "label": preset.label,
         "description": preset.description,
-        "effect": preset.effect.id,
+        **_effect_data(preset.effect),
         "values": _tidy(dict(preset.values)),
         "ramps": {
             "strength": _tidy(ramps.strength.points),

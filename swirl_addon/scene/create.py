@@ -6,8 +6,7 @@ import bpy
 import numpy as np
 from bpy.types import Context, Material, NodeTree, Object, Scene
 
-from ..compiler.frontend import translate
-from ..compiler.linking import link
+from ..compiler.capacity import require_measures
 from ..errors import SwirlError
 from ..model.effect import Effect
 from ..model.parameters import Param, ParamType, Role, Unit, Value, check, clamp
@@ -146,7 +145,7 @@ def add_object(
 ) -> Object:
     """At the 3D cursor; selected and active."""
     require_editable(collection := context.collection)
-    translate(link(preset.effect, preset.effect.chosen(preset.values)))  # fails before any change
+    require_measures(preset.effect, preset.effect.chosen(preset.values))  # before any change
     leave_edit_mode(context)
     matrix = placing.transform(context, align, scale, not preset.effect.on_screen)
     if preset.effect.on_screen:
@@ -191,7 +190,7 @@ def give_material(preset: Preset, objects: list[Object], scene: Scene) -> Materi
         require_editable(obj, obj.data)
         if not obj.data.polygons:
             raise SwirlError(f"{obj.name!r} has no faces")
-    translate(link(preset.effect, preset.effect.chosen(preset.values)))
+    require_measures(preset.effect, preset.effect.chosen(preset.values))
     owner = material.new_material(preset.label)
     for obj in meshes:
         obj.active_material = owner

@@ -8,6 +8,7 @@ import bpy
 from bpy.types import ID, Image, Material, Mesh, NodeSocket, Object
 
 from .. import compat
+from ..compiler.linking import SURFACE_OUTPUTS
 from ..model.effect import Effect
 from ..model.textures import Placeholder
 from .animation.drivers import driver_of
@@ -47,7 +48,7 @@ def _stamp_nodes(owner: Material, effect: Effect) -> None:
     for node in owner.node_tree.nodes:
         if isinstance(node, bpy.types.ShaderNodeGroup) and DIGEST_KEY in (node.node_tree or ()):
             node[material.INPUTS_KEY] = " ".join(_key_of(socket, effect) for socket in node.inputs)
-            node[material.OUTPUTS_KEY] = " ".join(list(material.OUTPUTS)[:2])
+            node[material.OUTPUTS_KEY] = " ".join(list(SURFACE_OUTPUTS)[:2])
 
 
 def _update_nodes(owner: Material) -> None:

@@ -48,8 +48,13 @@ def refresh(owner: Owner, effect: Effect, scene: Scene, force: bool = False) -> 
     refresh_carriers(_carriers({owner}), scene)
     sync.refresh(scene, force and isinstance(owner, Object))
     if isinstance(owner, Material) and is_editable(owner):
-        still.refresh(owner, effect)
+        _refresh_still(owner, effect, scene)
     remove_unused()
+
+
+def _refresh_still(owner: Material, effect: Effect, scene: Scene) -> None:
+    if still.refresh(owner, effect):
+        _refresh_owner(owner, effect, scene)
 
 
 def remove_unused() -> None:
@@ -215,5 +220,5 @@ def finish_up() -> None:
     for owner, effect in all_owners():
         if isinstance(owner, Material) and is_editable(owner) and owner.users:
             custom_outline.follow_source(owner)
-            still.refresh(owner, effect)
+            _refresh_still(owner, effect, bpy.context.scene)
     remove_unused()

@@ -5,7 +5,7 @@ scalars and vectors that changes nothing outside itself stays a function; any ot
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from ...glsl import host, tree
 from ...glsl.rules import DERIVATIVES
 from ...glsl.tree import Block, Expression, Operation, Routine, Statement, Storage, Variable
 from ...glsl.types import VOID, Mistake
-from ..graph import Function, Node, function_of, walk
+from ..graph import Function, Node, function_of, heaviest, walk
 from ..program import Program
 from .builtins import builtin
 from .symbols import unit_of
@@ -25,6 +25,7 @@ from .values import Value, Values, leaves, one, paired
 
 RESULT = "result"
 MOST_STEPS = 100_000  # of running, and of nodes made, for one function with all that it calls
+MOST_OPERATIONS = 200_000  # of one function, with every call written out
 MOST_OPEN_TURNS = 256  # of a loop whose test is no constant
 _MOST_SHARED = 32  # numbers that a function may take from globals
 _RETURNED = Variable(RESULT, VOID)
@@ -36,7 +37,7 @@ class _TooLong(Exception):
 
 
 class _Facts(NamedTuple):
-    """Of a function with all that it calls. One that begins a sample keeps its globals to itself."""
+    """Of a function with all that it calls. One that begins a sample has globals of its own."""
 
     reads: tuple[Variable, ...]
     writes: bool
@@ -87,6 +88,9 @@ class Functions(Mapping[str, Function]):
             self._errors[routine] = cause if isinstance(cause, CompileError) else deep
             raise self._errors[routine] from None
         assert found
+        if found.size > MOST_OPERATIONS:
+            cause = f"it is too long to write out: it takes over {MOST_OPERATIONS:,} operations"
+            raise CompileError(*heaviest(found), cause)
         return found
 
     def facts(self, routine: Routine) -> _Facts:
@@ -165,6 +169,7 @@ class _Run:
         self._names: dict[Node, str] = {}
         self._place = routine.file, routine.line
         self._loops: list[tuple[str, int]] = []
+        self._longest: tuple[int, tuple[str, int] | None] = (0, None)  # a loop's turns and place
         self._pixel: Sequence[Node] = ()  # where the sample is, and the step to the next
 
     def function(self, name: str) -> Function:
@@ -174,16 +179,21 @@ class _Run:
             shared = self._functions.facts(routine).reads
             for variable in sorted(shared, key=lambda each: each.line):
                 is_given = not self._is_first
-                self._state[variable] = self._inputs(variable) if is_given else self._initial(variable)
+                self._state[variable] = (
+                    self._inputs(variable) if is_given else self._initial(variable)
+                )
             result = one(self._inlined(routine, args)[_RETURNED])
         except Mistake as mistake:
             raise CompileError(*self._place, str(mistake)) from None
         order = [*(each.name for each in routine.parameters), *self._functions.order]
-        return function_of(name, {RESULT: result}, order, self._names)
+        made = function_of(name, {RESULT: result}, order, self._names)
+        return replace(made, place=self._longest[1] or (routine.file, routine.line))
 
     def _inputs(self, variable: Variable) -> Value:
         names = (f"{variable.name}_at{n or ''}" for n in count())
-        return self._build.filled(variable.type, lambda width: self._build.input(next(names), width))
+        return self._build.filled(
+            variable.type, lambda width: self._build.input(next(names), width)
+        )
 
     def _initial(self, variable: Variable) -> Value:
         return self._value(variable.value) if variable.value else self._build.zero(variable.type)
@@ -265,7 +275,9 @@ class _Run:
         for axis in {"dFdx": (0,), "dFdy": (1,)}.get(name, (0, 1)):
             self._spend(len(alone.nodes))
             moved = build.plus(uv, build.times(step, build.constant(1 - axis, axis)))
-            changes.append(build.apply("subtract", build.inline(alone, {uv: moved}, False)[0], value))
+            changes.append(
+                build.apply("subtract", build.inline(alone, {uv: moved}, False)[0], value)
+            )
         return build.plus(*(build.apply("abs", c) for c in changes)) if changes[1:] else changes[0]
 
     # Control
@@ -290,7 +302,9 @@ class _Run:
         self._exits.pop()
         if exit_.taken:
             arrived = exit_.state
-            self._state.update(self._merged(exit_.taken, arrived, self._state) if self._is_reached else arrived)
+            self._state.update(
+                self._merged(exit_.taken, arrived, self._state) if self._is_reached else arrived
+            )
             self._is_reached = True
 
     def _merged(self, test: Node, yes: _State, no: _State) -> _State:
@@ -366,7 +380,9 @@ class _Run:
                 self._leave("break", build.negate(test))
             if low <= 0 or isinstance(loop.test, tree.Literal):
                 open_turns += 1
-                is_hopeless = low <= 0 and not turn and not self._is_first and self._is_endless(test)
+                is_hopeless = (
+                    low <= 0 and not turn and not self._is_first and self._is_endless(test)
+                )
                 if open_turns > MOST_OPEN_TURNS or is_hopeless:
                     raise Mistake(f"this loop has no bound within {MOST_OPEN_TURNS} turns")
             again = self._open("continue", exit_.kept)
@@ -379,6 +395,7 @@ class _Run:
             self._hold(exit_, counters)
         self._close(exit_)
         self._loops.pop()
+        self._longest = max(self._longest, (turn, place), key=lambda pair: pair[0])
 
     def _is_endless(self, test: Node) -> bool:
         compared = (node.args for node in walk([test]) if node.op in ("less", "equal"))
@@ -399,7 +416,9 @@ class _Run:
     def _switch(self, switch: tree.Switch) -> None:
         build, value = self._build, one(self._value(switch.value))
         labels = (label for label, _ in switch.cases if label is not None)
-        hits: dict[int | None, Node] = {n: build.compare("==", value, build.whole(n)) for n in labels}
+        hits: dict[int | None, Node] = {
+            n: build.compare("==", value, build.whole(n)) for n in labels
+        }
         hits[None] = build.every(map(build.negate, list(hits.values())))
         exit_, runs = self._open("break", list(self._state)), build.false
         for label, block in switch.cases:
@@ -526,7 +545,9 @@ class _Run:
             self._spend(len(places) + len(members) // 64)
             kept = build.apply("clamp", at, build.constant(places[0]), build.constant(places[-1]))
             for place in places:
-                is_it = build.compare("==", kept, build.constant(place)) if places[1:] else build.true
+                is_it = (
+                    build.compare("==", kept, build.constant(place)) if places[1:] else build.true
+                )
                 members[place] = build.select(is_it, new, members[place])
             store(build.joined(whole, members))
 

@@ -1,15 +1,11 @@
 """A program's sources as one typed unit, with what its table and its host declare."""
 
-from functools import lru_cache
-
 from ...glsl.host import declare_host
 from ...glsl.parser import Unit
 from ...glsl.preprocessor import tokens_of
 from ...model.textures import TextureKind
 from ...shaders import Source
 from ..program import Program
-
-
 
 
 def functions_in(source: Source) -> list[tuple[str, int]]:

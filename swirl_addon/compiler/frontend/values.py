@@ -57,7 +57,9 @@ class Values(Builder):
     def zero(self, kind: Type) -> Value:
         if kind.element:
             return (self.zero(kind.element),) * kind.length
-        return self.constant(*[0] * kind.width) if kind.width else tuple(map(self.zero, kind.members))
+        return (
+            self.constant(*[0] * kind.width) if kind.width else tuple(map(self.zero, kind.members))
+        )
 
     def whole(self, number: float) -> Node:
         if abs(number) > LARGEST_WHOLE:
@@ -118,7 +120,9 @@ class Values(Builder):
                 return parts[0] if row == column else self.false
             return parts[column * kind.rows + row]
 
-        return tuple(self.vector([cell(c, r) for r in range(kind.rows)]) for c in range(kind.length))
+        return tuple(
+            self.vector([cell(c, r) for r in range(kind.rows)]) for c in range(kind.length)
+        )
 
     def members(self, whole: Value) -> list[Value]:
         return [*self.parts(whole)] if isinstance(whole, Node) else list(whole)
@@ -136,7 +140,9 @@ class Values(Builder):
         first, *others = self.places(at, len(members))
         found = members[first]
         for place in others:
-            found = self.select(self.apply("less", self.constant(place - 0.5), at), members[place], found)
+            found = self.select(
+                self.apply("less", self.constant(place - 0.5), at), members[place], found
+            )
         return found
 
     def transposed(self, columns: Value) -> tuple[Node, ...]:
@@ -224,7 +230,9 @@ class Values(Builder):
             raise Mistake(f"this '{sign}' {_NO_INTEGERS}")
         total = self.false
         for place in range(int(top).bit_length()):
-            x, y = (self._low_bits(self.apply("floor", self.times(v, 0.5**place)), 1) for v in (a, b))
+            x, y = (
+                self._low_bits(self.apply("floor", self.times(v, 0.5**place)), 1) for v in (a, b)
+            )
             differ = self.apply("abs", self.apply("subtract", x, y))
             bit = {"&": self.times(x, y), "|": self.apply("max", x, y), "^": differ}[sign]
             total = self.plus(total, self.times(bit, 1 << place))

@@ -3,10 +3,21 @@
 The adapter is imported on first use, to keep enabling the add-on quick.
 """
 
-from dataclasses import replace
+import json
+import os
 from functools import lru_cache
+from typing import TypeGuard
 
-from ..effect import CustomShader, Effect, Kind
+from ...errors import SwirlError
+from ..effect import CustomShader, Effect
+
+SUFFIXES = (".glsl", ".frag", ".fs", ".fsh", ".isf", ".txt")
+TEMPLATES = {"vortex": "Vortex", "ripple": "Screen Ripple", "iris": "Iris Transition"}
+_BY_ID: dict[str, Effect] = {}
+
+
+def is_shader_file(source: object) -> TypeGuard[str | os.PathLike[str]]:
+    return isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(SUFFIXES)
 
 
 @lru_cache(maxsize=256)
@@ -16,15 +27,21 @@ def effect_for(shader: CustomShader) -> Effect:
 
     effect = adapted(shader)
     # One object for each effect, however it was asked for, since caches go by identity.
-    return _FIRST.setdefault(effect.id, effect)
+    return _BY_ID.setdefault(effect.id, effect)
 
 
-_FIRST: dict[str, Effect] = {}
+def to_stored(shader: CustomShader) -> str:
+    from .texts import to_data
+
+    return json.dumps(to_data(shader))
 
 
-def already_made(effect_id: str) -> Effect | None:
-    return _FIRST.get(effect_id)
+@lru_cache(maxsize=256)
+def from_stored(stored: str) -> Effect | None:
+    """None for what this version cannot compile."""
+    from .texts import from_data
 
-
-def as_kind(shader: CustomShader, kind: Kind) -> Effect:
-    return effect_for(replace(shader, kind=kind))
+    try:
+        return effect_for(from_data(json.loads(stored)))
+    except (SwirlError, ValueError):
+        return None

@@ -114,27 +114,30 @@ class _Adapter:
         roots = self._read()
         printer = Printer(self._unit, list(roots.values()), self._shader.name)
         rows = Rows([*base.by_key, *(texture.key for texture in base.textures)], not is_own)
-        images = self._bind(printer, rows)
+        images, before = self._bind(printer, rows), list[Source]()
+        is_filter = is_own or bool({_FIRST, _SECOND} & {*images})
         if is_own:
             sections = dict(table.get("sections", {}))
             sections[""] = {**sections.get("", {}), **rows.rows}
-            table, before = {**table, "sections": sections}, []
+            table = {**table, "sections": sections}
             last = "".join(self._hook(name, root, printer) for name, root in roots.items())
         else:
-            is_filter = bool({_FIRST, _SECOND} & {*images})
             kind = self._shader.kind or (Kind.SCREEN if is_filter else Kind.MATERIAL)
             table, before = self._foreign(kind, printer, rows, images)
             last = shaders.load(f"custom/effect#{kind}").text.replace("SHADER", self._name)
             last = shaders.load("custom/effect#frames").text + last
             last = last.replace("SHADE", printer.name(roots["shade"]))
         printed = printer.texts(_AFTER)
-        middle = [Source(f, printed[f]) for f in (_BEFORE, self._shader.name, _AFTER) if f in printed]
+        middle = [
+            Source(f, printed[f]) for f in (_BEFORE, self._shader.name, _AFTER) if f in printed
+        ]
         effect = self._from_table(table, kind, Source("custom/effect.glsl", last))
         return replace(
             effect,
             sources=(*effect.sources[:-1], *before, *middle, effect.sources[-1]),
             credit=texts.credit_in(self._shader, self._head),
             custom=replace(self._shader, kind=kind),
+            reads_frame=kind is Kind.SCREEN and is_filter,
             offered=tuple(sorted(self._offered, key=self._offered.__getitem__)),
             approximations=tuple(self._approximations(printer)),
         )
@@ -163,7 +166,9 @@ class _Adapter:
         unit.items.clear()
 
     def _uniform(self, given: Input, name: str, file: str, line: int) -> None:
-        variable = self._unit.symbols[name] = Variable(name, given.type, Storage.UNIFORM, file, line)
+        variable = self._unit.symbols[name] = Variable(
+            name, given.type, Storage.UNIFORM, file, line
+        )
         self._unit.items.append((file, line, variable))
         self._inputs[variable] = given
 
@@ -224,14 +229,21 @@ class _Adapter:
         return replaced
 
     def _note_global(self, variable: Variable, line: int) -> None:
-        default, is_ticked = inputs.numbers_in(variable.value), variable.name in self._shader.sliders
+        default, is_ticked = (
+            inputs.numbers_in(variable.value),
+            variable.name in self._shader.sliders,
+        )
         if variable.storage is Storage.UNIFORM:
-            self._inputs[variable] = self._annotated(Input(variable.name, variable.type, default), line)
+            self._inputs[variable] = self._annotated(
+                Input(variable.name, variable.type, default), line
+            )
         is_fixed = variable.storage is Storage.GLOBAL and not variable.is_assigned
         if default and (is_ticked or is_fixed) and not _MATHEMATICAL.fullmatch(variable.name):
             self._offered[variable.name] = line
         elif is_ticked:
-            raise CompileError(variable.file, line, f"'{variable.name}' is no plain number: untick it")
+            raise CompileError(
+                variable.file, line, f"'{variable.name}' is no plain number: untick it"
+            )
 
     def _bind(self, printer: Printer, rows: Rows) -> dict[str, str]:
         """Gives the label of each image that it reads, by key."""
@@ -248,7 +260,9 @@ class _Adapter:
             with self._at(line if variable.file == self._shader.name else self._head_line):
                 if variable.type is sampler and variable in printer.reached:
                     key = self._image_key(variable.name, images, rows)
-                    images[key] = (given and texts.as_label(given.label)) or key.replace("_", " ").title()
+                    images[key] = (given and texts.as_label(given.label)) or key.replace(
+                        "_", " "
+                    ).title()
                     printer.given[variable] = f"{printer.name(variable.type)}({len(images) - 1})"
                 elif given and variable in printer.reached:
                     given.bounds_a_loop = variable in in_loops
@@ -260,7 +274,9 @@ class _Adapter:
             raise Mistake(f"a shader may read {_MOST_IMAGES} images at most")
         is_frame = name == "iChannel0" and self._shader.kind is Kind.SCREEN
         key = _FIRST if is_frame else _IMAGE_KEYS.get(name)
-        return key if key and key not in images else rows.key_for(name.replace("iChannel", "channel_"))
+        return (
+            key if key and key not in images else rows.key_for(name.replace("iChannel", "channel_"))
+        )
 
     def _foreign(
         self, kind: Kind, printer: Printer, rows: Rows, images: dict[str, str]
@@ -280,10 +296,15 @@ class _Adapter:
             if key not in (_FIRST, _SECOND):
                 own[key] = {"label": label, "tooltip": "An image that the shader reads"}
                 own[key] |= {"type": "image", "generator": "clouds"}
-                own[f"{key}_repeat"] = {"label": "Repeat", "tooltip": f"Tile {label} past its edges"}
+                own[f"{key}_repeat"] = {
+                    "label": "Repeat",
+                    "tooltip": f"Tile {label} past its edges",
+                }
                 own[f"{key}_repeat"] |= {"type": "bool", "default": is_toy}
         changes = {"alpha_from": {"default": "opaque" if is_toy else "shader"}}
-        looks: dict[str, Value] = changes | {"use_clip": {"default": kind is Kind.MATERIAL or _FIRST not in images}}
+        looks: dict[str, Value] = changes | {
+            "use_clip": {"default": kind is Kind.MATERIAL or _FIRST not in images}
+        }
         sections = {"": rows.rows, "Images": own, "Shader": looks}
         if kind is Kind.MATERIAL:
             sections["Blending"] = {"blend": {"default": "alpha"}}
@@ -297,8 +318,12 @@ class _Adapter:
             text = text.replace(word, "".join(cases) + rest)
         moves = "fx_seconds" in reached
         text = text.replace("MOVES", str(moves).lower())
-        text = text.replace("FILTERS", str(_FIRST in images).lower())
-        before = [shaders.load("custom/effect#resolution"), *readers, Source("custom/effect.glsl", text)]
+        text = text.replace("FILTERS", str(bool({_FIRST, _SECOND} & {*images})).lower())
+        before = [
+            shaders.load("custom/effect#resolution"),
+            *readers,
+            Source("custom/effect.glsl", text),
+        ]
         before += [shaders.load("custom/effect#progress")] * is_transition
         return {"uses": uses, "maps": [], "sections": sections}, before
 
@@ -306,7 +331,9 @@ class _Adapter:
         """Under the name and with the arguments that the add-on looks for."""
         given = routine.parameters
         is_plain = all(each.type.base == "float" and each.type.width for each in given)
-        if not (is_plain and routine.result.width and all(p.storage is Storage.LOCAL for p in given)):
+        if not (
+            is_plain and routine.result.width and all(p.storage is Storage.LOCAL for p in given)
+        ):
             cause = f"'{routine.name}' must take and give floats or vectors"
             raise CompileError(routine.file, routine.line, cause)
         is_of_uv = [each.type.name for each in given] == ["vec2"]
@@ -331,7 +358,9 @@ class _Adapter:
 
 def _approximation(item: tree.Expression) -> str | None:
     if isinstance(item, tree.Builtin) and item.name in DERIVATIVES:
-        return "in renders and live shaders, a derivative is the step to the next pixel at Resolution"
+        return (
+            "in renders and live shaders, a derivative is the step to the next pixel at Resolution"
+        )
     if isinstance(item, tree.Call) and item.routine.file == _BEFORE:
         is_lod = item.routine.name in ("textureLod", "texture2DLod", "textureGrad")
         if is_lod and tree.number_in(item.args[2]) != 0:
@@ -339,5 +368,7 @@ def _approximation(item: tree.Expression) -> str | None:
     if isinstance(item, tree.Builtin) and item.name == "fract":
         factors = (tree.number_in(each) or 0 for each in tree.expressions_in(item))
         if any(abs(factor) > 5000 for factor in factors):
-            return "this hash depends on rounding, so its pattern differs between viewport and render"
+            return (
+                "this hash depends on rounding, so its pattern differs between viewport and render"
+            )
     return None

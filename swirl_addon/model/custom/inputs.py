@@ -23,8 +23,9 @@ _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _LITERAL = re.compile(rf"\(?(?:(i?vec[234])\(([^()]*)\)|({_NUMBER})[fF]?)\)?")
 _RANGE = re.compile(rf"\[\s*({_NUMBER})\s*,\s*({_NUMBER})\s*\]")
 _COLOR_WORDS = re.compile(r"col(ou?r|$|_)|tint|background|^bg|rgb")
-# What live shaders call their own parameters, and what is added to a texture's key.
-_TAKEN = "uv progress exposure auto_play ramp_seconds tone_map time position normal origin clock"
+# What live shaders call their own parameters, and what Cycles keeps on a material or an object.
+_TAKEN = "uv progress exposure auto_play ramp_seconds tone_map time position normal origin clock "
+_TAKEN += "cycles cycles_visibility"
 _TAKEN_FORM = re.compile(r"(swirl|fx|gl|view)(_.*)?|.*_(phase|texel|mean|storage|stored|repeat)")
 
 
@@ -81,7 +82,9 @@ def annotated(given: Input, line: str) -> Input:
 
 @cache
 def _reserved() -> frozenset[str]:
-    files = (f for f in Path(shaders.__file__).parent.glob("*/*.glsl") if f.parent.name != "effects")
+    files = (
+        f for f in Path(shaders.__file__).parent.glob("*/*.glsl") if f.parent.name != "effects"
+    )
     used = (re.findall(r"\b[ut]_([a-z]\w*)", file.read_text("utf-8")) for file in files)
     return frozenset((*shared_keys(), *_TAKEN.split())).union(*used)
 
@@ -143,12 +146,16 @@ class Rows:
         if kind.width == 4:
             fourth = "Alpha" if is_color else "W"
             ends = (0.0, 1.0) if is_color else given.ends
-            last = Input(f"{key}_{fourth}", NAMED["float"], default[3:], ends, f"{label} {fourth}", tooltip)
+            last = Input(
+                f"{key}_{fourth}", NAMED["float"], default[3:], ends, f"{label} {fourth}", tooltip
+            )
             text = f"vec4({text}, {self.add(last)})"
         return text if kind.base == "float" else f"{kind.name}(floor({text} + 0.5))"
 
 
-def _as_menu(row: dict[str, Value], key: str, listed: Sequence[tuple[str, int]], default: float) -> str:
+def _as_menu(
+    row: dict[str, Value], key: str, listed: Sequence[tuple[str, int]], default: float
+) -> str:
     ids: list[str] = []
     for label, _ in listed:
         ids.append(_numbered(_words(label) or "choice", ids))
@@ -179,4 +186,6 @@ def _as_numbers(row: dict[str, Value], key: str, given: Input, default: Sequence
     row["type"] = "vector" if width > 1 else "int" if is_whole else "float"
     # Said again in the GLSL, where the compiler looks for a loop's bound.
     is_narrow = width == 1 and limits[1] < NO_LIMIT
-    return f"clamp(u_{key}, {float(limits[0])!r}, {float(limits[1])!r})" if is_narrow else f"u_{key}"
+    return (
+        f"clamp(u_{key}, {float(limits[0])!r}, {float(limits[1])!r})" if is_narrow else f"u_{key}"
+    )

@@ -1,4 +1,4 @@
-"""The table at the head of a shader in our own form, which unlike a built-in one may hold anything."""
+"""The table at the head of a shader in our own form. Unlike a built-in one it may be wrong."""
 
 import re
 from pathlib import Path
@@ -38,9 +38,13 @@ def _is_sound(row: Param | Texture, effect: Effect) -> bool:
     if not all(len(n) <= 44 and _KEY.fullmatch(n) for n in names) or set(needed) - {*effect.by_key}:
         return False
     if isinstance(row, Texture):
-        return row.pixels(effect.defaults).ndim == 3 if row.depends_on else row.role != Role.STRENGTH
+        return (
+            row.pixels(effect.defaults).ndim == 3 if row.depends_on else row.role != Role.STRENGTH
+        )
     is_number = row.type in (ParamType.FLOAT, ParamType.INT)
-    has_ends = all(len(ends) == 2 and ends[0] <= ends[1] for ends in (row.limits, row.slider) if ends)
+    has_ends = all(
+        len(ends) == 2 and ends[0] <= ends[1] for ends in (row.limits, row.slider) if ends
+    )
     fits = row.width in (2, 3) if row.type is ParamType.VECTOR else row.width in (1, 3)
     return has_ends and fits and (is_number or not (row.rate or row.ramp))
 
@@ -57,10 +61,21 @@ def checked(table: Table, kind: Kind | None, shader: str) -> tuple[Table, Kind]:
         [effect] = from_table(shader, table, Source("", ""))
         rows: tuple[Param | Texture, ...] = (*effect.params, *effect.textures)
         wrong = [row.key for row in rows if not _is_sound(row, effect)]
-        wrong += [k for k, v in effect.extra_uniforms.items() if not _KEY.fullmatch(k) or not 0 < len(v) < 4]
+        wrong += [
+            k
+            for k, v in effect.extra_uniforms.items()
+            if not _KEY.fullmatch(k) or not 0 < len(v) < 4
+        ]
     except SwirlError as error:
         raise Mistake(str(error).replace(f" of {shader}", "")) from None
-    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
+    except (
+        TypeError,
+        ValueError,
+        LookupError,
+        AttributeError,
+        ArithmeticError,
+        RecursionError,
+    ) as error:
         raise Mistake(f"The table is wrong: {error!r}") from None
     if wrong:
         raise Mistake(f"The table's row {wrong[0][:44]!r} is wrong")

@@ -12,11 +12,9 @@ from ..effect import CustomShader, Effect, Kind
 from ..parameters import Value
 from ..registry import FOLDER, Table
 
-SUFFIXES = (".glsl", ".frag", ".fs", ".fsh", ".isf", ".txt")
 LARGEST = 256 * 1024  # bytes
-TEMPLATES = {"vortex": "Vortex", "ripple": "Screen Ripple", "iris": "Iris Transition"}
-_MARKS = ((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF32_BE, "utf-32"))
-_MARKS += ((codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))  # type: ignore[assignment]
+_MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF32_BE: "utf-32"}
+_MARKS |= {codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 _BLANKS = re.compile("[\xa0\u2000-\u200a\u202f\u3000]")
 _UNSEEN = re.compile("[\ufeff\u200b-\u200f\x1a\ud800-\udfff]")
 _LONGEST_CREDIT = 8000
@@ -39,17 +37,13 @@ def shader_from(
     return CustomShader(name, text.rstrip("\0\n") + "\n", kind, tuple(sorted(set(sliders))))
 
 
-def is_shader_file(path: str | Path) -> bool:
-    return Path(path).suffix.lower() in SUFFIXES
-
-
 def read(file: Path) -> CustomShader:
     try:
         with file.open("rb") as stream:
             content = stream.read(4 * LARGEST + 8)
     except (OSError, ValueError) as error:
         raise SwirlError(f"{file}: {getattr(error, 'strerror', error)}") from None
-    encoding = next((name for mark, name in _MARKS if content.startswith(mark)), "utf-8")
+    encoding = next((name for mark, name in _MARKS.items() if content.startswith(mark)), "utf-8")
     try:
         return shader_from(file.name, content.decode(encoding))
     except UnicodeDecodeError:

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from ..srgb import from_srgb
 from . import noise
 from .noise import Field
 

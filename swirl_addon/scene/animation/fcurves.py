@@ -56,7 +56,7 @@ def ensure_curve(block: Owner | Scene, key: str) -> FCurve:
 
 def remove_curve(block: Owner | Scene, key: str) -> None:
     curves = compat.action_curves(block)
-    if curves and (curve := curves.find(path_of(key))):
+    for curve in [each for each in curves or () if each.data_path == path_of(key)]:
         curves.remove(curve)
 
 

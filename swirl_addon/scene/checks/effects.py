@@ -8,6 +8,7 @@ from bpy.types import Material, Scene
 
 from ...model.effect import Effect, Target
 from ...model.timeline import CLOCK
+from .. import own_shaders
 from ..animation import clock, fcurves
 from ..nodes import generated
 from ..refresh import refresh
@@ -33,6 +34,8 @@ def problems(owner: Owner, scene: Scene) -> Iterator[Problem]:
         return
     if Target.NODES not in effect.targets:
         yield Problem(f"{name} previews and bakes, but does not show in a render")
+    if message := own_shaders.problem_with(owner, effect):
+        yield Problem(message)
     for image in images.chosen(owner, effect).values():
         if problem := image_files.problem_with(image):
             yield Problem(f"{name}: {problem}")

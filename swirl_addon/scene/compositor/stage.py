@@ -2,14 +2,14 @@
 
 import hashlib
 from collections.abc import Mapping
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 
 import bpy
 from bpy.types import ID, NodeTree, Scene
 
 from ...compiler.graph import Function
-from ...compiler.linking import link, with_clamped_inputs
+from ...compiler.linking import composite_function
 from ...compiler.placement import CAMERA_UNIFORMS, placement
 from ...model.effect import Effect, Options, is_gradual, uses_depth
 from ...model.parameters import Role
@@ -17,7 +17,7 @@ from ..animation.drivers import drive_from, targets_of
 from ..nodes.builder import NodeBuilder, Wire
 from ..nodes.generated import new_group
 from ..nodes.groups import GroupLibrary
-from ..state import images
+from ..state import images, stand_ins
 from ..state.contents import Placed
 from ..state.images import Shown
 from ..state.owner import DIGEST_KEY, read
@@ -32,13 +32,6 @@ STAGE_KEY = "swirl_stage"
 PASSES = {"Glow": "Color", "Matte": "Float", "ST Map": "Color"}  # the outputs after the image
 
 
-@lru_cache(maxsize=64)
-def _composite(effect: Effect, options: Options) -> Function:
-    program = link(effect, options).with_sources("fx_composite", "passes/composite")
-    outputs = {"color": program.entry, "map": "fx_composite_map"}
-    return with_clamped_inputs(effect, program, outputs, unlit={"alone": "fx_composite_alone"})
-
-
 class Stage(NamedTuple):
     placed: Placed
     effect: Effect
@@ -51,8 +44,9 @@ class Stage(NamedTuple):
 
 
 def stage_of(placed: Placed, effect: Effect, scene: Scene) -> Stage:
-    values, textures = read(placed.obj, effect)[0], images.shown(placed.obj)
-    options, world = effect.chosen(values), Role.SKY in effect.roles and sky.sky_of(scene.world)
+    values, shown = read(placed.obj, effect)[0], images.shown(placed.obj)
+    effect, options, given = stand_ins.rendered(placed.obj, effect, effect.chosen(values), shown)
+    textures, world = dict(given), Role.SKY in effect.roles and sky.sky_of(scene.world)
     textures.pop(effect.frame_key, None)
     textures |= sky.textures(effect, world) if world else {}
     shots = [(frame, camera, camera.data) for frame, camera in cameras.cuts(scene)]
@@ -148,7 +142,7 @@ class EffectNodes:
 
     def applied(self, given: Given, frame: Wire) -> list[Wire]:
         nodes, stage = self._nodes, self._stage
-        node = self._node(_composite(stage.effect, stage.options), given, frame)
+        node = self._node(composite_function(stage.effect, stage.options), given, frame)
         color, alpha, st_map, light, matte = node.outputs
         image = with_alpha(nodes, color, alpha)
         if self._scene.render.film_transparent:

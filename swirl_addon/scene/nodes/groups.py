@@ -2,13 +2,14 @@
 
 import hashlib
 from collections.abc import Collection, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Literal
 
 import bpy
 from bpy.types import Image, NodeTree
 
 from ...compiler.graph import Function, Node
+from ...compiler.partition import partition
 from ...model.effect import Effect
 from ...model.parameters import Param, ParamType
 from ..state.images import Shown
@@ -26,7 +27,9 @@ def _digest(function: Function) -> str:
     rows: list[object] = [function.name, [node.data for node in function.inputs], *function.outputs]
     for node in function.nodes:
         data = _digest(node.data) if node.op == "call" else node.data
-        rows.append((node.op, [number[arg] for arg in node.args], data, function.names.get(node)))
+        args = [number[arg] for arg in node.args]
+        rows.append((node.op, node.width, args, data, function.names.get(node)))
+    rows += (number[node] for node in function.outputs.values())
     return hashlib.sha1(repr(rows).encode()).hexdigest()
 
 
@@ -103,8 +106,9 @@ class GroupLibrary:
         return self._effect.by_key.get(node.data[2:]) if node.data.startswith("u_") else None
 
     def _fill(self, group: NodeTree, function: Function, colors: Colors) -> None:
+        parts, rest = partition(function)
         writer = NodeWriter(
-            group, function, lambda n: self.group_for(n.data, _passed(n, colors)), self._sample
+            group, rest, lambda n: self.group_for(n.data, _passed(n, colors)), self._sample
         )
         writer.passed_in = function.textures - set(self._images)
         for node in function.inputs:
@@ -117,9 +121,15 @@ class GroupLibrary:
         for node in function.inputs:
             writer.sockets[node] = next(sockets), next(sockets) if node.width == 4 else None
         writer.images.update(zip(sorted(writer.passed_in), sockets, strict=False))
-        writer.add(
-            "NodeGroupOutput", [w for n in function.outputs.values() for w in writer.wires(n)]
-        )
+        inputs = (node for each in (*parts, rest) for node in each.nodes if node.op == "input")
+        named = {node.data: node for node in inputs}
+        for part in parts:
+            given = iter(
+                writer.group_node(part, part.inputs, partial(self.group_for, part)).outputs
+            )
+            for node in map(named.__getitem__, part.outputs):
+                writer.sockets[node] = next(given), next(given) if node.width == 4 else None
+        writer.add("NodeGroupOutput", [w for n in rest.outputs.values() for w in writer.wires(n)])
 
     def _add_input(self, group: NodeTree, node: Node, is_color: bool) -> None:
         if not (param := self._param(node)):

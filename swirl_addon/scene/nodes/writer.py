@@ -5,7 +5,7 @@ Up to three components travel in a vector socket, with 0 in an unused z. A fourt
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import cast
 
 import bpy
@@ -182,13 +182,18 @@ class NodeWriter(NodeBuilder):
         return self.sockets[node]
 
     def _call(self, node: Node) -> Wires:
-        inputs = [wire for arg in node.args for wire in self.wires(arg)]
-        kind = self.tree.bl_idname.replace("Tree", "Group")
-        call = self.add(kind, inputs, node_tree=self._group_for(node))
-        passed_on = sorted(node.data.textures & self.passed_in)
+        outputs = self.group_node(node.data, node.args, lambda: self._group_for(node)).outputs
+        return outputs[0], outputs[-1]
+
+    def group_node(
+        self, function: Function, args: Sequence[Node], group: Callable[[], NodeTree]
+    ) -> bpy.types.Node:
+        inputs = [wire for arg in args for wire in self.wires(arg)]
+        call = self.add(self.tree.bl_idname.replace("Tree", "Group"), inputs, node_tree=group())
+        passed_on = sorted(function.textures & self.passed_in)
         for key, socket in zip(passed_on, call.inputs[len(inputs) :], strict=True):
             self.connect(self.images[key], socket)
-        return call.outputs[0], call.outputs[-1]
+        return call
 
     def _sample(self, node: Node) -> Wires:
         found = self._read(self, node.data, self.vector(node.args[0]))

@@ -10,6 +10,7 @@ import bpy
 from bpy.types import ID, Material, Object
 
 from ...errors import SwirlError
+from ...model import custom
 from ...model.effect import Effect, Uniforms
 from ...model.parameters import Param, ParamType, Unit, Value, Values
 from ...model.registry import effects
@@ -21,6 +22,7 @@ FORMAT_KEY = "swirl_format"
 PRESET_KEY = "swirl_preset"
 DIGEST_KEY = "swirl_digest"  # of the table and GLSL that the derived data was built from
 FINISH_KEY = "swirl_finish"
+SHADER_KEY = "swirl_shader"  # a user's own, as it last compiled
 
 Owner = Material | Object  # an Empty
 
@@ -32,6 +34,8 @@ def effect_of(owner: ID | None) -> Effect | None:
     """None for other data, and for an effect that a newer version wrote."""
     if owner is None or owner.get(FORMAT_KEY) not in range(1, FORMAT + 1):
         return None
+    if isinstance(stored := owner.get(SHADER_KEY), str) and EFFECT_KEY in owner:
+        return custom.from_stored(stored)
     return effects().get(owner.get(EFFECT_KEY))
 
 
@@ -127,6 +131,8 @@ def declare(owner: Owner, effect: Effect) -> bool:
     present, is_stale = set(owner.keys()), owner.get(DIGEST_KEY) != effect.digest
     if is_stale:
         owner[EFFECT_KEY], owner[FORMAT_KEY], owner[DIGEST_KEY] = effect.id, FORMAT, effect.digest
+        if effect.custom:
+            owner[SHADER_KEY] = custom.to_stored(effect.custom)
     for param in effect.params:
         if is_stale or param.key not in present:
             declare_param(owner, param, keep_default=param.key in present)

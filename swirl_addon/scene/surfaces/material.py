@@ -10,7 +10,7 @@ from bpy.types import Material, NodeSocket, NodeTree, ShaderNodeTree
 
 from ... import compat
 from ...compiler.graph import Function, Node
-from ...compiler.linking import SHUTTER, defines, leads_somewhere, link, with_clamped_inputs
+from ...compiler.linking import SHUTTER, link, surface_function, with_clamped_inputs
 from ...model.effect import Effect, Options, Target
 from ...model.textures import TextureKind
 from ..animation import clock
@@ -20,7 +20,7 @@ from ..nodes.builder import NodeBuilder, Wire
 from ..nodes.generated import edited_in, shared_group
 from ..nodes.groups import GroupLibrary
 from ..nodes.writer import NodeWriter, Wires
-from ..state import images
+from ..state import images, stand_ins
 from ..state.contents import VIEW_KEY
 from ..state.images import Shown
 from ..state.owner import FORMAT, FORMAT_KEY, Owner, path_of, read, require_effect
@@ -28,7 +28,6 @@ from . import meshes, still
 
 # On the group's node, whose stamp they are: what each socket stands for, whatever its label.
 INPUTS_KEY, OUTPUTS_KEY = "swirl_inputs", "swirl_outputs"
-OUTPUTS = {"emission": "fx_emitted", "transparency": "fx_transmitted", "alpha": "fx_alpha"}
 HELPER_KEY = "swirl_helper"  # on a material that is removed once nothing uses it
 RAYS_KEY = "swirl_rays"  # on the node that carries rays to an exit
 _SUPPLIED = (
@@ -38,7 +37,6 @@ _SUPPLIED = (
     SHUTTER,
     "u_ray",
 )  # by nodes, where the others have drivers
-_OPTIONAL_OUTPUTS = ("mask", "radial", "pattern")
 
 
 def new_material(name: str) -> Material:
@@ -81,15 +79,13 @@ def sample(
         return color, 1.0
     if kind is TextureKind.NOISE:
         return writer.vector_math("DOT_PRODUCT", color, (1 / 3,) * 3), None
-    return writer.scale(color, alpha), alpha
+    return color if kind is TextureKind.DATA else writer.scale(color, alpha), alpha
 
 
 @lru_cache(maxsize=64)
 def _surface(effect: Effect, options: Options, wired: frozenset[str]) -> Function:
     """An input that is wired stays while the options leave it unused, so that its link does."""
-    hooks = {name: f"EFFECT_{name}" for name in _OPTIONAL_OUTPUTS if defines(effect, name)}
-    hooks |= {"window": "EFFECT_window"} if leads_somewhere(effect, options) else {}
-    function = with_clamped_inputs(effect, link(effect, options), OUTPUTS | hooks, blurred=True)
+    function = surface_function(effect, options)
     unused = wired - {node.data for node in function.inputs}
     idle = (
         Node("input", w, data=f"u_{k}") for k, w in effect.uniforms.items() if f"u_{k}" in unused
@@ -136,6 +132,7 @@ def refresh_nodes(
 ) -> None:
     """Puts in the group for these options and images. One that the user has edited is replaced
     only by force."""
+    effect, options, images = stand_ins.rendered(material, effect, options, images)
     library = GroupLibrary("ShaderNodeTree", effect, images, partial(sample, effect, images))
     for node in effect_nodes(material) if Target.NODES in effect.targets else ():
         wired = ((key, socket) for key, socket in inputs_of(node).items() if socket.is_linked)

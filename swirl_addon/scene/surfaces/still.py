@@ -15,6 +15,7 @@ import numpy as np
 from bpy.types import Image, Material, NodeTree
 
 from ... import compat
+from ...errors import SwirlError
 from ...flipbook.encode import write_image
 from ...flipbook.settings import Backdrop, Settings
 from ...model.effect import Effect
@@ -23,7 +24,7 @@ from ...model.timeline import steady
 from ..animation import fcurves
 from ..nodes.builder import NodeBuilder, Wire
 from ..nodes.generated import shared_group
-from ..state import color, image_files, images
+from ..state import color, image_files, images, stand_ins
 from ..state.owner import read
 
 STILL_KEY = "swirl_still"
@@ -35,7 +36,7 @@ def _drawn(material: Material, effect: Effect) -> Image:
     """Fully open, with each keyed number at its largest."""
     from ...flipbook.cells import CellRenderer, LoadedEffect  # here, to keep enabling quick
     from ...flipbook.plan import BakeSource, make_plan
-    from ...render.backend import NumpyBackend
+    from ...render.devices import choose_backend
 
     values, shown = read(material, effect)[0], images.shown(material)
     for (key, _), curve in fcurves.keyed(material).items():
@@ -60,7 +61,10 @@ def _drawn(material: Material, effect: Effect) -> Image:
     plan = make_plan(
         BakeSource("", timeline, {"tonemap": "soft"} if effect.bounded else {}, pixels), settings
     )
-    [cell] = CellRenderer(LoadedEffect(plan, NumpyBackend())).cells(lambda _: None)
+    # A user's shader may keep numpy busy for seconds, but in the background a GPU is slow to start.
+    needs_gpu = not bpy.app.background or stand_ins.refusal(effect, plan.options)
+    backend = choose_backend("gpu" if effect.custom and needs_gpu else "cpu")
+    [cell] = CellRenderer(LoadedEffect(plan, backend)).cells(lambda _: None)
     with tempfile.TemporaryDirectory() as folder:
         write_image(
             file := Path(folder, f"{bpy.path.clean_name(effect.id)}_{recipe[1]:08x}.png"),
@@ -107,9 +111,20 @@ def add_nodes(material: Material) -> None:
         tree.links.new(surface.outputs[0], output.inputs["Volume"]).is_muted = True
 
 
-def refresh(material: Material, effect: Effect) -> None:
-    for node in material.node_tree.nodes:
-        if STILL_KEY in node and isinstance(node, bpy.types.ShaderNodeTexImage):
-            before, image = node.image, _drawn(material, effect)
-            if before != image:
-                node.image = image
+def refresh(material: Material, effect: Effect) -> bool:
+    """Gives whether it is a new stand-in, for a shader that is too rich for nodes."""
+    nodes = (node for node in material.node_tree.nodes if STILL_KEY in node)
+    textures = [node for node in nodes if isinstance(node, bpy.types.ShaderNodeTexImage)]
+    is_needed = bool(stand_ins.refusal_for(material, effect))
+    try:
+        image = _drawn(material, effect) if textures or is_needed else None
+    except SwirlError:  # there is no GPU, or it refuses the shader: the checks and the viewport say
+        if not effect.custom:
+            raise
+        return False
+    for node in (node for node in textures if node.image != image):
+        node.image = image
+    if material.get(stand_ins.STILL_KEY) == (wanted := image if is_needed else None):
+        return False
+    material[stand_ins.STILL_KEY] = wanted
+    return True

@@ -1,24 +1,33 @@
 // SPDX-License-Identifier: MIT
-// What a render shows of a shader that is too rich for nodes: its baked frames, or nothing.
+// What a render shows in place of a user's shader. fx_baked is linear and premultiplied.
 
-vec4 fx_baked(vec2 uv, float frame) {
-    if (FX_CELLS == 0.0) {
-        return vec4(0.0);
-    }
-    float cell = mod(floor(frame - FX_FIRST + 0.001) + 0.5, FX_CELLS);
-    vec2 corner = vec2(floor(mod(cell, FX_COLUMNS)), FX_ROWS - 1.0 - floor(cell / FX_COLUMNS));
-    vec2 edge = 0.5 / vec2(FX_WIDTH, FX_HEIGHT);
-    return t_sheet((corner + clamp(uv, edge, 1.0 - edge)) / vec2(FX_COLUMNS, FX_ROWS));
+// [sheet]
+// The grid is columns, rows, and the light that white stands for. Cells run from the top left.
+vec4 fx_baked(vec2 uv) {
+    float row = floor((u_sheet_cell + 0.5) / u_sheet_grid.x);
+    vec2 corner = vec2(u_sheet_cell - row * u_sheet_grid.x, u_sheet_grid.y - 1.0 - row);
+    vec2 inside = clamp(uv, u_sheet_edge, 1.0 - u_sheet_edge);
+    vec4 texel = t_swirl_baked((corner + inside) / u_sheet_grid.xy);
+    return vec4(fx_from_srgb(texel.rgb) * u_sheet_grid.z, texel.a);
 }
 
-vec3 emission(vec2 uv, float frame) {
-    return fx_baked(uv, frame).rgb;
+// [still]
+vec4 fx_baked(vec2 uv) {
+    return t_swirl_baked(uv) * clamp(u_strength_ramp, 0.0, 1.0);
 }
 
-float alpha(vec2 uv, float frame) {
-    return fx_baked(uv, frame).a;
+// [nothing]
+vec4 fx_baked(vec2 uv) {
+    return vec4(0.0);
 }
 
-vec3 transparency(vec2 uv, float frame) {
-    return vec3(1.0 - alpha(uv, frame));
+// [material]
+vec4 fx_stand_in_color(vec2 uv) {
+    return fx_baked(uv);
+}
+
+// [screen]
+vec4 fx_stand_in_color(vec2 uv) {
+    vec4 color = fx_baked(uv);
+    return color + t_picture(uv) * (1.0 - color.a);
 }

@@ -1,0 +1,209 @@
+"""Effects from the user's own GLSL.
+
+A `source` argument is a Text block, or the path of a file.
+"""
+
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import bpy
+from bpy.types import Image, Material, Object, Text
+
+from .. import compat
+from ..errors import CompileError, SwirlError, unknown
+from ..model import custom
+from ..model.effect import CustomShader, Effect, Kind
+from ..model.parameters import Param, ParamType, check
+from ..model.preset_format import Preset, of_shader
+from ..scene import create, own_shaders
+from ..scene.refresh import refresh
+from ..scene.state import image_files, owner, stand_ins
+from ..scene.state.owner import Owner
+from .effects import EffectLike, PathLike, owner_from
+from .library import add_effect, apply_preset
+
+ShaderSource = Text | PathLike
+TEXTURE_SIDE = Param("size", default=512, limits=(16, 4096), type=ParamType.INT)
+__all__ = [
+    "add_shader",
+    "apply_shader",
+    "bake_to_texture",
+    "edit_copy",
+    "free_texture",
+    "load_shader",
+    "new_shader",
+    "recompile",
+    "set_sliders",
+    "shader_text",
+]
+
+
+def _read(source: ShaderSource) -> CustomShader:
+    from ..model.custom import texts  # here, to keep enabling the add-on quick
+
+    if isinstance(source, Text):
+        return texts.shader_from(source.name, source.as_string())
+    return texts.read(image_files.absolute(source))
+
+
+@contextmanager
+def _noting_errors(source: ShaderSource | None) -> Iterator[None]:
+    """A Text block keeps its last error, with its cursor on that line."""
+    text = source if isinstance(source, Text) and owner.is_editable(source) else None
+    try:
+        yield
+    except CompileError as error:
+        if text:
+            text[own_shaders.ERROR_KEY] = str(error)
+            text.cursor_set(min(error.line, len(text.lines)) - 1)
+        raise
+    if text:
+        text.pop(own_shaders.ERROR_KEY, None)
+
+
+def _with_sliders(shader: CustomShader, names: Iterable[str]) -> CustomShader:
+    """All must be on offer."""
+    ticked = tuple(sorted({names} if isinstance(names, str) else set(names)))
+    offered = custom.effect_for(shader).offered if ticked else ()
+    for name in (name for name in ticked if name not in offered):
+        raise unknown("macro or constant", name, offered or ["none"])
+    return replace(shader, sliders=ticked)
+
+
+def load_shader(
+    source: ShaderSource, on_screen: bool | None = None, *, sliders: Iterable[str] = ()
+) -> Preset:
+    """The shader as a preset with its defaults, for any function that takes one.
+
+    It is a screen effect if it reads an input image, unless `on_screen` says otherwise. `sliders`
+    are the macros and constants to make sliders of.
+    """
+    kind = None if on_screen is None else Kind.SCREEN if on_screen else Kind.MATERIAL
+    with _noting_errors(source):
+        return of_shader(_with_sliders(replace(_read(source), kind=kind), sliders))
+
+
+def keep_source(made: Owner, source: ShaderSource) -> None:
+    """A file's text is copied into the .blend."""
+    if isinstance(source, Text):
+        own_shaders.attach(made, source)
+    else:
+        shader_text(made)
+
+
+def at_render_size(preset: Preset) -> Preset:
+    """So that a screen effect's pixels are the render's."""
+    if not (preset.effect.on_screen and "resolution" in preset.values):
+        return preset
+    height = min(bpy.context.scene.render.resolution_y, preset.effect.param("resolution").limits[1])
+    return replace(preset, values={**preset.values, "resolution": int(height)})
+
+
+def add_shader(
+    source: ShaderSource, on_screen: bool | None = None, *, sliders: Iterable[str] = ()
+) -> Object:
+    """Adds it at the 3D cursor, on a quad or on the screen, and gives its object. See
+    `load_shader`."""
+    with _noting_errors(source):
+        obj = add_effect(at_render_size(load_shader(source, on_screen, sliders=sliders)))
+    keep_source(owner_from(obj), source)
+    return obj
+
+
+def apply_shader(
+    source: ShaderSource, objects: Iterable[Object] | None = None, *, sliders: Iterable[str] = ()
+) -> Material:
+    """Gives the meshes (by default, the selected ones) one new material, which it returns."""
+    with _noting_errors(source):
+        material = apply_preset(load_shader(source, False, sliders=sliders), objects)
+    keep_source(material, source)
+    return material
+
+
+def new_shader(template: str = "vortex") -> Text:
+    """A Text block to start from: `vortex`, `ripple` or `iris`."""
+    from ..model.custom import texts
+
+    if template not in custom.TEMPLATES:
+        raise unknown("template", template, custom.TEMPLATES)
+    shader = texts.template(template)
+    return own_shaders.new_text(shader.name, shader.text)
+
+
+def _own(effect: EffectLike) -> tuple[Owner, Effect]:
+    table = owner.require_effect(found := owner_from(effect), editable=True)
+    if not table.custom:
+        raise SwirlError(f"{table.label} is built in: use Edit a Copy to change its shader")
+    return found, table
+
+
+def shader_text(effect: EffectLike = None) -> Text:
+    """The Text block that `recompile` reads. If there is none, it is made from the source that the
+    effect keeps."""
+    found, table = _own(effect)
+    text = own_shaders.text_of(found) or own_shaders.new_text(table.custom.name, table.custom.text)
+    own_shaders.attach(found, text)
+    return text
+
+
+def _change(found: Owner, shader: CustomShader) -> None:
+    if (effect := custom.effect_for(shader)) is not owner.effect_of(found):
+        own_shaders.change_effect(found, effect, bpy.context.scene)
+
+
+def recompile(effect: EffectLike = None) -> None:
+    """From its Text block. Values and keys stay, and after an error so does the shader."""
+    (found, table), text = _own(effect), shader_text(effect)
+    with _noting_errors(text):
+        _change(found, replace(_read(text), kind=table.kind, sliders=table.custom.sliders))
+
+
+def set_sliders(effect: EffectLike, names: Iterable[str]) -> None:
+    """Makes sliders of these macros and constants, and of no others."""
+    found, table = _own(effect)
+    _change(found, _with_sliders(table.custom, names))
+
+
+def edit_copy(effect: EffectLike = None) -> Text:
+    """Has the effect run a copy of its table and GLSL, and gives the Text block with that copy."""
+    from ..model.custom import texts
+
+    table = owner.require_effect(found := owner_from(effect), editable=True)
+    create.leave_edit_mode(bpy.context)
+    _change(found, texts.copy_of(table))
+    found.pop(own_shaders.TEXT_KEY, None)
+    return shader_text(found)
+
+
+def texture_steps(
+    effect: EffectLike, frame_start: int | None, frame_end: int | None, size: int
+) -> Generator[float, None, Image]:
+    from ..scene import texture_bake
+
+    compat.expose_bundled_modules()
+    scene, frame = bpy.context.scene, Param("frame", limits=(-1e6, 1e6), type=ParamType.INT)
+    first = scene.frame_start if frame_start is None else check(frame, frame_start)
+    last = scene.frame_end if frame_end is None else check(frame, frame_end)
+    return texture_bake.steps(owner_from(effect), scene, first, last, check(TEXTURE_SIDE, size))
+
+
+def bake_to_texture(
+    effect: EffectLike = None,
+    *,
+    frame_start: int | None = None,
+    frame_end: int | None = None,
+    size: int = TEXTURE_SIDE.default,
+) -> Image:
+    """Has renders play a packed sheet of these frames (by default, the scene's) in place of the
+    shader's nodes. `size` is a frame's longer side, which shrinks if the sheet has no room."""
+    deque(texture_steps(effect, frame_start, frame_end, size), maxlen=0)
+    return stand_ins.sheet_of(owner_from(effect))
+
+
+def free_texture(effect: EffectLike = None) -> None:
+    """Undoes `bake_to_texture`."""
+    found, table = _own(effect)
+    own_shaders.forget_sheet(found)
+    refresh(found, table, bpy.context.scene)
