@@ -15,12 +15,12 @@ from ..model import presets
 from ..model.custom import is_shader_file
 from ..model.effect import Effect, MapType
 from ..model.parameters import Value, Values, differs
-from ..model.preset_format import Preset
+from ..model.preset_format import Preset, of_shader
 from ..model.registry import effect_named
+from ..scene.own_shaders import shader_in
 from ..scene.state import image_files, owner, user_library
 from ..scene.surfaces import material
 from .effects import EffectLike, PathLike, owner_from
-from .own_shaders import load_shader
 
 # What bakes is imported on first use, to keep enabling the add-on quick.
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def _preset_in(source: Bakeable) -> Preset | None:
     if _is_json(source):
         return presets.load(image_files.absolute(source))
     if is_shader_file(source) or isinstance(source, Text):
-        return load_shader(source)
+        return of_shader(shader_in(source))
     if isinstance(source, str | os.PathLike):
         return user_library.find(os.fspath(source))
     return source if isinstance(source, Preset) else None

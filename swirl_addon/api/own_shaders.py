@@ -19,7 +19,7 @@ from ..model.parameters import Param, ParamType, check
 from ..model.preset_format import Preset, of_shader
 from ..scene import create, own_shaders
 from ..scene.refresh import refresh
-from ..scene.state import image_files, owner, stand_ins
+from ..scene.state import owner, stand_ins
 from ..scene.state.owner import Owner
 from .effects import EffectLike, PathLike, owner_from
 from .library import add_effect, apply_preset
@@ -38,14 +38,6 @@ __all__ = [
     "set_sliders",
     "shader_text",
 ]
-
-
-def _read(source: ShaderSource) -> CustomShader:
-    from ..model.custom import texts  # here, to keep enabling the add-on quick
-
-    if isinstance(source, Text):
-        return texts.shader_from(source.name, source.as_string())
-    return texts.read(image_files.absolute(source))
 
 
 @contextmanager
@@ -82,7 +74,7 @@ def load_shader(
     """
     kind = None if on_screen is None else Kind.SCREEN if on_screen else Kind.MATERIAL
     with _noting_errors(source):
-        return of_shader(_with_sliders(replace(_read(source), kind=kind), sliders))
+        return of_shader(_with_sliders(replace(own_shaders.shader_in(source), kind=kind), sliders))
 
 
 def keep_source(made: Owner, source: ShaderSource) -> None:
@@ -157,7 +149,10 @@ def recompile(effect: EffectLike = None) -> None:
     """From its Text block. Values and keys stay, and after an error so does the shader."""
     (found, table), text = _own(effect), shader_text(effect)
     with _noting_errors(text):
-        _change(found, replace(_read(text), kind=table.kind, sliders=table.custom.sliders))
+        _change(
+            found,
+            replace(own_shaders.shader_in(text), kind=table.kind, sliders=table.custom.sliders),
+        )
 
 
 def set_sliders(effect: EffectLike, names: Iterable[str]) -> None:

@@ -64,10 +64,14 @@ def _rows(layers: Sequence[Table]) -> list[Param | Texture]:
     return [_row(key, row) for key, row in merged.items()]
 
 
-def shared_keys() -> set[str]:
-    parts = _shared().values()
-    keys = {key for part in parts for rows in part.get("sections", {}).values() for key in rows}
-    return keys.union(*(part.get("uniforms", ()) for part in parts))
+def keys_read_by_code() -> set[str]:
+    """The shared keys that mean something to the add-on, whichever effect has them."""
+    parts = _shared()
+    rows = [row for name in ("time", *Kind) for row in _rows([parts[name]])]
+    for row in _rows([*parts.values()]):
+        rows += [row] * bool(isinstance(row, Texture) or row.role or not row.keyable)
+    uniforms = (part.get("uniforms", ()) for part in parts.values())
+    return {row.key for row in rows}.union(*uniforms)
 
 
 def shared_param(part: str, key: str) -> Param:

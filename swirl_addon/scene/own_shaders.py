@@ -1,5 +1,6 @@
 """A user's own shader in a file: its Text block, and compiling it again."""
 
+import os
 import zlib
 from collections.abc import Sized
 from dataclasses import replace
@@ -8,11 +9,11 @@ import bpy
 from bpy.types import Image, Scene, Text
 
 from ..compiler.capacity import require_measures
-from ..model.effect import Effect
+from ..model.effect import CustomShader, Effect
 from ..model.parameters import Param, ParamType, Value, Values, differs
 from .animation import fcurves, ramp_state
 from .refresh import refresh
-from .state import color, images, stand_ins
+from .state import color, image_files, images, stand_ins
 from .state.owner import (
     PREFIX,
     PRESET_KEY,
@@ -30,6 +31,14 @@ from .state.owner import (
 TEXT_KEY = f"{PREFIX}text"
 ERROR_KEY = f"{PREFIX}error"  # on a Text block, until it compiles
 STAMP_KEY = f"{PREFIX}sheet_stamp"
+
+
+def shader_in(source: Text | str | os.PathLike[str]) -> CustomShader:
+    from ..model.custom import texts  # here, to keep enabling the add-on quick
+
+    if isinstance(source, Text):
+        return texts.shader_from(source.name, source.as_string())
+    return texts.read(image_files.absolute(source))
 
 
 def text_of(owner: Owner) -> Text | None:

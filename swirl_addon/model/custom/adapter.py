@@ -126,7 +126,7 @@ class _Adapter:
             table, before = self._foreign(kind, printer, rows, images)
             last = shaders.load(f"custom/effect#{kind}").text.replace("SHADER", self._name)
             last = shaders.load("custom/effect#frames").text + last
-            last = last.replace("SHADE", printer.name(roots["shade"]))
+            last = last.replace("ENTRY", printer.name(roots["shade"]))
         printed = printer.texts(_AFTER)
         middle = [
             Source(f, printed[f]) for f in (_BEFORE, self._shader.name, _AFTER) if f in printed

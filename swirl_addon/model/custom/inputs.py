@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from ... import shaders
 from ...glsl import tree
 from ...glsl.types import NAMED, Mistake, Type
 from ..parameters import Value
-from ..registry import Table, shared_keys
+from ..registry import Table, keys_read_by_code
 from ..srgb import from_srgb
 from .texts import as_label
 
@@ -26,7 +25,12 @@ _COLOR_WORDS = re.compile(r"col(ou?r|$|_)|tint|background|^bg|rgb")
 # What live shaders call their own parameters, and what Cycles keeps on a material or an object.
 _TAKEN = "uv progress exposure auto_play ramp_seconds tone_map time position normal origin clock "
 _TAKEN += "cycles cycles_visibility"
-_TAKEN_FORM = re.compile(r"(swirl|fx|gl|view)(_.*)?|.*_(phase|texel|mean|storage|stored|repeat)")
+# The GLSL that is joined to an effect's, and has uniforms of its own.
+_JOINED = "custom/effect custom/formats custom/sheet passes/frame passes/maps passes/solid "
+_JOINED += "lib/camera lib/lens lib/depth playback/live playback/color playback/object"
+_TAKEN_FORM = re.compile(
+    r"(swirl|fx|gl|view|object)_.*|.*_(phase|texel|mean|storage|stored|repeat)"
+)
 
 
 @dataclass
@@ -82,11 +86,8 @@ def annotated(given: Input, line: str) -> Input:
 
 @cache
 def _reserved() -> frozenset[str]:
-    files = (
-        f for f in Path(shaders.__file__).parent.glob("*/*.glsl") if f.parent.name != "effects"
-    )
-    used = (re.findall(r"\b[ut]_([a-z]\w*)", file.read_text("utf-8")) for file in files)
-    return frozenset((*shared_keys(), *_TAKEN.split())).union(*used)
+    used = (re.findall(r"\b[ut]_([a-z]\w*)", shaders.load(name).text) for name in _JOINED.split())
+    return frozenset((*keys_read_by_code(), *_TAKEN.split())).union(*used)
 
 
 def _words(name: str) -> str:

@@ -54,7 +54,7 @@ float fx_progress() {
 // [frames]
 // Linear and premultiplied. A driver's max drops a NaN, as a screen does.
 vec4 fx_custom_at(vec2 uv, float seconds) {
-    vec4 color = max(SHADE(uv, seconds), 0.0);
+    vec4 color = max(ENTRY(uv, seconds), 0.0);
     vec3 rgb = fx_from_srgb(min(color.rgb, u_use_clip == ON ? 1.0 : 100.0));
     if (u_alpha_from == ALPHA_FROM_SHADER) {
         float alpha = min(color.a, 1.0);
