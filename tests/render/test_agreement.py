@@ -12,7 +12,10 @@ from support.studio import render, set_up_render
 from support.tables import effect_from, preset_of_effect
 from swirl_addon import api
 from swirl_addon.compiler.frontend import translate
+from swirl_addon.compiler.linking import link
 from swirl_addon.errors import SwirlError
+from swirl_addon.model.custom import effect_for
+from swirl_addon.model.effect import CustomShader
 from swirl_addon.model.registry import effect_named
 from swirl_addon.render.devices import choose_backend
 from swirl_addon.scene.compositor import user_tree
@@ -23,9 +26,9 @@ from swirl_addon.scene.nodes.groups import GroupLibrary
 SEEDS = range(12)
 
 
-def through(backend, program):
+def through(backend, program, uniforms=None):
     draw = choose_backend(backend).render_pass(program, (SIDE, SIDE))
-    draw({"knob": KNOB}, {})
+    draw(uniforms or {"knob": KNOB}, {})
     return draw.read()[::-1].copy()
 
 
@@ -60,7 +63,17 @@ def through_compositor(program):
     return render()
 
 
+def as_a_users_shader(program):
+    """Which reaches the GPU written out again from its tree."""
+    head = f"#define NUDGE {dict(program.constants)['NUDGE']}\nuniform vec3 u_knob = vec3{KNOB};"
+    entry = f"vec4 own_color(vec2 uv) {{ return {program.entry}(uv); }}"
+    effect = effect_for(CustomShader("own", "\n".join([head, program.sources[0].text, entry])))
+    linked = link(effect, effect.chosen(effect.defaults))
+    return through("gpu", linked, effect.to_uniforms(effect.defaults, {}))
+
+
 TARGETS = {
+    "rewritten": as_a_users_shader,
     "numpy": partial(through, "cpu"),
     "cycles": partial(through_material, engine="CYCLES"),
     "eevee": partial(through_material, engine="EEVEE"),
@@ -101,7 +114,7 @@ def test_a_shader_error_names_its_file_and_line(scene, tmp_path, use, mistake):
 
 def test_what_only_a_driver_refuses_names_its_line_too(tmp_path):
     glsl = """float own_one() { return 1.0; }
-    float own_two(float x) { return x ? 2.0 : 1.0; }
+    float own_two(float sampler2D) { return sampler2D; }
     vec4 own_color(vec2 uv) { return vec4(own_two(uv.x)); }"""
     with pytest.raises(SwirlError, match=r"^own\.glsl:2: .*own_two"):
         api.bake_flipbook(preset_of_effect(effect_from(glsl)), tmp_path, frames=1, backend="gpu")

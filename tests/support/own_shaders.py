@@ -1,7 +1,5 @@
 """Shaders as a user would paste them."""
 
-import bpy
-
 # Its numbers are display-encoded: red is u, green is v, and blue is the time.
 GRADIENT = """// Gradient, by A. Tester
 // SPDX-License-Identifier: CC0-1.0
@@ -48,6 +46,8 @@ def image_of(body, head=""):
 
 
 def text_block(source, name="mine.glsl"):
+    import bpy  # here, since the sources also serve tests that have no Blender
+
     text = bpy.data.texts.new(name)
     text.from_string(source)
     return text

@@ -1,4 +1,4 @@
-"""Random programs in the GLSL subset, which stay clear of undefined results and of ties."""
+"""Random programs over the whole language, which stay clear of undefined results and of ties."""
 
 import random
 
@@ -28,6 +28,46 @@ _ANY_WIDTH = (
     *("asin(0.9 * sin({a}))", "acos(0.9 * cos({a}))", "atan({a}, 0.3 + abs({b}))"),
     *("normalize(abs({a}) + 0.2)", "({f} < {g} + NUDGE ? {a} : {b})"),
     "({f} >= NUDGE && !({g} > 2.0 * NUDGE) || {g} <= -NUDGE ? {a} : {b})",
+    *(f"{name}(sin({{a}}))" for name in ("sinh", "cosh", "tanh", "asinh", "exp2", "radians")),
+    *(f"{name}(1.2 + abs({{a}}))" for name in ("log2", "inversesqrt", "acosh")),
+    *("round({a} + NUDGE)", "trunc({a} + NUDGE)", "atanh(0.8 * sin({a}))", "HALVED({a})"),
+    *("reflect({a}, sin({b}))", "refract(0.3 * sin({a}), 0.3 * cos({b}), 0.8)"),
+    "smoothstep(0.8, -0.3, {a})",
+)
+_HEAD = """#define HALVED(x) (0.5 * (x))
+#if defined(HALVED) && 2 > 1
+#define TURNS 3
+#endif
+struct Ray { vec3 way; float weights[2]; };
+float tally = 0.25;
+float counted(float x) { tally += 0.1 * sin(x); return tally; }
+vec2 counted(vec2 p) { return vec2(counted(p.y), tally * p.x); }
+void bounce(inout Ray ray, out float rest, float by) {
+    rest = ray.weights[0];
+    if (by < NUDGE) return;
+    ray.way = ray.way.yzx * cos(by);
+    ray.weights[0] = ray.weights[1];
+}"""
+# Each changes the vec3 `kept`. {f} and {g} are floats, {p} is a vec2, and {n} is an int from -4 to 4.
+_STATEMENTS = (
+    "for (int i = 0; i < 2; i++) {{ kept.zx += 0.3 * float(i) * {p}; }}",
+    "if ({f} > NUDGE) {{ kept.y = {g}; }} else kept *= 0.5;",
+    "for (float t = 0.; t < 2.5; t++) {{ if (kept.x > t + NUDGE) break; kept.x += 0.4; }}",
+    "for (int i = TURNS; i > 0; --i) {{ if ({f} < NUDGE * float(i)) continue; kept[i - 1] += 0.3; }}",
+    "{{ int n = 0, most = {n}; while (n < most) {{ kept.y += 0.1 * float(n++); }} }}",
+    "{{ int n = 0; do {{ kept = cos(kept.zxy); }} while (++n < 3 && {f} > NUDGE); }}",
+    "{{ int n = {n}; kept.x += 0.2 * float(n / 3 + abs(n) % 3 - (abs(n) >> 1) + (n & 3)); }}",
+    "switch ({n}) {{ case -1: kept.x += 0.5; case 2: kept.y -= {f}; break; default: kept.z++; }}",
+    "kept.xy = mat2(cos({f}), 0.3, {p}) * kept.xy + {p} * mat2(0.5);",
+    "{{ mat3 m = mat3(2.0) + 0.3 * outerProduct(sin(kept), vec3({p} * 0.0, cos({f}))); "
+    "kept = transpose(inverse(m)) * kept + 0.1 * determinant(m * m[1].y); }}",
+    "{{ float row[5] = float[](0.1, {f}, 0.3, 0.4, {g}); row[abs({n})] = kept.z; "
+    "kept.x = row[abs({n})] + row[1] * float(row.length()) * 0.1; }}",
+    "{{ Ray ray = Ray(kept, float[2]({f}, 0.7)); float rest; bounce(ray, rest, {g}); "
+    "kept = ray.way + rest * ray.weights[0]; }}",
+    "kept.xz = counted({p}); if ({f} > NUDGE && counted({g}) > NUDGE) kept.y = tally;",
+    "{{ bvec2 low = lessThan({p}, vec2(NUDGE)); kept.xy = mix(kept.xy, kept.zx, low); "
+    "kept.z += float(any(low) ^^ all(not(low))) + float(low.x); }}",
 )
 
 
@@ -65,14 +105,18 @@ class _Writer:
         widths = {key: 1 if key in "fg" else width for key in "abcfg" if f"{{{key}}}" in form}
         return form.format(**{key: self.value(n, depth - 1) for key, n in widths.items()})
 
+    def statement(self, form):
+        f, g, p, n = (self.value(width, 1) for width in (1, 1, 2, 1))
+        return form.format(f=f, g=g, p=p, n=f"int(clamp(3.0 * {n} + NUDGE, -4.5, 4.5))")
+
     def function(self, name, argument, takes, gives):
         self.names = {argument: takes, "u_knob": 3}
         lines = [f"{TYPES[gives]} {name}({TYPES[takes]} {argument}) {{"]
         lines.append(f"vec3 kept = {self.value(3, 2)};")
         self.names["kept"] = 3
+        forms = [form for form in _STATEMENTS if "counted" not in form or argument == "uv"]
+        lines += map(self.statement, self.random.sample(forms, 3))
         lines += [
-            f"for (int i = 0; i < 2; i++) {{ kept.zx += 0.3 * float(i) * {self.value(2, 1)}; }}",
-            f"if ({self.value(1, 1)} > NUDGE) {{ kept.y = {self.value(1, 1)}; }} else kept *= 0.5;",
             f"if ({self.value(1, 1)} < -NUDGE) {{ return sin({self.value(gives, 2)}); }}",
             f"return sin({self.value(gives, 2)} + kept.y);",
         ]
@@ -88,7 +132,7 @@ def _text(seed):
     # Snapped, since a render's sample may lie anywhere near a pixel's center.
     at = f"3.1 * (floor(uv * {SIDE}.0) + 0.5) / {SIDE}.0 - 1.3"
     parts.append(f"vec4 fx_random(vec2 uv) {{ return 0.5 + 0.4 * fx_whole({at}); }}")
-    return "\n".join(parts)
+    return "\n".join([_HEAD, *parts])
 
 
 def random_program(seed):
