@@ -36,14 +36,12 @@ def _switched(layout: UILayout, saved: SWIRL_PG_bake, switch: str, heading: str)
 
 
 def _toggles(layout: UILayout, saved: SWIRL_PG_bake, key: str, ids: Sequence[str]) -> None:
-    split = layout.split(factor=0.4)
-    label = split.row()
-    label.alignment = "RIGHT"
-    label.label(text=LISTS[key].label)
-    column = split.column(align=True)
+    column = layout.column(align=True)
     column.use_property_split = False
+    column.label(text=LISTS[key].label)
+    grid = column.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
     for choice in ids:
-        column.prop_enum(saved, key, choice)
+        grid.prop_enum(saved, key, choice)
 
 
 def _buttons(layout: UILayout) -> None:

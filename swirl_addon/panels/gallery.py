@@ -1,17 +1,17 @@
 """Presets as images to click on."""
 
-from collections.abc import Iterable
 from functools import cache
 
 import bpy.utils.previews
 from bpy.types import UILayout
 
+from ..model.effect import Kind
 from ..model.preset_format import Preset
 from ..scene.state import user_library
 
 ICON = "FORCE_VORTEX"
 TILE = 4.6  # in rows of the interface
-OWN = "Your Presets"
+_KIND_ICONS = {Kind.MATERIAL: "MESH_PLANE", Kind.SCREEN: "VIEW_CAMERA"}
 _AS_WIDE_AS_A_TILE = " " * 22  # a menu takes its columns' widths from their texts
 
 
@@ -62,9 +62,7 @@ def grid(layout: UILayout, operator: str, presets: list[Preset], columns: int) -
             row.label()
 
 
-def families(presets: Iterable[Preset]) -> dict[str, list[Preset]]:
-    found: dict[str, list[Preset]] = {}
-    for preset in presets:
-        title = preset.effect.family.choice.label if user_library.is_built_in(preset) else OWN
-        found.setdefault(title, []).append(preset)
-    return found
+def heading(layout: UILayout, kind: Kind) -> None:
+    row = layout.row()
+    row.active = False
+    row.label(text=user_library.KIND_LABELS[kind], icon=_KIND_ICONS[kind])

@@ -38,10 +38,9 @@ def draw_gallery(layout: UILayout, context: Context) -> None:
     menus.portal_scene_buttons(layout.column(align=True))
     width = context.region.width / context.preferences.system.ui_scale - 45
     columns = max(int(width / (20 * gallery.TILE + 12)), 1)
-    for index, (title, members) in enumerate(gallery.families(api.presets()).items()):
-        if body := section(
-            layout, f"{title} Presets" if title != gallery.OWN else title, closed=index > 0
-        ):
+    for index, (title, kinds) in enumerate(user_library.shelves(api.presets()).items()):
+        for kind, members in kinds.items() if (body := section(layout, title, index > 0)) else ():
+            gallery.heading(body, kind)
             gallery.grid(body, "swirl.add_effect", members, columns)
 
 

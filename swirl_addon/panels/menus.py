@@ -9,6 +9,7 @@ from .. import api
 from ..model.preset_format import Preset
 from ..model.registry import effects
 from ..operators.base import active_owner
+from ..scene.state import user_library
 from ..scene.state.owner import effect_of
 from . import gallery
 from .gallery import ICON as ICON
@@ -20,17 +21,23 @@ _COLUMN_WIDTH = 140  # pixels, with room for a long name
 
 def _gallery(row: UILayout, context: Context, operator: str, presets: list[Preset]) -> None:
     """Column by column, which is the only way that a menu lays out a grid."""
-    families = gallery.families(presets)
+    groups = [
+        (t, *pair) for t, kinds in user_library.shelves(presets).items() for pair in kinds.items()
+    ]
     # A menu scrolls up and down but not sideways, so it grows longer until it fits across.
     room = context.window.width / (_COLUMN_WIDTH * context.preferences.system.ui_scale) - 1
-    rows, sizes = _FEWEST_ROWS, [len(members) for members in families.values()]
+    rows, sizes = _FEWEST_ROWS, [len(members) for *_, members in groups]
     while sum(math.ceil(size / rows) for size in sizes) > max(room, len(sizes)):
         rows += 1
-    for title, members in families.items():
+    for title, kind, members in groups:
         height = math.ceil(len(members) / math.ceil(len(members) / rows))
         for first in range(0, len(members), height):
             column = row.column()
             column.label(text=" " if first else title)
+            if first:
+                column.label(text=" ")
+            else:
+                gallery.heading(column, kind)
             for preset in members[first : first + height]:
                 gallery.tile(column, operator, preset)
 

@@ -1,15 +1,12 @@
-"""Where the panels appear: a sidebar tab, and the Material properties."""
+"""Where the panels appear: a sidebar tab, the Sequencer and the Material properties."""
 
 import bpy
-from bpy.types import Context, UILayout
+from bpy.types import Context
 
-from ..model.effect import Effect, Family
-from ..model.parameters import Role
 from ..operators.add import TAB
-from ..operators.bake import settings_holder
 from ..operators.base import active_owner
-from ..scene.state.owner import Owner, effect_of
-from . import flipbook, library, parameters, problems
+from ..scene.state.owner import effect_of
+from . import flipbook, library, problems, views
 from .menus import ICON
 
 
@@ -19,76 +16,52 @@ class _Sidebar(bpy.types.Panel):
     bl_category = TAB
 
 
-class _MaterialProperties(bpy.types.Panel):
-    bl_space_type = "PROPERTIES"
-    bl_region_type = "WINDOW"
-    bl_context = "material"
-
-
-class _OfEffect:
-    layout: UILayout
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return effect_of(active_owner(context)) is not None
-
-
-class _Animation(_OfEffect):
-    bl_label = "Animation"
-
-    def draw(self, context: Context) -> None:
-        parameters.draw_ramps(self.layout, context, active_owner(context))
-
-
-class _Bake:
-    bl_label = "Flipbook"
-    layout: UILayout
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        """Any object can be baked, from the sidebar."""
-        is_plain = (
-            context.area.type == "VIEW_3D" and context.active_object and not active_owner(context)
-        )
-        return bool(is_plain or effect_of(active_owner(context)))
-
-    def draw(self, context: Context) -> None:
-        flipbook.draw(self.layout, context, settings_holder(context))
-
-
-def _draw_shot_buttons(column: UILayout, effect: Effect) -> None:
-    if effect.on_screen or effect.family is Family.PORTAL:
-        column.operator("swirl.pull_in", icon="FORCE_VORTEX")
-    if effect.on_screen:
-        column.operator("swirl.add_passes", icon="RENDERLAYERS")
-    elif Role.IMAGE in effect.roles:
-        column.operator("swirl.fit_to_camera", icon="VIEW_CAMERA")
-
-
-def _draw_effect(layout: UILayout, context: Context, owner: Owner | None) -> None:
-    if effect := effect_of(owner):
-        library.draw_active(layout, context, owner)
-        parameters.draw(layout, context, owner, effect)
-        library.draw_lights(layout, owner)
-        _draw_shot_buttons(layout.column(align=True), effect)
-
-
 class SWIRL_PT_effect(_Sidebar):
     bl_label = "Effect"
+    bl_options = {"HIDE_HEADER"}
+
+    @classmethod
+    def register(cls) -> None:
+        views.attach()
+
+    @classmethod
+    def unregister(cls) -> None:
+        views.detach()
 
     def draw(self, context: Context) -> None:
         problems.draw(self.layout)
         row = self.layout.row(align=True)
         row.menu("SWIRL_MT_add", text="Add", icon=ICON)
         row.menu("SWIRL_MT_apply", text="Apply", icon="MATERIAL")
-        if owner := active_owner(context):
-            _draw_effect(self.layout, context, owner)
-        else:
-            library.draw_gallery(self.layout, context)
+        if effect := effect_of(owner := active_owner(context)):
+            views.draw(self.layout, context, owner, effect)
 
 
-class SWIRL_PT_animation(_Animation, _Sidebar):
-    pass
+class _WithoutEffect(_Sidebar):
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return not active_owner(context)
+
+
+class SWIRL_PT_bake(_WithoutEffect):
+    """For any other object."""
+
+    bl_label = "Bake to Flipbook"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(super().poll(context) and context.active_object)
+
+    def draw(self, context: Context) -> None:
+        flipbook.draw(self.layout, context, context.active_object)
+
+
+class SWIRL_PT_gallery(_WithoutEffect):
+    bl_label = "Presets"
+
+    def draw(self, context: Context) -> None:
+        library.draw_gallery(self.layout, context)
 
 
 class SWIRL_PT_presets(_Sidebar):
@@ -99,30 +72,22 @@ class SWIRL_PT_presets(_Sidebar):
         library.draw_own(self.layout)
 
 
-class SWIRL_PT_bake(_Bake, _Sidebar):
-    pass
-
-
-class _SequencerSidebar(bpy.types.Panel):
+class SWIRL_PT_strip(bpy.types.Panel):
     bl_space_type = "SEQUENCE_EDITOR"
     bl_region_type = "UI"
     bl_category = TAB
-
-
-class SWIRL_PT_strip(_SequencerSidebar):
     bl_label = "Swirl FX"
 
     def draw(self, context: Context) -> None:
         self.layout.menu("SWIRL_MT_strip", text="Add", icon=ICON)
         if effect := effect_of(owner := active_owner(context)):
-            parameters.draw(self.layout, context, owner, effect)
+            views.draw(self.layout, context, owner, effect)
 
 
-class SWIRL_PT_strip_animation(_Animation, _SequencerSidebar):
-    pass
-
-
-class SWIRL_PT_material(_MaterialProperties):
+class SWIRL_PT_material(bpy.types.Panel):
+    bl_space_type = "PROPERTIES"
+    bl_region_type = "WINDOW"
+    bl_context = "material"
     bl_label = "Swirl FX"
 
     @classmethod
@@ -132,14 +97,5 @@ class SWIRL_PT_material(_MaterialProperties):
     def draw(self, context: Context) -> None:
         problems.draw(self.layout)
         self.layout.menu("SWIRL_MT_apply", icon=ICON)
-        _draw_effect(self.layout, context, context.material)
-
-
-class SWIRL_PT_material_animation(_Animation, _MaterialProperties):
-    bl_parent_id = "SWIRL_PT_material"
-    bl_options = {"DEFAULT_CLOSED"}
-
-
-class SWIRL_PT_material_bake(_Bake, _MaterialProperties):
-    bl_parent_id = "SWIRL_PT_material"
-    bl_options = {"DEFAULT_CLOSED"}
+        if effect := effect_of(context.material):
+            views.draw(self.layout, context, context.material, effect)

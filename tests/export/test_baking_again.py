@@ -15,7 +15,8 @@ ENGINES = "godot,unity,web"
 
 
 def edit(path, old, new):
-    assert old in (text := path.read_text())
+    text = path.read_text()
+    assert old in text
     path.write_text(text.replace(old, new), newline="\r\n")
 
 

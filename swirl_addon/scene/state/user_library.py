@@ -4,6 +4,7 @@ A file is named by a random id. The name that the user gives is only ever text i
 """
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -13,9 +14,11 @@ import bpy
 
 from ...errors import SwirlError, unknown
 from ...model import presets, registry
+from ...model.effect import Kind
 from ...model.preset_format import LONGEST_LABEL, Preset, checked_label
 
 THUMBNAIL_SUFFIX = ".jpg"
+KIND_LABELS = {Kind.MATERIAL: "Surface", Kind.SCREEN: "Bends Frame"}
 _PACKAGE = __name__.rsplit(".", 3)[0]
 
 
@@ -68,6 +71,15 @@ def find(name: str) -> Preset:
 
 def is_built_in(preset: Preset) -> bool:
     return preset.id in presets.built_in()
+
+
+def shelves(offered: Iterable[Preset]) -> dict[str, dict[Kind, list[Preset]]]:
+    """As the gallery and the Asset Browser group them."""
+    found: dict[str, dict[Kind, list[Preset]]] = {}
+    for preset in offered:
+        title = preset.effect.family.choice.label if is_built_in(preset) else "Your Own"
+        found.setdefault(title, {}).setdefault(preset.effect.kind, []).append(preset)
+    return found
 
 
 def own(name: str) -> Preset:

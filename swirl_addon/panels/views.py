@@ -1,0 +1,75 @@
+"""An effect's controls, one view at a time: Look, Animate or Bake."""
+
+import bpy
+from bpy.types import Context, UILayout
+
+from ..model.effect import Effect, Family
+from ..model.parameters import Menu, Role
+from ..scene.compositor import strips
+from ..scene.state.owner import Owner, is_editable
+from . import animation, flipbook, library, parameters
+from .widgets import notice
+
+VIEW = "swirl_view"
+
+
+class View(Menu):
+    LOOK = "LOOK", "Look", "Colors, shape, and what shows through"
+    ANIMATE = "ANIMATE", "Animate", "Opening, closing, motion and time"
+    BAKE = "BAKE", "Bake", "A flipbook or a live shader for a game"
+
+
+# The table's sections that are not part of the look.
+_VIEW_OF = {"Motion": View.ANIMATE, "Time": View.ANIMATE, "For Baking": View.BAKE}
+
+
+def attach() -> None:
+    items = [choice[:] for choice in View.choices()]
+    setattr(bpy.types.WindowManager, VIEW, bpy.props.EnumProperty(name="View", items=items))
+
+
+def detach() -> None:
+    delattr(bpy.types.WindowManager, VIEW)
+
+
+def _tabs(layout: UILayout, context: Context, offered: list[View]) -> View:
+    row = layout.row(align=True)
+    row.scale_y = 1.25
+    for view in offered:
+        row.prop_enum(context.window_manager, VIEW, view)
+    chosen = View(getattr(context.window_manager, VIEW))
+    return chosen if chosen in offered else View.LOOK
+
+
+def _shot_buttons(column: UILayout, effect: Effect) -> None:
+    if effect.on_screen:
+        column.operator("swirl.add_passes", icon="RENDERLAYERS")
+    elif Role.IMAGE in effect.roles and effect.family is not Family.PORTAL:
+        column.operator("swirl.fit_to_camera", icon="VIEW_CAMERA")
+
+
+def draw(layout: UILayout, context: Context, owner: Owner, effect: Effect) -> None:
+    in_scene = not strips.is_on_strip(owner)
+    if in_scene:
+        library.draw_active(layout, context, owner)
+    if not is_editable(owner):
+        notice(layout, "Linked from another file", "LINKED")
+    view = _tabs(layout, context, [each for each in View if in_scene or each is not View.BAKE])
+
+    def draw_sections() -> None:
+        titles = parameters.sections_of(context, owner, effect)
+        shown = (title for title in titles if _VIEW_OF.get(title, View.LOOK) is view)
+        parameters.draw(layout, owner, effect, shown)
+
+    if view is View.BAKE:
+        flipbook.draw(layout, context, owner)
+        draw_sections()
+    elif view is View.ANIMATE:
+        animation.draw_beats(layout, context, owner, effect, in_scene)
+        draw_sections()
+        animation.draw_curves(layout, owner)
+    else:
+        draw_sections()
+        library.draw_lights(layout, owner)
+        if in_scene:
+            _shot_buttons(layout.column(align=True), effect)
