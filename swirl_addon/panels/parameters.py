@@ -14,7 +14,7 @@ from ..scene.state.owner import Owner, is_editable, path_of, read
 from ..scene.surfaces import custom_outline, exits
 from .widgets import section
 
-_OPEN_AT_FIRST = ("Color", "Motion", "Stages")
+_OPEN_AT_FIRST = ("Color", "Disc", "Motion", "Stages")
 _NEED_A_SCENE = ("anchor", "size_unit", "half_resolution", "use_traced")
 # What most shots change comes before the fine print.
 _ORDER = {"": -4, "Color": -3, "Outline": -2, "Destination": -2, "Sparks": -1, "Light": -1}
@@ -69,7 +69,7 @@ def _draw_section(
     ):
         row = column.row(align=True)
         row.use_property_decorate = False
-        row.prop(shading, "use_compositor", text="Viewport Compositor")
+        row.prop(shading, "use_compositor", text="Compositor")
         row.label(icon="BLANK1")
 
 

@@ -17,8 +17,7 @@ class _Sidebar(bpy.types.Panel):
 
 
 class SWIRL_PT_effect(_Sidebar):
-    bl_label = "Effect"
-    bl_options = {"HIDE_HEADER"}
+    bl_label = "Swirl FX"
 
     @classmethod
     def register(cls) -> None:

@@ -5,10 +5,12 @@ import math
 from bpy.types import Context, Object, RegionView3D
 from mathutils import Euler, Matrix, Vector
 
+from ..model.effect import Effect
 from ..model.parameters import Menu
 from .surfaces import attachments
 
 _DOWN = Vector((0, 0, -1))
+_LEVEL = 0.7  # a floor's normal rises more than this
 _CLEARANCE = 0.01  # meters between an effect and the surface that it lies on
 
 
@@ -55,3 +57,13 @@ def floor_under(obj: Object, context: Context) -> float:
     matrix = obj.matrix_basis
     found = _hit(context, matrix.translation + matrix.col[2].xyz * 0.05, _DOWN, but=obj)
     return found[0].z if found else min(matrix.translation.z - matrix.median_scale, 0.0)
+
+
+def dropped(where: Matrix, effect: Effect) -> Matrix:
+    """Blender turns what is dropped so that its Z leaves the surface. An effect stands on a floor,
+    and lies on a wall."""
+    place, normal = where.translation, where.col[2].xyz.normalized()
+    if normal.z > _LEVEL or effect.on_screen:
+        turn = Euler((math.pi / 2 * (not effect.on_screen), 0, 0))
+        return Matrix.LocRotScale(place + normal, turn, None)
+    return Matrix.LocRotScale(place + normal * _CLEARANCE, normal.to_track_quat("Z", "Y"), None)

@@ -103,9 +103,9 @@ def test_clips_and_sparks_render_as_they_stack_and_the_scene_is_left_as_it_was(s
     steps.close()
     assert state() == before and not (tmp_path / "out").exists()
     rendered = np.minimum(bake_linear([portal], **options), 1)
-    assert state() == before and rendered[0].max() == 0 == rendered[-1, 12:36, 12:36].max()
+    assert state() == before and rendered[0].max() == 0 == rendered[-1, 20:26, 20:28].max()
     brightness = [each[..., :3].mean(axis=(1, 2, 3)) for each in (stacked, rendered)]
-    assert np.corrcoef(*brightness)[0, 1] > 0.95
+    assert np.corrcoef(*brightness)[0, 1] > 0.95 and stacked[0].max() == 0
 
 
 def test_a_stack_stays_on_the_gpu_and_agrees_with_a_render(scene, tmp_path):

@@ -181,7 +181,8 @@ def plan_objects(given: Iterable[Object], name: str, scene: Scene, settings: Set
     is_sized = {each.obj for each in layers if each.cell is not None and _stands_still(each.obj)}
     others = [o for o in objects if o not in is_sized and attachments.KIND_KEY not in o]
     points = [each.corners for each in layers if each.obj in is_sized]
-    points += [studio.points_of(others, scene, plan.moments)] if others else []
+    thrown = [o for o in objects if attachments.KIND_KEY in o and o.parent in others]
+    points += [studio.points_of(others + thrown, scene, plan.moments)] if others else []
     points += [_around_hole(each) for each in layers if each.plan.effect.on_screen]
     framing, (width, height) = None, plan.inner_size
     if settings.view is not View.CAMERA:

@@ -27,7 +27,9 @@ vec3 spark_seed(float index, float life) {
 // The effect's radius, strength and opening, so long ago.
 vec3 spark_born(float age) {
     float back = age / (SPARK_STEP * u_spark_life) + u_spark_clock.z;
-    vec3 state = mix(u_history_0, u_history_1, clamp(back, 0.0, 1.0));
+    // The first sample lies ahead, and must throw nothing before the opening has begun.
+    vec3 ahead = u_opened > 0.0 ? u_history_0 : min(u_history_0, u_history_1);
+    vec3 state = mix(ahead, u_history_1, clamp(back, 0.0, 1.0));
     state = mix(state, u_history_2, clamp(back - 1.0, 0.0, 1.0));
     state = mix(state, u_history_3, clamp(back - 2.0, 0.0, 1.0));
     state = mix(state, u_history_4, clamp(back - 3.0, 0.0, 1.0));

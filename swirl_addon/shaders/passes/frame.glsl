@@ -16,11 +16,14 @@ vec4 fx_frame(vec2 uv) {
         near_and_known += vec2(step(0.99, near), known);
         around += known * t_picture(uv + 2.0 * way);
     }
-    vec4 behind = t_picture(uv);
+    vec4 own = t_picture(uv);
+    vec4 color = fx_composite(uv, own, own, front);
     if (near_and_known.x > 0.5 && near_and_known.y > 0.5 && front < 1.0) {
-        // A pixel that reads itself has that edge in the effect's color too.
+        // The edge's color is put back, unless the pixel reads itself and so has it already.
         vec2 moved = (fx_reached(EFFECT_source(uv), uv) - uv) / u_depth_pixel;
-        behind = mix(behind, around / max(near_and_known.y, 0.5), min(length(moved), 1.0));
+        float hidden = 1.0 - length(color.rgb) / max(length(own.rgb), FX_TINY);
+        float lost = clamp(max(length(moved), hidden), 0.0, 1.0) * fx_uncovered(uv, front);
+        color = max(color + lost * (own - around / max(near_and_known.y, 0.5)), 0.0);
     }
-    return fx_composite(uv, t_picture(uv), behind, front);
+    return vec4(color.rgb, min(color.a, 1.0));
 }
