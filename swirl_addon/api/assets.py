@@ -50,6 +50,7 @@ def _write(offered: list[Preset]) -> None:
     lines = (f"{_catalog_id(path)}:{path}:{path.replace('/', '-')}\n" for path in paths)
     _folder().mkdir(parents=True, exist_ok=True)
     (_folder() / "blender_assets.cats.txt").write_text("VERSION 1\n" + "".join(lines), "utf-8")
+    data: BlendData
     with bpy.data.temp_data() as data:
         made = {_stand_in(data, p, path) for path, members in catalogs.items() for p in members}
         data.libraries.write(str(_folder() / "presets.blend"), made, compress=True)

@@ -1,7 +1,7 @@
 """An effect's parameters and images, and the arguments that name an effect."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -10,19 +10,20 @@ from bpy.types import Image, Material, Object
 
 from ..errors import SwirlError, unknown
 from ..model.effect import Effect
-from ..model.parameters import Value, check
+from ..model.parameters import Role, Value, check
 from ..model.textures import TextureKind
-from ..scene import create
+from ..scene import create, placing
 from ..scene.compositor import cameras, screens
 from ..scene.refresh import refresh
 from ..scene.state import image_files, images, owner
 from ..scene.state.owner import Owner, owner_of
-from ..scene.surfaces import custom_outline
+from ..scene.surfaces import custom_outline, quads
 
 PathLike = str | os.PathLike[str]
 # An object with an effect, or the effect's material. None is the active object.
 EffectLike = Object | Material | None
 __all__ = [
+    "fill_opening",
     "get_gradient",
     "get_values",
     "set_gradient",
@@ -126,6 +127,26 @@ def set_outline(effect: EffectLike, source: Object | Image | PathLike) -> None:
     else:
         values = custom_outline.use(material, source)
     set_values(found, **values)
+
+
+def fill_opening(portal: Object | None = None, frame: Iterable[Object] | None = None) -> None:
+    """Moves, turns, sizes and shapes the portal to fill the gap in an arch, a ring or a door frame:
+    by default, in the other selected objects and their children."""
+    portal = portal or bpy.context.active_object
+    effect = owner.require_effect(material := owner.owner_of(portal), editable=True)
+    is_quad = isinstance(material, Material) and quads.marked_with(portal, material)
+    if not (is_quad and isinstance(material, Material) and "outline" in effect.by_key):
+        raise SwirlError(f"{portal.name!r} is no portal from Add > Swirl FX")
+    owner.require_editable(portal)
+    given = bpy.context.selected_objects if frame is None else frame
+    if not (stones := owner.geometry_among(obj for obj in given if obj != portal)):
+        raise SwirlError("Select the arch or the frame, then the portal")
+    bpy.context.view_layer.update()
+    portal.matrix_world = custom_outline.use_opening(material, stones)
+    floor = {"spark_floor": placing.floor_under(portal, bpy.context)}
+    set_values(
+        portal, outline="custom", center=(0.5, 0.5), **{effect.roles[Role.RADIUS]: 1}, **floor
+    )
 
 
 def set_size_unit(effect: EffectLike, unit: str) -> None:

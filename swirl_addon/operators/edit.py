@@ -147,6 +147,16 @@ class SWIRL_OT_set_outline(EditingOperator):
         api.set_outline(owner, next(others, active))
 
 
+class SWIRL_OT_fill_opening(EditingOperator):
+    """Move and shape the portal to fill the gap in the selected arch, ring or door frame"""
+
+    bl_idname = "swirl.fill_opening"
+    bl_label = "Fill Opening"
+
+    def run(self, context: Context) -> None:
+        api.fill_opening(context.active_object)
+
+
 class SWIRL_OT_open_outline(EditingOperator):
     """Take the portal's outline from an image's alpha"""
 

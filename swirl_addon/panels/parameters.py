@@ -95,6 +95,7 @@ def _draw_custom_outline(column: UILayout, owner: Owner, values: Values) -> None
         "swirl.set_outline", text="Shape of Selected" if from_other else "Shape of This Mesh"
     )
     row.operator("swirl.open_outline", text="", icon="IMAGE_ALPHA")
+    column.operator("swirl.fill_opening")
 
 
 def draw_row(line: UILayout, owner: Owner, param: Param, values: Values) -> None:

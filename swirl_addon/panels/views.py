@@ -3,10 +3,10 @@
 import bpy
 from bpy.types import Context, UILayout
 
-from ..model.effect import Effect, Family
+from ..model.effect import Effect, Family, is_traced
 from ..model.parameters import Menu, Role
 from ..scene.compositor import strips
-from ..scene.state.owner import Owner, is_editable
+from ..scene.state.owner import Owner, is_editable, read
 from . import animation, flipbook, library, parameters
 from .widgets import notice
 
@@ -41,8 +41,10 @@ def _tabs(layout: UILayout, context: Context, offered: list[View]) -> View:
     return chosen if chosen in offered else View.LOOK
 
 
-def _shot_buttons(column: UILayout, effect: Effect) -> None:
+def _shot_buttons(column: UILayout, context: Context, owner: Owner, effect: Effect) -> None:
     if effect.on_screen:
+        # Traced rays are in the render's own passes.
+        column.enabled = not (is_traced(read(owner, effect)[0]) and context.engine == "CYCLES")
         column.operator("swirl.add_passes", icon="RENDERLAYERS")
     elif Role.IMAGE in effect.roles and effect.family is not Family.PORTAL:
         column.operator("swirl.fit_to_camera", icon="VIEW_CAMERA")
@@ -69,7 +71,11 @@ def draw(layout: UILayout, context: Context, owner: Owner, effect: Effect) -> No
         draw_sections()
         animation.draw_curves(layout, owner)
     else:
+        if Role.DESTINATION in effect.roles and context.selected_objects[1:]:
+            row = layout.row(align=True)
+            row.operator("swirl.link_portals", text="Link", icon="LINKED")
+            row.operator("swirl.fill_opening")
         draw_sections()
         library.draw_lights(layout, owner)
         if in_scene:
-            _shot_buttons(layout.column(align=True), effect)
+            _shot_buttons(layout.column(align=True), context, owner, effect)

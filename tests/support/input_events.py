@@ -54,16 +54,16 @@ def click(window, place):
     settle(window)
 
 
-def add_by_name(window, name):
+def add_by_name(window, name, at=(250, 300)):
     """From the Add menu, by typing. The first key only opens the search."""
-    move(window, (250, 300))
+    move(window, at)
     press(window, "shift+a", "space")
     window.xdotool("type", name)
     settle(window)
     press(window, "Return")
 
 
-def click_button(window, command, from_top=False):
+def click_button(window, command, from_top=False, across=0.43, pages=4):
     """Finds a button across the sidebar by the Python that Ctrl+C copies from it."""
     # What the last search copied would match the first row, button or not.
     window.run("bpy.context.window_manager.clipboard = 'no button'")
@@ -71,13 +71,14 @@ def click_button(window, command, from_top=False):
         sidebar = next(each for each in area.regions if each.type == "UI")
         result = sidebar.x, sidebar.y, sidebar.width, sidebar.height
     """)
-    for _ in range(4):
+    column = x + int(width * across)
+    for _ in range(pages):
         rows = range(window.size[1] - y - 10, window.size[1] - y - height, -19)
         for row in rows[:: -1 if from_top else 1]:
-            move(window, (x + width // 2 - 20, row))
+            move(window, (column, row))
             press(window, "ctrl+c")
             if command in window.run("result = bpy.context.window_manager.clipboard"):
-                return click(window, (x + width // 2 - 20, row))
+                return click(window, (column, row))
         move(window, (x + 8, window.size[1] - y - height + 60))
         window.xdotool("click", "--repeat", 14, "--delay", 30, 5)
     raise AssertionError(f"no button for {command}")

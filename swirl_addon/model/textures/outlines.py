@@ -13,6 +13,7 @@ from ...errors import SwirlError
 
 EXTENT = 1.2
 _SIDE, _FINE = 512, 1024
+_JOINT = 8  # texels: half of the widest crack between two stones
 _LOWEST, _HIGHEST = 0.4, 1.2  # the edge coordinates at black and at white
 Points = NDArray[np.float64]
 Mask = NDArray[np.bool_]  # over the image's square, bottom row first
@@ -64,6 +65,31 @@ def inside_alpha(alpha: NDArray[np.float32]) -> Mask:
         for m, n in zip(middle, solid.T.shape, strict=True)
     )
     return np.asarray(np.pad(solid, 1)[np.ix_(y, x)])
+
+
+def _runs_through(free: Mask, seeds: Mask) -> Mask:
+    """Each row's unbroken stretches of `free` that hold a seed."""
+    runs = np.cumsum(~free).reshape(free.shape)
+    return np.asarray(free & np.isin(runs, runs[seeds & free]))
+
+
+def opening(solid: Mask) -> tuple[Mask, Points, float]:
+    """The widest gap that has the shape on both sides and above, as a doorway has. With its middle
+    and half of its longer side."""
+    clearance = _distances(solid)
+    walls = clearance < _JOINT
+    from_left, from_right = (np.cumsum(walls[:, ::way], axis=1)[:, ::way] > 0 for way in (1, -1))
+    free = ~walls & from_left & from_right & (np.cumsum(walls[::-1], axis=0)[::-1] > 0)
+    free[: np.argmax(solid.any(axis=1)) // 2] = False
+    if (room := clearance * free).max() < 3 * _JOINT:
+        raise SwirlError("There is no opening to fill: select an arch, a ring or a door frame")
+    gap = room == room.max()
+    gap.ravel()[np.argmax(gap) + 1 :] = False
+    for _ in range(3):
+        gap = _runs_through(free.T, _runs_through(free, gap).T).T
+    gap = _distances(gap.repeat(2, 0).repeat(2, 1)) <= _JOINT  # back out to the stone
+    _, middle, half = normalized(((np.argwhere(gap)[:, ::-1] + 0.5) / _SIDE * 2 - 1) * EXTENT)
+    return inside_alpha(gap.astype(np.float32)), middle, half
 
 
 def _distances(mask: Mask) -> NDArray[np.float32]:

@@ -7,6 +7,7 @@ from typing import cast
 import bpy
 import numpy as np
 from bpy.types import Image, Material, Mesh, Object
+from mathutils import Matrix
 
 from ...errors import SwirlError
 from ...model.effect import Effect
@@ -31,6 +32,18 @@ def _image(shape: Points) -> Image:
     )
 
 
+def _image_of_mask(mask: outlines.Mask) -> Image:
+    recipe = (Placeholder.OUTLINE, zlib.crc32(np.packbits(mask).tobytes()))
+    return images.with_recipe(recipe) or images.packed(
+        outlines.encoded(mask), recipe, TextureKind.NOISE
+    )
+
+
+def _facing_us(normal: Points) -> Points:
+    """From above, or from the front."""
+    return normal if normal @ (0.1, -1, 1.5) > 0 else -normal
+
+
 def _flat_shape(obj: Object, mesh: Mesh) -> Points:
     places = array_of(mesh.vertices, "co", 3, np.float32) * obj.matrix_world.to_scale()
     corners = array_of(mesh.loop_triangles, "vertices", 3, np.int32)
@@ -38,8 +51,7 @@ def _flat_shape(obj: Object, mesh: Mesh) -> Points:
         corners = array_of(mesh.edges, "vertices", 2, np.int32)
         if not corners.size or (np.bincount(corners.ravel()) % 2).any():
             raise SwirlError(f"{obj.name!r} is not closed, so it cannot be an outline")
-    normal = np.linalg.eigh(np.cov(places.T))[1][:, 0]
-    normal *= 1 if normal @ (0.1, -1, 1.5) > 0 else -1  # from above, or from the front
+    normal = _facing_us(np.linalg.eigh(np.cov(places.T))[1][:, 0])
     return np.asarray(meshes.seen_along(places, normal)[corners], float)
 
 
@@ -50,10 +62,7 @@ def image_from(source: Object | Image) -> Image:
         )[..., 3]
         if alpha.min() > 0.5:
             raise SwirlError(f"{source.name!r} has no transparent parts to take an outline from")
-        recipe = (Placeholder.OUTLINE, zlib.crc32(np.packbits(alpha > 0.5).tobytes()))
-        return images.with_recipe(recipe) or images.packed(
-            outlines.encoded(outlines.inside_alpha(alpha)), recipe, TextureKind.NOISE
-        )
+        return _image_of_mask(outlines.inside_alpha(alpha))
     if getattr(source, "type", "") not in ("CURVE", "FONT", "MESH", "SURFACE"):
         raise SwirlError("An outline comes from a curve, text, a flat mesh or an image")
     evaluated = source.evaluated_get(bpy.context.evaluated_depsgraph_get())
@@ -101,3 +110,32 @@ def use_own_mesh(owner: Material, effect: Effect, obj: Object) -> Values:
     values = effect.checked({"center": center, effect.roles[Role.RADIUS]: radius})
     owner[IMAGE_KEY], owner[SOURCE_KEY] = _image(shape), None
     return values | {"outline": "custom", "fit": False, "keep_round": True}
+
+
+def _triangles(obj: Object) -> Points:
+    """In the world."""
+    evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    try:
+        mesh = evaluated.to_mesh()
+        mesh.transform(evaluated.matrix_world)
+        places = array_of(mesh.vertices, "co", 3, np.float32)
+        return np.asarray(places[array_of(mesh.loop_triangles, "vertices", 3, np.int32)], float)
+    finally:
+        evaluated.to_mesh_clear()
+
+
+def use_opening(owner: Material, frame: list[Object]) -> Matrix:
+    """Takes the shape of the gap in an arch or a door frame. Gives where it fills that."""
+    if not (places := (triangles := np.vstack([*map(_triangles, frame)])).reshape(-1, 3)).size:
+        raise SwirlError(f"{frame[0].name!r} has no faces")
+    own_axes = np.array(frame[0].matrix_world.to_3x3().normalized()).T
+    axes = (*own_axes, np.linalg.eigh(np.cov(places.T))[1][:, 0])
+    normal = _facing_us(min(axes, key=lambda axis: np.ptp(places @ axis)))
+    across, up = meshes.seen_along(np.eye(3), normal).T
+    shape, center, size = outlines.normalized(meshes.seen_along(triangles, normal))
+    mask, middle, half = outlines.opening(outlines.inside_triangles(shape))
+    owner[IMAGE_KEY], owner[SOURCE_KEY] = _image_of_mask(mask), None
+    (x, y), depths = center + middle * size, places @ normal
+    place = x * across + y * up + (depths.min() + depths.max()) / 2 * normal
+    turn = Matrix(np.array([across, up, normal]).T.tolist())
+    return Matrix.LocRotScale(place, turn, (half * size,) * 3)
