@@ -7,6 +7,7 @@ import bpy
 from bpy.app import handlers
 from bpy.types import Depsgraph, Scene
 
+from .api import assets
 from .panels import problems
 from .scene import refresh
 from .scene.state.contents import STUDIO_KEY, VIEW_KEY
@@ -96,6 +97,16 @@ def _data_arrived(*_: object) -> None:
     _when_quiet()
 
 
+def _after_drop(*_: object) -> None:
+    """An asset is placed after it is imported. Undo can bring its stand-in back."""
+    if not bpy.app.timers.is_registered(_realize_assets):
+        bpy.app.timers.register(_realize_assets)
+
+
+def _realize_assets() -> None:
+    assets.realize(bpy.context)
+
+
 _HOOKS: tuple[tuple[list[Callable[..., None]], Callable[..., None]], ...] = tuple(
     (hook, handlers.persistent(_on_main_thread(callback)))
     for hook, callback in (
@@ -109,6 +120,9 @@ _HOOKS: tuple[tuple[list[Callable[..., None]], Callable[..., None]], ...] = tupl
         (handlers.redo_post, _data_replaced),
         (handlers.load_post, _data_arrived),
         (handlers.blend_import_post, _data_arrived),
+        (handlers.blend_import_post, _after_drop),
+        (handlers.undo_post, _after_drop),
+        (handlers.redo_post, _after_drop),
     )
 )
 
@@ -118,11 +132,13 @@ def subscribe() -> None:
         hook.append(callback)
     viewport.install()
     bpy.app.timers.register(_data_arrived)  # the open file is out of reach while enabling
+    assets.publish_soon()
 
 
 def unsubscribe() -> None:
-    for timer in filter(bpy.app.timers.is_registered, (_data_arrived, _settle)):
+    for timer in filter(bpy.app.timers.is_registered, (_data_arrived, _settle, _realize_assets)):
         bpy.app.timers.unregister(timer)
+    assets.withdraw()
     viewport.uninstall()
     for hook, callback in _HOOKS:
         hook.remove(callback)

@@ -9,7 +9,12 @@ import pytest
 from support.studio import ROOT
 from swirl_addon.model.registry import effects
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def anchors(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
 
 
 def test_every_effect_has_a_reference_that_is_up_to_date():
@@ -21,9 +26,11 @@ def test_every_effect_has_a_reference_that_is_up_to_date():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere_and_the_readme_lists_the_page(page):
-    for target in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text("utf-8")):
-        assert (page.parent / target).exists(), target
-    assert page == PAGES[0] or f"(docs/{page.name})" in PAGES[0].read_text("utf-8")
+    for target, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text("utf-8")):
+        file = page.parent / target if target else page
+        assert file.exists(), target
+        assert not anchor or anchor in anchors(file), (target, anchor)
+    assert page == PAGES[0] or f"({page.relative_to(ROOT)})" in PAGES[0].read_text("utf-8")
 
 
 _USE = """

@@ -5,13 +5,26 @@ import subprocess
 import sys
 import tomllib
 
+import pytest
+
 from support.studio import ROOT
 from support.window import build_zip
 
-_USE = """
-import bpy, os, sys
+_FROM_DISK = """
 bpy.ops.extensions.package_install_files(
     filepath=sys.argv[1], repo="user_default", enable_on_install=True)
+"""
+_FROM_A_REPOSITORY = """
+bpy.context.preferences.system.use_online_access = True
+repositories = bpy.context.preferences.extensions.repos
+for other in list(repositories):
+    repositories.remove(other)
+index = pathlib.Path(sys.argv[1]).with_name("index.json")
+repositories.new(name="Studio", module="studio", remote_url=index.as_uri())
+bpy.ops.extensions.repo_sync(repo_index=0)
+bpy.ops.extensions.package_install(repo_index=0, pkg_id="swirl_fx", enable_on_install=True)
+"""
+_USE = """
 bpy.ops.swirl.add_effect(preset="black_hole")
 bpy.ops.swirl.add_effect(preset="portal")
 bpy.ops.swirl.bake_flipbook(directory=sys.argv[2], frames=4, size=16, backend="cpu")
@@ -20,11 +33,13 @@ os._exit(0)
 """
 
 
-def test_the_zip_installs_and_runs(tmp_path):
+@pytest.mark.parametrize("install", [_FROM_DISK, _FROM_A_REPOSITORY], ids=["disk", "repository"])
+def test_the_zip_installs_and_runs(tmp_path, install):
     (tmp_path / "user").mkdir()
     environment = os.environ | {"BLENDER_USER_RESOURCES": str(tmp_path / "user")}
     del environment["BLENDER_USER_EXTENSIONS"]
-    command = [sys.executable, "-I", "-c", _USE, build_zip(tmp_path), tmp_path / "out"]
+    script = "import bpy, os, pathlib, sys" + install + _USE
+    command = [sys.executable, "-I", "-c", script, build_zip(tmp_path), tmp_path / "out"]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     assert (tmp_path / "out/Portal.png").is_file()

@@ -1,4 +1,4 @@
-"""Writes the extension zip to `dist/`, with Blender's own builder and validator."""
+"""Writes the extension zip and a repository's index to `dist/`, with Blender's own tool."""
 
 import argparse
 import importlib.util
@@ -38,6 +38,7 @@ def build(folder: Path) -> Path:
         subprocess.check_call([tool[0], "-m", "pip", *download, stage / "wheels", *pins])
         subprocess.check_call([*tool, "build", "--source-dir", stage, "--output-filepath", archive])
     subprocess.check_call([*tool, "validate", archive])
+    subprocess.check_call([*tool, "server-generate", "--repo-dir", folder])
     return archive
 
 

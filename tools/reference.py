@@ -1,4 +1,4 @@
-"""Writes each effect's presets and parameter table into its page under docs/."""
+"""Writes each effect's presets and parameter table into docs/parameters.md."""
 
 import re
 from pathlib import Path
@@ -8,7 +8,7 @@ from swirl_addon.model.parameters import Param, ParamType, Value
 from swirl_addon.model.presets import built_in
 from swirl_addon.model.registry import effects
 
-DOCS = Path(__file__).resolve().parent.parent / "docs"
+PAGE = Path(__file__).resolve().parent.parent / "docs/parameters.md"
 _BLOCK = re.compile(r"(<!-- reference: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -53,5 +53,4 @@ def updated(page: str) -> str:
 
 
 if __name__ == "__main__":
-    for path in DOCS.glob("*.md"):
-        path.write_text(updated(path.read_text("utf-8")), "utf-8")
+    PAGE.write_text(updated(PAGE.read_text("utf-8")), "utf-8")

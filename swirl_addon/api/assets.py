@@ -75,7 +75,14 @@ def publish() -> None:
         libraries.new(name=LIBRARY, directory=str(_folder())).import_method = "APPEND"
 
 
+def publish_soon() -> None:
+    if not bpy.app.background and not bpy.app.timers.is_registered(publish):
+        bpy.app.timers.register(publish, first_interval=0.5, persistent=True)
+
+
 def withdraw() -> None:
+    if bpy.app.timers.is_registered(publish):
+        bpy.app.timers.unregister(publish)
     for library in _listed():
         bpy.context.preferences.filepaths.asset_libraries.remove(library)
 

@@ -7,6 +7,7 @@ from bpy.props import BoolProperty, CollectionProperty, StringProperty
 from bpy.types import Context, Event
 
 from .. import api
+from ..api import assets
 from ..scene.state import image_files, images, user_library
 from ..scene.state.owner import require_effect
 from .base import Operator, active_owner, has_active_effect
@@ -20,6 +21,7 @@ class _FileOperator(Operator):
     def execute(self, context: Context) -> set[str]:
         for area in context.screen.areas if context.screen else ():
             area.tag_redraw()
+        assets.publish_soon()
         return super().execute(context)
 
 

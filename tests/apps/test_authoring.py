@@ -90,6 +90,7 @@ def test_a_click_in_a_curve_widget_changes_the_viewport_and_can_be_undone(desk, 
         api.add_effect({preset!r})
         bpy.ops.swirl.add_ramp(frame_start=1, frame_end=41)
         bpy.context.scene.frame_set(21)
+        bpy.context.window_manager.swirl_view = "ANIMATE"
         bpy.ops.ed.undo_push()
     """)
     sidebar = open_sidebar(desk)

@@ -117,7 +117,7 @@ def test_the_panel_shows_a_problem_and_its_button_mends_it(window):
     )
     open_sidebar(window)
     window.wait_for("addon.panels.problems._found")
-    click_button(window, "fix_problem", from_top=True)
+    click_button(window, "fix_problem")
     window.wait_for("not addon.panels.problems._found")
     assert window.view()[*window.pixel_of((0, 0, 0)), 2] > 0.8
 

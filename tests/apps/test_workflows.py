@@ -46,9 +46,11 @@ def bake_for_godot(window, folder, maps):
         saved = (obj.active_material or obj).swirl_bake
         saved.directory, saved.engine, saved.maps = {str(folder)!r}, {{'godot'}}, {maps}
         saved.frames, saved.size = 9, (64, 64)
+        bpy.context.window_manager.swirl_view = "BAKE"
         result = obj.name
     """)
-    click_button(window, "swirl.bake_flipbook")
+    window.screenshot()
+    click_button(window, "swirl.bake_flipbook", below=120)
     wait_for(window, folder / f"{name}.json")
     project = Project(folder / "game")
     return project, f"{project.add(folder / 'godot')}/{name}"
@@ -56,8 +58,9 @@ def bake_for_godot(window, folder, maps):
 
 def test_a_portal_opens_holds_and_closes_in_a_render_and_in_godot(desk, tmp_path):
     add_by_name(desk, "Portal Scene")
+    desk.run("bpy.context.window_manager.swirl_view = 'ANIMATE'; area.tag_redraw()")
     desk.screenshot()
-    click_button(desk, "open_close")
+    click_button(desk, "open_close", across=0.25, below=120)
     frames = render_animation(desk, tmp_path / "frames", 30)
     core = [frame[44:60, 88:104].mean() for frame in frames]
     assert max(core[0], core[4]) < 0.2 and min(core[1:4]) > 0.5

@@ -23,6 +23,8 @@ class Artist:
             from math import cos, pi, sin
             scene, folder = bpy.context.scene, {f"{folder}/"!r}
             bpy.context.preferences.view.render_display_type = "NONE"
+            bpy.context.preferences.view.show_tooltips = False
+            bpy.context.preferences.system.viewport_aa = "FXAA"
             bpy.context.window_manager.swirl_view = "LOOK"
             bpy.data.objects.remove(bpy.data.objects["Cube"])
 
@@ -80,24 +82,24 @@ class Artist:
         assert self.run("result = bpy.context.window_manager.swirl_view") == view
         self.clicks += 1
 
-    def presses(self, command, across=0.25):
-        """Fails if it would have to scroll."""
+    def presses(self, command, across=0.25, row=0):
+        """A button in that row under the views' tabs, or lower."""
         self.window.screenshot()
-        click_button(self.window, command, from_top=True, across=across, pages=1)
+        click_button(self.window, command, across, _TABS_FROM_TOP + 18 + 21 * row)
         self.window.wait_for("not addon.operators.modal.running.job")
         self.clicks += 1
 
     def problems(self):
         return self.run("result = [problem.message for problem in api.check_scene()]")
 
-    def renders(self, engine, frame):
-        """With F12: small, and with few samples."""
+    def renders(self, engine, frame, name=None):
+        """With F12: small, and with few samples. With a name, it is one of the pictures."""
         file = self.folder / f"{engine}{frame}.png"
-        percent, cycles = (40, (16, True)) if self.pictures else (15, (8, False))
+        percent, samples = (35, 16) if self.pictures and name else (10, 4)
         self.does(f"""
             scene.render.engine, scene.render.resolution_percentage = {engine!r}, {percent}
-            scene.cycles.samples, scene.cycles.use_denoising = {cycles}
-            scene.eevee.taa_render_samples = {8 if self.pictures else 2}
+            scene.cycles.samples, scene.cycles.use_denoising = {samples}, False
+            scene.eevee.taa_render_samples = {samples // 3}
             scene.frame_set({frame})
             done = []
             bpy.app.handlers.render_complete[:] = [lambda *_: done.append(1)]
@@ -109,15 +111,18 @@ class Artist:
             assert time.monotonic() < deadline, self.window.log
             time.sleep(0.2)
         self.run(f"bpy.data.images['Render Result'].save_render({str(file)!r})")
+        if name:
+            self.show(name, file)
         return read_image(file)[..., :3]
 
     def show(self, name, file=None):
         """The 3D view's part of the screen, or that file."""
         if self.pictures:
-            move(self.window, (900, 12))
-            self.window.screenshot()
+            if not file:
+                move(self.window, (900, 12))
+                self.window.screenshot()
             screen = [self.window.folder / "screen.bmp", "-crop", "1312x790+2+26", "-resize", "960"]
             picture = self.pictures / f"{name}.jpg"
             subprocess.run(
-                ["convert", *([file] if file else screen), "-quality", "80", picture], check=True
+                ["convert", *([file] if file else screen), "-quality", "75", picture], check=True
             )

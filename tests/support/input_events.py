@@ -63,8 +63,9 @@ def add_by_name(window, name, at=(250, 300)):
     press(window, "Return")
 
 
-def click_button(window, command, from_top=False, across=0.43, pages=4):
-    """Finds a button across the sidebar by the Python that Ctrl+C copies from it."""
+def click_button(window, command, across=0.43, below=0):
+    """Finds a button by the Python that Ctrl+C copies from it, and never scrolls. The search is
+    slow, and starts so many pixels `below` the sidebar's top."""
     # What the last search copied would match the first row, button or not.
     window.run("bpy.context.window_manager.clipboard = 'no button'")
     x, y, width, height = window.run("""
@@ -72,13 +73,10 @@ def click_button(window, command, from_top=False, across=0.43, pages=4):
         result = sidebar.x, sidebar.y, sidebar.width, sidebar.height
     """)
     column = x + int(width * across)
-    for _ in range(pages):
-        rows = range(window.size[1] - y - 10, window.size[1] - y - height, -19)
-        for row in rows[:: -1 if from_top else 1]:
-            move(window, (column, row))
-            press(window, "ctrl+c")
-            if command in window.run("result = bpy.context.window_manager.clipboard"):
-                return click(window, (column, row))
-        move(window, (x + 8, window.size[1] - y - height + 60))
-        window.xdotool("click", "--repeat", 14, "--delay", 30, 5)
+    for row in range(window.size[1] - y - height + below + 10, window.size[1] - y, 19):
+        move(window, (column, row))
+        press(window, "ctrl+c")
+        if command in window.run("result = bpy.context.window_manager.clipboard"):
+            window.xdotool("click", 1)
+            return settle(window)
     raise AssertionError(f"no button for {command}")

@@ -3,6 +3,7 @@ manual's screenshots are taken on the way."""
 
 from support.artist import SCREEN
 from support.input_events import add_by_name, drag
+from support.level import trigger
 from support.pixels import read_image
 
 _ROOM = """
@@ -19,8 +20,8 @@ _MEADOW = """
     box((120, 0.2, 60), (0, 130, 20), (0.3, 0.55, 1))
     for n in range(9):
         box((0.7, 0.7, 1.5 + n % 3), (1.7 * n - 10, 109 + 3 * (n % 2), 0.7), (0.9, 0.7, 0.4))
-    bpy.ops.object.light_add(type="AREA", location=(-4, 106, 30), rotation=(0.4, 0, 0))
-    bpy.context.object.data.energy = 50_000
+    bpy.ops.object.light_add(type="AREA", location=(-4, 88, 24), rotation=(0.8, 0, 0))
+    bpy.context.object.data.energy = 14_000
     bpy.ops.object.empty_add(type="ARROWS", location=(0, 100, 1.15))
     exit = bpy.context.object
 """
@@ -33,7 +34,7 @@ _WALKER = """
         part = box(size, at, (0.9, 0.02, 0.3))
         part.parent, part.modifiers.new("Rig", "ARMATURE").object = walker, walker
         part.vertex_groups.new(name="Bone").add(range(8), 1, "REPLACE")
-    travel(walker, {40: (0.3, -3, 0), 100: (0, 3, 0)})
+    travel(walker, {40: (-0.4, -3, 0), 100: (-0.5, 3, 0)})
 """
 _ARCH = """
     places = [(x, 0, 0.25 + 0.5 * n) for x in (-1.1, 1.1) for n in range(4)]
@@ -87,16 +88,15 @@ def walk_through(artist):
     artist.show("link")
     artist.selects("walker", "portal")
     artist.opens("ANIMATE")
-    artist.presses("pass_through")
+    artist.presses("pass_through", row=3)
     artist.does("scene.frame_set(100)")
-    artist.presses("shape='collapse'", across=0.7)
+    artist.presses("shape='collapse'", across=0.7, row=2)
     artist.run("scene.render.filepath, scene.frame_step = folder + 'blast', 16")
     artist.run("scene.render.resolution_percentage, scene.frame_end = 15, 130")
-    artist.presses("playblast", across=0.7)
+    artist.presses("playblast", across=0.7, row=4)
     made = {"blast": [read_image(file)[..., :3] for file in sorted(artist.folder.glob("blast*"))]}
-    for engine in ("BLENDER_EEVEE", "CYCLES"):
-        made[engine] = artist.renders(engine, 84)
-    artist.show("walk-through", artist.folder / "BLENDER_EEVEE84.png")
+    made["eevee"] = artist.renders("BLENDER_EEVEE", 84, "walk-through")
+    made["cycles"] = artist.renders("CYCLES", 84)
     return made
 
 
@@ -110,9 +110,7 @@ def fill_an_arch(artist):
     artist.does(f"api.set_gradient(portal, list(zip((0, 0.3, 0.65, 1), {BRAND})))", 12)
     artist.does("api.set_values(portal, intensity=2)")
     artist.show("arch")
-    picture = artist.renders("CYCLES", 1)
-    artist.show("arch-render", artist.folder / "CYCLES1.png")
-    return picture
+    return artist.renders("CYCLES", 1)
 
 
 def fly_past_a_hole(artist):
@@ -124,16 +122,15 @@ def fly_past_a_hole(artist):
         surface = ship.active_material.node_tree.nodes["Principled BSDF"].inputs
         surface["Emission Color"].default_value = (0, 1, 0.2, 1)
         surface["Emission Strength"].default_value = 1
-        travel(ship, {1: (-4, -3, 1.2), 13: (3, -1.5, 1.3), 25: (1.2, 5, 2), 37: (-6, 6, 2)})
-        scene.cursor.location, scene.render.filepath = (0, 0, 1.6), folder
-        film_from((0, -11, 2.2), (1.47, 0, 0))
+        travel(ship, {1: (-4, -3, 1.2), 13: (3, -1.5, 1.3), 25: (1.2, 4, 2), 37: (-6, 6, 2)})
+        scene.cursor.location, scene.render.filepath = (0, 0, 2), folder
+        film_from((0, -19, 4), (1.4, 0, 0))
     """)
     artist.does("scene.render.engine, scene.render.use_motion_blur = 'CYCLES', True", 3)
     artist.adds("Traced Black Hole")
     artist.run("scene.frame_set(26)")
     artist.show("hole")
-    pictures = [artist.renders("CYCLES", frame) for frame in (7, 26)]
-    artist.show("hole-render", artist.folder / "CYCLES26.png")
+    pictures = artist.renders("CYCLES", 26, "hole-render"), artist.renders("CYCLES", 7)
     artist.does(
         """
         scene.render.image_settings.media_type = "MULTI_LAYER_IMAGE"
@@ -175,7 +172,7 @@ def cut_between_movies(artist):
 
 
 def bake_for_a_game(artist):
-    """Gives the folders of a small sheet and of pixel art."""
+    """Gives what `trigger` does, and a sheet of pixel art."""
     _ring_of_sparks(artist)
     artist.opens("BAKE")
     artist.run("saved = portal.active_material.swirl_bake; saved.stem = 'ring'")
@@ -187,4 +184,9 @@ def bake_for_a_game(artist):
     artist.does("saved.directory = folder + 'pixels'", 2)
     artist.does("saved.size, saved.palette_size = (48, 48), 8", 4)
     artist.presses("bake_flipbook")
-    return artist.folder / "small", artist.folder / "pixels"
+    played = trigger(artist.folder, artist.folder / "small/godot")
+    artist.show("trigger", artist.folder / "game/shots/level 001.png")
+    return *played, read_image(artist.folder / "pixels/ring.png")
+
+
+JOBS = (walk_through, fill_an_arch, fly_past_a_hole, cut_between_movies, bake_for_a_game)

@@ -27,7 +27,7 @@ float destination_veil(float r, float cover) {
 
 // How far from `p` the view is read.
 vec2 destination_bend(vec2 p, float r, float noise) {
-    float near_rim = smoothstep(0.45, 1.0, r);
+    float near_rim = smoothstep(0.65, 1.0, r);
     return fx_rotate(p, -2.0 * u_bend * near_rim * near_rim * noise) - p;
 }
 
