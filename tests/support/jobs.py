@@ -91,7 +91,7 @@ def walk_through(artist):
     artist.presses("pass_through", row=3)
     artist.does("scene.frame_set(100)")
     artist.presses("shape='collapse'", across=0.7, row=2)
-    artist.run("scene.render.filepath, scene.frame_step = folder + 'blast', 16")
+    artist.run("scene.render.filepath, scene.frame_step = folder + 'blast', 43")
     artist.run("scene.render.resolution_percentage, scene.frame_end = 15, 130")
     artist.presses("playblast", across=0.7, row=4)
     made = {"blast": [read_image(file)[..., :3] for file in sorted(artist.folder.glob("blast*"))]}
@@ -143,7 +143,7 @@ def fly_past_a_hole(artist):
 
 
 def cut_between_movies(artist):
-    """Gives a frame from before, within and after the overlap."""
+    """Gives a frame from before, within and after the overlap, and the same of each movie."""
     artist.run(_MOVIES)
     artist.window.screenshot()
     drag(artist.window, (600, SCREEN[1] - 85), (600, 250))
@@ -154,7 +154,7 @@ def cut_between_movies(artist):
         for channel, (name, start) in enumerate((("distortion", 1), ("black_hole", 13)), 1):
             strips = scene.sequence_editor_create().strips
             strips.new_movie(name, f"{folder}{name}.mkv", channel, start, fit_method="FIT")
-        scene.frame_end = 36
+        scene.frame_end, low.spaces[0].timeline_overlay.show_strip_source = 36, False
         scene.frame_set(18)
     """)
     artist.does("for strip in strips: strip.select = True", 2)
@@ -168,7 +168,12 @@ def cut_between_movies(artist):
                 if part.type == "UI": part.active_panel_category = "Swirl FX"
     """)
     artist.show("transition")
-    return [artist.renders("BLENDER_WORKBENCH", frame) for frame in (12, 18, 25)]
+    clicks, shown = artist.clicks, []
+    for alone in ("", "distortion", "black_hole"):
+        artist.run(f"for strip in strips: strip.mute = {alone!r} not in ('', strip.name)")
+        shown.append([artist.renders("BLENDER_WORKBENCH", frame) for frame in (12, 18, 25)])
+    artist.clicks = clicks
+    return shown[0], shown[1:]
 
 
 def bake_for_a_game(artist):
@@ -180,6 +185,7 @@ def bake_for_a_game(artist):
     artist.does("saved.engine, saved.quality, saved.clips = {'godot'}, 'phone', True", 4)
     artist.does("bpy.ops.swirl.fit_budget(megabytes=0.8)", 3)
     artist.presses("bake_flipbook")
+    artist.run("saved.directory = '//ring'; scene.frame_set(60)")
     artist.show("bake")
     artist.does("saved.directory = folder + 'pixels'", 2)
     artist.does("saved.size, saved.palette_size = (48, 48), 8", 4)
