@@ -55,6 +55,19 @@ def _portal_before_a_camera() -> Any:
     return portal
 
 
+def _light_material() -> Any:
+    """What an artist might wire by hand: one noise that glows."""
+    material = bpy.data.materials.new("Light")
+    tree = compat.node_tree_of(material)
+    kinds = ("TexNoise", "Emission", "BsdfTransparent", "MixShader")
+    noise, glow, clear, mix = (tree.nodes.new(f"ShaderNode{kind}") for kind in kinds)
+    tree.links.new(noise.outputs[1], glow.inputs[0])
+    for source, target in zip((noise, clear, glow), mix.inputs, strict=True):
+        tree.links.new(source.outputs[0], target)
+    tree.links.new(mix.outputs[0], tree.nodes["Material Output"].inputs[0])
+    return material
+
+
 def _render_and_stitch(folder: Path) -> None:
     """With persistent data, no denoising, and the same fast encoder for the sheet."""
     import OpenImageIO as oiio
@@ -114,14 +127,16 @@ def run() -> None:
         gpu, drawn, encoded, full = fastest(bake(), draw, encode, bake(**everything), rounds=9)
         usual, cpu = fastest(lambda: _render_and_stitch(folder), bake(backend="cpu"), rounds=1)
         portal.hide_render = True
-        (empty,) = fastest(lambda: _render_and_stitch(folder), rounds=1)
+        bpy.ops.mesh.primitive_plane_add(rotation=(math.pi / 2, 0, 0))
+        bpy.context.object.active_material = _light_material()
+        (light,) = fastest(lambda: _render_and_stitch(folder), rounds=1)
         # Ten bakes, so that both sides run for as long and meet the same noise.
         ten, many = fastest(
             lambda: [bake()() for _ in range(10)], bake(frames=10 * FRAMES), rounds=2
         )
         figure("Default bake", gpu, "s")
         figure("Render in Cycles and stitch", usual, "s")
-        figure("The same with nothing in view", empty, "s")
+        figure("Render and stitch of a light material / default bake", light / gpu, "×")
         figure("numpy bake", cpu, "s")
         figure("Floor: one draw and read-back", drawn, "s")
         figure("Floor: one PNG encode", encoded, "s")

@@ -1,16 +1,10 @@
 """What a black hole adds to a 1080p render on the CPU compositor, against the first release."""
 
-import json
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
-
 from environment import ROOT
 
+from .release import first_release, printed_by
 from .report import figure
 
-_FIRST_RELEASE = "663a194"
 # Runs in a process of its own, with either version. The cube stands in front of the hole.
 _RENDERS = """
 import bpy, json, os, sys, time
@@ -38,20 +32,10 @@ os._exit(0)
 """
 
 
-def _added(checkout: Path | str, preset: str) -> list[float]:
-    """Seconds, and megabytes at the peak."""
-    command = [sys.executable, "-E", "-c", _RENDERS, preset]
-    return json.loads(subprocess.check_output(command, cwd=checkout).splitlines()[-1])
-
-
 def run() -> None:
-    with tempfile.TemporaryDirectory() as old:
-        archive = subprocess.check_output(
-            ["git", "archive", _FIRST_RELEASE, "swirl_addon"], cwd=ROOT
-        )
-        subprocess.run(["tar", "-x", "-C", old], input=archive, check=True)
+    with first_release() as old:
         for preset, most in (("black_hole", 1 / 3), ("schwarzschild", 0.5)):
-            before, now = _added(old, preset), _added(ROOT, preset)
+            before, now = (printed_by(checkout, _RENDERS, preset) for checkout in (old, ROOT))
             figure(f"{preset}: adds", now[0], "s")
             figure(
                 f"{preset}: time, against the first release", now[0] / before[0], "×", at_most=most

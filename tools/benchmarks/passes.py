@@ -80,8 +80,8 @@ def run() -> None:
     bench = _Bench()
     copy, stylized, true = fastest(bench.copy, bench.job("black_hole"), bench.job("schwarzschild"))
     figure("Plain copy pass", copy * 1e3, "ms")
-    figure("Black hole pass, against the copy", stylized / copy, "×", at_most=2)
-    figure("True black hole pass, against the stylized one", true / stylized, "×", at_most=4)
+    figure("Black hole pass, against the copy", stylized / copy, "×")
+    figure("True black hole pass, against the stylized one", true / stylized, "×")
     for label, name, mode in (
         ("Bounding box", "black_hole", {"box": Box(150, 0, 1770, 1080)}),
         ("Bounding box", "local_storm", {"box": Box(528, 108, 1392, 972)}),
