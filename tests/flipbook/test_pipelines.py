@@ -158,7 +158,10 @@ def test_the_commands_for_variants_and_for_live_shaders(tmp_path):
         swirl("bake", "portal", "--out", "a", "--variants", "a.csv", *few, cwd=tmp_path).returncode
         == 0
     )
-    ends = (".png", ".png.import", "_flipbook_3d.gdshader", "_flipbook_3d.tscn")
+    ends = [".png", ".png.import", "_3d.gd", "_3d.tscn"]
+    ends += [
+        f"_{id}_3d.{kind}" for id in ("flipbook", "particles") for kind in ("gdshader", "tscn")
+    ]
     assert {f.name for f in (tmp_path / "a/godot").glob("portal*")} == {
         f"portal_00{n}{end}" for n in (1, 2) for end in ends
     }

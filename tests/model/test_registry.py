@@ -74,6 +74,7 @@ def test_no_code_names_an_effect_or_a_key_that_is_its_own():
         "shards",
         "depth",
         "glow",
+        "colors",
     }
     for file in registry.FOLDER.parent.rglob("*.py"):
         named = own & set(re.findall(r'"(\w+)"', file.read_text("utf-8")))

@@ -80,7 +80,8 @@ def test_a_quality_sets_the_sheet_and_the_forecast_gives_its_memory(
     )
     assert ahead().warnings == []
     owner.swirl_bake.maps, owner.swirl_bake.data_scale = {"motion"}, 0.5
-    assert ahead().video_bytes / 2**20 == pytest.approx((4 / 3 + 1 / 4) * megabytes)
+    exact_vectors = (side // 2) ** 2 * 4
+    assert ahead().video_bytes == pytest.approx(4 / 3 * megabytes * 2**20 + exact_vectors)
 
 
 def test_the_forecast_warns_of_what_engines_cannot_load():
