@@ -372,6 +372,7 @@ class _Run:
         open_turns = 0
         for turn in count():
             self._place = place
+            self._spend(1)
             test = one(self._value(loop.test)) if turn or loop.tests_first else build.true
             low, high = build.range(test)
             if high <= 0:
