@@ -1,6 +1,7 @@
 """One engine's folder in a bake's output, and the templates of its files."""
 
 import json
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -35,12 +36,13 @@ class Folder:
         with suppress(ValueError, TypeError):
             self._earlier = dict(json.loads(self.previous(self._record)))
         self._settings: dict[str, str] = {}
+        self._credit = baked.plan.effect.credit
 
     def path(self, file: str) -> Path:
         return self._written.setdefault(file, self._output.path(f"{self._engine}/{file}"))
 
     def write(self, file: str, text: str) -> None:
-        self.path(file).write_text(text, "utf-8", newline="\n")
+        self.path(file).write_text(_credited(text, self._credit), "utf-8", newline="\n")
 
     def write_json(self, file: str, data: object) -> None:
         self.write(file, json.dumps(data, indent=1))
@@ -70,6 +72,8 @@ class Folder:
 
     def finish(self) -> None:
         """Spares what the user has edited, and removes what would no longer fit the sheet."""
+        if self._credit:
+            self.write(f"{self._baked.plan.name}_CREDIT.txt", f"{self._credit}\n")
         record: dict[str, int | str] = {f: _checksum(path) for f, path in self._written.items()}
         name, outdated = self._baked.plan.name, sorted(self._listed - record.keys())
         edited = [
@@ -99,6 +103,21 @@ def folder_of(engine: str, baked: Baked, output: Output) -> Iterator[Folder]:
 
 
 NOTICE = "Made by Swirl FX. SPDX-License-Identifier: MIT"
+
+
+_NOTICE_LINE = re.compile(rf"^(// |# |<!-- |){re.escape(NOTICE)}( -->|)$", re.MULTILINE)
+_INERT = str.maketrans("<>\\", "() ")
+
+
+def _credited(text: str, credit: str) -> str:
+    """With a user's shader's header below the notice, in comments of the same kind."""
+    if not credit:
+        return text
+    lines = ["The effect is from a shader with terms of its own:"]
+    lines += (f"| {line}" for line in credit.translate(_INERT).splitlines())
+    return _NOTICE_LINE.sub(
+        lambda own: "\n".join([own[0], *(own[1] + line + own[2] for line in lines)]), text, count=1
+    )
 
 
 def filled(template: str, /, **fields: object) -> str:

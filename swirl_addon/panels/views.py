@@ -7,7 +7,7 @@ from ..model.effect import Effect, Family, is_traced
 from ..model.parameters import Menu, Role
 from ..scene.compositor import strips
 from ..scene.state.owner import Owner, is_editable, read
-from . import animation, flipbook, library, parameters
+from . import animation, flipbook, library, own_shaders, parameters
 from .widgets import notice
 
 VIEW = "swirl_view"
@@ -77,5 +77,6 @@ def draw(layout: UILayout, context: Context, owner: Owner, effect: Effect) -> No
             row.operator("swirl.fill_opening")
         draw_sections()
         library.draw_lights(layout, owner)
+        own_shaders.draw(layout, owner)
         if in_scene:
             _shot_buttons(layout.column(align=True), context, owner, effect)

@@ -271,3 +271,20 @@ def test_what_would_overflow_the_stack_of_cycles_is_never_black(count):
 def test_a_loop_without_end_stops_on_the_gpu(loop):
     source = image_of(f"float turns = 0.0; {loop} turns += 1.0; color.rgb = vec3(turns > 999.0);")
     assert baked(text_block(source), size=4, backend="gpu").min() == 1
+
+
+def test_every_export_has_the_credit_as_a_comment(tmp_path):
+    head = "/* By <b>A. Tester</b> --> $name \\\n   https://example.org/terms */\n"
+    source = text_block(head + image_of("color.rg = uv;"))
+    engines = ("godot", "unity", "unreal", "web")
+    api.bake_flipbook(source, tmp_path, name="own", frames=2, size=8, engine=engines)
+    for engine in engines:
+        assert "By <b>A. Tester</b>" in (tmp_path / engine / "own_CREDIT.txt").read_text()
+    marks = {"gdshader": "//", "gd": "#", "shader": "//", "hlsl": "//", "js": "//", "html": "<!--"}
+    for suffix, mark in marks.items():
+        files = list(tmp_path.rglob(f"*.{suffix}"))
+        assert files, suffix
+        for file in files:
+            lines = [line.removesuffix(" -->") for line in file.read_text().splitlines()]
+            at = lines.index(f"{mark} | By (b)A. Tester(/b) --) $name")
+            assert lines[at + 1] == f"{mark} | https://example.org/terms"

@@ -48,12 +48,13 @@ void bounce(inout Ray ray, out float rest, float by) {
     ray.way = ray.way.yzx * cos(by);
     ray.weights[0] = ray.weights[1];
 }"""
-# Each changes the vec3 `kept`. {f} and {g} are floats, {p} is a vec2, and {n} is an int from -4 to 4.
+# Each changes the vec3 `kept`. {f} and {g} are floats, {p} a vec2, and {n} an int from -4 to 4.
 _STATEMENTS = (
     "for (int i = 0; i < 2; i++) {{ kept.zx += 0.3 * float(i) * {p}; }}",
     "if ({f} > NUDGE) {{ kept.y = {g}; }} else kept *= 0.5;",
     "for (float t = 0.; t < 2.5; t++) {{ if (kept.x > t + NUDGE) break; kept.x += 0.4; }}",
-    "for (int i = TURNS; i > 0; --i) {{ if ({f} < NUDGE * float(i)) continue; kept[i - 1] += 0.3; }}",
+    "for (int i = TURNS; i > 0; --i) "
+    "{{ if ({f} < NUDGE * float(i)) continue; kept[i - 1] += 0.3; }}",
     "{{ int n = 0, most = {n}; while (n < most) {{ kept.y += 0.1 * float(n++); }} }}",
     "{{ int n = 0; do {{ kept = cos(kept.zxy); }} while (++n < 3 && {f} > NUDGE); }}",
     "{{ int n = {n}; kept.x += 0.2 * float(n / 3 + abs(n) % 3 - (abs(n) >> 1) + (n & 3)); }}",

@@ -1,4 +1,4 @@
-"""A user's own shader: how soon it shows, how its nodes scale, and how soon a runaway is refused."""
+"""A user's own shader: how soon it shows, how its nodes scale, and how soon it is refused."""
 
 import subprocess
 import sys

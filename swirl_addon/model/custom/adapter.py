@@ -104,7 +104,7 @@ class _Adapter:
 
     def effect(self) -> Effect:
         is_own = self._format is Format.OWN
-        table: Table = {"uses": ["custom", "mouse", "transition"], "maps": []}
+        table: Table = {"uses": ["custom", "mouse", "two_images"], "maps": []}
         kind = Kind.MATERIAL
         if is_own:
             with self._at(self._head_line):
@@ -285,13 +285,13 @@ class _Adapter:
         reached, is_toy = {each.name for each in printer.reached}, self._format is Format.SHADERTOY
         is_transition = self._format is Format.TRANSITION or bool({_SECOND} & {*images})
         is_transition |= "fx_mixed" in reached
-        uses = ["custom", *["mouse"] * ("u_mouse" in reached), *["transition"] * is_transition]
+        uses = ["custom", *["mouse"] * ("u_mouse" in reached), *["two_images"] * is_transition]
         uses += ["full_frame"] * (kind is Kind.SCREEN)
         own: dict[str, Value] = {}
         if _FIRST in images and kind is Kind.MATERIAL:
             uses.append("image")
         if _SECOND in images and not is_transition:
-            uses.append("transition")
+            uses.append("two_images")
         for key, label in images.items():
             if key not in (_FIRST, _SECOND):
                 own[key] = {"label": label, "tooltip": "An image that the shader reads"}
