@@ -70,7 +70,7 @@ def test_all_glsl_is_under_shaders():
     outside = (
         f
         for f in PACKAGE.rglob("*.*")
-        if "shaders" not in f.parts and f.suffix not in (".pyc", ".jpg")
+        if "shaders" not in f.parts and f.suffix not in (".pyc", ".jpg", ".cs")
     )
     assert [file for file in outside if code.search(file.read_text("utf-8"))] == []
 

@@ -130,7 +130,7 @@ def fly_past_a_hole(artist):
     artist.adds("Traced Black Hole")
     artist.run("scene.frame_set(26)")
     artist.show("hole")
-    pictures = artist.renders("CYCLES", 26, "hole-render"), artist.renders("CYCLES", 7)
+    pictures = artist.renders("CYCLES", 26), artist.renders("CYCLES", 7)
     artist.does(
         """
         scene.render.image_settings.media_type = "MULTI_LAYER_IMAGE"
