@@ -1,15 +1,15 @@
 """Whether a user's shader fits a target, worked out before anything is built."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 from ..errors import CompileError
 from ..model.effect import Effect, Options
+from .cycles_stack import floats_held
 from .frontend import translate
-from .graph import FREE, Builder, Function, Node, heaviest, walk
+from .graph import FREE, Builder, heaviest, walk
 from .linking import SHUTTER, composite_function, composite_program, defines, link, surface_function
 
-MOST_OPERATIONS = 6000  # Cycles compiles so many in a second or two, and again on every frame
+MOST_OPERATIONS = 10_000  # Cycles compiles so many in a few seconds, and again on every frame
 # Cycles holds 255 floats at once, and renders a material that needs more black. The rest is for
 # what this estimate leaves out: constants on their way into a node, and the nodes round ours.
 MOST_FLOATS = 200
@@ -48,7 +48,7 @@ def node_refusal(effect: Effect, options: Options, in_passes: bool) -> str | Non
         return cause if effect.custom else None
     color = translate(link(effect, options))["EFFECT_color"]
     # Repeats are shared once calls are written out, but never so many as this.
-    flat = _written_out(color) if color.size < 4 * MOST_OPERATIONS else None
+    flat = walk(Builder().inline(color, {})) if color.size < 4 * MOST_OPERATIONS else None
     if (
         count := sum(node.op not in FREE for node in flat) if flat else color.size
     ) > MOST_OPERATIONS:
@@ -58,32 +58,10 @@ def node_refusal(effect: Effect, options: Options, in_passes: bool) -> str | Non
         whole = (composite_function if effect.on_screen else surface_function)(effect, options)
     except CompileError as error:
         return _at(effect, (error.file, error.line), error.cause)
-    if not effect.on_screen and (held := floats_held(_written_out(whole), in_passes)) > MOST_FLOATS:
+    if effect.on_screen:
+        return None
+    emitted_and_transmitted = Builder().inline(whole, {})[:2]
+    if (held := floats_held(emitted_and_transmitted, _VARYING, in_passes)) > MOST_FLOATS:
         cause = f"it holds {held} numbers at once, and Cycles is good for {MOST_FLOATS}"
         return _at(effect, heaviest(color), cause)
     return None
-
-
-def _written_out(function: Function) -> list[Node]:
-    return walk(Builder().inline(function, {}))
-
-
-def floats_held(nodes: Sequence[Node], in_passes: bool) -> int:
-    """The most that are on Cycles' stack at once. Blender 4.5 works `in_passes`: all that it can,
-    before the nodes that it adds itself after a texture or a smoothstep."""
-    passes: dict[Node, int] = {}
-    for node in nodes:
-        waits = [passes[a] + (a.op in ("sample", "smoothstep")) for a in node.args if a in passes]
-        if waits or (node.op == "input" and node.data in _VARYING):
-            passes[node] = max(waits, default=0) * in_passes
-    ordered = sorted(passes, key=passes.__getitem__)
-    last_reader = {arg: node for node in ordered for arg in node.args if arg in passes}
-    held = most = 0
-    for node in ordered:
-        most = max(most, held := held + _floats(node))
-        held -= sum(_floats(arg) for arg in set(node.args) if last_reader.get(arg) is node)
-    return most
-
-
-def _floats(node: Node) -> int:
-    return 3 if node.width == 2 else node.width

@@ -19,6 +19,11 @@ class Program:
     constants: tuple[tuple[str, float], ...] = ()  # by their GLSL names
     aliases: tuple[tuple[str, str], ...] = ()  # a name, and the symbol that it stands for
 
+    @property
+    def is_custom(self) -> bool:
+        """Whether it is a user's, which may be of any size and do anything."""
+        return "FX_IS_CUSTOM" in dict(self.constants)
+
     def with_uniforms(self, **widths: int) -> "Program":
         return replace(self, uniforms=tuple((dict(self.uniforms) | widths).items()))
 

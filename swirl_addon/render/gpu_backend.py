@@ -123,8 +123,7 @@ class FullFrame(Shader):
 
 @lru_cache(maxsize=48)
 def full_frame(program: Program, samples: int) -> FullFrame:
-    is_small = "FX_IS_CUSTOM" not in dict(program.constants)  # a user's shader may be any size
-    return FullFrame(program, gpu_source.supersampling_main(samples, is_small))
+    return FullFrame(program, gpu_source.supersampling_main(samples, not program.is_custom))
 
 
 def as_texture(pixels: Texels, eight_bit: bool = False) -> GPUTexture:

@@ -288,3 +288,24 @@ def test_every_export_has_the_credit_as_a_comment(tmp_path):
             lines = [line.removesuffix(" -->") for line in file.read_text().splitlines()]
             at = lines.index(f"{mark} | By (b)A. Tester(/b) --) $name")
             assert lines[at + 1] == f"{mark} | https://example.org/terms"
+
+
+@pytest.mark.each_version
+@pytest.mark.parametrize("taps", [36, 90])
+def test_a_blur_with_many_taps_is_never_black(taps):
+    """Cycles finishes the alpha first, and holds the color of every tap meanwhile."""
+    source = f"""vec4 transition(vec2 uv) {{
+        vec4 sum = vec4(0.0);
+        for (int i = 0; i < {taps}; i++) sum += getFromColor(uv + 0.001 * float(i));
+        return sum / {taps}.0; }}"""
+    obj = api.add_shader(text_block(source), on_screen=False)
+    assert np.abs(rendered().mean() - baked(obj)[..., :3].mean()) < 0.05 < rendered().mean()
+    assert bool(messages()) == (taps == 90)
+
+
+@pytest.mark.each_version
+def test_an_overflow_in_a_branch_that_is_not_taken_does_not_show():
+    body = "color = vec4(0.5); if (uv.x < 0.5) color.rgb = 1e-9 * exp(vec3(99, 199, 299) * uv.x);"
+    obj = api.add_shader(text_block(image_of(body)))
+    assert psnr(rendered()[:, SIDE // 2 :], to_linear(np.array(0.5))) > 50
+    assert psnr(baked(obj)[:, SIDE // 2 :, :3], to_linear(np.array(0.5))) > 50

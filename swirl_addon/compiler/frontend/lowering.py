@@ -58,7 +58,7 @@ class _Exit:
 
 class Functions(Mapping[str, Function]):
     def __init__(self, program: Program) -> None:
-        self.unit, self.build = unit_of(program), Values()
+        self.unit, self.build = unit_of(program), Values(may_overflow=program.is_custom)
         self.order = [f"u_{key}" for key, _ in program.uniforms]
         self.steps = 0
         self.constants: _State = {}

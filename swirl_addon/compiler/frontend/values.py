@@ -5,17 +5,20 @@ A scalar or vector is one node, whatever its base. A matrix, array or struct is 
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial, reduce
-from typing import TypeAlias, cast
+from typing import Any, TypeAlias, cast
 
 from ...glsl.preprocessor import ON_INTEGERS, wrapped
 from ...glsl.types import Mistake, Type
-from ..graph import Builder, Node
+from ..graph import FREE, Builder, Node
 from ..ranges import Ranges
 
 Value: TypeAlias = "Node | tuple[Value, ...]"
 LARGEST_WHOLE = 1 << 24  # that a float holds exactly
 _ARITHMETIC = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
 _MOST_BITS = 16
+_LARGEST = 3e38
+_RISKY = 24  # operations in a row, which may well overflow
+_STEEP, _BOUNDED = ("exp", "pow"), ("clamp", "less", "equal", "sample")
 _NO_INTEGERS = "needs 32-bit integers, and nodes have only floats"
 
 
@@ -45,8 +48,11 @@ def paired(combine: Callable[[Node, Node], Node], a: Value, b: Value) -> Value:
 
 
 class Values(Builder):
-    def __init__(self) -> None:
+    def __init__(self, may_overflow: bool = False) -> None:
+        """`may_overflow` if the side of a branch that is not taken may be infinite or NaN."""
         super().__init__()
+        self._may_overflow = may_overflow
+        self._risks: dict[Node, int] = {}
         self.range = Ranges()
         self.true, self.false = self.constant(1), self.constant(0)
 
@@ -84,7 +90,23 @@ class Values(Builder):
         return reduce(self.times, flags, self.true)
 
     def select(self, test: Node, yes: Value, no: Value) -> Value:
-        return paired(partial(self.apply, "select", test), yes, no)
+        if not self._may_overflow or test.op == "constant":
+            return paired(partial(self.apply, "select", test), yes, no)
+        return paired(lambda *sides: self.apply("select", test, *map(self._finite, sides)), yes, no)
+
+    def node(self, op: str, width: int, args: Sequence[Node] = (), data: Any = None) -> Node:
+        made = super().node(op, width, args, data)
+        if self._may_overflow and op not in _BOUNDED and made not in self._risks:
+            own = data.size if op == "call" else _RISKY if op in _STEEP else int(op not in FREE)
+            self._risks[made] = own + max((self._risks.get(arg, 0) for arg in args), default=0)
+        return made
+
+    def _finite(self, side: Node) -> Node:
+        """Nodes select by weighting both sides, and infinity times 0 is NaN. A clamp drops both,
+        but costs nodes, so a short chain of plain arithmetic goes without."""
+        if self._risks.get(side, 0) < _RISKY or self.range.is_finite(side):
+            return side
+        return self.apply("clamp", side, self.constant(-_LARGEST), self.constant(_LARGEST))
 
     def each(self, operation: Callable[..., Node], *args: Node) -> Node:
         """Component by component."""

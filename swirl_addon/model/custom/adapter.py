@@ -53,10 +53,11 @@ def _format_of(source: Source, table: Table | None) -> tuple[Format, str]:
     for pattern, cause in _REFUSED.items():
         if match := re.search(rf"\b(?:{pattern})\b", code):
             raise CompileError(source.name, code.count("\n", 0, match.start()) + 1, cause)
-    is_toy = re.search(r"\bmainImage\b", code)
+    is_transition = re.search(r"\bvec4\s+transition\s*\(", code)
+    is_toy = re.search(r"\bvoid\s+mainImage\b" if is_transition else r"\bmainImage\b", code)
     if re.search(r"\bvoid\s+main\s*\(", code) and (table is not None or not is_toy):
         return Format.ISF, ""
-    if is_toy or re.search(r"\bvec4\s+transition\s*\(", code):
+    if is_toy or is_transition:
         return Format.SHADERTOY if is_toy else Format.TRANSITION, ""
     if prefixes := re.findall(r"\bvec4\s+(\w+)_color\s*\(\s*vec2\s+\w+\s*\)", code):
         return Format.OWN, min(prefixes, key=len)
@@ -366,7 +367,10 @@ def _approximation(item: tree.Expression) -> str | None:
         if is_lod and tree.number_in(item.args[2]) != 0:
             return "images are read sharp, whatever level of detail is asked for"
     if isinstance(item, tree.Builtin) and item.name == "fract":
-        factors = (tree.number_in(each) or 0 for each in tree.expressions_in(item))
+        parts = list(tree.expressions_in(item))
+        named = (each.variable for each in parts if isinstance(each, tree.Use))
+        parts += (p for v in named if not v.is_assigned for p in tree.expressions_in(v.value))
+        factors = (tree.number_in(each) or 0 for each in parts)
         if any(abs(factor) > 5000 for factor in factors):
             return (
                 "this hash depends on rounding, so its pattern differs between viewport and render"

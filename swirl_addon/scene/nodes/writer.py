@@ -11,6 +11,7 @@ from typing import cast
 import bpy
 from bpy.types import NodeSocket, NodeTree
 
+from ...compiler.cycles_stack import works_on_vectors
 from ...compiler.graph import Function, Node
 from .builder import NodeBuilder, Wire
 
@@ -86,7 +87,7 @@ class NodeWriter(NodeBuilder):
         key = (node, index if node.width > 1 else 0)
         if key not in self._floats:
             suffix = f".{'xyzw'[index]}" * (
-                node.width > 1 and (index == 3 or not _works_on_vectors(node))
+                node.width > 1 and (index == 3 or not works_on_vectors(node))
             )
             self._floats[key] = self._labeled(node, self._make_float(*key), suffix)
         return self._floats[key]
@@ -113,7 +114,7 @@ class NodeWriter(NodeBuilder):
             if a.width == 4:
                 return self.math("MULTIPLY_ADD", self.scalar(a, 3), self.scalar(b, 3), total)
             return total
-        if node.width > 1 and index < 3 and _works_on_vectors(node):
+        if node.width > 1 and index < 3 and works_on_vectors(node):
             if node not in self._separated:
                 self._separated[node] = self.add("ShaderNodeSeparateXYZ", [self.vector(node)])
             return self._separated[node].outputs[index]
@@ -150,7 +151,7 @@ class NodeWriter(NodeBuilder):
         return self.math(_MATH[op], *args)
 
     def _make_vector(self, node: Node, width: int) -> Wire:
-        if node.width == 1 or not _works_on_vectors(node):
+        if node.width == 1 or not works_on_vectors(node):
             parts = [self.scalar(node, index) for index in range(width)] + [0.0] * (3 - width)
             if all(isinstance(part, float) for part in parts):
                 return cast(tuple[float, ...], tuple(parts))
@@ -202,9 +203,3 @@ class NodeWriter(NodeBuilder):
             return found
         other = self._read(self, node.data, self.vector(node.args[1]))
         return self.mix(found[0], other[0], self.scalar(node.args[2])), None
-
-
-def _works_on_vectors(node: Node) -> bool:
-    if node.op == "mix":
-        return node.args[2].width == 1
-    return node.op in _VECTOR_MATH or node.op in (*_HAS_OWN_SOCKETS, "select", "clamp")
