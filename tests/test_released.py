@@ -68,8 +68,32 @@ def test_a_newer_format_is_refused_by_name(scene, tmp_path, name, use):
     assert not bpy.data.objects
 
 
-def test_every_released_preset_bakes_the_same(tmp_path):
-    ids = (RELEASED / "presets-0.1.txt").read_text().split()
+@pytest.mark.each_version
+def test_a_blend_of_format_2_opens_whole_and_renders_the_same(scene):
+    expected = read_image(RELEASED / "scenes-2-4.5.{}.{}.exr".format(*bpy.app.version))
+    bpy.ops.wm.open_mainfile(filepath=str(RELEASED / "scenes-2-4.5.blend"))
+    ring, scenes = bpy.data.objects["Spark Ring"], bpy.data.scenes
+    assert api.get_values(ring)["outline"] == "polygon"
+    assert api.get_gradient(ring)[1][0] == pytest.approx(0.6)
+    vortex = bpy.data.objects["Vortex"]
+    assert api.get_values(vortex)["twist"] == 9 and "RIM" in api.get_values(vortex)
+    assert "mainImage" in api.shader_text(vortex).as_string()
+    for shown, picture in zip(scenes, np.split(expected, len(scenes)), strict=True):
+        bpy.context.window.scene, shown.render.compositor_device = shown, "CPU"
+        assert psnr(render(), picture) > 45, shown.name
+
+
+@pytest.mark.parametrize("name", ["ring-2", "vortex-2"])
+@pytest.mark.parametrize("file", ["{}.json", "{}-sheet.json"], ids=["preset", "sidecar"])
+def test_a_preset_of_format_2_bakes_the_same(tmp_path, name, file):
+    options = {} if "sheet" in file else {"frames": 4, "size": 32, "backend": "cpu"}
+    result = api.bake_flipbook(RELEASED / file.format(name), tmp_path, **options)
+    assert psnr(read_image(result.sheet), read_image(RELEASED / f"{name}-sheet.png")) > 45
+
+
+@pytest.mark.parametrize("release", ["0.1", "0.2"])
+def test_every_released_preset_bakes_the_same(tmp_path, release):
+    ids = (RELEASED / f"presets-{release}.txt").read_text().split()
     options = {
         "frames": 3,
         "columns": 3,
@@ -78,7 +102,6 @@ def test_every_released_preset_bakes_the_same(tmp_path):
         "format": "exr",
         "backend": "cpu",
     }
-    for id, expected in zip(
-        ids, np.split(read_image(RELEASED / "presets-0.1.exr"), len(ids)), strict=True
-    ):
+    rows = np.split(read_image(RELEASED / f"presets-{release}.exr"), len(ids))
+    for id, expected in zip(ids, rows, strict=True):
         assert psnr(read_image(api.bake_flipbook(id, tmp_path, **options).sheet), expected) > 60, id

@@ -3,6 +3,7 @@
 fixtures.py save FILE.blend     every effect, animated and mixed with a user's own data
 fixtures.py render FILE.blend   its scenes in this Blender, as FILE.<version>.exr
 fixtures.py bake FILE.exr       every preset, a row each
+fixtures.py presets FOLDER      a user's presets, each with its sheet and sidecar
 """
 
 import math
@@ -17,6 +18,7 @@ import numpy as np
 
 import swirl_addon
 from swirl_addon import api, compat
+from swirl_addon.model.preset_format import FORMAT
 
 FRAME = 12
 BAKE = {"frames": 3, "size": 40, "samples": 2, "format": "exr", "backend": "cpu"}
@@ -94,11 +96,45 @@ def _screens() -> None:
     _graded(scene)
 
 
+def _ring() -> Any:
+    ring = api.add_effect("spark_ring")
+    api.set_values(ring, outline="polygon")
+    api.set_gradient(ring, [(0, (0, 0.1, 0.4)), (0.6, (0, 1, 0.5)), (1, (2, 2, 1))])
+    api.add_ramp(ring, "open", 1, 8)
+    api.add_ramp(ring, "collapse", 30, 40)
+    return ring
+
+
+def _vortex() -> Any:
+    vortex = api.add_shader(api.new_shader("vortex"), sliders=["RIM"])
+    api.set_values(vortex, twist=9)
+    return vortex
+
+
+def _cube(name: str, location: tuple[float, float, float]) -> Any:
+    bpy.ops.mesh.primitive_cube_add(size=0.7, location=location)
+    bpy.context.object.name = name
+    return bpy.context.object
+
+
+def _places() -> None:
+    _stage("Places")
+    ring, far = _ring(), api.add_effect("orange_oval")
+    ring.location.x, far.location.x, far.rotation_euler.z = -1.8, 40, 0.6
+    api.link_portals(ring, far)
+    api.add_pass_through(ring, [_cube("Passing", (-1.8, 0, -0.3))])
+    _vortex().location.x = 1.8
+    _stage("Traced Hole")
+    hole = api.add_effect("traced_hole")
+    api.pull_in(hole, [_cube("Pulled", (2.5, 0, 1))], 1, 40)
+
+
 def save(file: Path) -> None:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     first = bpy.context.scene
     _materials()
     _screens()
+    _places()
     api.add_ramp(api.add_portal_scene(), "open", 1, 20)
     bpy.data.scenes.remove(first)
     for scene in bpy.data.scenes:
@@ -135,8 +171,18 @@ def bake(file: Path) -> None:
     file.with_suffix(".txt").write_text("\n".join(ids) + "\n")
 
 
+def presets(folder: Path) -> None:
+    small: dict[str, Any] = {"frames": 4, "size": 32, "backend": "cpu"}
+    for name, make in (("ring", _ring), ("vortex", _vortex)):
+        saved = api.save_preset(make(), name)
+        file = api.export_preset(saved, folder / f"{name}-{FORMAT}.json")
+        api.delete_preset(saved)
+        api.bake_flipbook(file, folder, name=f"{file.stem}-sheet", **small)
+
+
 if __name__ == "__main__":
     compat.expose_bundled_modules()
     swirl_addon.register()
-    {"save": save, "render": render, "bake": bake}[sys.argv[1]](Path(sys.argv[2]).absolute())
+    jobs = {job.__name__: job for job in (save, render, bake, presets)}
+    jobs[sys.argv[1]](Path(sys.argv[2]).absolute())
     os._exit(0)

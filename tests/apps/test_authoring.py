@@ -185,3 +185,30 @@ def test_the_dialogs_save_rename_and_delete_a_preset(desk):
     assert answer("delete_preset", "preset='Door'") == []
     answer("duplicate_effect")
     assert desk.run("result = owner().name") == "Portal.001"
+
+
+def test_a_preset_is_dragged_from_the_asset_browser(desk):
+    height = desk.size[1]
+    drag(desk, (600, height - 78), (600, height - 330))
+    desk.run("""
+        low = next(each for each in window.screen.areas if each.ui_type == "TIMELINE")
+        low.ui_type = "ASSETS"
+    """)
+    desk.wait_for("low.spaces[0].params")
+    desk.run("""
+        low.spaces[0].params.asset_library_reference = "Swirl FX"
+        low.spaces[0].params.filter_search = "Spark Ring"
+    """)
+    desk.screenshot()
+    left, top = desk.run("""
+        shelf = next(each for each in low.regions if each.type == "WINDOW")
+        result = shelf.x, shelf.y + shelf.height
+    """)
+    drag(desk, (left + 50, height - top + 70), (left + 90, height - top + 40), ("mousedown", 1))
+    move(desk, (500, 250))
+    desk.xdotool("mouseup", 1)
+    desk.wait_for("any(obj.active_material for obj in bpy.data.objects)")
+    assert desk.run("result = len(bpy.data.objects['Spark Ring'].children) + 1") == desk.run(
+        "result = len(bpy.data.objects)"
+    )
+    assert desk.run("result = api.get_values(None)['sparks']")

@@ -78,3 +78,14 @@ def test_the_ring_opens_in_godot_in_under_a_megabyte_and_is_pixel_art(artist):
     assert sheet.shape[0] % 48 == 0 and set(np.unique(sheet[..., 3])) == {0, 1}
     assert 4 <= len(np.unique(sheet[sheet[..., 3] > 0], axis=0)) <= 8
     assert artist.clicks <= 23
+
+
+def test_a_pasted_shader_is_a_material_and_a_flipbook(artist):
+    pictures, sheet = jobs.paste_a_shader(artist)
+    for picture in pictures:
+        assert count(picture[36:78, 76:120], 2) > 150 > 20 > count(picture[:, :60], 2)
+    first, later = sheet[:256, :256], sheet[512:768, :256]
+    assert sheet.shape == (2048, 2048, 4) and first[:8, :8, 3].max() == 0
+    assert count(first, 2) > 5000 and np.abs(first - later).mean() > 0.02
+    assert np.abs(first - np.rot90(first)).mean() < 0.005, "the slider gave it four arms"
+    assert artist.clicks <= 14

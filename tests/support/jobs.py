@@ -2,7 +2,7 @@
 manual's screenshots are taken on the way."""
 
 from support.artist import SCREEN
-from support.input_events import add_by_name, drag
+from support.input_events import add_by_name, drag, move, open_sidebar, press
 from support.level import trigger
 from support.pixels import read_image
 
@@ -66,6 +66,25 @@ _MOVIES = """
         bpy.data.scenes.remove(film)
 """
 BRAND = ("#1b1464", "#0071bc", "#00d9b5", "#ffd400")
+_WHIRL = """// Whirl. License: MIT
+#define ARMS 3.0
+#define TWIST 5.0
+
+void mainImage(out vec4 color, in vec2 pixel) {
+    vec2 p = (2.0 * pixel - iResolution.xy)
+        / iResolution.y;
+    float r = length(p), glow = 0.0;
+    float turn = ARMS * atan(p.y, p.x)
+        + TWIST * log(r + 0.05);
+    for (float n = 1.0; n < 4.0; n++) {
+        float wave = sin(n * turn + 2.0 * iTime);
+        glow += pow(0.5 + 0.5 * wave, 3.0) / n;
+    }
+    glow *= 1.0 - smoothstep(0.3, 1.0, r);
+    glow += 0.4 * exp(-30.0 * r * r);
+    color = vec4(glow * vec3(0.2, 0.6, 1.0), 1.0);
+}
+"""
 
 
 def _ring_of_sparks(artist):
@@ -195,4 +214,38 @@ def bake_for_a_game(artist):
     return *played, read_image(artist.folder / "pixels/ring.png")
 
 
-JOBS = (walk_through, fill_an_arch, fly_past_a_hole, cut_between_movies, bake_for_a_game)
+def paste_a_shader(artist):
+    """Gives its renders in both engines, and its sheet."""
+    artist.run(_ROOM)
+    drag(artist.window, (600, SCREEN[1] - 85), (600, 560))
+    artist.does(
+        f"""
+        low = next(each for each in window.screen.areas if each.ui_type == "TIMELINE")
+        low.ui_type = "TEXT_EDITOR"
+        low.spaces[0].text = bpy.data.texts.new("Whirl")
+        bpy.context.window_manager.clipboard = {_WHIRL!r}
+        """,
+        3,
+    )
+    move(artist.window, (600, 700))
+    press(artist.window, "ctrl+v", "ctrl+Home")
+    artist.does("with bpy.context.temp_override(area=low): bpy.ops.swirl.make_effect()")
+    artist.sidebar = open_sidebar(artist.window)
+    artist.does("bpy.ops.swirl.toggle_slider(name='ARMS'); api.set_values(None, ARMS=4)", 2)
+    artist.does("api.set_values(None, alpha='brightness')", 2)
+    artist.show("shader")
+    pictures = [artist.renders(engine, 1) for engine in ("BLENDER_EEVEE", "CYCLES")]
+    artist.opens("BAKE")
+    artist.does("bpy.context.object.active_material.swirl_bake.directory = folder", 2)
+    artist.presses("bake_flipbook")
+    return pictures, read_image(artist.folder / "Whirl.png")
+
+
+JOBS = (
+    walk_through,
+    fill_an_arch,
+    fly_past_a_hole,
+    cut_between_movies,
+    bake_for_a_game,
+    paste_a_shader,
+)
