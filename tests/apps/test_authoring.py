@@ -211,4 +211,4 @@ def test_a_preset_is_dragged_from_the_asset_browser(desk):
     assert desk.run("result = len(bpy.data.objects['Spark Ring'].children) + 1") == desk.run(
         "result = len(bpy.data.objects)"
     )
-    assert desk.run("result = api.get_values(None)['sparks']")
+    assert desk.run("result = api.get_values(None)['use_sparks']")
