@@ -134,7 +134,7 @@ def add_portal_scene(
         window = context.window or context.window_manager.windows[0]
         window.scene = portal_scene.new_shot(context.scene)
     elif bloom:
-        user_tree.editable_tree(context.scene)
+        user_tree.require_local(context.scene)
     portal = create.add_object(found, context)
     portal_scene.add_ring(portal)
     if bloom and not found.values.get("use_bloom"):

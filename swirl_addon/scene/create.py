@@ -149,7 +149,7 @@ def add_object(
     leave_edit_mode(context)
     matrix = placing.transform(context, align, scale, not preset.effect.on_screen)
     if preset.effect.on_screen:
-        user_tree.editable_tree(context.scene)
+        user_tree.require_local(context.scene)
         obj = screens.new_empty(preset.label)
         # Off in the table, so that saved files and exports of a preset keep their pictures.
         preset = replace(preset, values={**preset.values, "use_gradual": True})

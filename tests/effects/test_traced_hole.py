@@ -131,3 +131,11 @@ def test_its_disc_lights_the_scene_and_it_takes_blur(scene):
         hole.keyframe_insert("location", frame=frame)
     scene.render.use_motion_blur = True
     assert sharp.min() == 0 and (abs(render(1)[32, :, 0] - 0.5) < 0.4).sum() > 10
+
+
+def test_added_in_cycles_it_leaves_the_compositor_alone(scene):
+    bpy.ops.wm.read_homefile(use_factory_startup=True)
+    scene = bpy.context.scene
+    scene.render.engine, scene.render.resolution_percentage, scene.cycles.samples = "CYCLES", 3, 2
+    api.add_effect("traced_hole")
+    assert not compat.compositor_trees(scene) and render()[..., 0].max() > 1

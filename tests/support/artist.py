@@ -106,7 +106,7 @@ class Artist:
         """)
         move(self.window, (250, 300))
         press(self.window, "F12")
-        deadline = time.monotonic() + 400
+        deadline = time.monotonic() + 240
         while not self.run("result = bool(done) and not bpy.app.is_job_running('RENDER')"):
             assert time.monotonic() < deadline, self.window.log
             time.sleep(0.2)

@@ -43,11 +43,16 @@ def paths(scene: Scene) -> list[Path]:
     return [path for tree in compat.compositor_trees(scene) for path in under(tree)]
 
 
-def editable_tree(scene: Scene) -> NodeTree:
-    """The scene's first tree, made if there is none."""
-    tree = next(iter(compat.compositor_trees(scene)), None)
-    if not is_editable(scene) or (tree and not is_editable(tree)):
+def require_local(scene: Scene) -> None:
+    if not all(map(is_editable, (scene, *compat.compositor_trees(scene)[:1]))):
         raise SwirlError("The scene's compositor is linked from another file: make it local first")
+
+
+def editable_tree(scene: Scene) -> NodeTree:
+    """The scene's first tree, made if there is none. Blender refuses to render a new one until it
+    has an output."""
+    require_local(scene)
+    tree = next(iter(compat.compositor_trees(scene)), None)
     is_off = not tree or not compat.compositor_runs(scene, tree)
     # Nodes that the user has switched off must not come back on with ours.
     if is_off and (compat.IS_5 or not tree or all(n.type in _FACTORY_NODES for n in tree.nodes)):
