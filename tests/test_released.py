@@ -76,7 +76,7 @@ def test_a_blend_of_format_2_opens_whole_and_renders_the_same(scene):
     assert api.get_values(ring)["outline"] == "polygon"
     assert api.get_gradient(ring)[1][0] == pytest.approx(0.6)
     vortex = bpy.data.objects["Vortex"]
-    assert api.get_values(vortex)["twist"] == 9 and "RIM" in api.get_values(vortex)
+    assert api.get_values(vortex)["twist"] == 9 and "rim" in api.get_values(vortex)
     assert "mainImage" in api.shader_text(vortex).as_string()
     for shown, picture in zip(scenes, np.split(expected, len(scenes)), strict=True):
         bpy.context.window.scene, shown.render.compositor_device = shown, "CPU"

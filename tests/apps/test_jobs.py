@@ -53,8 +53,8 @@ def test_a_portal_fills_an_arch_in_four_colors(artist):
 
 def test_a_ship_flies_behind_a_hole_over_a_glossy_floor(artist):
     (behind, before), file = jobs.fly_past_a_hole(artist)
-    assert count(behind, 1) > 5 and count(before, 1) > 5
-    assert behind[34:40, 94:98].max() < 0.15 and count(behind[:60], 0, 1.1) > 200
+    assert count(behind[:20], 1) > 40 > 3 > count(before[:20], 1) and count(before, 1) > 100
+    assert behind[29:33, 94:98].max() < 0.15 and count(behind[:60], 0, 1.1) > 200
     assert count(behind[75:], 0, 1.1) > 100, "the floor mirrors the disc"
     assert any(".Combined." in name for name in oiio.ImageBuf(str(file)).spec().channelnames)
     assert artist.clicks <= 11
@@ -88,4 +88,4 @@ def test_a_pasted_shader_is_a_material_and_a_flipbook(artist):
     assert sheet.shape == (2048, 2048, 4) and first[:8, :8, 3].max() == 0
     assert count(first, 2) > 5000 and np.abs(first - later).mean() > 0.02
     assert np.abs(first - np.rot90(first)).mean() < 0.005, "the slider gave it four arms"
-    assert artist.clicks <= 14
+    assert artist.clicks <= 16

@@ -231,8 +231,8 @@ def paste_a_shader(artist):
     press(artist.window, "ctrl+v", "ctrl+Home")
     artist.does("with bpy.context.temp_override(area=low): bpy.ops.swirl.make_effect()")
     artist.sidebar = open_sidebar(artist.window)
-    artist.does("bpy.ops.swirl.toggle_slider(name='ARMS'); api.set_values(None, ARMS=4)", 2)
-    artist.does("api.set_values(None, alpha='brightness')", 2)
+    artist.does("bpy.ops.swirl.toggle_slider(name='ARMS'); api.set_values(None, arms=4)", 3)
+    artist.does("api.set_values(None, alpha_from='brightness')", 3)
     artist.show("shader")
     pictures = [artist.renders(engine, 1) for engine in ("BLENDER_EEVEE", "CYCLES")]
     artist.opens("BAKE")

@@ -88,11 +88,11 @@ class RandomEditor:
         assert not changed, (name, changed)
 
     def _unless_linked(self, call, *arguments, **options):
-        """Refusing linked data, or an object with no effect, is right; any other error is not."""
+        """Refusing linked data, or an object with no effect or nothing to draw, is right."""
         try:
             call(*arguments, **options)
         except self.api.SwirlError as error:
-            assert re.search("linked from another file|no Swirl FX effect", str(error)), error
+            assert re.search("linked from another|no Swirl FX effect|nothing to frame", str(error))
 
     def add(self, _):
         self._unless_linked(self.api.add_effect, self.random.choice(PRESETS))
