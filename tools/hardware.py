@@ -1,6 +1,6 @@
 """Runs every preset's GLSL on a hardware driver through moderngl, where Blender is not installed.
 
-Needs numpy and moderngl. Prints each one's agreement with numpy, and its time.
+Needs numpy and moderngl. Prints each one's agreement with numpy, and its time at 4K.
 """
 
 import sys
@@ -33,7 +33,11 @@ LENS |= {"view_pixel": (1 / 1080,)}
 _PLACE = {"view_pole": (0.0, 0.98, -0.2), "view_scale": (2.47 / 11,)}
 _VERTEX = """#version 430
 void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1); }"""
-_COPY = Source("copy", "vec4 fx_copy(vec2 uv) { return t_picture(uv); }")
+_COPY = Program(
+    (Source("copy", "vec4 fx_copy(vec2 uv) { return t_picture(uv); }"),),
+    "fx_copy",
+    textures=(("picture", TextureKind.IMAGE),),
+)
 
 
 def header(program: Program) -> str:
@@ -79,12 +83,17 @@ def report(gl: Any, name: str, program: Program, uniforms: Uniforms, textures: A
     draw()
     found = np.frombuffer(target.read(components=4, dtype="f4"), np.float32).reshape(270, 480, 4)
     error = np.mean((found - Kernel(program, (480, 270))(uniforms, textures)) ** 2)
-    line = f"{name:18}{-10 * np.log10(error + 1e-12):6.1f} dB"
-    for label, (width, height) in SIZES.items():
-        frame = {k: np.resize(v, (height, width, 4)) for k, v in textures.items() if k == "picture"}
-        draw, _ = drawer(gl, program, uniforms, textures | frame, (width, height))
-        line += f"   {label} {milliseconds(gl, draw):6.2f} ms"
-    print(line, flush=True)
+    size = SIZES["4K"]
+    frame = {"picture": np.resize(np.float16(textures.get("picture", 1)), (*size[::-1], 4))}
+
+    def best(program: Program) -> float:
+        draw, _ = drawer(gl, program, uniforms, textures | frame, size)
+        return milliseconds(gl, draw)
+
+    # By turns, since the card's clock changes with its load.
+    copy, own = np.min([(best(_COPY), best(program)) for _ in range(4)], axis=0)
+    agreement = -10 * np.log10(error + 1e-12)
+    print(f"{name:18}{agreement:6.1f} dB {own:6.2f} ms {own / copy:5.2f} copies", flush=True)
 
 
 def report_capture(gl: Any) -> None:
@@ -116,8 +125,6 @@ def main() -> None:
     gl = moderngl.create_standalone_context(backend="egl", require=430)
     print(gl.info["GL_RENDERER"], gl.info["GL_VERSION"])
     report_capture(gl)
-    copy = Program((_COPY,), "fx_copy", textures=(("picture", TextureKind.IMAGE),))
-    report(gl, "plain copy", copy, {}, {"picture": np.ones((4, 4, 4), np.float32)})
     for preset in built_in().values():
         effect, values = preset.effect, preset.values
         uniforms = steady(effect, values).uniforms(30, None) | {"aspect": (16 / 9,)}

@@ -162,12 +162,14 @@ def test_an_edit_inside_a_group_stays_until_the_user_lets_it_go(portal):
 
 
 @pytest.mark.parametrize("where", ["Strength", "Surface"])
-def test_a_bake_says_that_it_leaves_the_users_nodes_out(portal, tmp_path, where):
+def test_a_check_says_that_the_users_nodes_have_no_live_shader(portal, tmp_path, where):
     tree = portal.active_material.node_tree
     socket = next(node.inputs[where] for node in tree.nodes if where in node.inputs)
     tree.links.new(tree.nodes.new("ShaderNodeRGB").outputs[0], socket)
     [message] = said()
-    assert message in api.bake_flipbook(portal, tmp_path, frames=1, size=8).warnings
+    assert "no live shader" in message
+    with pytest.raises(api.SwirlError, match="no live shader"):
+        api.export_live(portal, tmp_path, engine="godot")
 
 
 def test_switching_presets_in_the_panel_changes_only_the_look(portal):

@@ -82,8 +82,8 @@ def _nodes(owner: Material, effect: Effect, scene: Scene) -> Iterator[Problem]:
     name, rebuild = repr(owner.name), partial(refresh, owner, effect, scene, force=True)
     fix = ("Rebuild", rebuild) if is_editable(owner) else ("", None)
     if material.is_rewired(owner):
-        message = f"{name} has nodes of your own, which Solid view and live shaders leave out"
-        yield Problem(message)
+        lacks = "Solid view leaves them out, and games get a sheet but no live shader"
+        yield Problem(f"{name} has nodes of your own: {lacks}")
     if material.lacks_drivers(owner):
         yield Problem(
             f"The node of {name} has lost drivers, so renders ignore some sliders", *fix, True
