@@ -11,7 +11,7 @@ from ..compiler.capacity import graph_refusal
 from ..compiler.linking import link
 from ..compiler.targets.numpy_kernel import Kernel
 from ..errors import SwirlError
-from ..model.effect import Effect, MapType, Options, Uniforms, option_constants
+from ..model.effect import Effect, MapType, Options, Uniforms, choice_constants
 from ..model.parameters import Role, Values
 from ..model.preset_format import POST_PROCESSING, Tonemap
 from ..model.sparks import has_sparks
@@ -121,7 +121,7 @@ class Plan(Timing):
         """What the shaders that encode and play a sheet know of it."""
         settings = replace(self.settings, tonemap=self.tonemap)
         rows = [ROWS[key] for key in ("tonemap", "alpha", "blend_space")]
-        found = option_constants(rows, (row.index(getattr(settings, row.key)) for row in rows))
+        found = choice_constants(rows, (row.index(getattr(settings, row.key)) for row in rows))
         switches = {"u_eight_bit": not settings.is_hdr, "u_is_sprite": self.is_sprite}
         return (
             found | switches | {"u_blooms": self.bloom > 0, "u_is_pixel_art": settings.is_pixel_art}

@@ -217,12 +217,19 @@ def is_traced(values: Values) -> bool:
     return bool(values.get("use_traced") and is_in_scene)
 
 
-def option_constants(options: Iterable[Param], chosen: Iterable[int]) -> dict[str, float]:
+def choice_constants(options: Iterable[Param], chosen: Iterable[int]) -> dict[str, float]:
     """Options are constants in GLSL: `u_blend == BLEND_ALPHA`, `u_loop == ON`."""
-    constants = dict(USUAL_CONSTANTS)
+    constants: dict[str, float] = {}
     for param, index in zip(options, chosen, strict=True):
-        constants["FX_LEADS_SOMEWHERE"] += param.role is Role.DESTINATION and index > 0
         constants[f"u_{param.key}"] = index
         for number, choice in enumerate(param.choices):
             constants[f"{param.key}_{choice.id}".upper()] = number
-    return constants | {"FX_REPEATS": constants.get("u_loop", 0) * constants.get("u_use_repeat", 0)}
+    return constants
+
+
+def option_constants(options: Sequence[Param], chosen: Iterable[int]) -> dict[str, float]:
+    """Those of all of an effect's options, and what follows from them."""
+    constants = USUAL_CONSTANTS | choice_constants(options, chosen)
+    exits = (constants[f"u_{param.key}"] for param in options if param.role is Role.DESTINATION)
+    repeats = constants.get("u_loop", 0) * constants.get("u_use_repeat", 0)
+    return constants | {"FX_LEADS_SOMEWHERE": float(any(exits)), "FX_REPEATS": repeats}

@@ -59,7 +59,9 @@ def _refresh_still(owner: Material, effect: Effect, scene: Scene) -> None:
 
 def remove_unused() -> None:
     """Never in a depsgraph handler, where removing data can crash Blender."""
-    bpy.data.batch_remove(windows.unused_views())
+    # Even an empty batch counts as an edit, which would bring us back here for ever.
+    if views := windows.unused_views():
+        bpy.data.batch_remove(views)
     while unused := [
         block
         for block in chain(bpy.data.node_groups, bpy.data.images, _helpers())

@@ -223,3 +223,9 @@ def test_the_layers_player_brings_the_textures_that_the_effect_reads(tmp_path, p
     )
     assert f"{preset}_gradient_strip.png" in read
     assert all((baked.folder("godot") / file).is_file() for file in read)
+
+
+def test_a_live_shader_keeps_what_follows_from_its_effects_options():
+    values = {"destination": "image", "loop": True, "use_repeat": True}
+    constants = dict(live(api.plan_bake("portal", values=values)).program.constants)
+    assert constants["FX_LEADS_SOMEWHERE"] == constants["FX_REPEATS"] == 1

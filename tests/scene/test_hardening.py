@@ -15,8 +15,9 @@ from support.random_edits import ANYTIME, NEEDS_ADD_ON, RandomEditor
 from support.shots import animation_frame
 from support.stage import shot
 from support.studio import ROOT, render, render_on_farm, set_up_render
-from swirl_addon import api
+from swirl_addon import api, compat
 from swirl_addon.errors import SwirlError
+from swirl_addon.scene import refresh
 
 
 def hooks():
@@ -150,3 +151,22 @@ def test_random_steps_harm_nothing_and_leave_nothing(scene, tmp_path, capfd):
     printed = "".join(capfd.readouterr())
     assert "Traceback" not in printed, printed[printed.find("Traceback") :][:3000]
     print(f"{len(explained)} of {steps // 60} comparisons were explained by a check: {explained}")
+
+
+@pytest.mark.parametrize("engine", ["CYCLES", compat.EEVEE])
+def test_an_idle_file_is_left_alone(scene, engine):
+    """Each edit restarts the viewport's render, and has the add-on look again."""
+    api.add_portal_room()
+    bpy.context.scene.render.engine = engine
+    for preset in ("portal", "glowing_hole", "traced_hole", "swirl"):
+        api.add_effect(preset)
+    api.add_shader(api.new_shader())
+    edits = []
+    bpy.app.handlers.depsgraph_update_post.append(lambda *_: edits.append(1))
+    for _ in range(3):
+        edits.clear()
+        refresh.finish_up()
+        api.check_scene()
+        bpy.context.view_layer.update()
+    bpy.app.handlers.depsgraph_update_post.pop()
+    assert not edits

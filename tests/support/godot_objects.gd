@@ -60,7 +60,7 @@ func in_a_level() -> void:
 	air.fog_density = 0.4
 	await film("fog")
 	air.fog_enabled = false
-	var wall := box(Vector3(9, 9, 0.1), Vector3(0, 0, -0.07), Color.BLACK)
+	box(Vector3(9, 9, 0.1), Vector3(0, 0, -0.07), Color.BLACK)
 	await film("on a wall")
 	wall.free()
 	box(Vector3(9, 1, 9), Vector3(0, -1, 0), Color.BLACK)
@@ -140,6 +140,7 @@ func pair() -> void:
 	var place := Transform3D(Basis(), Vector3(0.2, 0.3, -3))
 	var marker := box(Vector3.ONE * 0.3, Vector3.ZERO, Color(0.1, 0.6, 0.2))
 	marker.transform = both.get_node("A").carry(place)
+	box(Vector3(9, 9, 0.1), Vector3(0, 0, -4), Color.BLUE)
 	camera.position.x = 0.4
 	await film("pair", 3)
 	both.free()
