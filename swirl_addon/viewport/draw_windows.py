@@ -132,13 +132,21 @@ def _space_for(context: Context) -> SpaceView3D | None:
     )
 
 
+def _new_offscreen(size: Size) -> GPUOffScreen:
+    """Making one unbinds the region's framebuffer, so that is pushed first, and popped after."""
+    gpu.state.active_framebuffer_get().bind().__enter__()
+    offscreen = GPUOffScreen(*size, format="RGBA8")
+    offscreen.unbind(restore=True)
+    return offscreen
+
+
 def _far_side(
     context: Context, window: _Window, found: Uniforms, index: int, size: Size
 ) -> GPUTexture:
     key, scene, layer = (context.region.as_pointer(), index), context.scene, context.view_layer
     offscreen = _offscreens.get(key)
     if not offscreen or (offscreen.width, offscreen.height) != size:
-        _offscreens[key] = offscreen = GPUOffScreen(*size, format="RGBA8")
+        _offscreens[key] = offscreen = _new_offscreen(size)
     if _drawn_from.get(key) != (seen := (found, size, view_of(context).shading.type)):
         if window.view_scene:
             scene = bpy.data.scenes[window.view_scene]

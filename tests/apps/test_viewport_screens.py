@@ -121,7 +121,9 @@ def test_it_bends_what_is_behind_and_changes_nothing_outside_its_radius(shot, en
     below_the_status_text = np.indices(distance.shape)[0] > 110 * (engine == "cycles")
     changed = (np.abs(on - off).max(axis=-1) > 1.01 / 255) & below_the_status_text
     assert not np.argwhere(changed & (distance > 0.305)).tolist()
-    assert on[green].min() > 0.9 and np.abs(on[red] - off[red]).max() < 2 / 255
+    places = [np.argwhere((v[..., 1] > v[..., 0] + 0.9) & (distance < 0.3)) for v in (off, on)]
+    assert np.hypot(*(places[1].mean(axis=0) - places[0].mean(axis=0))) > 5
+    assert np.abs(on[red] - off[red]).max() < 2 / 255
     is_red = [(view[..., 0] > 0.9) & (view[..., 1] < 0.6) & (distance < 0.3) for view in (off, on)]
     assert is_red[1].sum() == pytest.approx(is_red[0].sum(), rel=0.12)
 
