@@ -250,7 +250,8 @@ def test_things_at_each_depth_are_bent_as_in_a_render(shot, kind, tmp_path):
 def test_a_traced_hole_is_the_screen_effect_until_cycles_draws(shot):
     shot.run("""
         bpy.data.objects.remove(hole)
-        scene.render.engine = 'CYCLES'
+        scene.render.engine, scene.world = 'CYCLES', bpy.data.worlds.new('White')
+        scene.world.node_tree.nodes['Background'].inputs[0].default_value = (1, 1, 1, 1)
         api.set_values(api.add_effect('traced_hole'), mass=0.06, use_disc=False, stars=0)
     """)
     row, column = shot.pixel_of((0, 0, 0))
