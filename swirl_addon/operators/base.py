@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 import bpy
-from bpy.types import Context, SequenceEditor
+from bpy.props import BoolProperty, StringProperty
+from bpy.types import Context, Event, SequenceEditor
 
 from ..errors import SwirlError
 from ..scene.compositor import strips
@@ -63,3 +64,15 @@ class EditingOperator(Operator):
             return False
         cls.poll_message_set("The effect is linked from another file: make it local to edit it")
         return is_editable(active_owner(context))
+
+
+class ImageOpener(EditingOperator):
+    """Asks for an image file for the active effect."""
+
+    filepath: StringProperty(subtype="FILE_PATH", options={"PATH_SUPPORTS_BLEND_RELATIVE"})
+    filter_image: BoolProperty(default=True, options={"HIDDEN"})
+    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}

@@ -1,13 +1,13 @@
 """Where a portal leads, and what goes through it."""
 
-from bpy.props import BoolProperty, StringProperty
-from bpy.types import Context, Event
+from bpy.props import BoolProperty
+from bpy.types import Context
 
 from .. import api
 from ..errors import SwirlError
 from ..scene.state.owner import owner_of
 from .add import show_new_scene
-from .base import EditingOperator, Operator, active_owner
+from .base import EditingOperator, ImageOpener, Operator, active_owner
 
 
 class SWIRL_OT_link_portals(EditingOperator):
@@ -24,20 +24,13 @@ class SWIRL_OT_link_portals(EditingOperator):
         link(context.active_object, others[0])
 
 
-class SWIRL_OT_open_destination(EditingOperator):
+class SWIRL_OT_open_destination(ImageOpener):
     """Show an HDRI, an image or a movie through the portal"""
 
     bl_idname = "swirl.open_destination"
     bl_label = "Open Destination"
 
-    filepath: StringProperty(subtype="FILE_PATH", options={"PATH_SUPPORTS_BLEND_RELATIVE"})
-    filter_image: BoolProperty(default=True, options={"HIDDEN"})
     filter_movie: BoolProperty(default=True, options={"HIDDEN"})
-    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
-
-    def invoke(self, context: Context, event: Event) -> set[str]:
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
 
     def run(self, context: Context) -> None:
         api.set_destination(active_owner(context), self.filepath)

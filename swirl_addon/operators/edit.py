@@ -9,7 +9,7 @@ from ..errors import SwirlError
 from ..model.effect import Kind
 from ..model.ramps import Shape
 from ..model.registry import shared_param
-from .base import EditingOperator, OnActiveEffect, Operator, active_owner
+from .base import EditingOperator, ImageOpener, OnActiveEffect, Operator, active_owner
 
 
 class SWIRL_OT_add_ramp(EditingOperator):
@@ -75,17 +75,14 @@ class SWIRL_OT_make_independent(OnActiveEffect):
         api.make_independent(context.active_object)
 
 
-class SWIRL_OT_open_image(EditingOperator):
+class SWIRL_OT_open_image(ImageOpener):
     """Use an image or a movie in place of the generated one. Select several for a sequence"""
 
     bl_idname = "swirl.open_image"
     bl_label = "Open Image"
 
-    filepath: StringProperty(subtype="FILE_PATH", options={"PATH_SUPPORTS_BLEND_RELATIVE"})
     key: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
-    filter_image: BoolProperty(default=True, options={"HIDDEN"})
     filter_movie: BoolProperty(default=True, options={"HIDDEN"})
-    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
     files: CollectionProperty(
         type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"}
     )
@@ -93,8 +90,7 @@ class SWIRL_OT_open_image(EditingOperator):
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         self.relative_path = context.preferences.filepaths.use_relative_paths
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return super().invoke(context, event)
 
     def run(self, context: Context) -> None:
         names, path = sorted(file.name for file in self.files), self.filepath
@@ -157,19 +153,11 @@ class SWIRL_OT_fill_opening(EditingOperator):
         api.fill_opening(context.active_object)
 
 
-class SWIRL_OT_open_outline(EditingOperator):
+class SWIRL_OT_open_outline(ImageOpener):
     """Take the portal's outline from an image's alpha"""
 
     bl_idname = "swirl.open_outline"
     bl_label = "Outline from Image"
-
-    filepath: StringProperty(subtype="FILE_PATH", options={"PATH_SUPPORTS_BLEND_RELATIVE"})
-    filter_image: BoolProperty(default=True, options={"HIDDEN"})
-    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
-
-    def invoke(self, context: Context, event: Event) -> set[str]:
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
 
     def run(self, context: Context) -> None:
         api.set_outline(active_owner(context), self.filepath)

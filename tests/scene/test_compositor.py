@@ -8,10 +8,18 @@ from bpy_extras.object_utils import world_to_camera_view
 import swirl_addon
 from support import formulas
 from support.pixels import psnr
-from support.stage import feed_compositor, find_hole, glowing_plane, shot, source_uv, uv_picture
+from support.stage import (
+    feed_compositor,
+    find_hole,
+    glowing_plane,
+    node_in,
+    shot,
+    source_uv,
+    uv_picture,
+)
 from support.studio import bake_linear, key, render, render_on_farm
 from swirl_addon import api
-from swirl_addon.scene.compositor import sync, user_tree
+from swirl_addon.scene.compositor import user_tree
 from swirl_addon.scene.nodes.builder import upstream
 
 SIZE = (96, 64)
@@ -183,7 +191,7 @@ def test_hiding_unlinking_or_deleting_restores_the_image(scene):
         assert has_hole()
     bpy.data.objects.remove(hole)
     assert not has_hole()
-    assert not sync.node_in(bpy.context.scene)
+    assert not node_in(bpy.context.scene)
     bpy.data.orphans_purge(do_recursive=True)
     assert not [group for group in bpy.data.node_groups if "swirl_digest" in group]
 
@@ -210,7 +218,7 @@ def test_goes_ahead_of_glare_and_leaves_the_users_nodes_working(scene):
     tree.links.new(invert.outputs[0], output)
     before, links = render(), len(tree.links)
     hole = add_hole(use_depth=True)
-    assert sync.node_in(bpy.context.scene) in upstream(glare.inputs[0])
+    assert node_in(bpy.context.scene) in upstream(glare.inputs[0])
     after = render()
     assert after[32, 48, 0] > 0.9 and after[2, 2, 0] < 0.1
     bpy.data.objects.remove(hole)
@@ -242,8 +250,8 @@ def test_a_copy_of_the_scene_keeps_its_own_effects(scene):
 def test_keys_reach_an_animation_render_without_a_rebuild(scene):
     shot(SIZE)
     hole = add_hole()
-    group = sync.node_in(bpy.context.scene).node_tree.session_uid
+    group = node_in(bpy.context.scene).node_tree.session_uid
     key(hole, "hole_radius", {1: 0.1, 3: 0.3})
     radii = [find_hole(picture)[1] / 64 for picture in render_on_farm(1, 3)]
     assert radii == pytest.approx([0.1, 0.2, 0.3], abs=0.005)
-    assert sync.node_in(bpy.context.scene).node_tree.session_uid == group
+    assert node_in(bpy.context.scene).node_tree.session_uid == group

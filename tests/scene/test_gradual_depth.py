@@ -7,10 +7,10 @@ import pytest
 
 from support.pixels import psnr
 from support.shots import mend, own_compositor, said
-from support.stage import feed_compositor, glowing_plane, shot, uv_picture
+from support.stage import feed_compositor, glowing_plane, node_in, shot, uv_picture
 from support.studio import bake_linear, render, render_on_farm
 from swirl_addon import api, compat
-from swirl_addon.scene.compositor import sync, user_tree
+from swirl_addon.scene.compositor import user_tree
 from swirl_addon.scene.nodes.builder import NodeBuilder
 
 SIZE = (192, 128)
@@ -94,7 +94,7 @@ def test_the_interface_gives_world_units_at_the_same_size(scene):
 
 
 def show_pass(name):
-    node = sync.node_in(bpy.context.scene)
+    node = node_in(bpy.context.scene)
     node.id_data.links.new(node.outputs[name], user_tree.output_of(node.id_data))
     return node
 

@@ -11,10 +11,9 @@ from support.footage import write_movie
 from support.pixels import psnr
 from support.random_edits import group_node
 from support.shots import instance_of, into, layout_of, mend, own_compositor, said, update
-from support.stage import find_hole, glowing_plane, plain_world, shot
+from support.stage import find_hole, glowing_plane, node_in, plain_world, shot
 from support.studio import render, render_on_farm
 from swirl_addon import api, compat
-from swirl_addon.scene.compositor import sync
 
 SIZE = (96, 64)
 
@@ -46,7 +45,7 @@ def with_invert(scene):
 def test_a_moved_node_stays_and_no_other_is_shifted(scene):
     tree, layers, invert, output = with_invert(scene)
     places = layout_of(tree)[0]
-    home, node = into(add_hole(), "Effects"), sync.node_in(scene)
+    home, node = into(add_hole(), "Effects"), node_in(scene)
     assert layout_of(tree)[0][:-1] == places and middle().min() > 0.9
     tree.links.new(layers.outputs[0], invert.inputs["Color"])
     tree.links.new(invert.outputs[0], node.inputs[0])
@@ -61,7 +60,7 @@ def test_a_moved_node_stays_and_no_other_is_shifted(scene):
 @pytest.mark.parametrize("how", ["grouped", "ungrouped"])
 def test_a_nested_node_is_kept_up_to_date_and_not_inserted_again(scene, how):
     tree, *_ = own_compositor(scene)
-    hole, node = add_hole(), sync.node_in(scene)
+    hole, node = add_hole(), node_in(scene)
     expected, count = render(), len(tree.nodes)
     if how == "grouped":
         group_node(node)
@@ -171,7 +170,7 @@ def test_footage_is_not_masked_by_a_render_that_is_not_shown(scene, tmp_path):
     add_hole(hole_radius=0.2)
     clip = tree.nodes.new("CompositorNodeMovieClip")
     clip.clip = bpy.data.movieclips.load(str(write_movie(tmp_path, 60)))
-    tree.links.new(clip.outputs[0], sync.node_in(scene).inputs[0])
+    tree.links.new(clip.outputs[0], node_in(scene).inputs[0])
     found = render(60)
     assert found[8, 8, 0] < 0.01 < 0.1 < found[0, 0, 0] and not scene.view_layers[0].use_pass_z
 
@@ -237,7 +236,7 @@ def test_markers_make_no_dependency_cycle(scene, capfd):
 
 
 def bypass(scene):
-    node = sync.node_in(scene)
+    node = node_in(scene)
     node.id_data.links.new(node.inputs[0].links[0].from_socket, node.outputs[0].links[0].to_socket)
 
 
@@ -263,7 +262,7 @@ def color_strip(scene):
 
 MISHAPS = {
     "bypassed": bypass,
-    "muted": lambda scene: setattr(sync.node_in(scene), "mute", True),
+    "muted": lambda scene: setattr(node_in(scene), "mute", True),
     "Depth pass": lambda scene: setattr(scene.view_layers[0], "use_pass_z", False),
     "Compositing is off": lambda scene: setattr(scene.render, "use_compositing", False),
     "was edited": clear_drivers,

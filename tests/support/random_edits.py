@@ -88,11 +88,11 @@ class RandomEditor:
         assert not changed, (name, changed)
 
     def _unless_linked(self, call, *arguments, **options):
-        """Refusing linked data, or an object with no effect or nothing to draw, is right."""
+        """Refusing linked data, or an object with no effect, is right; any other error is not."""
         try:
             call(*arguments, **options)
         except self.api.SwirlError as error:
-            assert re.search("linked from another|no Swirl FX effect|nothing to frame", str(error))
+            assert re.search("linked from another file|no Swirl FX effect", str(error)), error
 
     def add(self, _):
         self._unless_linked(self.api.add_effect, self.random.choice(PRESETS))
@@ -124,7 +124,12 @@ class RandomEditor:
 
     def bake(self, obj):
         options = {"frames": 2, "size": 8, "samples": 1, "backend": "cpu", "name": "sheet"}
-        self._unless_linked(self.api.bake_flipbook, obj, self.folder / "baked", **options)
+
+        def bake_effect():
+            self.api.get_values(obj)  # refuses other objects, which would take a slow render
+            self.api.bake_flipbook(obj, self.folder / "baked", **options)
+
+        self._unless_linked(bake_effect)
 
     def scrub(self, _):
         bpy.context.scene.frame_set(self.random.randint(1, 40))

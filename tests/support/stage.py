@@ -13,7 +13,7 @@ from swirl_addon import api, compat
 from swirl_addon.compiler.linking import link
 from swirl_addon.flipbook.encode import write_image
 from swirl_addon.render.devices import choose_backend
-from swirl_addon.scene.compositor import sync, user_tree
+from swirl_addon.scene.compositor import user_tree
 
 
 def uv_picture(size):
@@ -74,7 +74,7 @@ def feed_compositor(picture):
     tree = user_tree.editable_tree(bpy.context.scene)
     node = tree.nodes.new("CompositorNodeImage")
     node.image = image
-    tree.links.new(node.outputs[0], sync.node_in(bpy.context.scene).inputs[0])
+    tree.links.new(node.outputs[0], node_in(bpy.context.scene).inputs[0])
 
 
 def glowing_plane(color, location, size):
@@ -96,3 +96,8 @@ def find_hole(picture):
     area = dark.sum()
     assert area > 1, "there is no hole"
     return np.array([(columns * dark).sum(), (rows * dark).sum()]) / area, np.sqrt(area / np.pi)
+
+
+def node_in(scene):
+    """The add-on's own, in its compositor."""
+    return next((path[-1] for path in user_tree.paths(scene)), None)

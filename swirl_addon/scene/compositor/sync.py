@@ -27,10 +27,6 @@ def wanted_stages(scene: Scene) -> list[Stage]:
     ]
 
 
-def node_in(scene: Scene) -> CompositorNodeGroup:
-    return next((path[-1] for path in user_tree.paths(scene)), None)
-
-
 def _loose(scene: Scene) -> list[CompositorNodeGroup]:
     """The stages that the user has taken out of the add-on's node, by ungrouping it."""
     trees = (tree for top in compat.compositor_trees(scene) for tree in _own_groups(top))
