@@ -137,5 +137,6 @@ def test_added_in_cycles_it_leaves_the_compositor_alone(scene):
     bpy.ops.wm.read_homefile(use_factory_startup=True)
     scene = bpy.context.scene
     scene.render.engine, scene.render.resolution_percentage, scene.cycles.samples = "CYCLES", 3, 2
+    scene.render.image_settings.file_format = "OPEN_EXR"
     api.add_effect("traced_hole")
     assert not compat.compositor_trees(scene) and render()[..., 0].max() > 1

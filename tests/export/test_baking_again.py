@@ -2,7 +2,7 @@
 
 import os
 import re
-import tarfile
+import shutil
 from pathlib import Path
 
 import pytest
@@ -27,8 +27,7 @@ def bake(folder, **options):
 @pytest.fixture(params=["today's", "released"])
 def project(request, tmp_path):
     if request.param == "released":
-        with tarfile.open(RELEASED) as archive:
-            archive.extractall(tmp_path, filter="data")
+        shutil.unpack_archive(RELEASED, tmp_path)
     else:
         bake(tmp_path)
     return tmp_path
@@ -74,8 +73,7 @@ def test_a_live_export_says_so_too(tmp_path):
 
 
 def test_a_released_export_keeps_its_files_nodes_and_parameters(tmp_path):
-    with tarfile.open(RELEASED) as archive:
-        archive.extractall(tmp_path, filter="data")
+    shutil.unpack_archive(RELEASED, tmp_path)
     named = {
         ".gdshader": r"^uniform \w+ (\w+)",
         ".tscn": r'^\[node (name="\w+" type="\w+")',

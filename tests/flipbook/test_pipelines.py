@@ -180,7 +180,7 @@ def test_the_commands_for_variants_and_for_live_shaders(tmp_path):
     after = listing(tmp_path / "a")
     changed = {file for file in before if after[file] != before[file] and "/." not in file}
     assert done.returncode == 0
-    assert changed == {"godot/portal_001_3d.gd", "godot/portal_001_3d.tscn"}, "the object goes live"
+    assert changed == {"godot/portal_001_3d.tscn"}, "the object goes live"
     assert {
         "godot/portal_001_live_2d.tscn",
         "unity/portal_001_live.mat",

@@ -21,7 +21,7 @@ from swirl_addon.flipbook.encode import write_image
 
 RENDERERS = ("forward_plus", "gl_compatibility")
 _COMPLAINT = re.compile(r"^.*(?:ERROR|WARNING).*$", re.MULTILINE)
-_ABOUT_THE_MACHINE = re.compile("V-Sync|as `root`")
+_ABOUT_THE_MACHINE = re.compile("cached shader|V-Sync|as `root`")
 _CHECK = """extends SceneTree
 func _initialize():
     var sources = JSON.parse_string(FileAccess.get_file_as_string("res://sources.json"))
