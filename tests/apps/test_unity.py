@@ -42,7 +42,7 @@ def compiled(baked, *more):
 
 
 def test_a_portal_opens_turns_back_and_opens_again(tmp_path):
-    baked = export("spark_ring", tmp_path, engine="unity", name="portal", clips=True, frames=8)
+    baked = export("spark_ring", tmp_path, engine="unity", name="portal", frames=8)
     (snippet,) = snippets("unity.md", "csharp")
     (tmp_path / "Door.cs").write_text(snippet)
     words = ["-", "open", *"-" * 45, "close", *"-" * 14, "open", "fast", *"-" * 25]

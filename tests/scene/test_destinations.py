@@ -83,7 +83,10 @@ def test_a_farm_follows_both_ends_and_a_cut(scene, engine):
 
 def counts():
     kinds = ("objects", "scenes", "cameras", "meshes", "materials", "node_groups", "images")
-    found = {kind: len(set(getattr(bpy.data, kind).keys()) - {"Render Result"}) for kind in kinds}
+    found = {
+        kind: len(set(getattr(bpy.data, kind).keys()) - {"Render Result", "Viewer Node"})
+        for kind in kinds
+    }
     nodes = len(bpy.data.materials["Portal"].node_tree.nodes)
     keys = [sorted(block.keys()) for block in (*bpy.data.objects, *bpy.data.materials)]
     trees = [t for t in compat.compositor_trees(bpy.context.scene) if compat.IS_5]

@@ -170,3 +170,15 @@ def test_an_idle_file_is_left_alone(scene, engine):
         bpy.context.view_layer.update()
     bpy.app.handlers.depsgraph_update_post.pop()
     assert not edits
+
+
+@pytest.mark.each_version
+def test_an_eevee_render_takes_no_user_from_anything(scene):
+    """What has none left is not saved."""
+    shot((16, 16), compat.EEVEE)
+    for preset in ("swirl", "glowing_hole", "portal"):
+        api.add_effect(preset)
+    blocks = (*bpy.data.images, *bpy.data.objects, *bpy.data.materials, *bpy.data.node_groups)
+    before = {block.name: block.users for block in blocks}
+    render()
+    assert {block.name: block.users for block in blocks} == before

@@ -60,7 +60,7 @@ func in_a_level() -> void:
 	air.fog_density = 0.4
 	await film("fog")
 	air.fog_enabled = false
-	box(Vector3(9, 9, 0.1), Vector3(0, 0, -0.07), Color.BLACK)
+	var wall := box(Vector3(9, 9, 0.1), Vector3(0, 0, -0.07), Color.BLACK)
 	await film("on a wall")
 	wall.free()
 	box(Vector3(9, 1, 9), Vector3(0, -1, 0), Color.BLACK)

@@ -90,7 +90,14 @@ def render_layers(tree: NodeTree) -> Node:
     found = [n for n in tree.nodes if isinstance(n, RenderLayers) and WINDOW_KEY not in n]
     left = min((node.location_absolute.x for node in tree.nodes), default=0) - 1.5 * _GAP
     used = (node for node in found if any(socket.is_linked for socket in node.outputs))
-    return next(used, None) or next(iter(found), None) or _made(tree, RenderLayers.__name__, left)
+    if found:
+        return next(used, found[0])
+    made = cast(RenderLayers, _made(tree, RenderLayers.__name__, left))
+    # A new one reads the window's scene.
+    made.scene = next(
+        (s for s in bpy.data.scenes if tree in compat.compositor_trees(s)), made.scene
+    )
+    return made
 
 
 def reaches_output(path: Path) -> bool:

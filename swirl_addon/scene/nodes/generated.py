@@ -11,12 +11,25 @@ from ..state.owner import DIGEST_KEY, FORMAT, FORMAT_KEY, is_editable
 from .builder import NodeBuilder
 
 TreeType = Literal["ShaderNodeTree", "CompositorNodeTree", "GeometryNodeTree"]
-_IMAGES_KEY, _SEAL_KEY = "swirl_images", "swirl_seal"
+_SEAL_KEY = "swirl_seal"
+# Loose nodes note which images a group was made from. In a custom property, each would lose a user
+# whenever Blender 4.5 compiles the group for EEVEE.
+_IMAGE_NODES = {
+    "ShaderNodeTree": "ShaderNodeTexImage",
+    "CompositorNodeTree": "CompositorNodeImage",
+    "GeometryNodeTree": "GeometryNodeInputImage",
+}
 _BLENDER = "{}.{} ".format(*bpy.app.version)
 
 
+def _noted(images: Mapping[str, Image]) -> list[tuple[str, Image]]:
+    return [(f"Made from {index}", images[key]) for index, key in enumerate(sorted(images))]
+
+
 def is_made_from(group: NodeTree | None, digest: str, images: Mapping[str, Image]) -> bool:
-    return bool(group and group.get(DIGEST_KEY) == digest and dict(group[_IMAGES_KEY]) == images)
+    if not group or group.get(DIGEST_KEY) != digest:
+        return False
+    return all(getattr(group.nodes.get(name), "image", None) == i for name, i in _noted(images))
 
 
 def shared_group(
@@ -42,8 +55,11 @@ def new_group(
 ) -> NodeTree:
     group = bpy.data.node_groups.new(f".{name}", kind)  # the dot keeps it out of the Add menu
     fill(group)
-    NodeBuilder(group).arrange()
-    group[DIGEST_KEY], group[_IMAGES_KEY], group[FORMAT_KEY] = digest, images or {}, FORMAT
+    nodes = NodeBuilder(group)
+    for note, image in _noted(images or {}):
+        nodes.add(_IMAGE_NODES[kind], name=note, image=image, hide=True)
+    nodes.arrange()
+    group[DIGEST_KEY], group[FORMAT_KEY] = digest, FORMAT
     seal(group)
     return group
 
