@@ -42,15 +42,15 @@ def compiled(baked, *more):
 
 
 def test_a_portal_opens_turns_back_and_opens_again(tmp_path):
-    baked = export("spark_ring", tmp_path, engine="unity", name="portal", frames=8)
+    baked = export("spark_ring", tmp_path, engine="unity", name="portal", clips=True, frames=8)
     (snippet,) = snippets("unity.md", "csharp")
     (tmp_path / "Door.cs").write_text(snippet)
-    words = ["-", "open", *"-" * 45, "close", *"-" * 14, "open", "fast", *"-" * 25]
+    words = ["-", "open", *"-" * 45, "close", *"-" * 4, "open", "fast", *"-" * 25]
     words += ["fog", "close", *"-" * 35]
     seen = compiled(baked, tmp_path / "Door.cs")("_live", words)
     ramps = seen["_ObjectRamps"]
-    assert ramps[[0, 46, 61, 88, -1], 2] == pytest.approx([0, 1, 0.5, 1, 0], abs=1e-5)
-    assert np.abs(np.diff(ramps[:, 2])).max() == pytest.approx(0.05 / 1.5, abs=1e-5)
+    assert ramps[[0, 46, 51, 78, -1], 2] == pytest.approx([0, 1, 0.5, 1, 0], abs=1e-5)
+    assert np.abs(np.diff(ramps[:, 2])).max() == pytest.approx(0.05 / 0.5, abs=1e-5)
     expected = [
         [value[0] for value in baked.plan.timeline.ramps.at(p).values()] for p in ramps[:, 2]
     ]
