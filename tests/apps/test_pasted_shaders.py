@@ -82,6 +82,7 @@ def test_live_shaders_draw_in_godot_what_the_bake_does(scene, tmp_path):
         bakes.append(baked := export(preset, tmp_path / name, name=name, **options, **more))
         scene_file = f"{project.add(baked.folder('godot'), name)}/{name}_live_2d.tscn"
         background = scenery(64, 64) if more else 0.0
-        shots.append(Shot(scene_file, (64, 64), background, baked.paused_at(1)))
+        paused = {} if source is INVERT else baked.paused_at(1)  # it reads no time
+        shots.append(Shot(scene_file, (64, 64), background, paused))
     for baked, picture in zip(bakes, project.draw(shots, "gl_compatibility"), strict=True):
         assert psnr(picture, baked.over(baked.live_background)[1]) > 34, baked.plan.name

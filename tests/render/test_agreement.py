@@ -63,17 +63,18 @@ def through_compositor(program):
     return render()
 
 
-def as_a_users_shader(program):
-    """Which reaches the GPU written out again from its tree."""
+def as_a_users_shader(backend, program):
+    """Which is written out again from its tree, and guarded against overflows."""
     head = f"#define NUDGE {dict(program.constants)['NUDGE']}\nuniform vec3 u_knob = vec3{KNOB};"
     entry = f"vec4 own_color(vec2 uv) {{ return {program.entry}(uv); }}"
     effect = effect_for(CustomShader("own", "\n".join([head, program.sources[0].text, entry])))
     linked = link(effect, effect.chosen(effect.defaults))
-    return through("gpu", linked, effect.to_uniforms(effect.defaults, {}))
+    return through(backend, linked, effect.to_uniforms(effect.defaults, {}))
 
 
 TARGETS = {
-    "rewritten": as_a_users_shader,
+    "rewritten": partial(as_a_users_shader, "gpu"),
+    "rewritten_numpy": partial(as_a_users_shader, "cpu"),
     "numpy": partial(through, "cpu"),
     "cycles": partial(through_material, engine="CYCLES"),
     "eevee": partial(through_material, engine="EEVEE"),

@@ -25,16 +25,20 @@ _ANY_WIDTH = (
     *("clamp({a}, -0.4, 0.9)", "mix({a}, {b}, {f})", "mix({a}, {b}, {c})"),
     *("smoothstep(-0.3, 0.8, {a})", "sqrt(abs({a}) + 0.1)", "log(abs({a}) + 0.1)"),
     *("exp(sin({a}))", "pow(abs({a}) + 0.1, cos({b}))", "tan(sin({a}))"),
-    *("asin(0.9 * sin({a}))", "acos(0.9 * cos({a}))", "atan({a}, 0.3 + abs({b}))"),
+    # A GPU's are off in the fourth digit, so these are nudged by as much.
+    *("(asin(0.9 * sin({a})) - 10.0 * NUDGE)", "(acos(0.9 * cos({a})) - 10.0 * NUDGE)"),
+    "atan({a}, 0.3 + abs({b}))",
     *("normalize(abs({a}) + 0.2)", "({f} < {g} + NUDGE ? {a} : {b})"),
     "({f} >= NUDGE && !({g} > 2.0 * NUDGE) || {g} <= -NUDGE ? {a} : {b})",
     *(f"{name}(sin({{a}}))" for name in ("sinh", "cosh", "tanh", "asinh", "exp2", "radians")),
     *(f"{name}(1.2 + abs({{a}}))" for name in ("log2", "inversesqrt", "acosh")),
     *("round({a} + NUDGE)", "trunc({a} + NUDGE)", "atanh(0.8 * sin({a}))", "HALVED({a})"),
     *("reflect({a}, sin({b}))", "refract(0.3 * sin({a}), 0.3 * cos({b}), 0.8)"),
-    "smoothstep(0.8, -0.3, {a})",
+    *("smoothstep(0.8, -0.3, {a})", "fma({a}, {b}, {c})", "roundEven({a} + NUDGE)"),
+    *("faceforward({a}, sin({b}) + NUDGE, 1.5 + cos({c}))", "(0.01 * degrees({a}))"),
 )
 _HEAD = """#define HALVED(x) (0.5 * (x))
+#define JOINED(a, b) a##b
 #if defined(HALVED) && 2 > 1
 #define TURNS 3
 #endif
@@ -47,6 +51,12 @@ void bounce(inout Ray ray, out float rest, float by) {
     if (by < NUDGE) return;
     ray.way = ray.way.yzx * cos(by);
     ray.weights[0] = ray.weights[1];
+}
+int first_over(float row[3], float least) {
+    for (int i = 0; i < row.length(); i++)
+        for (int j = 0; j <= i; j++)
+            if (row[i] - 0.3 * float(j) > least) return 2 * i + j; else if (row[j] < -least) break;
+    return -1;
 }"""
 # Each changes the vec3 `kept`. {f} and {g} are floats, {p} a vec2, and {n} an int from -4 to 4.
 _STATEMENTS = (
@@ -69,6 +79,18 @@ _STATEMENTS = (
     "kept.xz = counted({p}); if ({f} > NUDGE && counted({g}) > NUDGE) kept.y = tally;",
     "{{ bvec2 low = lessThan({p}, vec2(NUDGE)); kept.xy = mix(kept.xy, kept.zx, low); "
     "kept.z += float(any(low) ^^ all(not(low))) + float(low.x); }}",
+    "{{ uint n = uint(abs({n})); n = (n << 2u | 1u) ^ 6u; n += n / 3u; "
+    "kept.y += 0.05 * float(n % 7u) + 0.1 * float(~{n} & 5); }}",
+    "{{ ivec2 n = ivec2({n}, 3); n = clamp(n.yx * n - 2, -7, 5) / ivec2(2, -3); "
+    "kept.xz += 0.2 * vec2(sign(n) + max(n, n.yx)) + 0.1 * vec2(equal(n, ivec2(-1, 0))); }}",
+    "{{ mat2x3 m = mat2x3(sin(kept), {p}, {f}); m = matrixCompMult(m, m / 2.0 - 1.0); "
+    "kept = sin(m * (mat2(mat3(m)) * (kept * m)) + (m * transpose(m))[2]); }}",
+    "{{ float whole, part = modf(2.0 * {f} + NUDGE, whole); "
+    "JOINED(ke, pt).xy += (whole *= 0.2, vec2(whole, part)); }}",
+    "kept.z += 0.2 * float(first_over(float[](kept.x, {f}, {g}), NUDGE));",
+    "{{ Ray rays[2]; rays[0] = rays[1] = Ray(vec3(1), float[](0.5, 2.0)); int n = {n}; "
+    "rays[n & 1].weights[int(n > 0)] *= float(n); "
+    "kept.x += rays[0] == rays[1] ? 0.3 : 0.1 * rays[1].weights[1]; }}",
 )
 
 
