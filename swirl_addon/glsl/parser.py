@@ -15,7 +15,8 @@ _T = TypeVar("_T")
 _LONGEST_CHAIN = 200  # of operations, each on the result of the last
 _LARGEST = 16384  # scalars in one variable
 _MOST_OVERLOADS = 64
-_IGNORED = ("highp", "mediump", "lowp", "precise", "invariant", "flat", "smooth", "centroid")
+_IGNORED = ("highp", "mediump", "lowp", "invariant", "centroid")
+_ALSO_NAMES = ("precise", "flat", "smooth")  # older versions of GLSL leave these free
 _QUALIFIERS = frozenset((*_IGNORED, "const", "uniform", "in", "out", "inout", "varying"))
 _KEYWORDS = _QUALIFIERS | {
     *("if", "else", "for", "while", "do", "switch", "case", "default", "break", "continue"),
@@ -142,9 +143,14 @@ class _Parser:
                 else:
                     self._variables(words, kind)
 
+    def _is_at_qualifier(self) -> bool:
+        if self._next in _ALSO_NAMES:
+            return self._peek(1).isidentifier()
+        return self._next in _QUALIFIERS
+
     def _qualifiers(self) -> set[str]:
         words = set()
-        while self._next in _QUALIFIERS:
+        while self._is_at_qualifier():
             words.add(self._take())
         return words
 
@@ -353,7 +359,7 @@ class _Parser:
         if self._accept(";"):
             return []
         if (
-            word in _QUALIFIERS
+            self._is_at_qualifier()
             or word == "struct"
             or (self._peek(1) != "(" and self._named_type(word))
         ):

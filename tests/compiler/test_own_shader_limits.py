@@ -89,3 +89,24 @@ def test_approximations_are_named_by_line():
     source = image_of("color.r = fwidth(uv.x);\ncolor.g = fract(sin(uv.x) * 43758.5);")
     found = effect_of(source).approximations
     assert sorted(line.split()[0] for line in found) == ["mine.glsl:3:", "mine.glsl:4:"]
+
+
+@pytest.mark.parametrize(
+    ("value", "is_hash"),
+    [
+        ("mod(sin(dot(uv, vec2(17.1, 61.3))) * 31415.9, 1.0)", True),
+        ("fract(300.0 * cos(uv.x * 91.0))", True),
+        ("fract(cell.x * (cell.x + cell.y))", True),
+        ("fract(uv.x * 300.0 + sin(uv.y))", False),
+        ("fract(cell.x * uv.y)", False),
+        ("mod(uv.x * 9000.0, 360.0)", False),
+    ],
+)
+def test_hashes_are_told_from_patterns(value, is_hash):
+    source = image_of(f"vec2 cell = 40.0 * fract(uv * 0.37); color.r = {value};")
+    assert any("hash" in line for line in effect_of(source).approximations) == is_hash
+
+
+def test_qualifiers_of_later_versions_may_be_names():
+    head = "float precise(float flat) { precise float smooth = flat; smooth++; return smooth; }"
+    assert outcome(image_of("precise(1.0); color.r = precise(uv.x);", head)) is None

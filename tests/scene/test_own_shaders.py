@@ -81,6 +81,15 @@ def test_a_channel_takes_an_image_and_repeats_it(tmp_path):
         assert psnr(frame, np.roll(picture, SIDE // 2, axis=1)[..., :3]) > 45
 
 
+def test_a_texel_outside_a_channel_is_zero(tmp_path):
+    body = "color = texelFetch(iChannel0, ivec2(floor(8.0 * uv)) - 2, 0);"
+    obj = api.add_shader(text_block(image_of(body)))
+    api.set_image(obj, write_picture(tmp_path / "white.exr", np.ones((4, 4, 4), np.float32)))
+    inside = np.maximum(abs(U - 0.5), abs(V - 0.5)) < 0.25
+    for frame in (baked(obj), rendered()):
+        assert psnr(frame[..., 0], inside) > 50
+
+
 @pytest.mark.each_version
 def test_an_isf_filter_is_a_screen_effect_with_its_inputs():
     shot((SIDE, SIDE))

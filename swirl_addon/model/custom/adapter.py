@@ -16,7 +16,6 @@ from ...glsl.host import BEGIN, declare_host
 from ...glsl.parser import Unit
 from ...glsl.preprocessor import Preprocessor, tokens_of
 from ...glsl.printer import START, Printer
-from ...glsl.rules import DERIVATIVES
 from ...glsl.tree import Routine, Storage, Variable
 from ...glsl.types import Mistake, Type
 from ...shaders import Source
@@ -25,6 +24,7 @@ from ..parameters import Value
 from ..registry import Table, from_table
 from ..textures import TextureKind
 from . import inputs, isf, tables, texts
+from .approximations import approximations_in
 from .inputs import Input, Rows
 
 _BEFORE, _AFTER = "custom/formats.glsl", "custom/formats.glsl (entry)"
@@ -140,7 +140,7 @@ class _Adapter:
             custom=replace(self._shader, kind=kind),
             reads_frame=kind is Kind.SCREEN and is_filter,
             offered=tuple(sorted(self._offered, key=self._offered.__getitem__)),
-            approximations=tuple(self._approximations(printer)),
+            approximations=approximations_in(printer.workload.routines, self._shader.name),
         )
 
     def _from_table(self, table: Table, kind: Kind, source: Source) -> Effect:
@@ -343,36 +343,3 @@ class _Adapter:
         begin = f"{BEGIN}({'uv' if is_of_uv else 'vec2(0.0)'}, vec2(1.0 / 720.0)); {START}();"
         call = f"{printer.name(routine)}({', '.join(names)})"
         return f"{routine.result.name} {self._name}_{hook}({listed}) {{ {begin} return {call}; }}\n"
-
-    def _approximations(self, printer: Printer) -> Iterator[str]:
-        own = (r for r in printer.workload.routines if r.file == self._shader.name)
-        lines: dict[str, int] = {}
-        for statement in (s for r in own for s in tree.everything_in(r.body)):
-            parts = tree.parts_of(statement) if isinstance(statement, tree.Statement) else ()
-            for part in (p for p in parts if isinstance(p, tree.Expression)):
-                for item in tree.expressions_in(part):
-                    if cause := _approximation(item):
-                        line = cast(tree.Statement, statement).line
-                        lines[cause] = min(lines.get(cause, line), line)
-        return (f"{self._shader.name}:{line}: {cause}" for cause, line in lines.items())
-
-
-def _approximation(item: tree.Expression) -> str | None:
-    if isinstance(item, tree.Builtin) and item.name in DERIVATIVES:
-        return (
-            "in renders and live shaders, a derivative is the step to the next pixel at Resolution"
-        )
-    if isinstance(item, tree.Call) and item.routine.file == _BEFORE:
-        is_lod = item.routine.name in ("textureLod", "texture2DLod", "textureGrad")
-        if is_lod and tree.number_in(item.args[2]) != 0:
-            return "images are read sharp, whatever level of detail is asked for"
-    if isinstance(item, tree.Builtin) and item.name == "fract":
-        parts = list(tree.expressions_in(item))
-        named = (each.variable for each in parts if isinstance(each, tree.Use))
-        parts += (p for v in named if not v.is_assigned for p in tree.expressions_in(v.value))
-        factors = (tree.number_in(each) or 0 for each in parts)
-        if any(abs(factor) > 5000 for factor in factors):
-            return (
-                "this hash depends on rounding, so its pattern differs between viewport and render"
-            )
-    return None

@@ -33,8 +33,10 @@ vec4 textureGrad(sampler2D map, vec2 uv, vec2 dx, vec2 dy) { return texture(map,
 vec4 textureProj(sampler2D map, vec3 at) { return texture(map, at.xy / at.z); }
 vec2 fx_size_of(sampler2D map) { return fx_size(map.index, vec2(0.0)); }
 ivec2 textureSize(sampler2D map, int level) { return ivec2(fx_size_of(map)); }
+// Outside the image it is 0, as in WebGL.
 vec4 texelFetch(sampler2D map, ivec2 at, int level) {
-    return texture(map, (vec2(at) + 0.5) / fx_size_of(map));
+    vec2 uv = (vec2(at) + 0.5) / fx_size_of(map);
+    return texture(map, uv) * float(max(abs(uv.x - 0.5), abs(uv.y - 0.5)) < 0.5);
 }
 
 void fx_enter(vec2 uv, float seconds) {
