@@ -110,3 +110,9 @@ def test_hashes_are_told_from_patterns(value, is_hash):
 def test_qualifiers_of_later_versions_may_be_names():
     head = "float precise(float flat) { precise float smooth = flat; smooth++; return smooth; }"
     assert outcome(image_of("precise(1.0); color.r = precise(uv.x);", head)) is None
+
+
+def test_a_shader_with_no_loop_that_is_too_rich_is_refused_by_line():
+    head = f"float step_on(float x) {{ {'x = sin(x + 1.0);' * 500} return x; }}\n"
+    source = image_of("color.r = uv.x;" + "color.r = step_on(color.r);" * 11, head)
+    assert re.match(r"mine\.glsl:2: it takes 11,\d+ operations", outcome(source))

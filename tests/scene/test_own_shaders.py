@@ -81,6 +81,26 @@ def test_a_channel_takes_an_image_and_repeats_it(tmp_path):
         assert psnr(frame, np.roll(picture, SIDE // 2, axis=1)[..., :3]) > 45
 
 
+def test_a_repeating_channel_has_no_seam(tmp_path):
+    obj = api.add_shader(text_block(image_of("color = texture(iChannel0, (uv - 0.5) / 2.0);")))
+    api.set_image(obj, write_picture(tmp_path / "uv.exr", uv_picture((2, 2))))
+    for frame in (baked(obj), rendered()):
+        assert psnr(frame[..., :2], 0.75 - 0.5 * np.dstack([U, V])) > 45
+
+
+@pytest.mark.each_version
+@pytest.mark.parametrize("on_screen", [False, True])
+def test_an_image_is_read_at_a_fixed_place(tmp_path, on_screen):
+    head = "float green(vec2 at, float x) { return texture(iChannel1, at).g + 1e-9 * sin(x); }"
+    body = "color.rg = vec2(texture(iChannel1, vec2(0.25)).r, green(vec2(0.75), uv.x));"
+    set_up_render(size=(SIDE, SIDE), width=2)
+    obj = api.add_shader(text_block(image_of(body, head)), on_screen)
+    api.set_image(obj, write_picture(tmp_path / "uv.exr", uv_picture((8, 8))), "channel_1")
+    for repeats in (True, False):
+        api.set_values(obj, channel_1_repeat=repeats)
+        assert psnr(rendered(), (0.25, 0.75, 0)) > 45
+
+
 def test_a_texel_outside_a_channel_is_zero(tmp_path):
     body = "color = texelFetch(iChannel0, ivec2(floor(8.0 * uv)) - 2, 0);"
     obj = api.add_shader(text_block(image_of(body)))

@@ -219,6 +219,9 @@ class _Run:
         exit_ = self._open("return", [_RETURNED, *shared, *passed_out])
         self._block(routine.body)
         self._close(exit_)
+        # With no loop to blame, an entry stands for the user's main function, which ends last.
+        if self._is_first and routine is not self._routine and not self._longest[0]:
+            self._longest = 0, (routine.file, routine.line)
         final, self._state, self._exits, self._place = self._state, outer, exits, place
         outer.update({variable: final[variable] for variable in shared})
         return final

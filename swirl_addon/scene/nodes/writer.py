@@ -196,8 +196,16 @@ class NodeWriter(NodeBuilder):
             self.connect(self.images[key], socket)
         return call
 
+    def _linked(self, uv: Wire) -> Wire:
+        """An image node with no link ignores its socket's value, and reads the mesh's UVs. In
+        Blender 4.5 so does one that is linked to a group's input that has none."""
+        is_worked_out = isinstance(uv, NodeSocket) and uv.node.type != "GROUP_INPUT"
+        if is_worked_out or self.tree.type != "SHADER":
+            return uv
+        return self.vector_math("ADD", uv, (0.0, 0.0, 0.0))
+
     def _sample(self, node: Node) -> Wires:
-        found = self._read(self, node.data, self.vector(node.args[0]))
+        found = self._read(self, node.data, self._linked(self.vector(node.args[0])))
         # EEVEE picks mips from screen derivatives, so it needs a sample on each side of a seam.
         if len(node.args) == 1 or self.tree.type != "SHADER":
             return found

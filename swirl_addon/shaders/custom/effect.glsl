@@ -22,8 +22,17 @@ vec2 fx_size_KEY(vec2 uv) {
 }
 
 // [channel]
+// An image stops at its edges, so within half a texel of one the far side is mixed in.
+vec4 fx_tiled_KEY(vec2 uv) {
+    vec2 at = fract(uv);
+    vec2 far = 1.0 - at;
+    vec2 share = max(0.5 - min(at, far) / max(u_KEY_texel, FX_TINY), 0.0);
+    vec4 near_row = mix(t_KEY(at), t_KEY(vec2(far.x, at.y)), share.x);
+    return mix(near_row, mix(t_KEY(vec2(at.x, far.y)), t_KEY(far), share.x), share.y);
+}
+
 vec4 fx_read_KEY(vec2 uv) {
-    return fx_as_displayed(t_KEY(u_KEY_repeat == ON ? fract(uv) : uv));
+    return fx_as_displayed(u_KEY_repeat == ON ? fx_tiled_KEY(uv) : t_KEY(uv));
 }
 
 vec2 fx_size_KEY(vec2 uv) {
