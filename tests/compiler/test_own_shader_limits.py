@@ -87,8 +87,8 @@ def test_names_and_labels_stay_text():
 
 def test_approximations_are_named_by_line():
     source = image_of("color.r = fwidth(uv.x);\ncolor.g = fract(sin(uv.x) * 43758.5);")
-    found = effect_of(source).approximations
-    assert sorted(line.split()[0] for line in found) == ["mine.glsl:3:", "mine.glsl:4:"]
+    found = effect_of(source.replace("color.a = 1.", "color.a = float(isnan(uv.x))")).approximations
+    assert sorted(line.split()[0] for line in found) == [f"mine.glsl:{n}:" for n in (2, 3, 4)]
 
 
 @pytest.mark.parametrize(

@@ -338,3 +338,9 @@ def test_an_overflow_in_a_branch_that_is_not_taken_does_not_show():
     obj = api.add_shader(text_block(image_of(body)))
     assert psnr(rendered()[:, SIDE // 2 :], to_linear(np.array(0.5))) > 50
     assert psnr(baked(obj)[:, SIDE // 2 :, :3], to_linear(np.array(0.5))) > 50
+
+
+def test_a_loop_may_divide_by_zero_on_its_first_turn():
+    body = "color.r = 1.0; for (float t = 0.0; t < 2.5; t++) color.r = min(color.r, uv.x / t);"
+    api.add_shader(text_block(image_of(body)))
+    assert psnr(rendered()[..., 0], to_linear(U / 2)) > 50

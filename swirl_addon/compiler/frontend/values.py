@@ -16,7 +16,7 @@ Value: TypeAlias = "Node | tuple[Value, ...]"
 LARGEST_WHOLE = 1 << 24  # that a float holds exactly
 _ARITHMETIC = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
 _MOST_BITS = 16
-_LARGEST = 3e38
+_LARGEST, _HUGE = 3e38, 1e30
 _RISKY = 24  # operations in a row, which may well overflow
 _STEEP, _BOUNDED = ("exp", "pow"), ("clamp", "less", "equal", "sample")
 _NO_INTEGERS = "needs 32-bit integers, and nodes have only floats"
@@ -189,6 +189,9 @@ class Values(Builder):
         if kind.is_whole:
             return self.each(partial(self._on_integers, sign, kind.base == "int"), one(a), one(b))
         if isinstance(a, Node) and isinstance(b, Node):
+            # Nodes give 0, where a loop's first turn may count on min(least, x / 0.0) being least.
+            if sign == "/" and self._may_overflow and b.is_all(0):
+                return self.times(a, self.constant(*[_HUGE] * b.width))
             return self.apply(_ARITHMETIC[sign], a, b)
         if sign == "*" and not any(isinstance(v, Node) and v.width == 1 for v in (a, b)):
             return self._product(a, b)

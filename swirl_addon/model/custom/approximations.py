@@ -8,6 +8,7 @@ from ...glsl.tree import Builtin, Expression, Operation, Routine, Statement, Use
 
 _HASH = "this hash depends on rounding, so its pattern differs between viewport and render"
 _STEP = "in renders and live shaders, a derivative is the step to the next pixel at Resolution"
+_NO_NAN = "nodes give 0 where a GPU gives NaN or infinity, so in renders this test is false"
 _LEVEL = "images are read sharp, whatever level of detail is asked for"
 # Factors that bring rounding errors into sight. Sines differ more between devices than sums do.
 _LARGE, _LARGE_FOR_A_SINE = 5000, 50
@@ -29,6 +30,8 @@ def approximations_in(routines: Iterable[Routine], file: str) -> tuple[str, ...]
 def _cause(item: Expression, file: str, fractions: Collection[Variable | None]) -> str | None:
     if isinstance(item, Builtin) and item.name in DERIVATIVES:
         return _STEP
+    if isinstance(item, Builtin) and item.name in ("isnan", "isinf"):
+        return _NO_NAN
     if isinstance(item, tree.Call) and item.routine.file != file:
         has_level = item.routine.name in ("textureLod", "textureGrad")
         return _LEVEL if has_level and tree.number_in(item.args[2]) != 0 else None
