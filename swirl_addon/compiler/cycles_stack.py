@@ -13,6 +13,7 @@ _ON_VECTORS = frozenset(
     )
 )
 _LATE = ("sample", "smoothstep")  # Blender 4.5 adds a node of its own after these
+_SAMPLE_IN_PASSES = 11  # measured: a blur of some 25 taps fills Blender 4.5's stack
 
 
 def works_on_vectors(node: Node) -> bool:
@@ -28,7 +29,9 @@ class _Step(NamedTuple):
     is_late: bool
 
 
-def _steps(outputs: Sequence[Node], varying: Collection[str]) -> tuple[list[_Step], list[set[int]]]:
+def _steps(
+    outputs: Sequence[Node], varying: Collection[str], in_passes: bool
+) -> tuple[list[_Step], list[set[int]]]:
     """Each after those that it reads, and those that give each output. Cycles folds away whatever
     depends on no `varying` input."""
     steps: list[_Step] = []
@@ -38,6 +41,7 @@ def _steps(outputs: Sequence[Node], varying: Collection[str]) -> tuple[list[_Ste
         reads = tuple(dict.fromkeys(each for each in given if each is not None))
         if not (reads or (node.op == "input" and node.data in varying)):
             return None
+        floats = _SAMPLE_IN_PASSES if in_passes and node.op == "sample" else floats
         steps.append(_Step(reads, floats, node.op in _LATE))
         return len(steps) - 1
 
@@ -98,7 +102,7 @@ def _schedule(steps: Sequence[_Step], outputs: Iterable[set[int]], in_passes: bo
 def floats_held(outputs: Sequence[Node], varying: Collection[str], in_passes: bool) -> int:
     """For outputs with no calls, whichever end Cycles starts from. Blender 4.5 works `in_passes`
     over the nodes, and does all that it can in each."""
-    steps, ends = _steps(outputs, varying)
+    steps, ends = _steps(outputs, varying, in_passes)
     steps, most = _neediest_first(steps), 0
     for order in (ends, ends[::-1]):
         ordered, held = _schedule(steps, order, in_passes), 0

@@ -10,7 +10,7 @@ from support.own_shaders import GRADIENT, HASHED, INVERT, WIPE, image_of, text_b
 from support.pixels import pixel_centers, psnr, to_linear, to_srgb
 from support.stage import feed_compositor, shot, uv_picture, write_picture
 from support.studio import bake_linear, key, render, render_on_farm, set_up_render, swirl
-from swirl_addon import api
+from swirl_addon import api, compat
 from swirl_addon.errors import SwirlError
 from swirl_addon.model.custom import TEMPLATES
 from swirl_addon.scene.nodes.generated import nested
@@ -320,7 +320,7 @@ def test_every_export_has_the_credit_as_a_comment(tmp_path):
 
 
 @pytest.mark.each_version
-@pytest.mark.parametrize("taps", [36, 90])
+@pytest.mark.parametrize("taps", [14, 28, 90])
 def test_a_blur_with_many_taps_is_never_black(taps):
     """Cycles finishes the alpha first, and holds the color of every tap meanwhile."""
     source = f"""vec4 transition(vec2 uv) {{
@@ -329,7 +329,7 @@ def test_a_blur_with_many_taps_is_never_black(taps):
         return sum / {taps}.0; }}"""
     obj = api.add_shader(text_block(source), on_screen=False)
     assert np.abs(rendered().mean() - baked(obj)[..., :3].mean()) < 0.05 < rendered().mean()
-    assert bool(messages()) == (taps == 90)
+    assert bool(messages()) == (taps > (36 if compat.IS_5 else 14))
 
 
 @pytest.mark.each_version
