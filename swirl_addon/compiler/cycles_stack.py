@@ -13,6 +13,7 @@ _ON_VECTORS = frozenset(
     )
 )
 _LATE = ("sample", "smoothstep")  # Blender 4.5 adds a node of its own after these
+_SHARED_READ = 5  # floats more, as measured in 4.5, for an image read that both outputs need
 
 
 def works_on_vectors(node: Node) -> bool:
@@ -28,7 +29,9 @@ class _Step(NamedTuple):
     is_late: bool
 
 
-def _steps(outputs: Sequence[Node], varying: Collection[str]) -> tuple[list[_Step], list[set[int]]]:
+def _steps(
+    outputs: Sequence[Node], varying: Collection[str], shared: Collection[Node]
+) -> tuple[list[_Step], list[set[int]]]:
     """Each after those that it reads, and those that give each output. Cycles folds away whatever
     depends on no `varying` input."""
     steps: list[_Step] = []
@@ -50,7 +53,8 @@ def _steps(outputs: Sequence[Node], varying: Collection[str]) -> tuple[list[_Ste
             is_alone = home is None or steps[home].floats == 1
             homes[node] = [home if is_alone else step(node, [home], 1)]
         elif node.op in ("dot", "sample", "footprint"):
-            homes[node] = [step(node, (h for arg in args for h in arg), node.width)] * node.width
+            floats = node.width + _SHARED_READ * (node.op == "sample" and node in shared)
+            homes[node] = [step(node, (h for arg in args for h in arg), floats)] * node.width
         else:
             homes[node] = []
             if node.width > 1 and works_on_vectors(node):
@@ -98,7 +102,8 @@ def _schedule(steps: Sequence[_Step], outputs: Iterable[set[int]], in_passes: bo
 def floats_held(outputs: Sequence[Node], varying: Collection[str], in_passes: bool) -> int:
     """For outputs with no calls, whichever end Cycles starts from. Blender 4.5 works `in_passes`
     over the nodes, and does all that it can in each."""
-    steps, ends = _steps(outputs, varying)
+    shared = set(walk(outputs[:1])).intersection(walk(outputs[1:])) if in_passes else ()
+    steps, ends = _steps(outputs, varying, shared)
     steps, most = _neediest_first(steps), 0
     for order in (ends, ends[::-1]):
         ordered, held = _schedule(steps, order, in_passes), 0

@@ -320,7 +320,7 @@ def test_every_export_has_the_credit_as_a_comment(tmp_path):
 
 
 @pytest.mark.each_version
-@pytest.mark.parametrize("taps", [36, 90])
+@pytest.mark.parametrize("taps", [18, 36, 90])
 def test_a_blur_with_many_taps_is_never_black(taps):
     """Cycles finishes the alpha first, and holds the color of every tap meanwhile."""
     source = f"""vec4 transition(vec2 uv) {{
@@ -329,7 +329,7 @@ def test_a_blur_with_many_taps_is_never_black(taps):
         return sum / {taps}.0; }}"""
     obj = api.add_shader(text_block(source), on_screen=False)
     assert np.abs(rendered().mean() - baked(obj)[..., :3].mean()) < 0.05 < rendered().mean()
-    assert bool(messages()) == (taps == 90)
+    assert bool(messages()) == (taps > (36 if bpy.app.version >= (5, 0) else 18))
 
 
 @pytest.mark.each_version
