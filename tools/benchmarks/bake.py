@@ -13,7 +13,6 @@ import bpy
 import numpy as np
 
 from swirl_addon import api, compat
-from swirl_addon.compiler.linking import link
 from swirl_addon.flipbook.cells import LoadedEffect
 from swirl_addon.flipbook.encode import write_image
 from swirl_addon.flipbook.settings import Engine
@@ -86,7 +85,7 @@ def _floor(sheet: Path) -> tuple[Any, Any]:
 
     plan = api.plan_bake("portal")
     loaded = LoadedEffect(plan, choose_backend("gpu"))
-    program = link(plan.effect, plan.options, "sprite")
+    program = loaded.program.with_sources("fx_sprite", "passes/maps#sprite")
     stage = loaded.backend.render_pass(program, plan.grid.size, SAMPLES, eight_bit=True)
     straight = oiio.ImageSpec()
     straight.attribute("oiio:UnassociatedAlpha", 1)

@@ -38,7 +38,7 @@ bpy.ops.wm.read_homefile(use_factory_startup=True)
 scene = bpy.context.scene
 scene.render.engine, scene.render.resolution_percentage = "CYCLES", 20
 scene.cycles.samples, scene.cycles.use_denoising = 8, False
-api.add_effect("portal", size=6)
+api.add_effect("portal").scale = (3, 3, 3)
 timed("A portal in Cycles", bpy.ops.render.render, 3)
 for preset in ("swirl", "black_hole", "schwarzschild"):
     timed(f"A first {preset}", lambda: api.add_effect(preset))
@@ -53,6 +53,9 @@ def first_release() -> Iterator[Path]:
         command = ["git", "archive", _FIRST_RELEASE, "swirl_addon"]
         archive = subprocess.check_output(command, cwd=ROOT)
         subprocess.run(["tar", "-x", "-C", old], input=archive, check=True)
+        needs = [sys.executable, "-m", "pip", "install", "--target", old, "pycparser==3.*"]
+        subprocess.run(needs, capture_output=True, check=True)
+        subprocess.run([sys.executable, "-m", "compileall", "-q", old, ROOT / "swirl_addon"])
         yield Path(old)
 
 
