@@ -112,9 +112,7 @@ def test_effects_show_in_instances_and_background_sets(window, how):
 
 
 def test_the_panel_shows_a_problem_and_its_button_mends_it(window):
-    window.run(
-        "api.add_effect('portal').data.uv_layers.remove(bpy.context.object.data.uv_layers[0])"
-    )
+    window.run("api.add_effect('portal'); bpy.ops.mesh.uv_texture_remove()")
     open_sidebar(window)
     window.wait_for("addon.panels.problems._found")
     click_button(window, "fix_problem")
