@@ -16,7 +16,7 @@ from ..scene.compositor import cameras
 from ..scene.destinations import fly_through, panorama, pass_through
 from ..scene.refresh import refresh_all, remove_unused
 from ..scene.sets import portal_room, portal_scene
-from ..scene.state import image_files, owner
+from ..scene.state import image_files, owner, playhead
 from ..scene.surfaces import exits
 from .animation import add_ramp
 from .effects import EffectLike, PathLike, owner_from, set_image, set_values
@@ -115,11 +115,10 @@ def capture_panorama(portal: EffectLike = None, width: int = 2048) -> Image:
 def _starting_side(obj: Object, link: exits.Link) -> float:
     """1 if it is in front of the portal as the scene starts, else -1."""
     scene = bpy.context.scene
-    now = scene.frame_current, scene.frame_subframe
-    scene.frame_set(scene.frame_start)
-    to_gate = link.axes("entrance", link.portal.matrix_world).inverted_safe() @ obj.matrix_world
-    depth = sum((to_gate @ Vector(corner)).z for corner in obj.bound_box)
-    scene.frame_set(now[0], subframe=now[1])
+    with playhead.kept(scene):
+        scene.frame_set(scene.frame_start)
+        to_gate = link.axes("entrance", link.portal.matrix_world).inverted_safe() @ obj.matrix_world
+        depth = sum((to_gate @ Vector(corner)).z for corner in obj.bound_box)
     return -1.0 if depth < -1e-4 else 1.0
 
 

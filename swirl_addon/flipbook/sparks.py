@@ -14,6 +14,7 @@ from ..model.textures import Pixels
 from ..render.backend import Size, Texels
 
 ELEVATION = 1.0  # of the effect's middle, so that it stands on a floor at 0
+SPIKE_WIDTH = 1.65  # in radii: that of a triangle, seen from any side
 _IN_CELL = 99.5  # per cent of the sparks' light
 
 
@@ -75,9 +76,6 @@ class Sparks:
         areas = (0.5 * SPIKE_WIDTH * radii * lengths / counts)[spark] * inside
         layer = _scattered(points, self.colors[spark] * areas[:, None], size)
         return np.asarray(layer / np.maximum(layer[..., 3:], 1), np.float32)
-
-
-SPIKE_WIDTH = 1.65  # in radii: that of a triangle, seen from any side
 
 
 def _scattered(points: Texels, amounts: Texels, size: Size) -> Texels:

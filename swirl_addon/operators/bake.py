@@ -74,7 +74,7 @@ def folder_property() -> object:
 
 
 class BakeOperator(JobOperator):
-    """A subclass declares `directory`, since Blender does not inherit properties from here."""
+    """Asks for a folder if there is none. A subclass declares it, as `directory`."""
 
     canceled = "Bake canceled: unfinished flipbooks keep their old files"
 

@@ -24,7 +24,7 @@ from .animation.timelines import timeline_of
 from .checks import bake_problems
 from .compositor import cameras, sky
 from .refresh import refresh
-from .state import color, image_files, images
+from .state import color, image_files, images, playhead
 from .state.image_files import Footage
 from .state.images import Shown
 from .state.owner import FINISH_KEY, Owner, materials_of, read, require_effect
@@ -132,15 +132,11 @@ def _finite(effect: Effect, values: Values, frame: float) -> Values:
 @contextmanager
 def _at_frame(scene: Scene, frame: float) -> Iterator[Object]:
     """Gives the camera, which a marker may have switched."""
-    before = scene.frame_current, scene.frame_subframe, scene.camera
-    scene.frame_set(int(frame // 1), subframe=frame % 1)
-    try:
+    with playhead.kept(scene):
+        playhead.go_to(scene, frame)
         if not cameras.is_camera(scene.camera):
             raise SwirlError("The scene has no camera to render a backdrop with")
         yield scene.camera
-    finally:
-        scene.frame_set(before[0], subframe=before[1])
-        scene.camera = before[2]
 
 
 def _camera_uniforms(owner: Object, scene: Scene, frame: float, size: tuple[int, int]) -> Uniforms:

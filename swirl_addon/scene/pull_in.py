@@ -11,8 +11,8 @@ from ..compiler.linking import side_by_side
 from ..compiler.program import program_of
 from ..model.effect import Effect
 from ..model.parameters import Param
-from .nodes.builder import NodeBuilder, Wire
-from .nodes.generated import shared_group
+from .nodes.builder import NodeBuilder, Wire, declare_sockets
+from .nodes.generated import modifiers_made, shared_group
 from .nodes.groups import GroupLibrary
 from .state.owner import DIGEST_KEY
 
@@ -33,9 +33,7 @@ def _function() -> Function:
 
 
 def _fill(inner: NodeTree, group: NodeTree) -> None:
-    group.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
-    for name, kind in {"Geometry": "Geometry", "Hole": "Object"}.items():
-        group.interface.new_socket(name, socket_type=f"NodeSocket{kind}")
+    declare_sockets(group, {"Geometry": "Geometry"}, {"Geometry": "Geometry", "Hole": "Object"})
     for param in _CONTROLS:
         number = type(param.default)
         kind = f"NodeSocket{number.__name__.title()}"
@@ -74,8 +72,7 @@ def _fill(inner: NodeTree, group: NodeTree) -> None:
 
 
 def _modifier_of(obj: Object) -> NodesModifier | None:
-    found = (m for m in obj.modifiers if isinstance(m, NodesModifier) and m.node_group)
-    return next((m for m in found if m.node_group.get(DIGEST_KEY, "").startswith(_DIGEST)), None)
+    return next(iter(modifiers_made(obj, _DIGEST)), None)
 
 
 def add(

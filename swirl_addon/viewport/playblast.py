@@ -23,7 +23,7 @@ from ..model.srgb import from_srgb
 from ..model.textures import resized
 from ..render.backend import Size, Texels, to_bytes
 from ..render.gpu_backend import read_color
-from ..scene.state import image_files
+from ..scene.state import image_files, playhead
 from ..scene.state.renders import as_still, leaving_no_result
 from . import draw_windows
 from .camera_frame import frame_of
@@ -44,7 +44,7 @@ def steps(window: Window, area: Area, filepath: str) -> Generator[float, None, s
         first, last = scene.frame_preview_start, scene.frame_preview_end
     frames, scale = range(first, last + 1, scene.frame_step), scene.render.resolution_percentage
     size = scene.render.resolution_x * scale // 100, scene.render.resolution_y * scale // 100
-    with tempfile.TemporaryDirectory() as folder, _view_kept(scene, space):
+    with tempfile.TemporaryDirectory() as folder, playhead.kept(scene), _view_kept(scene, space):
         files = [Path(folder, f"{frame}.png") for frame in frames]
         for index, (frame, file) in enumerate(zip(frames, files, strict=True)):
             yield index / len(frames)
@@ -60,7 +60,7 @@ def steps(window: Window, area: Area, filepath: str) -> Generator[float, None, s
 
 @contextmanager
 def _view_kept(scene: Scene, space: SpaceView3D) -> Iterator[None]:
-    view, frame, camera = space.region_3d, (scene.frame_current, scene.frame_subframe), scene.camera
+    view = space.region_3d
     zoom = view.view_camera_zoom, view.view_camera_offset[:]
     # It would smear each frame into the next.
     reprojects, scene.eevee.use_taa_reprojection = scene.eevee.use_taa_reprojection, False
@@ -69,8 +69,6 @@ def _view_kept(scene: Scene, space: SpaceView3D) -> Iterator[None]:
     finally:
         scene.eevee.use_taa_reprojection = reprojects
         view.view_camera_zoom, view.view_camera_offset = zoom
-        scene.frame_set(frame[0], subframe=frame[1])
-        scene.camera = camera
 
 
 def _buffers(space: SpaceView3D, region: Region) -> list[Texels]:

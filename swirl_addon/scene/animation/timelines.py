@@ -1,7 +1,7 @@
 """An owner's state on any frame."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import bpy
 from bpy.types import Scene
@@ -9,6 +9,7 @@ from bpy.types import Scene
 from ...model.effect import Effect, Uniforms
 from ...model.parameters import Values
 from ...model.timeline import Timeline
+from ..state import playhead
 from ..state.owner import Owner, read
 from . import clock, fcurves, ramp_keys, ramp_state
 
@@ -29,15 +30,14 @@ def keyed_state(owner: Owner, effect: Effect, frame: float) -> tuple[Values, Uni
 def timeline_of(owner: Owner, effect: Effect, scene: Scene) -> Iterator[Timeline]:
     """Drivers and NLA strips need the scene stepped through; its frame is put back after."""
     must_step = bool(fcurves.indirectly_animated(owner))
-    before = scene.frame_current, scene.frame_subframe
 
     def state(frame: float) -> tuple[Values, Uniforms]:
         if not must_step:
             return keyed_state(owner, effect, frame)
-        scene.frame_set(int(frame // 1), subframe=frame % 1)
+        playhead.go_to(scene, frame)
         return read(owner.evaluated_get(bpy.context.evaluated_depsgraph_get()), effect)
 
-    try:
+    with playhead.kept(scene) if must_step else nullcontext():
         yield Timeline(
             effect,
             clock.fps_of(scene),
@@ -48,6 +48,3 @@ def timeline_of(owner: Owner, effect: Effect, scene: Scene) -> Iterator[Timeline
             ramped_range=ramp_keys.ramped_range(owner, effect),
             ramps=ramp_state.ramps_of(owner),
         )
-    finally:
-        if must_step:
-            scene.frame_set(before[0], subframe=before[1])

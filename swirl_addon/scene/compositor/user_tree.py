@@ -13,7 +13,7 @@ from ... import compat
 from ...compat import RenderLayers
 from ...errors import SwirlError
 from ..nodes import generated
-from ..nodes.builder import upstream
+from ..nodes.builder import bypass, upstream
 from ..state.owner import DIGEST_KEY, FORMAT, FORMAT_KEY, is_editable
 from . import chain
 
@@ -199,10 +199,7 @@ def remove(node: Node) -> None:
     tree = cast(NodeTree, node.id_data)
     for saver in {k.to_node for s in node.outputs for k in s.links if PASSES_KEY in k.to_node}:
         tree.nodes.remove(saver)
-    for source in node.inputs[0].links if node.inputs else ():
-        for reader in [link.to_socket for link in node.outputs[0].links]:
-            tree.links.new(source.from_socket, reader)
-    tree.nodes.remove(node)
+    bypass(node)
 
 
 def own_tree(scene: Scene, tree: NodeTree) -> NodeTree:

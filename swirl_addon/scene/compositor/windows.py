@@ -9,7 +9,7 @@ from bpy.types import CompositorNodeGroup, Node, NodeTree, Object, Scene, ViewLa
 from ... import compat
 from ...compiler.gates import SOURCE_UNIFORMS, gate_function
 from ..animation.drivers import Variable, drive, targets_of
-from ..nodes.builder import NodeBuilder
+from ..nodes.builder import NodeBuilder, declare_sockets
 from ..nodes.generated import new_group
 from ..nodes.groups import GroupLibrary
 from ..state.contents import VIEW_KEY
@@ -105,9 +105,7 @@ def _insert(aov: str, link: Link, digest: str, scene: Scene) -> None:
 
 
 def _fill(link: Link, camera: Object, group: NodeTree) -> None:
-    group.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
-    for name in ("Image", "Window", "View"):
-        group.interface.new_socket(name, socket_type="NodeSocketColor")
+    declare_sockets(group, {"Image": "Color"}, dict.fromkeys(("Image", "Window", "View"), "Color"))
     nodes, function = NodeBuilder(group), gate_function("window", "source_from_pass")
     image, window, view, _ = nodes.add("NodeGroupInput").outputs
     library = GroupLibrary("CompositorNodeTree", require_effect(link.material))

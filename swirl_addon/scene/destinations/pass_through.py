@@ -14,8 +14,8 @@ from ... import compat
 from ...compiler.gates import GATE_UNIFORMS, gate_function
 from ...model.hue import hue_of
 from ..animation.driver_graph import DriverGraph, components
-from ..nodes.builder import NodeBuilder, Wire
-from ..nodes.generated import shared_group
+from ..nodes.builder import NodeBuilder, Wire, declare_sockets
+from ..nodes.generated import modifiers_made, shared_group
 from ..nodes.groups import GroupLibrary
 from ..state.owner import DIGEST_KEY, FORMAT, FORMAT_KEY, is_editable, read, require_effect
 from ..surfaces.exits import Link, link_of
@@ -37,10 +37,12 @@ def _capture(nodes: NodeBuilder, geometry: Wire, domain: str) -> tuple[NodeSocke
 
 def _fill_half(group: NodeTree) -> None:
     """What lies before a plane. Only the faces that cross it go through the slow Boolean node."""
-    group.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
     kinds = {"Geometry": "Geometry", "To World": "Matrix", "Position": "Vector", "Normal": "Vector"}
-    for name, kind in (kinds | {"Width": "Float", "Glow": "Color", "Material": "Material"}).items():
-        group.interface.new_socket(name, socket_type=f"NodeSocket{kind}")
+    declare_sockets(
+        group,
+        {"Geometry": "Geometry"},
+        kinds | {"Width": "Float", "Glow": "Color", "Material": "Material"},
+    )
     nodes = NodeBuilder(group)
     mesh, to_world, position, normal, width, glow, material, _ = nodes.add("NodeGroupInput").outputs
     own = nodes.add("GeometryNodeInputPosition").outputs[0]
@@ -135,8 +137,7 @@ def _fill(inner: NodeTree, keys: list[str], group: NodeTree) -> None:
 
 
 def _fill_twin(group: NodeTree) -> None:
-    group.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
-    group.interface.new_socket("Object", socket_type="NodeSocketObject")
+    declare_sockets(group, {"Geometry": "Geometry"}, {"Object": "Object"})
     nodes = NodeBuilder(group)
     whole = nodes.add("GeometryNodeObjectInfo", [nodes.one("NodeGroupInput")]).outputs["Geometry"]
     far = nodes.add("GeometryNodeSeparateComponents", [whole]).outputs["Instances"]
@@ -155,9 +156,7 @@ def _glow_material() -> Material:
 
 def modifiers_of(obj: Object) -> dict[NodesModifier, Object | None]:
     """With the portal of each."""
-    found = (m for m in obj.modifiers if isinstance(m, NodesModifier) and m.node_group)
-    ours = (m for m in found if m.node_group.get(DIGEST_KEY, "").startswith(_DIGEST))
-    return {modifier: compat.get_modifier_input(modifier, "Portal") for modifier in ours}
+    return {m: compat.get_modifier_input(m, "Portal") for m in modifiers_made(obj, _DIGEST)}
 
 
 def add(objects: list[Object], link: Link, side: float) -> None:

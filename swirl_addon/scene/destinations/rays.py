@@ -1,7 +1,6 @@
 """The route for Cycles: a Ray Portal in the portal's material carries each ray to the exit."""
 
 from functools import partial
-from typing import cast
 
 import bpy
 from bpy.types import Material, NodeTree
@@ -10,7 +9,7 @@ from ...compiler.gates import gate_function
 from ...model.effect import Effect
 from ..animation.driver_graph import DriverGraph, components
 from ..animation.drivers import targets_of
-from ..nodes.builder import NodeBuilder, Wire
+from ..nodes.builder import NodeBuilder, Wire, bypass
 from ..nodes.generated import shared_group
 from ..nodes.groups import GroupLibrary
 from ..state.owner import DIGEST_KEY
@@ -49,13 +48,9 @@ def _fill(inner: NodeTree, keys: list[str], group: NodeTree) -> None:
 
 
 def _remove(node: bpy.types.Node) -> None:
-    tree = cast(NodeTree, node.id_data)
-    for source in node.inputs[0].links:
-        for reader in [link.to_socket for link in node.outputs[0].links]:
-            tree.links.new(source.from_socket, reader)
     for socket in node.inputs[2:]:
         socket.driver_remove("default_value")
-    tree.nodes.remove(node)
+    bypass(node)
 
 
 def refresh(material: Material, effect: Effect, link: Link | None) -> None:

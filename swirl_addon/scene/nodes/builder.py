@@ -103,6 +103,23 @@ def _height(node: bpy.types.Node) -> float:
     return _HEADER + _SOCKET * (len(shown) + 3 * len(list(with_fields)))
 
 
+def declare_sockets(group: NodeTree, outputs: Mapping[str, str], inputs: Mapping[str, str]) -> None:
+    """Each is a name and a kind, such as `Float` or `Geometry`."""
+    for name, kind in outputs.items():
+        group.interface.new_socket(name, in_out="OUTPUT", socket_type=f"NodeSocket{kind}")
+    for name, kind in inputs.items():
+        group.interface.new_socket(name, socket_type=f"NodeSocket{kind}")
+
+
+def bypass(node: bpy.types.Node) -> None:
+    """Removes the node, and joins what it stood between."""
+    tree = cast(NodeTree, node.id_data)
+    for source in node.inputs[0].links if node.inputs else ():
+        for reader in [link.to_socket for link in node.outputs[0].links]:
+            tree.links.new(source.from_socket, reader)
+    tree.nodes.remove(node)
+
+
 def upstream(socket: NodeSocket) -> Iterator[bpy.types.Node]:
     """Each node that feeds the socket, nearest first."""
     queue, seen = [socket], set()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Literal
 
 import bpy
-from bpy.types import Image, NodeSocket, NodeTree
+from bpy.types import Image, NodesModifier, NodeSocket, NodeTree, Object
 
 from ..state.owner import DIGEST_KEY, FORMAT, FORMAT_KEY, is_editable
 from .builder import NodeBuilder
@@ -30,6 +30,11 @@ def is_made_from(group: NodeTree | None, digest: str, images: Mapping[str, Image
     if not group or group.get(DIGEST_KEY) != digest:
         return False
     return all(getattr(group.nodes.get(name), "image", None) == i for name, i in _noted(images))
+
+
+def modifiers_made(obj: Object, digest_start: str) -> list[NodesModifier]:
+    found = (m for m in obj.modifiers if isinstance(m, NodesModifier) and m.node_group)
+    return [m for m in found if m.node_group.get(DIGEST_KEY, "").startswith(digest_start)]
 
 
 def shared_group(

@@ -23,7 +23,7 @@ from ...model.srgb import Floats
 from ...model.textures import Pixels
 from ..compositor import sync
 from ..refresh import refresh, refresh_all, remove_unused
-from ..state import color, renders
+from ..state import color, playhead, renders
 from ..state.contents import STUDIO_KEY
 from ..state.owner import PREFIX, effect_of, is_editable, path_of, read, write
 from ..surfaces import attachments
@@ -76,7 +76,7 @@ def points_of(objects: Sequence[Object], like: Scene, moments: Sequence[float]) 
     found = [np.empty((0, 3))]
     with _holding(objects, like) as scene:
         for moment in moments[:: len(moments) // _MOST_MEASURED + 1]:
-            scene.frame_set(int(moment // 1), subframe=moment % 1)
+            playhead.go_to(scene, moment)
             for each in scene.view_layers[0].depsgraph.object_instances:
                 if each.object.type in _DRAWN and (each.show_self or each.is_instance):
                     corners = (
@@ -216,7 +216,7 @@ class _Studio:
         if framing := self._shoot.framing:
             return orbit(framing.pivot, direction, self._plan.settings.directions) @ framing.matrix
         scene, moment = self._scene, self._plan.moment(index)
-        scene.frame_set(int(moment // 1), subframe=moment % 1)
+        playhead.go_to(scene, moment)
         return scene.camera.evaluated_get(scene.view_layers[0].depsgraph).matrix_world
 
     def _color(self, direction: int, index: int) -> Pixels:

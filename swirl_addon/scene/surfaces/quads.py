@@ -20,10 +20,9 @@ from ...model.parameters import Role, Value, Values
 from ..animation import fcurves, ramp_state
 from ..animation.drivers import Variable, drive, driven_terms, driver_of, variables_of
 from ..animation.timelines import keyed_state
-from ..nodes.builder import NodeBuilder, Wire
-from ..nodes.generated import shared_group
+from ..nodes.builder import NodeBuilder, Wire, declare_sockets
+from ..nodes.generated import modifiers_made, shared_group
 from ..state.owner import (
-    DIGEST_KEY,
     EFFECT_KEY,
     PREFIX,
     Owner,
@@ -84,10 +83,8 @@ def marked_with(obj: Object, material: Material) -> tuple[float, float] | None:
 
 
 def _fill_modifier(group: NodeTree) -> None:
-    group.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
     kinds = {"Geometry": "Geometry", "Material": "Material", "Reach": "Float", "Aspect": "Float"}
-    for name, kind in kinds.items():
-        group.interface.new_socket(name, socket_type=f"NodeSocket{kind}")
+    declare_sockets(group, {"Geometry": "Geometry"}, kinds)
     nodes = NodeBuilder(group)
     geometry, material, reach, aspect, _ = nodes.add("NodeGroupInput").outputs
     marks = nodes.add("GeometryNodeInputNamedAttribute", [MARK], data_type="FLOAT_VECTOR")
@@ -119,9 +116,7 @@ def _fill_modifier(group: NodeTree) -> None:
 
 def modifiers_of(obj: Object) -> dict[NodesModifier, Material | None]:
     """The add-on's own, with the material that each makes room for."""
-    found = (m for m in obj.modifiers if isinstance(m, NodesModifier) and m.node_group)
-    ours = (m for m in found if m.node_group.get(DIGEST_KEY) == _DIGEST)
-    return {m: compat.get_modifier_input(m, "Material") for m in ours}
+    return {m: compat.get_modifier_input(m, "Material") for m in modifiers_made(obj, _DIGEST)}
 
 
 def add_modifier(obj: Object, material: Material) -> None:

@@ -13,7 +13,7 @@ from bpy.types import GeometryNodeTree, Material, NodesModifier, NodeSocket, Nod
 from ... import compat
 from ...compiler.linking import link, with_clamped_inputs
 from ..animation.drivers import drive, driven_terms, variables_of
-from ..nodes.builder import NodeBuilder, Wire
+from ..nodes.builder import NodeBuilder, Wire, declare_sockets
 from ..nodes.generated import shared_group
 from ..state import images
 from ..state.owner import DIGEST_KEY, read, require_effect
@@ -39,9 +39,7 @@ def new_object(is_lamp: bool) -> Object:
 
 
 def _fill(is_lamp: bool, group: NodeTree) -> None:
-    group.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
-    for name, kind in {"Radius": "Float", "Material": "Material"}.items():
-        group.interface.new_socket(name, socket_type=f"NodeSocket{kind}")
+    declare_sockets(group, {"Geometry": "Geometry"}, {"Radius": "Float", "Material": "Material"})
     nodes = NodeBuilder(group)
     radius, material, _ = nodes.add("NodeGroupInput").outputs
     mesh = nodes.one("GeometryNodeMeshCircle", 48, radius, fill_type="NGON")

@@ -10,7 +10,7 @@ import bpy
 from bpy.types import GeometryNodeTree, Material, NodesModifier, NodeTree, Object
 
 from ... import compat
-from ..nodes.builder import NodeBuilder
+from ..nodes.builder import NodeBuilder, declare_sockets
 from ..nodes.generated import shared_group
 from ..state import images
 from ..state.owner import DIGEST_KEY, read, require_effect
@@ -36,10 +36,8 @@ def aov_of(obj: Object) -> str:
 
 def _fill(group: NodeTree) -> None:
     """Once for each side, since it must not lie in the portal's own plane."""
-    group.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
     kinds = {"Portal": "Object", "Effect": "Material", "Material": "Material", "Gap": "Float"}
-    for name, kind in kinds.items():
-        group.interface.new_socket(name, socket_type=f"NodeSocket{kind}")
+    declare_sockets(group, {"Geometry": "Geometry"}, kinds)
     nodes = NodeBuilder(group)
     portal, effect, material, gap, _ = nodes.add("NodeGroupInput").outputs
     whole = nodes.add("GeometryNodeObjectInfo", [portal]).outputs["Geometry"]
