@@ -6,11 +6,11 @@ import numpy as np
 
 from ..compiler.placement import boxes, measure
 from ..model.effect import Effect, Numbers, Options, Uniforms
-from ..model.parameters import Values
 from ..model.sparks import has_sparks
 from ..model.textures import Pixels
 from ..render.backend import Size
 from .sparks import Sparks, samplers_of
+from .timing import Timing
 
 _FAINTEST = 0.002  # linear light or alpha
 _EVERYWHERE = 1e8
@@ -19,8 +19,7 @@ _OPEN_WARP = 2.5  # the cell of a warp that has no end, in radii of its light
 
 
 def fit(
-    effect: Effect,
-    values: Values,
+    timing: Timing,
     cells: Sequence[Uniforms],
     size: Size,
     margin: float | None,
@@ -28,6 +27,7 @@ def fit(
 ) -> Numbers:
     """The uniforms that place the effect. With a margin, it is a sprite that must fit the cell:
     its light, or `with_warp` all that it bends."""
+    effect, values = timing.timeline.effect, timing.values
 
     def furthest(hook: str) -> float:
         return max(measure(effect, effect.chosen(values), hook, cell)[0] for cell in cells)
@@ -39,7 +39,7 @@ def fit(
             fitted["reach"] = ((margin or 1.0) * max(1.0, furthest("EFFECT_bounds")),)
         if has_sparks(values):
             samplers, options = samplers_of(effect, values, {}), effect.chosen(values)
-            some = cells[:: len(cells) // 8 + 1]
+            some = timing.overview()
             spread = max(Sparks(effect, options, {**c, **fitted}, samplers).spread() for c in some)
             fitted["reach"] = (fitted["reach"][0] * min(max(spread, 1.0), _MOST_ROOM),)
         return fitted

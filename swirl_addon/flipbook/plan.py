@@ -170,7 +170,7 @@ def make_plan(source: BakeSource, settings: Settings) -> Plan:
     neighbors = (timing.neighbor(index, cell) for index, cell in enumerate(moving))
     inner = settings.size[0] - 2 * padding, settings.size[1] - 2 * padding
     margin = (BLOOM_MARGIN if post["bloom"] else 1.0) if is_sprite else None
-    fitted = fit(effect, timing.values, cells, inner, margin, MapType.DISTORTION in maps)
+    fitted = fit(timing, cells, inner, margin, MapType.DISTORTION in maps)
     clips = tuple(clip._replace(name=clip.name or name) for clip in timing.clips)
     moments = (np.arange(_EXPOSURES) + 0.5) / _EXPOSURES - 0.5
     blurred = range(settings.frames * (settings.shutter > 0 and not source.is_staged))

@@ -15,6 +15,7 @@ from .settings import OWN_RAMP, Settings
 
 FEWEST_CLIP_FRAMES = 8
 _SEARCHED_FRAMES = 250
+_OVERVIEW = 8
 
 
 class Clip(NamedTuple):
@@ -48,6 +49,11 @@ class Timing:
 
     def uniforms(self, index: float) -> Numbers:
         return self.timeline.uniforms(self.moment(index), self.loop_length)
+
+    def overview(self) -> list[Numbers]:
+        """A few moments, which are the same however many frames the sheet has."""
+        steps = sum(clip.frames for clip in self.clips) - (not self.loop)
+        return [self.uniforms(steps * (n + 0.5) / _OVERVIEW) for n in range(_OVERVIEW)]
 
     def neighbor(self, index: int, cell: Uniforms) -> Neighbor:
         """Never past the end of a one-shot, nor over a loop's start, where the phases jump."""

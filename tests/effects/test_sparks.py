@@ -9,6 +9,7 @@ from support.shots import animation_frame, into, said, update
 from support.stage import plain_world
 from support.studio import bake_linear, key, render, render_on_farm, set_up_render
 from swirl_addon import api, compat
+from swirl_addon.flipbook.plan import BLOOM_MARGIN
 from swirl_addon.flipbook.sparks import Sparks, samplers_of
 from swirl_addon.scene.surfaces import attachments
 
@@ -169,3 +170,11 @@ def test_attachments_follow_their_portal_and_leave_with_their_switch(ring):
         compat.compositor_runs(bpy.context.scene, t)
         for t in compat.compositor_trees(bpy.context.scene)
     )
+
+
+@pytest.mark.parametrize("options", [{"duration": 2}, {"ramp": "close"}], ids=["loop", "closing"])
+def test_the_room_for_sparks_is_the_same_with_any_number_of_frames(options):
+    plans = [api.plan_bake("arch_gate", frames=count, **options) for count in (5, 16, 64)]
+    rooms = [plan.cells[0]["reach"][0] for plan in plans]
+    assert min(rooms) > BLOOM_MARGIN
+    assert rooms == pytest.approx([rooms[0]] * 3, rel=1e-3)
