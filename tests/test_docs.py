@@ -21,7 +21,7 @@ def test_every_effect_has_a_reference_that_is_up_to_date():
     updated = runpy.run_path(str(ROOT / "tools/reference.py"))["updated"]
     text = "".join(page.read_text("utf-8") for page in PAGES)
     assert updated(text) == text, "run tools/reference.py"
-    assert set(re.findall(r"reference: (\w+)", text)) == {e.shader for e in effects().values()}
+    assert set(re.findall(r"<!-- reference: (\w+)", text)) == {e.shader for e in effects().values()}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

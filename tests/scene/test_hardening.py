@@ -173,6 +173,7 @@ def test_an_idle_file_is_left_alone(scene, engine):
 
 
 @pytest.mark.each_version
+@pytest.mark.opengl
 def test_an_eevee_render_takes_no_user_from_anything(scene):
     """What has none left is not saved."""
     shot((16, 16), compat.EEVEE)
