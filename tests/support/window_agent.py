@@ -13,8 +13,11 @@ names = {"bpy": bpy}
 
 
 def largest_view():
+    """None while a file browser fills the screen."""
     window = bpy.context.window_manager.windows[0]
     views = [area for area in window.screen.areas if area.type == "VIEW_3D"]
+    if not views:
+        return None
     area = max(views, key=lambda area: area.width * area.height)
     region = next(region for region in area.regions if region.type == "WINDOW")
     return {"window": window, "area": area, "region": region}
@@ -22,10 +25,9 @@ def largest_view():
 
 def serve():
     request = FOLDER / "request"
-    if request.exists():
+    if request.exists() and (view := largest_view()):
         code = request.read_text()
         request.unlink()
-        view = largest_view()
         names.update(view, space=view["area"].spaces.active, result=None)
         try:
             with bpy.context.temp_override(**view):
