@@ -61,6 +61,7 @@ def test_disabling_the_add_on_mid_bake_stops_it(window, saved, tmp_path):
 
 
 def test_the_first_bake_asks_for_a_folder_and_remembers_it(window, tmp_path):
+    window.xdotool("mousemove", 500, 300)  # Blender closes the file browser under the pointer
     window.run(
         """
         bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
