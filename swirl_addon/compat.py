@@ -18,6 +18,7 @@ from bpy.types import (
 from bpy_extras import anim_utils
 
 IS_5 = bpy.app.version >= (5, 0)
+GPU_COMPOSITOR_IS_ANISOTROPIC = bpy.app.version >= (5, 3)
 Curves = Any  # a channel bag's F-curves, whose class differs between versions, or none
 RenderLayers = bpy.types.CompositorNodeRLayers
 EEVEE = "BLENDER_EEVEE" if IS_5 else "BLENDER_EEVEE_NEXT"

@@ -121,13 +121,13 @@ def _depth(placed: list[Placed], scene: Scene) -> Iterator[Problem]:
 
 
 def _blurs_on_gpu() -> bool:
-    """Mesa 22's software Vulkan applies the viewport's anisotropic filter to every sample."""
+    """Mesa 22's software drivers apply the viewport's anisotropic filter to every sample."""
     with suppress(SystemError):  # nothing has used the GPU yet
         is_mesa_22 = (
             "Mesa 22" in gpu.platform.version_get() and "llvmpipe" in gpu.platform.renderer_get()
         )
         filters = bpy.context.preferences.system.anisotropic_filter != "FILTER_0"
-        return is_mesa_22 and filters and gpu.platform.backend_type_get() == "VULKAN"
+        return is_mesa_22 and filters and compat.GPU_COMPOSITOR_IS_ANISOTROPIC
     return False
 
 
