@@ -92,6 +92,9 @@ def add_nodes(material: Material) -> None:
     inputs: dict[str, Wire] = {"Base Color": (0.0, 0.0, 0.0), "Alpha": alpha, "Roughness": 1.0}
     inputs |= {"Emission Color": rgb, "Emission Strength": 1.0}
     surface = nodes.add("ShaderNodeBsdfPrincipled", inputs)
+    # This link comes first: from Blender 5.3 the glTF exporter follows no other.
+    if not output.inputs["Volume"].is_linked:
+        tree.links.new(surface.outputs[0], output.inputs["Volume"]).is_muted = True
     spare = nodes.add("ShaderNodeOutputMaterial", [surface.outputs[0]], name="Export Output")
     # With its own settings node in a material, the glTF exporter reads the nodes as they stand.
     group = shared_group("glTF", "ShaderNodeTree", "gltf 1", _fill_settings)
@@ -107,8 +110,6 @@ def add_nodes(material: Material) -> None:
         )
         node.parent, node.select, node[STILL_KEY] = frame, False, True
     output.is_active_output, frame.select = True, False
-    if not output.inputs["Volume"].is_linked:
-        tree.links.new(surface.outputs[0], output.inputs["Volume"]).is_muted = True
 
 
 def refresh(material: Material, effect: Effect) -> bool:
