@@ -127,7 +127,8 @@ def _blurs_on_gpu() -> bool:
             "Mesa 22" in gpu.platform.version_get() and "llvmpipe" in gpu.platform.renderer_get()
         )
         filters = bpy.context.preferences.system.anisotropic_filter != "FILTER_0"
-        return is_mesa_22 and filters and compat.GPU_COMPOSITOR_IS_ANISOTROPIC
+        is_vulkan = gpu.platform.backend_type_get() == "VULKAN"
+        return is_mesa_22 and filters and (is_vulkan or compat.GPU_COMPOSITOR_IS_ANISOTROPIC)
     return False
 
 
