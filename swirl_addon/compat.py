@@ -11,7 +11,6 @@ from bpy.types import (
     NodesModifier,
     NodeTree,
     NodeTreeInterfaceSocket,
-    Object,
     Scene,
     World,
 )
@@ -41,9 +40,9 @@ def slot_curves(action: Action | None, slot: ActionSlot | None) -> Curves:
     return bag.fcurves if bag else ()
 
 
-def action_curves(block: Material | Object | Scene) -> Curves:
+def action_curves(block: bpy.types.ID) -> Curves:
     """The F-curves of the action that animates `block`; empty if there is none."""
-    data = block.animation_data
+    data = getattr(block, "animation_data", None)
     return slot_curves(data.action, data.action_slot) if data else ()
 
 
@@ -110,6 +109,13 @@ def modifier_input(modifier: NodesModifier, name: str) -> tuple[Any, str]:
     if hasattr(modifier, "properties"):
         return modifier.properties.path_resolve(f"inputs.{identifier}"), "value"
     return modifier, f'["{identifier}"]'
+
+
+def path_from_id(holder: bpy.types.bpy_struct, path: str) -> str:
+    """Gives a property's path from its data-block, as an F-curve has it."""
+    if isinstance(holder, bpy.types.ID):
+        return path
+    return holder.path_from_id() + ("" if path.startswith("[") else ".") + path
 
 
 def get_modifier_input(modifier: NodesModifier, name: str) -> Any:

@@ -1,13 +1,14 @@
 """Everything that Blender is told about, and the way back."""
 
 import atexit
+import sys
 
 import bpy
 
 from . import events
 from .operators import add, bake, destinations, drag, edit, modal, playblast, presets, shots
 from .operators import own_shaders as shader_operators
-from .panels import gallery, gizmo, menus, own_shaders, places
+from .panels import gizmo, menus, own_shaders, places, problems
 from .scene.state import bake_settings
 
 # In the order of their definitions, which is that of the panels.
@@ -68,6 +69,8 @@ def unregister() -> None:
     bake_settings.detach()
     for name, entry in _ENTRIES.items():
         getattr(bpy.types, name).remove(entry)
-    gallery.forget()
+    problems.stop()
+    if gallery := sys.modules.get(f"{__package__}.panels.gallery"):
+        gallery.forget()
     for cls in reversed(CLASSES):
         bpy.utils.unregister_class(cls)

@@ -9,8 +9,8 @@ from ..errors import unknown
 from ..model.parameters import check
 from ..model.preset_format import checked_curve
 from ..model.ramps import PROGRESS, WRAP, Beat, Pair, Shape, shaped, usual_end
+from ..scene import sync
 from ..scene.animation import clock, ramp_keys, ramp_state
-from ..scene.refresh import refresh, refresh_all
 from ..scene.state import owner
 from .effects import EffectLike, owner_from
 
@@ -28,12 +28,8 @@ __all__ = [
 def _editable(effect: EffectLike) -> owner.Owner:
     found = owner_from(effect)
     owner.require_effect(found, editable=True)
-    _refresh(found)
+    sync.update(found)
     return found
-
-
-def _refresh(found: owner.Owner) -> None:
-    refresh(found, owner.require_effect(found), bpy.context.scene)
 
 
 def _beat(found: owner.Owner, beat: str | None) -> Beat:
@@ -69,7 +65,7 @@ def add_ramp(
     curves, keys, beats = shaped(recipe, ramp_state.ramps_of(found), start, end, is_drawn)
     ramp_keys.add_keys(found, keys, beats)
     ramp_state.set_ramps(found, curves)
-    _refresh(found)
+    sync.update(found)
     return start, end
 
 
@@ -77,15 +73,15 @@ def convert_ramp(effect: EffectLike = None) -> None:
     """Replaces the ramp with a few keys on strength, radius and whatever else it multiplies."""
     found = _editable(effect)
     ramp_keys.convert(found, owner.require_effect(found))
-    _refresh(found)
+    sync.update(found)
 
 
 def get_ramp_curve(
     effect: EffectLike, name: str, beat: str | None = None
 ) -> list[tuple[float, float, str]]:
     """The points of a beat's `strength` or `radius` curve: how far along, factor and handle."""
-    found = owner_from(effect)
-    _refresh(found)
+    owner.require_effect(found := owner_from(effect))
+    sync.update(found)
     return list(
         getattr(ramp_state.ramps_of(found).of(_beat(found, beat)), _curve_name(name)).points
     )
@@ -99,7 +95,7 @@ def set_ramp_curve(
     ramps, which = ramp_state.ramps_of(found), _beat(found, beat)
     pair = ramps.of(which)._replace(**{_curve_name(name): checked_curve(name, points)})
     ramp_state.set_ramps(found, ramps.with_beat(which, pair))
-    _refresh(found)
+    sync.update(found)
 
 
 def set_ramp_wrap(effect: EffectLike, wrap: str) -> None:
@@ -107,21 +103,21 @@ def set_ramp_wrap(effect: EffectLike, wrap: str) -> None:
     found = _editable(effect)
     found[WRAP.key] = WRAP.index(check(WRAP, wrap))
     found.update_tag()
-    _refresh(found)
+    sync.update(found)
 
 
 def set_progress(effect: EffectLike, progress: float) -> None:
     found = _editable(effect)
     found[PROGRESS.key] = check(PROGRESS, progress)
     found.update_tag()
-    _refresh(found)
+    sync.update(found)
 
 
 def set_scene_time_scale(scale: float, scene: Scene | None = None) -> None:
     """How fast time runs for every effect. To animate it, key `scene["swirl_time_scale"]`."""
     owner.require_editable(scene := scene or bpy.context.scene)
     checked = check(clock.SCENE_SCALE, scale)
-    clock.declare_scene_scale(scene)
+    owner.declare_param(scene, clock.SCENE_SCALE)
     scene[clock.SCENE_TIME_SCALE] = checked
     scene.update_tag()
-    refresh_all(scene)
+    sync.update(scene)

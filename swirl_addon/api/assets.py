@@ -14,10 +14,11 @@ from ..errors import SwirlError
 from ..model.preset_format import Preset
 from ..scene import placing
 from ..scene.state import user_library
+from ..scene.state.schema import Key
 from .library import add_effect, presets
 
 LIBRARY = "Swirl FX"
-_STANDS_FOR = "swirl_stands_for"
+_STANDS_FOR = Key("stands_for", str)
 
 
 def _folder() -> Path:
@@ -28,7 +29,7 @@ def _catalog_id(path: str) -> str:
     return str(uuid.uuid5(uuid.NAMESPACE_URL, path))
 
 
-def _stand_in(data: BlendData, preset: Preset, catalog: str) -> Object:
+def _placeholder(data: BlendData, preset: Preset, catalog: str) -> Object:
     obj = data.objects.new(preset.label, None)
     obj[_STANDS_FOR] = preset.id
     obj.asset_mark()
@@ -52,7 +53,7 @@ def _write(offered: list[Preset]) -> None:
     (_folder() / "blender_assets.cats.txt").write_text("VERSION 1\n" + "".join(lines), "utf-8")
     data: BlendData
     with bpy.data.temp_data() as data:
-        made = {_stand_in(data, p, path) for path, members in catalogs.items() for p in members}
+        made = {_placeholder(data, p, path) for path, members in catalogs.items() for p in members}
         data.libraries.write(str(_folder() / "presets.blend"), made, compress=True)
 
 
@@ -75,20 +76,13 @@ def publish() -> None:
         libraries.new(name=LIBRARY, directory=str(_folder())).import_method = "APPEND"
 
 
-def publish_soon() -> None:
-    if not bpy.app.background and not bpy.app.timers.is_registered(publish):
-        bpy.app.timers.register(publish, first_interval=0.5, persistent=True)
-
-
 def withdraw() -> None:
-    if bpy.app.timers.is_registered(publish):
-        bpy.app.timers.unregister(publish)
     for library in _listed():
         bpy.context.preferences.filepaths.asset_libraries.remove(library)
 
 
 def realize(context: Context) -> None:
-    """Replaces the stand-ins that have been dropped into the scene."""
+    """Replaces the placeholders that have been dropped into the scene."""
     for obj in [each for each in context.scene.objects if _STANDS_FOR in each]:
         name, where = obj[_STANDS_FOR], obj.matrix_basis.copy()
         try:

@@ -17,9 +17,9 @@ from ..model.effect import Effect, MapType
 from ..model.parameters import Value, Values, differs
 from ..model.preset_format import Preset, of_shader
 from ..model.registry import effect_named
+from ..scene.nodes import materials
 from ..scene.own_shaders import shader_in
 from ..scene.state import image_files, owner, user_library
-from ..scene.surfaces import material
 from .effects import EffectLike, PathLike, owner_from
 
 # What bakes is imported on first use, to keep enabling the add-on quick.
@@ -75,7 +75,7 @@ def _objects_in(source: Value, settings: Settings) -> tuple[list[Object], Values
     if isinstance(source, Object | Material):
         found = owner_from(source)
         is_rewired = (
-            isinstance(found, Material) and owner.effect_of(found) and material.is_rewired(found)
+            isinstance(found, Material) and owner.effect_of(found) and materials.is_rewired(found)
         )
         needs_camera = (
             settings.view is not View.AUTO

@@ -8,18 +8,16 @@ import bpy
 from bpy.types import Image, Material, Object
 from mathutils import Vector
 
+from ..components.destination import exits, fly_through, panorama, pass_through
 from ..errors import SwirlError, unknown
 from ..model.parameters import Param, ParamType, Role, check
 from ..model.textures import TextureKind
-from ..scene import create, duplicates
+from ..scene import create, duplicates, sync
 from ..scene.compositor import cameras
-from ..scene.destinations import fly_through, panorama, pass_through
-from ..scene.refresh import refresh_all, remove_unused
 from ..scene.sets import portal_room, portal_scene
-from ..scene.state import image_files, owner, playhead
-from ..scene.surfaces import exits
+from ..scene.state import image_files, owner, playhead, survey
 from .animation import add_ramp
-from .effects import EffectLike, PathLike, owner_from, set_image, set_values
+from .effects import EffectLike, PathLike, get_values, owner_from, set_values
 from .library import add_effect
 
 __all__ = [
@@ -42,59 +40,62 @@ def _portal(effect: EffectLike) -> tuple[Material, str]:
     return cast(Material, found), table.roles[Role.FAR_SIDE]
 
 
-def _settle() -> None:
-    refresh_all(bpy.context.scene)
-    remove_unused()
+def _carriers(portal: EffectLike, material: Material) -> list[Object]:
+    """Gives the object that was named or, for a material, all that have it."""
+    given = portal or bpy.context.active_object
+    return [given] if isinstance(given, Object) else survey.carriers_of(material)
 
 
 def set_destination(
     portal: EffectLike, target: Object | Image | PathLike | None, kind: str | None = None
 ) -> None:
     """An object is the exit. An image twice as wide as high is a panorama and any other is flat,
-    unless `kind` is `panorama` or `image`. None removes the destination."""
-    found, key = _portal(portal)
+    unless `kind` is `panorama` or `image`. None removes the destination.
+
+    It is this copy's alone: one that shares its material is first given its own.
+    """
+    material, key = _portal(portal)
     if kind not in (None, "panorama", "image"):
         raise unknown("kind", str(kind), ("panorama", "image"))
     bpy.context.view_layer.update()
     if isinstance(target, str | os.PathLike):
         target = image_files.load(target, TextureKind.IMAGE, reuse=True)
-    if isinstance(target, Object):
-        if not target.users_scene:
-            raise SwirlError(f"{target.name!r} is in no scene, so it cannot be an exit")
-        exits.declare(found)
-        found[exits.EXIT_KEY], kind = target, "exit"
-    elif isinstance(target, Image):
-        set_image(found, target, key)
-        width, height = image_files.size_of(target)
-        kind = kind or ("panorama" if abs(width - 2 * height) <= 2 else "image")
-    elif target is None:
-        found[key], kind = None, "none"
-        set_values(found, use_stand_in=False)
-    else:
+    if not isinstance(target, Object | Image | None):
         raise SwirlError("A destination is an object, an image, the path of an image, or None")
-    if target and found["blend"] == owner.require_effect(found).param("blend").index("multiply"):
-        set_values(found, blend="alpha")
-    set_values(found, destination=kind)
-    _settle()
+    if isinstance(target, Object) and not target.users_scene:
+        raise SwirlError(f"{target.name!r} is in no scene, so it cannot be an exit")
+    if isinstance(target, Image) and (problem := image_files.problem_with(target)):
+        raise SwirlError(problem)
+    carriers = _carriers(portal, material)
+    if len(carriers) == 1:
+        material = duplicates.own_material(carriers[0], material)
+    values: dict[str, object] = {"destination": "exit"}
+    if isinstance(target, Image):
+        width, height = image_files.size_of(target)
+        values["destination"] = kind or ("panorama" if abs(width - 2 * height) <= 2 else "image")
+        material[key] = target
+    elif target or exits.EXIT_KEY in material:
+        for holder in filter(owner.is_editable, (material, *carriers)):
+            owner.declare_key(holder, exits.EXIT_KEY, target)
     if target is None:
-        exits.forget(found)
+        material[key], values = None, {"destination": "none", "use_stand_in": False}
+    elif get_values(material)["blend"] == "multiply":
+        values["blend"] = "alpha"
+    set_values(material, **values)
 
 
 def link_portals(first: Object, second: Object) -> None:
     """Makes each the other's exit."""
     if first == second:
         raise SwirlError("Select two portals to link")
-    if _portal(first)[0] == _portal(second)[0]:
-        duplicates.make_independent(second, bpy.context.scene)
+    _portal(second)
     set_destination(first, second)
     set_destination(second, first)
 
 
 def _link(portal: EffectLike) -> exits.Link:
     found = _portal(portal)[0]
-    given = portal or bpy.context.active_object
-    carriers = [given] if isinstance(given, Object) else bpy.data.objects
-    links = (exits.link_of(obj) for obj in carriers if found in owner.materials_of(obj))
+    links = map(exits.link_of, _carriers(portal, found))
     if not (link := next(filter(None, links), None)):
         raise SwirlError(f"{found.name!r} has no exit: choose one under Destination")
     return link
@@ -105,10 +106,9 @@ def capture_panorama(portal: EffectLike = None, width: int = 2048) -> Image:
     again, the panorama stands in wherever that cannot be drawn."""
     size = check(Param("width", limits=(16, 16384), type=ParamType.INT), width)
     link = _link(portal)
-    set_values(link.material, use_stand_in=True, destination_turn=0)
-    set_destination(
-        link.material, image := panorama.capture(link, bpy.context.scene, size), "panorama"
-    )
+    image = panorama.capture(link, bpy.context.scene, size)
+    set_destination(portal, image, "panorama")
+    set_values(portal, use_stand_in=True, destination_turn=0)
     return image
 
 
@@ -134,16 +134,18 @@ def add_pass_through(
     link, found = _link(portal), _meshes(objects)
     if not found:
         raise SwirlError("Select what is to pass through, then the portal")
-    owner.require_editable(*found)
+    owner.require_modifiable(*found)
     pass_through.add(found, link, _starting_side(found[0], link))
+    sync.update(*found)
     return found
 
 
 def remove_pass_through(portal: EffectLike = None, objects: Iterable[Object] | None = None) -> None:
-    link = _link(portal)
-    for obj in filter(owner.is_editable, _meshes(objects)):
-        pass_through.remove(obj, link.portal)
-    _settle()
+    found = [obj for obj in _meshes(objects) if owner.takes_modifiers(obj)]
+    for carrier in _carriers(portal, _portal(portal)[0]):
+        for obj in found:
+            pass_through.remove(obj, carrier)
+    sync.update(*found)
 
 
 def add_fly_through(portal: EffectLike = None, camera: Object | None = None) -> Object:
@@ -160,16 +162,15 @@ def add_fly_through(portal: EffectLike = None, camera: Object | None = None) -> 
     if camera.get(fly_through.FLIGHT_KEY, {}).get("portal") == link.portal:
         return camera
     flying = fly_through.add(camera, link, _starting_side(camera, link), scene)
-    _settle()
+    sync.update(flying)
     return flying
 
 
 def remove_fly_through(portal: EffectLike = None) -> None:
-    link = _link(portal)
-    for flying in fly_through.flights():
-        if flying[fly_through.FLIGHT_KEY].get("portal") == link.portal:
+    for carrier in _carriers(portal, _portal(portal)[0]):
+        for flying in fly_through.flights_through(carrier):
             fly_through.remove(flying)
-    _settle()
+    sync.update()
 
 
 def add_portal_room() -> Object:

@@ -8,16 +8,16 @@ from typing import cast
 import bpy
 from bpy.types import Image, Material, Object
 
+from ..components import outline
 from ..errors import SwirlError, unknown
 from ..model.effect import Effect
 from ..model.parameters import Role, Value, check
 from ..model.textures import TextureKind
-from ..scene import create, placing
+from ..scene import create, duplicates, quads, sync
+from ..scene.component import Copy, Look, values_for_place
 from ..scene.compositor import cameras, screens
-from ..scene.refresh import refresh
 from ..scene.state import image_files, images, owner
 from ..scene.state.owner import Owner, owner_of
-from ..scene.surfaces import custom_outline, quads
 
 PathLike = str | os.PathLike[str]
 # An object with an effect, or the effect's material. None is the active object.
@@ -47,7 +47,7 @@ def set_values(effect: EffectLike = None, /, **values: Value) -> None:
     owner.write(found, table, table.checked(values))
     if "size_unit" in values:
         screens.fit_sliders(found, table)
-    refresh(found, table, bpy.context.scene)
+    sync.update(found)
 
 
 def set_image(
@@ -84,7 +84,7 @@ def set_image(
     for name, value in {texture.key: image, **playback}.items():
         found[name] = value
     found.update_tag()
-    refresh(found, table, bpy.context.scene)
+    sync.update(found)
 
 
 def _with(effect: EffectLike, key: str, what: str) -> tuple[Owner, Effect]:
@@ -95,8 +95,8 @@ def _with(effect: EffectLike, key: str, what: str) -> tuple[Owner, Effect]:
 
 
 def get_gradient(effect: EffectLike = None) -> list[tuple[float, tuple[float, ...]]]:
-    found, table = _with(effect, "gradient", "gradient")
-    refresh(found, table, bpy.context.scene)
+    found, _ = _with(effect, "gradient", "gradient")
+    sync.update(found)
     return list(get_values(found)["gradient"])
 
 
@@ -117,15 +117,16 @@ def set_outline(effect: EffectLike, source: Object | Image | PathLike) -> None:
     bpy.context.view_layer.update()
     if isinstance(source, str | os.PathLike):
         with image_files.temporary(image_files.load(source, TextureKind.IMAGE)) as image:
-            values = custom_outline.use(material, image)
+            values = outline.use(material, image)
     elif (
         isinstance(source, Object) and source.type == "MESH" and found in owner.materials_of(source)
     ):
         owner.require_editable(source, source.data)
         create.leave_edit_mode(bpy.context)
-        values = custom_outline.use_own_mesh(material, table, source)
+        found = material = duplicates.own_material(source, material)
+        values = outline.use_own_mesh(material, table, source)
     else:
-        values = custom_outline.use(material, source)
+        values = outline.use(material, source)
     set_values(found, **values)
 
 
@@ -142,11 +143,12 @@ def fill_opening(portal: Object | None = None, frame: Iterable[Object] | None = 
     if not (stones := owner.geometry_among(obj for obj in given if obj != portal)):
         raise SwirlError("Select the arch or the frame, then the portal")
     bpy.context.view_layer.update()
-    portal.matrix_world = custom_outline.use_opening(material, stones)
-    floor = {"spark_floor": placing.floor_under(portal, bpy.context)}
-    set_values(
-        portal, outline="custom", center=(0.5, 0.5), **{effect.roles[Role.RADIUS]: 1}, **floor
-    )
+    mask, portal.matrix_world = outline.opening_in(stones)
+    material = duplicates.own_material(portal, material)
+    outline.use_opening(material, mask)
+    values = values_for_place(Copy(portal, Look(material, effect, bpy.context.scene)))
+    values |= {"outline": "custom", "center": (0.5, 0.5), effect.roles[Role.RADIUS]: 1}
+    set_values(material, **values)
 
 
 def set_size_unit(effect: EffectLike, unit: str) -> None:

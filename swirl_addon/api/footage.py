@@ -8,13 +8,13 @@ from bpy.types import Material, Object, Scene, Strip
 from mathutils import Matrix, Vector
 
 from ..compiler.placement import measure
+from ..components import strips as strip_effects
 from ..errors import SwirlError
 from ..model.parameters import Role, Value
 from ..model.preset_format import Preset
-from ..scene import create
+from ..scene import meshes
 from ..scene.compositor import cameras
 from ..scene.state import owner
-from ..scene.surfaces import meshes
 from .library import find_preset
 
 __all__ = ["add_strip_effect", "add_transition", "fit_to_camera"]
@@ -35,7 +35,7 @@ def _scene_of(*strips: Strip) -> Scene:
 def add_strip_effect(strip: Strip, preset: str | Preset) -> Object:
     """As a modifier. Gives the Empty, which is in no scene, that holds its parameters."""
     scene, found = _scene_of(strip), find_preset(preset).placed(on_screen=True)
-    empty, group = create.strip_effect(found, scene, is_transition=False)
+    empty, group = strip_effects.new_effect(found, scene, is_transition=False)
     modifier: Value = strip.modifiers.new(found.label, "COMPOSITOR")
     modifier.node_group = group
     return empty
@@ -61,7 +61,7 @@ def add_transition(
         own |= dict.fromkeys((roles[Role.STRENGTH], *rates), 0.0)
         own[roles[Role.RADIUS]] = _TO_THE_CORNERS
     found = replace(found, values={**found.values, **own})
-    empty, group = create.strip_effect(found, scene, is_transition=True)
+    empty, group = strip_effects.new_effect(found, scene, is_transition=True)
     home: Value = first.parent_meta() or scene.sequence_editor
     channel = max(first.channel, second.channel) + 1
     strip = home.strips.new_effect(

@@ -6,12 +6,13 @@ import bpy
 from bpy.types import Node, NodesModifier, Object
 
 from ..compiler.placement import measure
+from ..components import passes
+from ..components import pull_in as pulling
 from ..errors import SwirlError
 from ..model.parameters import RADIUS_RAMP
-from ..scene import pull_in as pulling
+from ..scene import sync
 from ..scene.animation import clock
-from ..scene.compositor import passes, screens
-from ..scene.refresh import refresh_all
+from ..scene.compositor import screens
 from ..scene.state import owner
 
 __all__ = ["add_passes", "pull_in"]
@@ -39,22 +40,24 @@ def pull_in(
     """Makes the objects (by default, the selected ones) and their children spiral into an effect:
     from the current frame, for three seconds. Gives their modifiers."""
     hole, scene = hole or bpy.context.active_object, bpy.context.scene
-    effect = owner.require_effect(owner.owner_of(hole))
+    owner.require_effect(owner.owner_of(hole))
     if not (
         found := owner.geometry_among(bpy.context.selected_objects if objects is None else objects)
     ):
         raise SwirlError("Select what is to be pulled in, then the hole")
-    owner.require_editable(*found)
+    owner.require_modifiable(*found)
     start = scene.frame_current if frame_start is None else frame_start
     end = start + round(_SECONDS * clock.fps_of(scene)) if frame_end is None else frame_end
     if end <= start:
         raise SwirlError(f"It must end after it starts, not on frame {end}")
     bpy.context.view_layer.update()
-    return [pulling.add(obj, hole, effect, _horizon(hole), (start, end)) for obj in found]
+    modifiers = [pulling.add(obj, hole, _horizon(hole), (start, end)) for obj in found]
+    sync.update(*found)
+    return modifiers
 
 
 def add_passes(folder: str = "//passes") -> Node:
     """Has each rendered frame also saved there as a multilayer EXR, with the screen effects' glow,
     matte and ST map. Gives the File Output node."""
-    refresh_all(bpy.context.scene)
+    sync.update_all()
     return passes.add_output(bpy.context.scene, str(folder))

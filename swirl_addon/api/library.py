@@ -12,17 +12,15 @@ from bpy.types import Material, Object
 
 from ..errors import SwirlError
 from ..model import presets as files
+from ..model.alignment import Align
 from ..model.effect import Family
 from ..model.parameters import Param, check
 from ..model.preset_format import Preset
 from ..scene import create, duplicates
 from ..scene.compositor import screens, user_tree
-from ..scene.placing import Align
-from ..scene.sets import portal_scene
 from ..scene.state import image_files, owner, user_library
 from ..scene.state.owner import Owner
 from .effects import EffectLike, PathLike, owner_from, set_values
-from .thumbnails import bake_thumbnail
 
 __all__ = [
     "Preset",
@@ -125,6 +123,8 @@ def add_portal_scene(
     current one; without, at the 3D cursor. `bloom` and `aces` are on only in a new scene unless
     given. A Blender without ACES keeps its view transform.
     """
+    from ..scene.sets import portal_scene
+
     found, context = find_preset(preset), bpy.context
     if found.effect.family is not Family.PORTAL:
         raise SwirlError(f"{found.label!r} is no portal, so it cannot stand in a stone ring")
@@ -164,10 +164,12 @@ def duplicate_effect(obj: Object | None = None) -> Object:
 def make_independent(obj: Object | None = None) -> Owner:
     """Gives the object its own copy of an effect or animation that it shares, and returns the
     effect's owner."""
-    return duplicates.make_independent(_carrier(obj), bpy.context.scene)
+    return duplicates.make_independent(_carrier(obj))
 
 
 def _add_to_library(preset: Preset, name: str, overwrite: bool = False) -> Preset:
+    from .thumbnails import bake_thumbnail
+
     saved = user_library.add(preset, name, overwrite)
     bake_thumbnail(saved, user_library.thumbnail_of(saved))
     return saved

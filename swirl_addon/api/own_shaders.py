@@ -14,18 +14,17 @@ from bpy.types import Image, Material, Object, Text
 from .. import compat
 from ..errors import CompileError, SwirlError, unknown
 from ..model import custom
+from ..model.custom import TEXTURE_SIDE
 from ..model.effect import CustomShader, Effect, Kind
 from ..model.parameters import Param, ParamType, check
 from ..model.preset_format import Preset, of_shader
-from ..scene import create, own_shaders
-from ..scene.refresh import refresh
-from ..scene.state import owner, stand_ins
+from ..scene import create, own_shaders, sync
+from ..scene.state import owner, substitutes
 from ..scene.state.owner import Owner
 from .effects import EffectLike, PathLike, owner_from
 from .library import add_effect, apply_preset
 
 ShaderSource = Text | PathLike
-TEXTURE_SIDE = Param("size", default=512, limits=(16, 4096), type=ParamType.INT)
 __all__ = [
     "add_shader",
     "apply_shader",
@@ -142,7 +141,7 @@ def shader_text(effect: EffectLike = None) -> Text:
 
 def _change(found: Owner, shader: CustomShader) -> None:
     if (effect := custom.effect_for(shader)) is not owner.effect_of(found):
-        own_shaders.change_effect(found, effect, bpy.context.scene)
+        own_shaders.change_effect(found, effect)
 
 
 def recompile(effect: EffectLike = None) -> None:
@@ -194,11 +193,11 @@ def bake_to_texture(
     """Has renders play a packed sheet of these frames (by default, the scene's) in place of the
     shader's nodes. `size` is a frame's longer side, which shrinks if the sheet has no room."""
     deque(texture_steps(effect, frame_start, frame_end, size), maxlen=0)
-    return stand_ins.sheet_of(owner_from(effect))
+    return substitutes.sheet_of(owner_from(effect))
 
 
 def free_texture(effect: EffectLike = None) -> None:
     """Undoes `bake_to_texture`."""
-    found, table = _own(effect)
+    found, _ = _own(effect)
     own_shaders.forget_sheet(found)
-    refresh(found, table, bpy.context.scene)
+    sync.update(found)

@@ -7,8 +7,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, Event, OperatorProperties, SpaceView3D
 
 from .. import api
-from ..model.effect import Family
-from ..scene.placing import Align
+from ..model.alignment import Align
 from ..viewport.handlers import all_areas
 from .base import EditingOperator, Operator, active_owner
 
@@ -72,6 +71,8 @@ class SWIRL_OT_switch_preset(PresetOperator, EditingOperator):
 
 
 def _portal_ids(_: object, context: Context, typed: str) -> list[tuple[str, str]]:
+    from ..model.effect import Family
+
     return [(p.id, p.label) for p in api.presets() if p.effect.family is Family.PORTAL]
 
 

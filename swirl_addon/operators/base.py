@@ -4,28 +4,32 @@ from collections.abc import Callable
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
-from bpy.types import Context, Event, SequenceEditor
+from bpy.types import Context, Event, Material, Object, SequenceEditor
 
+from .. import events
 from ..errors import SwirlError
-from ..scene.compositor import strips
-from ..scene.state.owner import Owner, effect_of, is_editable, owner_of
 
 
 def sequencer_of(context: Context) -> SequenceEditor | None:
     return (getattr(context, "sequencer_scene", None) or context.scene).sequence_editor
 
 
-def active_owner(context: Context) -> Owner:
+def active_owner(context: Context) -> Material | Object | None:
     """That of the active strip or of the material shown, in their editors; else the active
     object's effect."""
+    from ..components import strips
+    from ..scene.state.owner import owner_of
+
     if isinstance(context.space_data, bpy.types.SpaceSequenceEditor):
         found = strips.owners_of(getattr(sequencer_of(context), "active_strip", None))
-        return next(found, None)
+        return found[0] if found else None
     return getattr(context, "material", None) or owner_of(context.active_object)
 
 
 def has_active_effect(operator_class: type[bpy.types.Operator], context: Context) -> bool:
     """For `poll`."""
+    from ..scene.state.owner import effect_of
+
     operator_class.poll_message_set("Select an object with a Swirl FX effect")
     return effect_of(active_owner(context)) is not None
 
@@ -46,7 +50,14 @@ class Operator(bpy.types.Operator):
             return {"CANCELLED"}
 
     def execute(self, context: Context) -> set[str]:
-        return self.reporting(lambda: self.run(context))
+        from ..scene import sync
+
+        if bpy.app.background or not self.options.is_invoke:
+            return self.reporting(lambda: self.run(context))
+        # An artist gets the result at once, and what only exporters need follows in a pause.
+        with sync.deferring_slow_updates():
+            events.when_quiet()
+            return self.reporting(lambda: self.run(context))
 
 
 class OnActiveEffect(Operator):
@@ -60,6 +71,8 @@ class EditingOperator(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
+        from ..scene.state.owner import is_editable
+
         if not has_active_effect(cls, context):
             return False
         cls.poll_message_set("The effect is linked from another file: make it local to edit it")

@@ -5,7 +5,6 @@ from bpy.types import Context
 
 from .. import api
 from ..errors import SwirlError
-from ..scene.state.owner import owner_of
 from .add import show_new_scene
 from .base import EditingOperator, ImageOpener, Operator, active_owner
 
@@ -17,6 +16,8 @@ class SWIRL_OT_link_portals(EditingOperator):
     bl_label = "Link Selected Portals"
 
     def run(self, context: Context) -> None:
+        from ..scene.state.owner import owner_of
+
         others = [obj for obj in context.selected_objects if obj != context.active_object]
         if len(others) != 1:
             raise SwirlError("Select the exit, then the portal")

@@ -3,11 +3,9 @@
 import numpy as np
 from bpy.props import StringProperty
 from bpy.types import Context, Event, OperatorProperties
+from numpy.typing import NDArray
 
 from ..model.parameters import clamp
-from ..scene.animation import fcurves
-from ..scene.state.owner import owner_of, path_of, require_effect, write
-from ..viewport.handles import CENTER, Points, handles_of
 from .base import EditingOperator
 
 _FINE = 0.1
@@ -24,16 +22,23 @@ class SWIRL_OT_drag_handle(EditingOperator):
 
     @classmethod
     def description(cls, context: Context, properties: OperatorProperties) -> str:
+        from ..scene.state.owner import owner_of, require_effect
+
         param = require_effect(owner_of(context.active_object)).by_key[properties.key]
         return f"Drag to set {param.label}. Hold Shift for fine steps"
 
-    def _measure(self, event: Event) -> Points:
+    def _measure(self, event: Event) -> NDArray[np.float64]:
         """The pointer's place, in the parameter's units."""
+        from ..viewport.handles import CENTER
+
         place = self._handles.to_plane((event.mouse_region_x, event.mouse_region_y))
         scale = self._handles.center_per_unit
         return place * scale if self.key == CENTER and scale is not None else np.hypot(*place)
 
-    def _set(self, context: Context, value: Points) -> None:
+    def _set(self, context: Context, value: NDArray[np.float64]) -> None:
+        from ..scene.state.owner import owner_of, require_effect, write
+        from ..viewport.handles import CENTER
+
         owner = owner_of(context.active_object)
         effect = require_effect(owner)
         parts = [clamp(effect.by_key[self.key], float(part)) for part in np.atleast_1d(value)]
@@ -43,6 +48,9 @@ class SWIRL_OT_drag_handle(EditingOperator):
         context.area.tag_redraw()
 
     def invoke(self, context: Context, event: Event) -> set[str]:
+        from ..scene.state.owner import owner_of
+        from ..viewport.handles import handles_of
+
         if not (handles := handles_of(context)):
             return {"CANCELLED"}
         self._handles = handles
@@ -52,6 +60,9 @@ class SWIRL_OT_drag_handle(EditingOperator):
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> set[str]:
+        from ..scene.animation import fcurves
+        from ..scene.state.owner import owner_of, path_of
+
         if event.type == "MOUSEMOVE" and np.isfinite(now := self._measure(event)).all():
             step = np.nan_to_num(now - self._last) * (_FINE if event.shift else 1)
             self._value, self._last = self._value + step, now

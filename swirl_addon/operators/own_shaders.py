@@ -5,12 +5,9 @@ from bpy.props import EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Text
 
 from .. import api
-from ..api import own_shaders as shaders
 from ..errors import SwirlError, unknown
-from ..model.custom import SUFFIXES, TEMPLATES
+from ..model.custom import SUFFIXES, TEMPLATES, TEXTURE_SIDE
 from ..model.parameters import Value
-from ..scene import own_shaders
-from ..scene.state.owner import is_editable, require_effect
 from .add import show_controls
 from .base import EditingOperator, Operator, active_owner, sequencer_of
 from .modal import JobOperator, Task
@@ -25,7 +22,9 @@ PLACES = (
 )
 
 
-def _make(source: shaders.ShaderSource, place: str, context: Context) -> None:
+def _make(source: Text | str, place: str, context: Context) -> None:
+    from ..api import own_shaders as shaders
+
     if place == "SELECTED":
         api.apply_shader(source)
         return
@@ -137,6 +136,9 @@ class SWIRL_OT_recompile(Operator):
     bl_label = "Recompile"
 
     def run(self, context: Context) -> None:
+        from ..scene import own_shaders
+        from ..scene.state.owner import is_editable
+
         text = getattr(context, "edit_text", None) or api.shader_text(active_owner(context))
         if not (owners := [*filter(is_editable, own_shaders.owners_of(text))]):
             raise SwirlError(f"No effect was made from {text.name!r}: use Make Effect")
@@ -175,6 +177,8 @@ class SWIRL_OT_toggle_slider(EditingOperator):
     name: StringProperty(name="Name", options={"HIDDEN"})
 
     def run(self, context: Context) -> None:
+        from ..scene.state.owner import require_effect
+
         effect = require_effect(owner := active_owner(context))
         ticked = set(effect.offered).intersection(effect.custom.sliders if effect.custom else ())
         api.set_sliders(owner, ticked ^ {self.name})
@@ -193,7 +197,7 @@ class SWIRL_OT_bake_to_texture(JobOperator):
     size: IntProperty(
         name="Size",
         description="The longer side of a frame. Many frames get less",
-        default=shaders.TEXTURE_SIDE.default,
+        default=TEXTURE_SIDE.default,
         subtype="PIXEL",
     )
 
@@ -203,6 +207,8 @@ class SWIRL_OT_bake_to_texture(JobOperator):
         return context.window_manager.invoke_props_dialog(self, confirm_text="Bake")
 
     def tasks(self, context: Context) -> list[Task]:
+        from ..api import own_shaders as shaders
+
         owner, is_set = getattr(self, "_owner", None), self.properties.is_property_set
         first, last = (
             getattr(self, k) if is_set(k) else None for k in ("frame_start", "frame_end")

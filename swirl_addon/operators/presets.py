@@ -6,10 +6,7 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, StringProperty
 from bpy.types import Context, Event
 
-from .. import api
-from ..api import assets
-from ..scene.state import image_files, images, user_library
-from ..scene.state.owner import require_effect
+from .. import api, events
 from .base import Operator, active_owner, has_active_effect
 
 
@@ -21,7 +18,7 @@ class _FileOperator(Operator):
     def execute(self, context: Context) -> set[str]:
         for area in context.screen.areas if context.screen else ():
             area.tag_redraw()
-        assets.publish_soon()
+        events.publish_assets_soon()
         return super().execute(context)
 
 
@@ -43,10 +40,16 @@ class SWIRL_OT_save_preset(_FileOperator):
         return has_active_effect(cls, context)
 
     def invoke(self, context: Context, event: Event) -> set[str]:
+        from ..scene.state import user_library
+        from ..scene.state.owner import require_effect
+
         self.name = user_library.free_label(f"My {require_effect(active_owner(context)).label}")
         return context.window_manager.invoke_props_dialog(self, confirm_text="Save")
 
     def run(self, context: Context) -> None:
+        from ..scene.state import images
+        from ..scene.state.owner import require_effect
+
         owner = active_owner(context)
         saved = api.save_preset(owner, self.name, description=self.about, overwrite=self.overwrite)
         if images.chosen(owner, require_effect(owner)):
@@ -58,7 +61,7 @@ class SWIRL_OT_save_preset(_FileOperator):
 class _OnOnePreset(_FileOperator):
     preset: StringProperty(name="Preset", options={"HIDDEN", "SKIP_SAVE"})
 
-    def ask(self, context: Context, event: Event, preset: api.Preset) -> set[str]:
+    def ask(self, context: Context, event: Event, preset: "api.Preset") -> set[str]:
         raise NotImplementedError
 
     def invoke(self, context: Context, event: Event) -> set[str]:
@@ -74,7 +77,7 @@ class SWIRL_OT_rename_preset(_OnOnePreset):
 
     name: StringProperty(name="Name")
 
-    def ask(self, context: Context, event: Event, preset: api.Preset) -> set[str]:
+    def ask(self, context: Context, event: Event, preset: "api.Preset") -> set[str]:
         self.name = preset.label
         return context.window_manager.invoke_props_dialog(self, confirm_text="Rename")
 
@@ -88,7 +91,7 @@ class SWIRL_OT_delete_preset(_OnOnePreset):
     bl_idname = "swirl.delete_preset"
     bl_label = "Delete Preset"
 
-    def ask(self, context: Context, event: Event, preset: api.Preset) -> set[str]:
+    def ask(self, context: Context, event: Event, preset: "api.Preset") -> set[str]:
         message = f"Delete {preset.label!r}? This cannot be undone."
         return context.window_manager.invoke_confirm(
             self, event, message=message, confirm_text="Delete", translate=False
@@ -108,7 +111,7 @@ class SWIRL_OT_export_preset(_OnOnePreset):
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
 
-    def ask(self, context: Context, event: Event, preset: api.Preset) -> set[str]:
+    def ask(self, context: Context, event: Event, preset: "api.Preset") -> set[str]:
         letters = (letter if letter.isalnum() else "_" for letter in preset.label.lower())
         self.filepath = f"swirl_{''.join(letters)}.json"
         context.window_manager.fileselect_add(self)
@@ -142,6 +145,8 @@ class SWIRL_OT_import_preset(_FileOperator):
         return {"RUNNING_MODAL"}
 
     def run(self, context: Context) -> None:
+        from ..scene.state import image_files
+
         chosen = [file.name for file in self.files if file.name]
         paths = [image_files.absolute(self.filepath).with_name(name) for name in chosen]
         added = api.import_preset(*paths or [self.filepath])

@@ -1,16 +1,15 @@
 """The buttons that animate an effect, and its ramps' curves."""
 
-from bpy.types import Context, Material, NodeTree, UILayout
+from bpy.types import Context, NodeTree, UILayout
 
 from ..model.effect import Effect, Family
 from ..model.parameters import Role
 from ..model.ramps import PROGRESS, WRAP, Beat, Pair, Shape
 from ..scene.animation import clock, ramp_keys, ramp_state
-from ..scene.destinations.fly_through import FLIGHT_KEY, flights
+from ..scene.component import ACTIONS
 from ..scene.state import widgets
 from ..scene.state.owner import Owner, is_editable, path_of
-from ..scene.surfaces import exits
-from .parameters import draw_row
+from .parameters import draw_components, draw_row
 from .widgets import section
 
 _SHAPE_ROWS = (
@@ -29,7 +28,7 @@ def draw_beats(
         for shape in shapes:
             row.operator("swirl.add_ramp", text=shape.choice.label).shape = shape
     if in_scene:
-        _draw_action(layout.column(align=True), context, owner, effect)
+        _draw_action(layout.column(align=True), owner, effect)
     column = layout.column()
     column.use_property_split = True
     if key := effect.roles.get(Role.OPENING):
@@ -41,12 +40,8 @@ def draw_beats(
         column.prop(context.scene, path_of(clock.SCENE_TIME_SCALE), text="Scene Time")
 
 
-def _draw_action(column: UILayout, context: Context, owner: Owner, effect: Effect) -> None:
-    if isinstance(owner, Material) and exits.destination_of(owner) == "exit":
-        flies = any(each[FLIGHT_KEY].get("portal") == context.object for each in flights())
-        row = column.row(align=True)
-        row.operator("swirl.pass_through")
-        row.operator("swirl.fly_through", depress=flies).remove = flies
+def _draw_action(column: UILayout, owner: Owner, effect: Effect) -> None:
+    draw_components(column, owner, ACTIONS)
     row = column.row(align=True)
     if effect.on_screen or effect.family is Family.PORTAL:
         row.operator("swirl.pull_in", icon="FORCE_VORTEX")

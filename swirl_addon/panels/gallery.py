@@ -8,8 +8,8 @@ from bpy.types import UILayout
 from ..model.effect import Kind
 from ..model.preset_format import Preset
 from ..scene.state import user_library
+from .widgets import ICON
 
-ICON = "FORCE_VORTEX"
 TILE = 4.6  # in rows of the interface
 _KIND_ICONS = {Kind.MATERIAL: "MESH_PLANE", Kind.SCREEN: "VIEW_CAMERA"}
 _AS_WIDE_AS_A_TILE = " " * 22  # a menu takes its columns' widths from their texts

@@ -1,20 +1,22 @@
 """Rings for the active effect's radii and a cross for its center, drawn over the viewport."""
 
 from collections.abc import Sequence
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import bpy
 import gpu
 import numpy as np
 from bpy.types import Context
 from gpu_extras.batch import batch_for_shader
+from numpy.typing import NDArray
 
+from ..activity import ACTIVITY
 from ..model.parameters import RADIUS_RAMP
-from ..model.registry import effects
-from ..scene.state.owner import effect_of, is_editable, owner_of
-from ..viewport.camera_frame import view_of
-from ..viewport.handles import CENTER, Handles, Points, handles_of
 
+if TYPE_CHECKING:
+    from ..viewport.handles import Handles
+
+Points = NDArray[np.float64]
 _ANGLES = np.linspace(0, 2 * np.pi, 97)
 _CIRCLE = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)
 _KNOB, _GRIP = 5.0, 11.0  # pixels: a handle's radius, and how near the pointer must come
@@ -53,7 +55,7 @@ class SWIRL_GT_handle(bpy.types.Gizmo):
         self.knob: Points = np.full(2, np.nan)
         self.ring: Points | None = None
 
-    def place(self, handles: Handles, radius: float | None) -> None:
+    def place(self, handles: "Handles", radius: float | None) -> None:
         self.ring = None if radius is None else handles.to_pixels(_CIRCLE * radius)
         self.knob = handles.to_pixels((radius or 0.0, 0.0))
 
@@ -78,8 +80,22 @@ class SWIRL_GT_handle(bpy.types.Gizmo):
 
 
 def _keys() -> list[str]:
+    from ..model.registry import effects
+    from ..viewport.handles import CENTER
+
     sizes = (p.key for effect in effects().values() for p in effect.params if p.ramp == RADIUS_RAMP)
     return [*dict.fromkeys(sizes), CENTER]
+
+
+def _shows_handles(context: Context) -> bool:
+    from ..scene.state.owner import effect_of, is_editable, owner_of
+    from ..viewport.camera_frame import view_of
+
+    obj = context.active_object
+    owner = owner_of(obj)
+    if not (obj and owner and effect_of(owner) and is_editable(owner) and context.mode == "OBJECT"):
+        return False
+    return bool(view_of(context).show_gizmo_context and obj.select_get())
 
 
 class SWIRL_GGT_effect(bpy.types.GizmoGroup):
@@ -90,11 +106,7 @@ class SWIRL_GGT_effect(bpy.types.GizmoGroup):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        obj = context.active_object
-        owner = owner_of(obj)
-        if not (effect_of(owner) and is_editable(owner) and context.mode == "OBJECT"):
-            return False
-        return bool(view_of(context).show_gizmo_context and obj.select_get())
+        return ACTIVITY.has_effects and _shows_handles(context)
 
     def setup(self, context: Context) -> None:
         self._keys = _keys()
@@ -104,6 +116,8 @@ class SWIRL_GGT_effect(bpy.types.GizmoGroup):
             gizmo.target_set_operator("swirl.drag_handle").key = key
 
     def draw_prepare(self, context: Context) -> None:
+        from ..viewport.handles import CENTER, handles_of
+
         handles = handles_of(context)
         # The object's own gizmo has the same middle, and must stay within reach.
         tool = context.workspace.tools.from_space_view3d_mode("OBJECT")

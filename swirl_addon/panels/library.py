@@ -5,8 +5,7 @@ from bpy.types import Context, UILayout
 from .. import api
 from ..scene import duplicates
 from ..scene.state import user_library
-from ..scene.state.owner import PRESET_KEY, Owner, is_editable, owner_of, path_of
-from ..scene.surfaces import linked_lights
+from ..scene.state.owner import PRESET_KEY, Owner, is_editable, owner_of
 from . import gallery, menus
 from .widgets import notice, section
 
@@ -26,12 +25,6 @@ def draw_active(layout: UILayout, context: Context, owner: Owner) -> None:
         box = layout.box()
         notice(box, f"Shared with {others} other{'s' * (others > 1)}", icon="LINKED")
         box.operator("swirl.make_independent")
-
-
-def draw_lights(layout: UILayout, owner: Owner) -> None:
-    for obj in linked_lights.of(owner):
-        if obj.type == "LIGHT" and linked_lights.POWER.key in obj.data:
-            layout.prop(obj.data, path_of(linked_lights.POWER.key), text=linked_lights.POWER.label)
 
 
 def draw_gallery(layout: UILayout, context: Context) -> None:

@@ -6,21 +6,19 @@ import bpy
 from bpy.types import Context, UILayout
 
 from .. import api
-from ..model.preset_format import Preset
-from ..model.registry import effects
 from ..operators.base import active_owner
-from ..scene.state import user_library
-from ..scene.state.owner import effect_of
-from . import gallery
-from .gallery import ICON as ICON
+from .widgets import ICON
 
 BEST_PORTAL = "spark_ring"
 _FEWEST_ROWS = 3
 _COLUMN_WIDTH = 140  # pixels, with room for a long name
 
 
-def _gallery(row: UILayout, context: Context, operator: str, presets: list[Preset]) -> None:
+def _gallery(row: UILayout, context: Context, operator: str, presets: "list[api.Preset]") -> None:
     """Column by column, which is the only way that a menu lays out a grid."""
+    from ..scene.state import user_library
+    from . import gallery
+
     groups = [
         (t, *pair) for t, kinds in user_library.shelves(presets).items() for pair in kinds.items()
     ]
@@ -69,6 +67,8 @@ class SWIRL_MT_apply(bpy.types.Menu):
     bl_description = "Give the selected meshes an effect as their material"
 
     def draw(self, context: Context) -> None:
+        from ..model.registry import effects
+
         shaders = {effect.shader for effect in effects().values() if not effect.on_screen}
         materials = [preset for preset in api.presets() if preset.effect.shader in shaders]
         _gallery(self.layout.row(), context, "swirl.apply_preset", materials)
@@ -79,6 +79,8 @@ class SWIRL_MT_switch(bpy.types.Menu):
     bl_description = "Give this effect the look of another preset, keeping its animation"
 
     def draw(self, context: Context) -> None:
+        from ..scene.state.owner import effect_of
+
         effect = effect_of(active_owner(context))
         alike = [p for p in api.presets() if effect and p.effect.shader == effect.shader]
         _gallery(self.layout.row(), context, "swirl.switch_preset", alike)

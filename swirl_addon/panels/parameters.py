@@ -5,19 +5,20 @@ from collections.abc import Iterable
 import bpy
 from bpy.types import Context, UILayout
 
+from ..components import strips
 from ..model.effect import Effect
 from ..model.parameters import Param, ParamType, Role, Unit, Values
 from ..model.textures import Texture
-from ..scene.compositor import strips
+from ..scene.component import Reader, components
 from ..scene.state import image_files, images, widgets
-from ..scene.state.owner import Owner, is_editable, path_of, read
-from ..scene.surfaces import custom_outline, exits
+from ..scene.state.owner import Owner, is_editable, owner_of, path_of, read
+from ..scene.state.schema import Scope
 from .widgets import section
 
 _OPEN_AT_FIRST = ("Color", "Disc", "Motion", "Stages")
 _NEED_A_SCENE = ("anchor", "size_unit", "half_resolution", "use_traced")
 # What most shots change comes before the fine print.
-_ORDER = {"": -4, "Color": -3, "Outline": -2, "Destination": -2, "Sparks": -1, "Light": -1}
+_ORDER = {"": -4, "Color": -3, "Outline": -2, "Destination": -2}
 _DEBUG = "Debug"
 
 
@@ -26,7 +27,9 @@ def sections_of(context: Context, owner: Owner, effect: Effect) -> list[str]:
     table: tuple[Param | Texture, ...] = (*effect.params, *effect.textures)
     titles = dict.fromkeys(row.section for row in table if row.label and row.is_shown(values))
     debug = [_DEBUG] * (_DEBUG in titles and context.preferences.view.show_developer_ui)
-    return [*sorted((t for t in titles if t != _DEBUG), key=lambda t: _ORDER.get(t, 0)), *debug]
+    # What a component adds to the picture comes next.
+    order = {component.section: -1 for component in components()} | _ORDER
+    return [*sorted((t for t in titles if t != _DEBUG), key=lambda t: order.get(t, 0)), *debug]
 
 
 def draw(layout: UILayout, owner: Owner, effect: Effect, titles: Iterable[str]) -> None:
@@ -41,10 +44,7 @@ def draw(layout: UILayout, owner: Owner, effect: Effect, titles: Iterable[str]) 
 def _draw_section(
     column: UILayout, owner: Owner, effect: Effect, values: Values, title: str
 ) -> None:
-    if title == "Outline":
-        _draw_custom_outline(column, owner, values)
-    if title == "Destination":
-        _draw_exit(column, owner, values)
+    draw_components(column, owner, title)
     chosen = images.chosen(owner, effect)
     replaced = {key for t in effect.textures if t.key in chosen for key in t.depends_on}
     for texture in effect.textures:
@@ -73,29 +73,21 @@ def _draw_section(
         row.label(icon="BLANK1")
 
 
-def _draw_exit(column: UILayout, owner: Owner, values: Values) -> None:
-    row = column.row(align=True)
-    row.operator("swirl.link_portals", icon="LINKED")
-    row.operator("swirl.open_destination", text="", icon="IMAGE_DATA")
-    if values["destination"] == "exit" and exits.EXIT_KEY in owner:
-        row.operator("swirl.capture_panorama", text="", icon="WORLD")
-        row = column.row()
-        row.use_property_decorate = False
-        row.prop(owner, path_of(exits.EXIT_KEY), text="Exit")
-
-
-def _draw_custom_outline(column: UILayout, owner: Owner, values: Values) -> None:
-    if values["outline"] == "custom" and custom_outline.SOURCE_KEY in owner:
-        row = column.row()
-        row.use_property_decorate = False
-        row.prop(owner, path_of(custom_outline.SOURCE_KEY), text="Follows")
-    row = column.row(align=True)
-    from_other = len(bpy.context.selected_objects) > 1
-    row.operator(
-        "swirl.set_outline", text="Shape of Selected" if from_other else "Shape of This Mesh"
-    )
-    row.operator("swirl.open_outline", text="", icon="IMAGE_ALPHA")
-    column.operator("swirl.fill_opening")
+def draw_components(column: UILayout, owner: Owner, title: str) -> None:
+    """Draws the rows that components have for this section."""
+    reader, obj = Reader(bpy.context.scene), bpy.context.active_object
+    for component in components():
+        if component.section != title:
+            continue
+        block = owner if isinstance(owner, component.holders) else obj
+        if block != owner and owner_of(obj) != owner:
+            continue
+        if (subject := component.subject(block, reader)) is not None:
+            for key in component.keys:
+                holder = owner if key.scope is Scope.LOOK else block
+                if key.label and key in holder:
+                    column.prop(holder, path_of(key), text=key.label)
+            component.draw(column, subject)
 
 
 def draw_row(line: UILayout, owner: Owner, param: Param, values: Values) -> None:

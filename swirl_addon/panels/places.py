@@ -5,9 +5,8 @@ from bpy.types import Context
 
 from ..operators.add import TAB
 from ..operators.base import active_owner
-from ..scene.state.owner import effect_of
-from . import flipbook, library, problems, views
-from .menus import ICON
+from . import problems, tabs
+from .widgets import ICON
 
 
 class _Sidebar(bpy.types.Panel):
@@ -21,13 +20,16 @@ class SWIRL_PT_effect(_Sidebar):
 
     @classmethod
     def register(cls) -> None:
-        views.attach()
+        tabs.attach()
 
     @classmethod
     def unregister(cls) -> None:
-        views.detach()
+        tabs.detach()
 
     def draw(self, context: Context) -> None:
+        from ..scene.state.owner import effect_of
+        from . import views
+
         problems.draw(self.layout)
         row = self.layout.row(align=True)
         row.menu("SWIRL_MT_add", text="Add", icon=ICON)
@@ -53,6 +55,8 @@ class SWIRL_PT_bake(_WithoutEffect):
         return bool(super().poll(context) and context.active_object)
 
     def draw(self, context: Context) -> None:
+        from . import flipbook
+
         flipbook.draw(self.layout, context, context.active_object)
 
 
@@ -60,6 +64,8 @@ class SWIRL_PT_gallery(_WithoutEffect):
     bl_label = "Presets"
 
     def draw(self, context: Context) -> None:
+        from . import library
+
         library.draw_gallery(self.layout, context)
 
 
@@ -68,6 +74,8 @@ class SWIRL_PT_presets(_Sidebar):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
+        from . import library
+
         library.draw_own(self.layout)
 
 
@@ -78,6 +86,9 @@ class SWIRL_PT_strip(bpy.types.Panel):
     bl_label = "Swirl FX"
 
     def draw(self, context: Context) -> None:
+        from ..scene.state.owner import effect_of
+        from . import views
+
         self.layout.menu("SWIRL_MT_strip", text="Add", icon=ICON)
         if effect := effect_of(owner := active_owner(context)):
             views.draw(self.layout, context, owner, effect)
@@ -94,6 +105,9 @@ class SWIRL_PT_material(bpy.types.Panel):
         return context.object is not None and context.object.type == "MESH"
 
     def draw(self, context: Context) -> None:
+        from ..scene.state.owner import effect_of
+        from . import views
+
         problems.draw(self.layout)
         self.layout.menu("SWIRL_MT_apply", icon=ICON)
         if effect := effect_of(context.material):

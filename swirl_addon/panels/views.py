@@ -1,35 +1,17 @@
 """An effect's controls, one view at a time: Look, Animate or Bake."""
 
-import bpy
 from bpy.types import Context, UILayout
 
+from ..components import strips
 from ..model.effect import Effect, Family, is_traced
-from ..model.parameters import Menu, Role
-from ..scene.compositor import strips
+from ..model.parameters import Role
 from ..scene.state.owner import Owner, is_editable, read
-from . import animation, flipbook, library, own_shaders, parameters
+from . import animation, flipbook, library, parameters, shader_controls
+from .tabs import VIEW, View
 from .widgets import notice
-
-VIEW = "swirl_view"
-
-
-class View(Menu):
-    LOOK = "LOOK", "Look", "Colors, shape, and what shows through"
-    ANIMATE = "ANIMATE", "Animate", "Opening, closing, motion and time"
-    BAKE = "BAKE", "Bake", "A flipbook or a live shader for a game"
-
 
 # The table's sections that are not part of the look.
 _VIEW_OF = {"Motion": View.ANIMATE, "Time": View.ANIMATE, "For Baking": View.BAKE}
-
-
-def attach() -> None:
-    items = [choice[:] for choice in View.choices()]
-    setattr(bpy.types.WindowManager, VIEW, bpy.props.EnumProperty(name="View", items=items))
-
-
-def detach() -> None:
-    delattr(bpy.types.WindowManager, VIEW)
 
 
 def _tabs(layout: UILayout, context: Context, offered: list[View]) -> View:
@@ -76,7 +58,6 @@ def draw(layout: UILayout, context: Context, owner: Owner, effect: Effect) -> No
             row.operator("swirl.link_portals", text="Link", icon="LINKED")
             row.operator("swirl.fill_opening")
         draw_sections()
-        library.draw_lights(layout, owner)
-        own_shaders.draw(layout, owner)
+        shader_controls.draw(layout, owner)
         if in_scene:
             _shot_buttons(layout.column(align=True), context, owner, effect)

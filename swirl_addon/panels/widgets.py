@@ -5,6 +5,7 @@ import textwrap
 import bpy
 from bpy.types import UILayout
 
+ICON = "FORCE_VORTEX"
 _PIXELS_PER_LETTER = 6.4
 
 

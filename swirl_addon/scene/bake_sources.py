@@ -20,16 +20,16 @@ from ..model.parameters import Role, Values
 from ..model.preset_format import Preset
 from ..model.textures import Pixels
 from ..model.timeline import State
+from . import sync
 from .animation.timelines import timeline_of
 from .checks import bake_problems
+from .component import Look, portable_values
 from .compositor import cameras, sky
-from .refresh import refresh
 from .state import color, image_files, images, playhead
 from .state.image_files import Footage
 from .state.images import Shown
 from .state.owner import FINISH_KEY, Owner, materials_of, read, require_effect
 from .state.renders import color_of, leaving_no_result, read_passes, to_exr
-from .surfaces import sparks
 
 ImagePath = str | os.PathLike[str] | None
 
@@ -71,8 +71,8 @@ def plan_owner(
     effect = require_effect(owner)
     fixed = effect.checked(overrides)
     _finite(effect, read(owner, effect)[0] | fixed, scene.frame_current)
-    refresh(owner, effect, scene)
-    fixed = sparks.floor_in_cell(owner, effect) | fixed
+    sync.update(owner)
+    fixed = portable_values(Look(owner, effect, scene)) | fixed
     origin = {"file": bpy.path.basename(bpy.data.filepath), "object": name}
     states: dict[float, State] = {}
     is_planning, to_rec709 = True, color.to_rec709()

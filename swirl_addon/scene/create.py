@@ -4,21 +4,21 @@ from dataclasses import replace
 
 import bpy
 import numpy as np
-from bpy.types import Context, Material, NodeTree, Object, Scene
+from bpy.types import Context, Material, Object, Scene
 
 from ..compiler.capacity import require_measures
 from ..errors import SwirlError
-from ..model.effect import Effect
+from ..model.alignment import Align
 from ..model.parameters import Param, ParamType, Role, Unit, Value, check, clamp
 from ..model.preset_format import Preset
 from ..model.ramps import ONCE, Keys, Ramps
-from ..model.sparks import has_sparks
 from ..model.timeline import CLOCK, effect_time
-from . import placing
+from . import placing, quads, sync
 from .animation import clock, ramp_keys, ramp_state
-from .compositor import screens, strips, user_tree
-from .placing import Align
-from .refresh import refresh, refresh_carriers
+from .component import Copy, Look, copy_rows_of, preset_values, values_for_place
+from .compositor import screens, user_tree
+from .meshes import project_uvs
+from .nodes import materials
 from .state import color
 from .state.owner import (
     FINISH_KEY,
@@ -26,18 +26,15 @@ from .state.owner import (
     Owner,
     declare,
     declare_param,
-    read,
     require_editable,
     require_effect,
     write,
 )
-from .surfaces import custom_outline, material, quads, sparks
-from .surfaces.meshes import project_uvs
-
-_PLACE = ("anchor", "center", "use_depth", "use_gradual", "depth_margin", "spark_floor")
+from .state.schema import Scope, keys_of
 
 
 def load_preset(owner: Owner, preset: Preset, scene: Scene, with_ramps: bool = True) -> None:
+    """Writes the preset's values to the owner. The caller then has it synced."""
     effect = preset.effect
     values = color.converted(effect, preset.values, color.primaries())
     declare(owner, effect)
@@ -53,14 +50,6 @@ def load_preset(owner: Owner, preset: Preset, scene: Scene, with_ramps: bool = T
         if preset.once:
             _play_once(owner, preset, scene)
     owner[PRESET_KEY], owner[FINISH_KEY] = preset.id, dict(preset.finish)
-    clock.declare_scene_scale(scene)
-    refresh(owner, effect, scene)
-
-
-def _destination_keys(effect: Effect) -> set[str]:
-    """A preset holds neither an exit nor an image, so none of these."""
-    menu = effect.roles.get(Role.DESTINATION)
-    return {p.key for p in effect.params if menu and menu in (p.key, *p.shown_if[:1])}
 
 
 def _set_by_user(owner: Owner, param: Param) -> bool:
@@ -68,30 +57,38 @@ def _set_by_user(owner: Owner, param: Param) -> bool:
     return param.key in owner and not np.allclose(owner[param.key], default)
 
 
-def switch_preset(owner: Owner, preset: Preset, scene: Scene, keep_setup: bool = False) -> None:
+def _rows_kept(look: Look, keep_setup: bool) -> set[str]:
+    """Names what a new look leaves alone: where the copy is and, if asked, how it was set up."""
+    owner, effect, kept = look.owner, look.effect, copy_rows_of(look)
+    if keep_setup:
+        for param in effect.params:
+            if (param.setup or param.role is Role.RADIUS) and _set_by_user(owner, param):
+                kept.add(param.key)
+        # A menu that shows an image of the user's own stays on it.
+        for texture in effect.textures:
+            if texture.shown_if and owner.get(texture.key) and texture.is_shown(look.values):
+                kept |= {texture.shown_if[0], texture.key}
+    if "size_unit" in kept:
+        kept |= {param.key for param in effect.params if param.unit is Unit.LENGTH}
+    return kept
+
+
+def _load_look(owner: Owner, preset: Preset, scene: Scene, kept: set[str]) -> None:
     effect = require_effect(owner, editable=True)
     if preset.effect.shader != effect.shader:
         raise SwirlError(f"{preset.label!r} is no preset of {effect.label}: add it as a new effect")
-    if is_animated := preset.is_animated:
+    if preset.is_animated:
         ramp_keys.require_keyable(owner)
-    refresh(owner, effect, scene)
-    look = preset.placed(effect.on_screen)
-    # Where the effect sits is no part of its look.
-    kept = {
-        *_PLACE,
-        *(
-            p.key
-            for p in effect.params
-            if keep_setup and (p.setup or p.role is Role.RADIUS) and _set_by_user(owner, p)
-        ),
-    }
-    kept |= _destination_keys(effect)
-    if keep_setup and owner.get(custom_outline.IMAGE_KEY):
-        kept.add("outline")
-    if kept & {"size_unit"}:
-        kept |= {param.key for param in effect.params if param.unit is Unit.LENGTH}
-    values = {key: value for key, value in look.values.items() if key not in kept}
-    load_preset(owner, replace(look, values=values), scene, with_ramps=is_animated)
+    preset = preset.placed(effect.on_screen)
+    values = {key: value for key, value in preset.values.items() if key not in kept}
+    load_preset(owner, replace(preset, values=values), scene, with_ramps=preset.is_animated)
+
+
+def switch_preset(owner: Owner, preset: Preset, scene: Scene, keep_setup: bool = False) -> None:
+    effect = require_effect(owner, editable=True)
+    sync.update(owner)
+    _load_look(owner, preset, scene, _rows_kept(Look(owner, effect, scene), keep_setup))
+    sync.update(owner)
 
 
 def _within_limits(param: Param, value: Value) -> Value:
@@ -102,12 +99,11 @@ def _within_limits(param: Param, value: Value) -> Value:
 
 
 def preset_of(owner: Owner, description: str, scene: Scene) -> Preset:
-    """The values on the current frame, and the ramps. It has no name yet."""
+    """Gives the values on the current frame, and the ramps. The preset has no name yet."""
     effect, fps = require_effect(owner), clock.fps_of(scene)
-    refresh(owner, effect, scene)
-    values = color.converted(effect, read(owner, effect)[0], color.to_rec709())
-    values |= sparks.floor_in_cell(owner, effect)
-    values |= {key: effect.defaults[key] for key in _destination_keys(effect)}
+    sync.update(owner)
+    look = Look(owner, effect, scene)
+    values = color.converted(effect, look.values, color.to_rec709()) | preset_values(look)
     progress, beats = ramp_keys.keys_of(owner)
     start = min((keys[0][0] for keys in (progress, *beats.values()) if keys[1:]), default=0.0)
 
@@ -143,7 +139,7 @@ def select_only(obj: Object, context: Context) -> None:
 def add_object(
     preset: Preset, context: Context, align: Align = Align.WORLD, scale: float = 1.0
 ) -> Object:
-    """At the 3D cursor; selected and active."""
+    """Adds the effect at the 3D cursor, selected and active."""
     require_editable(collection := context.collection)
     require_measures(preset.effect, preset.effect.chosen(preset.values))  # before any change
     leave_edit_mode(context)
@@ -154,34 +150,21 @@ def add_object(
         # Off in the table, so that saved files and exports of a preset keep their pictures.
         preset = replace(preset, values={**preset.values, "use_gradual": True})
     else:
-        obj = quads.new_quad(preset.label, preset.effect.size, material.new_material(preset.label))
+        obj = quads.new_quad(preset.label, preset.effect.size, materials.new_material(preset.label))
     obj.matrix_basis = matrix
-    if has_sparks(preset.values):
-        preset = replace(
-            preset, values={**preset.values, "spark_floor": placing.floor_under(obj, context)}
-        )
+    owner, scene = obj.active_material or obj, context.scene
+    load_preset(owner, preset, scene)
+    write(owner, preset.effect, values_for_place(Copy(obj, Look(owner, preset.effect, scene))))
     collection.objects.link(obj)
-    load_preset(obj.active_material or obj, preset, context.scene)
     if obj.active_material:
         quads.add_modifier(obj, obj.active_material)
-        refresh_carriers([obj], context.scene)
+    sync.update(owner)
     select_only(obj, context)
     return obj
 
 
-def strip_effect(preset: Preset, scene: Scene, is_transition: bool) -> tuple[Object, NodeTree]:
-    """Its Empty, and the group for the strip."""
-    effect, owner = preset.effect, screens.new_empty(preset.label)
-    flat = {"anchor": "screen", "size_unit": "frame", "use_depth": False}
-    load_preset(owner, replace(preset, values={**preset.values, **flat}), scene)
-    if (unit := preset.values["size_unit"]) != "frame":
-        height = screens.USUAL_HEIGHT if unit == "world" else scene.render.resolution_y
-        screens.rescale(owner, effect, 1 / height)
-    return owner, strips.new_group(owner, effect, scene, is_transition)
-
-
 def give_material(preset: Preset, objects: list[Object], scene: Scene) -> Material:
-    """One new material, in the active slot of each mesh."""
+    """Puts one new material into the active slot of each mesh."""
     preset = preset.placed(on_screen=False)
     meshes = [obj for obj in objects if obj.type == "MESH"]
     if not meshes:
@@ -191,26 +174,29 @@ def give_material(preset: Preset, objects: list[Object], scene: Scene) -> Materi
         if not obj.data.polygons:
             raise SwirlError(f"{obj.name!r} has no faces")
     require_measures(preset.effect, preset.effect.chosen(preset.values))
-    owner = material.new_material(preset.label)
+    owner = materials.new_material(preset.label)
     for obj in meshes:
         obj.active_material = owner
         if not obj.data.uv_layers:
             project_uvs(obj.data)
     load_preset(owner, preset, scene)
+    sync.update(owner)
     return owner
 
 
 def copy_look(source: Owner, target: Owner, scene: Scene) -> None:
-    look = replace(preset_of(source, "", scene), id=source.get(PRESET_KEY, ""), label=source.name)
-    switch_preset(
-        target, replace(look, progress=look.progress[:1], beats={}), scene, keep_setup=True
-    )
-    effect = require_effect(target)
-    for texture in (
-        t for t in effect.textures if t.role in (None, Role.SECOND) and t.key in source
-    ):
-        target[texture.key] = source[texture.key]
-    refresh(target, effect, scene)
+    """Hands on the values, the images and every key of the look. What is either copy's stays."""
+    preset = replace(preset_of(source, "", scene), id=source.get(PRESET_KEY, ""), label=source.name)
+    effect = require_effect(target, editable=True)
+    sync.update(target)
+    kept = _rows_kept(Look(target, effect, scene), keep_setup=True)
+    kept |= copy_rows_of(Look(source, require_effect(source), scene))
+    _load_look(target, replace(preset, progress=preset.progress[:1], beats={}), scene, kept)
+    patterns = [t.key for t in effect.textures if t.role in (None, Role.SECOND)]
+    for key in (*patterns, *keys_of(Scope.LOOK)):
+        if key in source and key not in kept:
+            target[key] = source[key]
+    sync.update(target)
 
 
 def _play_once(owner: Owner, preset: Preset, scene: Scene) -> None:

@@ -1,83 +1,73 @@
 """Copies of an effect that share nothing with the original."""
 
-import bpy
-from bpy.types import Action, AnimData, Context, Material, NlaStrip, Object, Scene
+from bpy.types import Context, Material, Object
 
-from .refresh import refresh, refresh_carriers
-from .state.owner import (
-    Owner,
-    is_editable,
-    materials_of,
-    owner_of,
-    require_editable,
-    require_effect,
-)
-from .surfaces import attachments
-
-
-def _animation_holders(owner: Owner) -> list[AnimData | NlaStrip]:
-    """Whatever points at an action: the owner's animation data, and its strips."""
-    blocks = (owner, getattr(owner, "node_tree", None))
-    holders = [block.animation_data for block in blocks if block and block.animation_data]
-    strips = [strip for data in holders for track in data.nla_tracks for strip in track.strips]
-    for strip in strips:
-        strips += strip.strips
-    return [holder for holder in holders + strips if holder.action]
-
-
-def _own_actions(owner: Owner) -> None:
-    copies: dict[Action, Action] = {}
-    for holder in _animation_holders(owner):
-        action, slot = holder.action, holder.action_slot
-        if action not in copies:
-            copies[action] = action.copy()
-        holder.action = copies[action]
-        if slot:
-            holder.action_slot = copies[action].slots[slot.identifier]
+from . import parts, sync
+from .animation.fcurves import own_actions
+from .state import survey
+from .state.owner import Owner, is_editable, owner_of, require_editable, require_effect
 
 
 def shared_with(obj: Object) -> int:
-    """How many others an edit of this object's effect, or of its keys, would change too."""
+    """Counts the others that an edit of this object's effect, or of its keys, would change too."""
     owner = owner_of(obj)
-    if owner != obj:
-        users = (o for o in bpy.data.objects if owner in materials_of(o))
-        if others := sum(1 for user in users if user != obj and user.users):
-            return others
+    if owner is None:
+        return 0
+    if others := sum(1 for each in survey.carriers_of(owner) if each != obj and each.users):
+        return others
     data = owner.animation_data
-    slot = data and data.action_slot
+    slot = data.action_slot if data else None
     return len(slot.users()) - 1 if slot else 0
 
 
-def make_independent(obj: Object, scene: Scene) -> Owner:
-    owner = owner_of(obj)
-    effect = require_effect(owner or obj)
+def give_own_material(obj: Object, shared: Material) -> Material:
+    """Puts a copy of the material, with keys of its own, wherever this object has it."""
+    own = shared.copy()
+    own_actions(own)
+    slots = [slot for slot in obj.material_slots if slot.material == shared]
+    is_on_mesh = any(slot.link == "DATA" for slot in slots)
+    if is_on_mesh and (obj.data.users > 1 or not is_editable(obj.data)):
+        obj.data = obj.data.copy()
+    for slot in slots:
+        slot.material = own
+    sync.touch(obj, own)
+    return own
+
+
+def own_material(obj: Object, material: Material) -> Material:
+    """Gives a material to store something of this copy's in: its own, if others share this one."""
+    is_shared = any(each != obj and each.users for each in survey.carriers_of(material))
+    return give_own_material(obj, material) if is_shared and is_editable(obj) else material
+
+
+def make_independent(obj: Object) -> Owner:
+    owner = owner_of(obj) or obj
+    require_effect(owner)
     require_editable(obj)
     if isinstance(owner, Material):
-        shared, owner = owner, owner.copy()
-        slots = [index for index, slot in enumerate(obj.material_slots) if slot.material == shared]
-        if obj.data.users > 1 or not is_editable(obj.data):
-            obj.data = obj.data.copy()
-        for index in slots:
-            obj.material_slots[index].material = owner
-        refresh_carriers([obj], scene)
-    _own_actions(owner)
-    refresh(owner, effect, scene)
+        owner = give_own_material(obj, owner)
+    else:
+        own_actions(owner)
+    sync.update(owner)
     return owner
 
 
 def duplicate(obj: Object, context: Context) -> Object:
-    """With its children, such as a portal's ring and light."""
-    children = (child for child in obj.children_recursive if attachments.KIND_KEY not in child)
-    copies = {original: original.copy() for original in (obj, *children)}
+    """Copies the object with its children, such as a portal's ring and its parts."""
+    copies = {original: original.copy() for original in (obj, *obj.children_recursive)}
     for original, copy in copies.items():
         homes = [home for home in original.users_collection if is_editable(home)]
-        for home in homes or [context.scene.collection]:
+        if not homes and parts.OFF_KEY not in original:
+            homes = [context.scene.collection]
+        for home in homes:
             home.objects.link(copy)
         if original != obj:
             inverse = copy.matrix_parent_inverse.copy()
             copy.parent, copy.matrix_parent_inverse = copies[original.parent], inverse
-        if owner_of(copy) != copy:
-            _own_actions(copy)
-    for copy in filter(owner_of, copies.values()):
-        make_independent(copy, context.scene)
+        parts.follow_copies(copy, copies)
+        own_actions(copy)
+    for copy in copies.values():
+        if isinstance(owner := owner_of(copy), Material):
+            give_own_material(copy, owner)
+    sync.update(*copies.values())
     return copies[obj]

@@ -6,14 +6,14 @@ from collections.abc import Sized
 from dataclasses import replace
 
 import bpy
-from bpy.types import Image, Scene, Text
+from bpy.types import Image, Text
 
 from ..compiler.capacity import require_measures
 from ..model.effect import CustomShader, Effect
 from ..model.parameters import Param, ParamType, Value, Values, differs
+from . import sync
 from .animation import fcurves, ramp_state
-from .refresh import refresh
-from .state import color, image_files, images, stand_ins
+from .state import color, image_files, images, substitutes
 from .state.owner import (
     PREFIX,
     PRESET_KEY,
@@ -27,10 +27,11 @@ from .state.owner import (
     require_effect,
     write,
 )
+from .state.schema import Key
 
-TEXT_KEY = f"{PREFIX}text"
-ERROR_KEY = f"{PREFIX}error"  # on a Text block, until it compiles
-STAMP_KEY = f"{PREFIX}sheet_stamp"
+TEXT_KEY = Key("text", Text)
+ERROR_KEY = Key("error", str)  # This is on a Text block, until it compiles.
+STAMP_KEY = Key("sheet_stamp", str)
 
 
 def shader_in(source: Text | str | os.PathLike[str]) -> CustomShader:
@@ -86,7 +87,7 @@ def _carried(owner: Owner, param: Param, old: Param | None, values: Values) -> V
     return round(value) if param.type is ParamType.INT else type(param.default)(value)
 
 
-def change_effect(owner: Owner, effect: Effect, scene: Scene) -> None:
+def change_effect(owner: Owner, effect: Effect) -> None:
     """Values and keys stay. A value that was never changed follows a new default."""
     before = require_effect(owner, editable=True)
     values, _ = read(owner, before)
@@ -114,16 +115,16 @@ def change_effect(owner: Owner, effect: Effect, scene: Scene) -> None:
     declare(owner, effect)
     owner.pop(PRESET_KEY, None)
     forget_sheet(owner)
-    refresh(owner, effect, scene)
+    sync.update(owner)
 
 
 def forget_sheet(owner: Owner) -> None:
-    if stand_ins.SHEET_KEY in owner:
+    if substitutes.SHEET_KEY in owner:
         owner.driver_remove(path_of(f"{PREFIX}sheet_cell"))
         for key in (
-            stand_ins.SHEET_KEY,
+            substitutes.SHEET_KEY,
             STAMP_KEY,
-            *(PREFIX + k for k in stand_ins.SHEET_UNIFORMS),
+            *(PREFIX + k for k in substitutes.SHEET_UNIFORMS),
         ):
             owner.pop(key, None)
 
@@ -141,12 +142,12 @@ def stamp_of(owner: Owner, effect: Effect) -> str:
 def problem_with(owner: Owner, effect: Effect) -> str | None:
     """Why a render would differ from the viewport."""
     name = repr(owner.name)
-    if effect.custom and stand_ins.sheet_of(owner):
+    if effect.custom and substitutes.sheet_of(owner):
         is_stale = owner.get(STAMP_KEY) != stamp_of(owner, effect)
         return f"{name} has changed since Bake to Texture: bake it again" if is_stale else None
-    if not (cause := stand_ins.refusal_for(owner, effect)):
+    if not (cause := substitutes.refusal_for(owner, effect)):
         return None
-    shown = "show a still" if owner.get(stand_ins.STILL_KEY) else "leave it out"
+    shown = "show a still" if owner.get(substitutes.STILL_KEY) else "leave it out"
     cure = (
         "it previews and bakes"
         if effect.on_screen and effect.reads_frame

@@ -5,20 +5,13 @@ import math
 from bpy.types import Context, Object, RegionView3D
 from mathutils import Euler, Matrix, Vector
 
+from ..model.alignment import Align
 from ..model.effect import Effect
-from ..model.parameters import Menu
-from .surfaces import attachments
+from .parts import KIND_KEY
 
 _DOWN = Vector((0, 0, -1))
 _LEVEL = 0.7  # a floor's normal rises more than this
 _CLEARANCE = 0.01  # meters between an effect and the surface that it lies on
-
-
-class Align(Menu):
-    WORLD = "world", "World", "Upright, facing the front"
-    VIEW = "view", "View", "Facing the view"
-    CURSOR = "cursor", "3D Cursor", "Turned as the cursor is"
-    SURFACE = "surface", "Surface", "Flat on the surface under the cursor"
 
 
 def _view(context: Context) -> Matrix:
@@ -35,7 +28,7 @@ def _hit(
     depsgraph = context.evaluated_depsgraph_get()
     while True:
         _, start, normal, _, hit, _ = context.scene.ray_cast(depsgraph, start + way * 1e-3, way)
-        if not hit or not (hit == but or attachments.KIND_KEY in hit):
+        if not hit or not (hit == but or KIND_KEY in hit):
             return (start, normal if normal.dot(way) < 0 else -normal) if hit else None
 
 

@@ -20,14 +20,12 @@ from ..model.parameters import Role
 from ..model.srgb import to_srgb
 from ..render.backend import Texels, to_bytes
 from ..render.devices import choose_backend
-from . import own_shaders
+from . import meshes, own_shaders, sync
 from .animation.drivers import drive
 from .bake_sources import plan_owner
 from .compositor import cameras
-from .refresh import refresh
-from .state import color, images, stand_ins
+from .state import color, images, substitutes
 from .state.owner import PREFIX, Owner, all_owners, materials_of, path_of, require_effect
-from .surfaces import meshes
 
 _MOST_PIXELS = 8192 * 4096
 _SMALLEST = 16
@@ -112,14 +110,14 @@ def _run(owner_id: int, stamp: str, plan: Plan, first: int) -> Generator[float, 
     white = max(1.0, *(float(cell[..., :3].max()) for cell in cells))
     sheet = yield from _encoded(cells, grid, white)
     # Found again, since an undo meanwhile replaces every data-block.
-    owner, effect = next((p for p in all_owners() if p[0].session_uid == owner_id), (None, None))
+    owner = next((each for each, _ in all_owners() if each.session_uid == owner_id), None)
     if owner is None:
         raise SwirlError("The effect was deleted while it baked")
     image = _packed(owner.name, sheet)
-    owner[stand_ins.SHEET_KEY], owner[own_shaders.STAMP_KEY] = image, stamp
+    owner[substitutes.SHEET_KEY], owner[own_shaders.STAMP_KEY] = image, stamp
     owner[f"{PREFIX}sheet_grid"] = (float(grid.columns), float(grid.rows), white)
     owner[f"{PREFIX}sheet_edge"] = [0.5 / side for side in grid.cell]
     owner[cell := f"{PREFIX}sheet_cell"], count = 0.0, grid.frames
     drive(owner, path_of(cell), f"fmod(fmod(floor(frame+0.5)-({first}),{count})+{count},{count})")
-    refresh(owner, effect, bpy.context.scene)
+    sync.update(owner)
     return image

@@ -19,16 +19,15 @@ from ..compiler.linking import link
 from ..compiler.program import program_of
 from ..compiler.targets.gpu_source import host_text
 from ..compiler.targets.numpy_kernel import evaluate
-from ..model import sparks
+from ..components.destination import exits, far_view
 from ..model.effect import Effect, Options, Uniforms
+from ..model.parameters import OPENED, Role
 from ..model.textures import TextureKind
 from ..render.backend import Size
 from ..render.gpu_backend import FullFrame, Textures, drawing
-from ..scene.compositor import windows
+from ..scene.meshes import aspect_of
 from ..scene.state import images
 from ..scene.state.owner import materials_of, read, require_effect
-from ..scene.surfaces import exits
-from ..scene.surfaces.meshes import aspect_of
 from . import meshes, snapshot
 from .blender_textures import Named, named, storage_of, textures_of
 from .caches import CACHES, Until
@@ -73,17 +72,21 @@ def _from_layer() -> FullFrame:
 
 def _open_windows(scene: Scene, depsgraph: Depsgraph) -> list[_Window]:
     found = []
-    views = {
-        view.background_set: view for view in map(windows.view_of, windows.nodes_in(scene)) if view
-    }
-    for obj, matrix, gate in snapshot.placements(depsgraph, exits.exit_of):
-        material = next(m for m in materials_of(obj) if m and exits.exit_of(m.original))
+    shown = filter(None, map(far_view.view_of, far_view.nodes_in(scene)))
+    views = {view.background_set: view for view in shown}
+    for obj, matrix, placer in snapshot.placements(depsgraph, exits.may_have_exit):
+        if not (ends := exits.link_of(obj.original)):
+            continue
+        material = next(
+            each for each in materials_of(obj) if each and each.original == ends.material
+        )
         values, derived = read(material, effect := require_effect(material))
         uniforms = effect.to_uniforms(values, {**derived, "aspect": (aspect_of(obj, matrix),)})
-        radius, strength, opened = sparks.birth_state(effect, uniforms)
+        keys = effect.roles[Role.RADIUS], effect.roles[Role.STRENGTH], OPENED
+        radius, strength, opened = (uniforms[key][0] for key in keys)
         if min(radius, strength, opened if effect.draws_opening(values) else 1) <= 0:
             continue
-        ends, in_use = exits.link_of(obj.original), images.shown(material)
+        in_use = images.shown(material)
         own, far = ends.entrance_gate, ends.far_scene(scene)
         growth = uniforms["reach"][0] / own.reach if own.reach else 1
         gates = ends.uniforms(matrix, ends.exit.evaluated_get(depsgraph).matrix_world)
@@ -94,7 +97,7 @@ def _open_windows(scene: Scene, depsgraph: Depsgraph) -> list[_Window]:
         uniforms |= {"has_aspect": (0.0,), "ray": snapshot.MAIN_RAY, **storage_of(in_use)}
         batch = meshes.batch_of(obj, materials_of(obj).index(material))
         if batch and (far == scene or far in views):
-            instance = MeshInstance(name_of(gate), matrix, batch, meshes.corners_of(obj, matrix))
+            instance = MeshInstance(name_of(placer), matrix, batch, meshes.corners_of(obj, matrix))
             view = None if far == scene else name_of(views[far])
             look = effect, effect.chosen(values), {**uniforms, **gates}, named(in_use)
             found.append(_Window(instance, *look, ends.is_traced(scene), view))

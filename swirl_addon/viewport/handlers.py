@@ -1,5 +1,6 @@
 """Installs the draw handlers, and tells their caches what has changed."""
 
+import sys
 from collections.abc import Iterator
 
 import bpy
@@ -7,7 +8,7 @@ import gpu
 from bpy.types import ID, Depsgraph, Object, Scene, SpaceView3D
 from gpu.types import GPUFrameBuffer
 
-from ..scene.state.owner import effect_of
+from ..activity import ACTIVITY
 from .caches import CACHES, Until
 
 _installed: list[object] = []
@@ -15,11 +16,14 @@ _scene_buffer: list[GPUFrameBuffer] = []
 
 
 def _note_scene_buffer() -> None:
-    _scene_buffer[:] = [gpu.state.active_framebuffer_get()]
+    if ACTIVITY.has_effects:
+        _scene_buffer[:] = [gpu.state.active_framebuffer_get()]
 
 
 def _draw() -> None:
-    from . import draw_screens, draw_surfaces  # here, to keep enabling the add-on quick
+    if not ACTIVITY.has_effects:
+        return
+    from . import draw_screens, draw_surfaces
 
     # For this redraw only: Blender frees it when the region is resized.
     framebuffer = _scene_buffer.pop() if _scene_buffer else None
@@ -31,6 +35,8 @@ def _draw() -> None:
 
 
 def _draw_windows() -> None:
+    if not ACTIVITY.has_effects:
+        return
     from . import draw_windows
 
     if (label := "The view through a portal") not in CACHES.failures:
@@ -49,23 +55,29 @@ def install() -> None:
 
 
 def uninstall() -> None:
-    from ..render.gpu_backend import full_frame
-
     while _installed:
         SpaceView3D.draw_handler_remove(_installed.pop(), "WINDOW")
     CACHES.end(Until.DISABLE)
-    full_frame.cache_clear()
+    if backend := sys.modules.get(f"{__package__.rpartition('.')[0]}.render.gpu_backend"):
+        backend.full_frame.cache_clear()
+
+
+def data_replaced() -> None:
+    """Drops what was kept of the file, after a load or an undo."""
+    ACTIVITY.edits += 1
+    CACHES.end(Until.LOAD)
 
 
 def _belongs_to_screen_effects(block: ID) -> bool:
     """The compositor's drivers read their parameters, so it and its scene change with them."""
     if isinstance(block, Object):
-        return effect_of(block) is not None
+        return "swirl_effect" in block
     return isinstance(block, bpy.types.CompositorNodeTree | Scene)
 
 
 def scene_changed(depsgraph: Depsgraph, is_edit: bool = False) -> None:
     if is_edit:
+        ACTIVITY.edits += 1
         CACHES.failures.clear()
     if bpy.app.background:
         CACHES.batches.clear()
@@ -79,7 +91,7 @@ def scene_changed(depsgraph: Depsgraph, is_edit: bool = False) -> None:
     has_object = any(isinstance(block, Object) for block in changed)
     only_screens = has_object and all(map(_belongs_to_screen_effects, changed))
     CACHES.end(Until.SCREEN_EDIT if only_screens else Until.EDIT)
-    if any(map(effect_of, changed)):
+    if any("swirl_effect" in block for block in changed):
         # Blender does not know that Solid view depends on a custom property that a script has set.
         for area in all_areas():
             if area.type == "VIEW_3D":

@@ -11,8 +11,8 @@ from ..compiler.placement import measure, placed
 from ..model.effect import Effect, Options, Uniforms
 from ..model.parameters import RADIUS_RAMP
 from ..scene.compositor import cameras
+from ..scene.meshes import aspect_of, uv_plane
 from ..scene.state.owner import effect_of, owner_of, read
-from ..scene.surfaces.meshes import aspect_of, uv_plane
 from .camera_frame import frame_of
 
 CENTER = "center"

@@ -15,11 +15,10 @@ from ..compiler.program import program_of
 from ..compiler.targets.gpu_source import host_text
 from ..render.backend import Size, Texels
 from ..render.gpu_backend import Shader, Textures, drawing
+from ..scene.meshes import array_of, render_uvs
+from ..scene.parts import KIND_KEY
 from ..scene.state.contents import with_sets
 from ..scene.state.owner import materials_of
-from ..scene.surfaces.attachments import KIND_KEY
-from ..scene.surfaces.meshes import array_of, render_uvs
-from ..scene.surfaces.sparks import HEAT
 from .caches import CACHES
 
 # Finds a data-block again without holding it.
@@ -34,13 +33,13 @@ def name_of(block: ID) -> Name:
 
 @dataclass
 class MeshInstance:
-    gate: Name  # the object whose visibility decides
+    placer: Name  # the object whose visibility decides
     matrix: Matrix
     batch: GPUBatch
     corners: Texels  # of its bounding box, in world space
 
     def is_visible(self, space: SpaceView3D) -> bool:
-        return is_visible(self.gate, space)
+        return is_visible(self.placer, space)
 
 
 def is_visible(name: Name, space: SpaceView3D) -> bool:
@@ -75,27 +74,28 @@ def opaque(depsgraph: Depsgraph, is_wanted: Callable[[Texels], bool]) -> Iterato
         corners = corners_of(obj, matrix)
         if is_wanted(corners) and faces + len(obj.data.polygons) < _MOST_FACES:
             faces += len(obj.data.polygons)
-            gate = name_of((instance.parent or obj).original)
+            placer = name_of((instance.parent or obj).original)
             clear = [bool(each) and each.diffuse_color[3] < 1 for each in materials_of(obj)]
             for slot in [i for i, c in enumerate(clear) if not c] if any(clear) else [None]:
                 if batch := batch_of(obj, slot):
-                    yield MeshInstance(gate, matrix.copy(), batch, corners)
+                    yield MeshInstance(placer, matrix.copy(), batch, corners)
 
 
-def batch_of(evaluated: Object, slot: int | None) -> GPUBatch | None:
-    """The faces that use a material slot, or all of them. None if there are none."""
+def batch_of(evaluated: Object, slot: int | None, attribute: str = "") -> GPUBatch | None:
+    """Gives the faces that use a material slot, or all of them, or None if there are none. The
+    `attribute` of the vertices, if one is named, takes the place of the UVs."""
     batches = CACHES.batches.setdefault(evaluated.original.session_uid, {})
     key = evaluated.data.as_pointer(), slot  # one object may instance many meshes
     if key not in batches:
         mesh = evaluated.to_mesh()
         try:
-            batches[key] = _batch(mesh, slot, len(evaluated.material_slots) - 1)
+            batches[key] = _batch(mesh, slot, len(evaluated.material_slots) - 1, attribute)
         finally:
             evaluated.to_mesh_clear()
     return batches[key]
 
 
-def _batch(mesh: Mesh, slot: int | None, last_slot: int) -> GPUBatch | None:
+def _batch(mesh: Mesh, slot: int | None, last_slot: int, attribute: str) -> GPUBatch | None:
     loops = array_of(mesh.loop_triangles, "loops", 3, np.int32)
     if slot is not None:
         slots = array_of(mesh.loop_triangles, "material_index", 1, np.int32)[:, 0]
@@ -108,10 +108,9 @@ def _batch(mesh: Mesh, slot: int | None, last_slot: int) -> GPUBatch | None:
         if layer
         else np.zeros((len(loops), 2), "f")
     )
-    if heat := mesh.attributes.get(HEAT):  # sparks
-        uvs[:] = array_of(cast(bpy.types.FloatAttribute, heat).data, "value", 1, np.float32)[
-            vertices
-        ]
+    if attribute and (stored := mesh.attributes.get(attribute)):
+        numbers = array_of(cast(bpy.types.FloatAttribute, stored).data, "value", 1, np.float32)
+        uvs[:] = numbers[vertices]
     content = {"position": array_of(mesh.vertices, "co", 3, np.float32)[vertices], "uv": uvs}
     layout = gpu.types.GPUVertFormat()
     for name, values in content.items():

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import bpy
 import gpu
@@ -17,10 +18,11 @@ from ..compiler.targets.gpu_source import host_text
 from ..model.effect import Effect, Options, Uniforms
 from ..model.parameters import Role
 from ..render.backend import Texels
+from ..scene import parts
+from ..scene.component import Reader, components
+from ..scene.meshes import aspect_of
 from ..scene.state import images
 from ..scene.state.owner import PREFIX, effect_of, materials_of, properties_of, read, require_effect
-from ..scene.surfaces import attachments
-from ..scene.surfaces.meshes import aspect_of
 from .blender_textures import SAMPLERS, Named, named, storage_of, textures_of, with_storage
 from .caches import CACHES, Until
 from .meshes import MeshInstance, MeshShader, batch_of, corners_of, name_of, opaque
@@ -133,15 +135,34 @@ def _any_instanced(carriers: set[Object]) -> bool:
 _snapshots: dict[int, Snapshot] = CACHES.table(Until.LOAD)
 
 
-def _parts(
-    obj: Object, matrix: Matrix, sparks: Object | None
-) -> Iterator[tuple[Object, Matrix, Material, int | None]]:
-    """The meshes to draw for an object, each with its material and the slot of its faces."""
+class _Drawn(NamedTuple):
+    """One mesh to draw for an object."""
+
+    obj: Object
+    matrix: Matrix
+    material: Material
+    slot: int | None = None
+    entry: str = "surface"  # This is its function in passes/solid.glsl.
+    attribute: str = ""
+
+
+def _meshes_of(obj: Object, matrix: Matrix, depsgraph: Depsgraph) -> Iterator[_Drawn]:
+    """Gives the faces of each of its effects, and those of its parts that Solid view shows."""
     for index, material in enumerate(materials_of(obj)):
         if effect_of(material):
-            yield obj, matrix, material, index
-            if sparks and material.get("use_sparks"):
-                yield sparks, matrix @ sparks.matrix_parent_inverse, material, None
+            yield _Drawn(obj, matrix, material, index)
+    if parts.PARTS_KEY not in obj and not obj.original.library:
+        return
+    reader, active = Reader(depsgraph.scene), parts.active_parts(obj.original)
+    for component in components():
+        is_drawn = isinstance(component, parts.PartComponent) and component.solid_entry
+        part = active.get(component.name) if is_drawn else None
+        if part and (copy := component.subject(obj.original, reader)):
+            part, material = (each.evaluated_get(depsgraph) for each in (part, copy.look.owner))
+            placed = matrix @ obj.matrix_world.inverted_safe() @ part.matrix_world
+            yield _Drawn(
+                part, placed, material, None, component.solid_entry, component.solid_attribute
+            )
 
 
 def take(depsgraph: Depsgraph) -> Snapshot:
@@ -150,23 +171,17 @@ def take(depsgraph: Depsgraph) -> Snapshot:
     if previous.edits == CACHES.edits:
         return previous
     snapshot = _snapshots[depsgraph.as_pointer()] = Snapshot(CACHES.edits)
-    placed = {instance.gate: instance for instance, _ in previous.surfaces}
-    children = (
-        obj for obj in bpy.data.objects if obj.get(attachments.KIND_KEY) == attachments.SPARKS
-    )
-    sparks = {child.parent: child.evaluated_get(depsgraph) for child in children}
-    for carrier, placement, gate in placements(depsgraph):
-        for obj, matrix, material, slot in _parts(carrier, placement, sparks.get(carrier.original)):
-            key = (
-                material.original.session_uid,
-                aspect_of(obj, matrix),
-                "sparks" if slot is None else "surface",
-            )
+    placed = {instance.placer: instance for instance, _ in previous.surfaces}
+    for carrier, placement, placer in placements(depsgraph):
+        for obj, matrix, material, slot, entry, attribute in _meshes_of(
+            carrier, placement, depsgraph
+        ):
+            key = material.original.session_uid, aspect_of(obj, matrix), entry
             if key not in snapshot.materials:
                 last = previous.materials.get(key)
                 snapshot.materials[key] = _bound(material, require_effect(material), *key[1:], last)
-            if (bound := snapshot.materials[key]) and (batch := batch_of(obj, slot)):
-                instance = placed.get(name := name_of(gate))
+            if (bound := snapshot.materials[key]) and (batch := batch_of(obj, slot, attribute)):
+                instance = placed.get(name := name_of(placer))
                 if not (instance and instance.batch is batch and instance.matrix == matrix):
                     instance = MeshInstance(name, matrix, batch, corners_of(obj, matrix))
                 snapshot.surfaces.append((instance, bound))

@@ -143,9 +143,9 @@ def test_a_cloth_bake_leaves_the_refresh_to_the_main_thread(window):
         api.add_effect("portal")
         bpy.ops.mesh.primitive_grid_add()
         bpy.context.object.modifiers.new("Cloth", "CLOTH").point_cache.frame_end = 30
-        threads, refresh = set(), addon.scene.refresh
-        real = refresh.after_frame_change
-        refresh.after_frame_change = lambda *given: threads.add(_thread.get_ident()) or real(*given)
+        threads, changes = set(), addon.scene.changes
+        real = changes.after_frame_change
+        changes.after_frame_change = lambda *given: threads.add(_thread.get_ident()) or real(*given)
         def spy(*_): seen.add(_thread.get_ident())
         seen = set()
         bpy.app.handlers.frame_change_post.append(spy)
@@ -154,7 +154,7 @@ def test_a_cloth_bake_leaves_the_refresh_to_the_main_thread(window):
     window.run("bpy.ops.ptcache.bake_all('INVOKE_DEFAULT')")
     window.wait_for("bpy.context.object.modifiers[0].point_cache.is_baked")
     found = window.run("""
-        refresh.after_frame_change = real
+        changes.after_frame_change = real
         result = [len(each - {_thread.get_ident()}) for each in (seen, threads)]
     """)
     assert found == [1, 0]

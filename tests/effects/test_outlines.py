@@ -13,7 +13,7 @@ from support.stage import write_picture
 from support.studio import bake_linear, render, set_up_render
 from support.tables import PORTAL_VARIANTS
 from swirl_addon import api
-from swirl_addon.scene.refresh import finish_up
+from swirl_addon.scene.sync import run_deferred_updates
 
 SOLID = {"blend": "alpha", "edge_softness": 0.005}
 RIM_ALONE = {"pattern_gain": 0, "core_gain": 0, "rim_width": 0.05}
@@ -106,7 +106,7 @@ def test_text_reads_the_right_way_and_is_followed(scene):
     assert rows.mean() > 60 and columns.mean() < 52
     text.data.body = "T"
     update()
-    finish_up()
+    run_deferred_updates()
     assert np.nonzero(at_progress(obj, 1)[..., 3] > 0.5)[0].mean() < 52
 
 

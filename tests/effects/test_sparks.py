@@ -11,7 +11,7 @@ from support.studio import bake_linear, key, render, render_on_farm, set_up_rend
 from swirl_addon import api, compat
 from swirl_addon.flipbook.plan import BLOOM_MARGIN
 from swirl_addon.flipbook.sparks import Sparks, samplers_of
-from swirl_addon.scene.surfaces import attachments
+from swirl_addon.scene import parts
 
 
 @pytest.fixture
@@ -24,7 +24,9 @@ def ring(scene):
 def spikes(portal, frame):
     """In the world: sparks × (three corners round the head, the tail) × xyz."""
     bpy.context.scene.frame_set(frame)
-    child = attachments.of(portal)["sparks"].evaluated_get(bpy.context.evaluated_depsgraph_get())
+    child = parts.active_parts(portal)["sparks"].evaluated_get(
+        bpy.context.evaluated_depsgraph_get()
+    )
     places = np.array([child.matrix_world @ vertex.co for vertex in child.data.vertices])
     return places.reshape(-1, 4, 3)[:, (1, 2, 3, 0)]
 

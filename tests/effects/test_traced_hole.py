@@ -14,7 +14,7 @@ from support.shots import said, update
 from support.stage import find_hole, glowing_plane, plain_world, shot
 from support.studio import render, render_on_farm
 from swirl_addon import api, compat
-from swirl_addon.scene.compositor import sync
+from swirl_addon.components.compositor_node import wanted_stages
 
 MASS, EYE = 0.1, 100  # in meters, and in masses
 
@@ -57,7 +57,7 @@ def test_the_einstein_ring_is_where_an_integration_puts_it(scene, behind):
 def test_the_shadow_on_a_farm_follows_its_keys(scene):
     hole = traced((512, 512), (1, 1, 1), use_disc=False)
     api.add_ramp(hole, "open", 1, 3)
-    assert not sync.wanted_stages(scene) and said() == []
+    assert not wanted_stages(scene) and said() == []
     closed, opened = render_on_farm(1, 3, 2)
     shadow = radius_in_pixels(math.asin(math.sqrt(27 * (1 - 2 / EYE)) / EYE))
     assert closed.min() > 0.99 and find_hole(opened)[1] == pytest.approx(shadow, abs=0.2)
@@ -72,7 +72,7 @@ def test_its_disc_is_that_of_the_screen_effect_which_eevee_gets(scene):
     api.set_values(hole, use_traced=True)
     scene.render.engine = compat.EEVEE
     update()
-    assert len(sync.wanted_stages(scene)) == 1 and not hole.children
+    assert len(wanted_stages(scene)) == 1 and not hole.children
     scene.render.engine = "CYCLES"
     api.set_values(hole, size_unit="frame")
     assert "traced only" in said()[0]

@@ -17,7 +17,7 @@ from support.stage import shot
 from support.studio import ROOT, render, render_on_farm, set_up_render
 from swirl_addon import api, compat
 from swirl_addon.errors import SwirlError
-from swirl_addon.scene import refresh
+from swirl_addon.scene import sync
 
 
 def hooks():
@@ -165,7 +165,7 @@ def test_an_idle_file_is_left_alone(scene, engine):
     bpy.app.handlers.depsgraph_update_post.append(lambda *_: edits.append(1))
     for _ in range(3):
         edits.clear()
-        refresh.finish_up()
+        sync.run_deferred_updates()
         api.check_scene()
         bpy.context.view_layer.update()
     bpy.app.handlers.depsgraph_update_post.pop()

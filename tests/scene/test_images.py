@@ -12,7 +12,7 @@ from support.pixels import cells, to_linear
 from support.studio import bake_linear, render, set_up_render
 from swirl_addon import api
 from swirl_addon.errors import SwirlError
-from swirl_addon.scene.surfaces.meshes import aspect_of
+from swirl_addon.scene.meshes import aspect_of
 
 STILL = {"strength": 0.0, "speed": 0.0}
 # sRGB bytes: top left, top right, bottom left, bottom right.

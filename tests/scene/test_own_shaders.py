@@ -13,8 +13,8 @@ from support.studio import bake_linear, key, render, render_on_farm, set_up_rend
 from swirl_addon import api
 from swirl_addon.errors import SwirlError
 from swirl_addon.model.custom import TEMPLATES
+from swirl_addon.scene.nodes.effect_node import effect_nodes
 from swirl_addon.scene.nodes.generated import nested
-from swirl_addon.scene.surfaces.material import effect_nodes
 
 pytestmark = pytest.mark.usefixtures("scene")
 SIDE = 32

@@ -11,7 +11,7 @@ from support.shots import animation_frame, instance_of, into, lit_size, mend, sa
 from support.stage import glowing_plane, plain_world
 from support.studio import key, render, render_on_farm, set_up_render
 from swirl_addon import api
-from swirl_addon.scene.surfaces.material import effect_nodes
+from swirl_addon.scene.nodes.effect_node import effect_nodes
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from swirl_addon.model.registry import effects
 
 
 def _functions():
-    for name, found in vars(api).items():
+    for name, found in inspect.getmembers(api):
         if inspect.isclass(found):
             yield f"api.{name}"
         elif inspect.isfunction(found):

@@ -10,9 +10,11 @@ from typing import TypeGuard
 
 from ...errors import SwirlError
 from ..effect import CustomShader, Effect
+from ..parameters import Param, ParamType
 
 SUFFIXES = (".glsl", ".frag", ".fs", ".fsh", ".isf", ".txt")
 TEMPLATES = {"vortex": "Vortex", "ripple": "Screen Ripple", "iris": "Iris Transition"}
+TEXTURE_SIDE = Param("size", default=512, limits=(16, 4096), type=ParamType.INT)
 _BY_ID: dict[str, Effect] = {}
 
 

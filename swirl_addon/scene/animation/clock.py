@@ -5,12 +5,11 @@ its driver maps through the result, so any frame can be rendered without the one
 Scenes may share an owner, so the integrals are for a nominal scene, and drivers scale them.
 """
 
-import hashlib
 from collections.abc import Callable
 
 import bpy
 import numpy as np
-from bpy.types import FCurve, Object, Scene
+from bpy.types import FCurve, Scene
 
 from ...compiler.graph import Builder, Term
 from ...compiler.linking import clamped
@@ -18,16 +17,19 @@ from ...model.effect import Effect
 from ...model.keyframes import Integral, Samples, integrate
 from ...model.parameters import Param, clamp
 from ...model.timeline import CLOCK, FIRST_FRAME, effect_time, loop_at
-from ..state.owner import PREFIX, Owner, declare_param, is_editable, materials_of, owner_of, path_of
+from ..state import survey
+from ..state.owner import PREFIX, Owner, path_of
+from ..state.schema import Key
 from . import fcurves
-from .drivers import Variable, drive, driver_of, map_through
+from .drivers import Variable, drive, map_through
 
-SCENE_TIME_SCALE = "swirl_time_scale"
+SCENE_TIME_SCALE = Key("time_scale", float)
 SCENE_SCALE = Param(
     SCENE_TIME_SCALE, "Scene Time Scale", "How fast time runs for every effect; 0 pauses them all",
     1.0, (0.0, 100.0), (0.0, 4.0),
 )  # fmt: skip
-TIME, ORIGIN, _STAMP = "swirl_clock", "swirl_origin", "swirl_clock_stamp"
+TIME, ORIGIN = Key("clock", float), Key("origin", float)
+_NOMINAL_KEYS = Key("*_nominal", object)
 _NOMINAL_FPS = 24.0
 
 
@@ -43,31 +45,11 @@ def scale_curve(scene: Scene) -> FCurve | None:
     return fcurves.keyed(scene).get((SCENE_TIME_SCALE, 0))
 
 
-def declare_scene_scale(scene: Scene) -> None:
-    if SCENE_TIME_SCALE not in scene and is_editable(scene):
-        declare_param(scene, SCENE_SCALE)
-        scene.update_tag()
-
-
-def refresh_scene(scene: Scene) -> None:
-    """The time scale comes with the file's first effect, and if it is untouched leaves with the
-    last."""
-    if any(map(owner_of, bpy.data.objects)):
-        declare_scene_scale(scene)
-        return
-    for each in filter(is_editable, bpy.data.scenes):
-        is_animated = scale_curve(each) or SCENE_TIME_SCALE in fcurves.indirectly_animated(each)
-        if each.get(SCENE_TIME_SCALE) == 1 and not is_animated:
-            del each[SCENE_TIME_SCALE]
-
-
 def home_of(owner: Owner, scene: Scene) -> Scene:
     """The scene whose keyed time scale applies: the first that shows the owner."""
 
     def shows(candidate: Scene) -> bool:
-        if isinstance(owner, Object):
-            return candidate in owner.users_scene
-        return any(owner in materials_of(obj) for obj in candidate.objects)
+        return any(candidate in survey.scenes_of(obj) for obj in survey.carriers_of(owner))
 
     if len(bpy.data.scenes) == 1 or not any(map(scale_curve, bpy.data.scenes)):
         return scene
@@ -109,27 +91,14 @@ def _integrals(
     return found | ({CLOCK: clock} if shared or CLOCK in curves else {})
 
 
-def _stamp(owner: Owner, curves: dict[str, FCurve]) -> str:
-    """Changes when the integrals would."""
-    if not curves:
-        return "steady"
-    frames = fcurves.sample_frames(list(curves.values()))
-    summary = repr((list(curves), CLOCK in curves or owner[CLOCK], frames[0], frames[-1])).encode()
-    return hashlib.sha1(summary + b"".join(map(fcurves.fingerprint, curves.values()))).hexdigest()
-
-
-def refresh(owner: Owner, effect: Effect, scene: Scene) -> None:
+def keys_behind(owner: Owner, effect: Effect, scene: Scene) -> object:
+    """Gives all that the integrals are worked out from, for use in a signature."""
     curves = _keyed_rates(owner, effect, home_of(owner, scene))
-    stamp = f"{effect.digest} {_stamp(owner, curves)}"
-    last = f"{PREFIX}{effect.rates[-1].key}_phase" if effect.rates else ORIGIN
-    if owner.get(_STAMP) != stamp or not all(driver_of(owner, path_of(k)) for k in (TIME, last)):
-        keyed = _integrals(owner, effect, curves, _NOMINAL_FPS, 1.0)
-        _write_drivers(owner, effect, keyed, scene)
-        owner[_STAMP] = stamp
-
-
-def stamp_of(owner: Owner) -> str:
-    return str(owner.get(_STAMP))
+    if not curves:
+        return None
+    frames = fcurves.sample_frames(list(curves.values()))
+    shapes = {key: fcurves.fingerprint(curve) for key, curve in curves.items()}
+    return shapes, CLOCK in curves or owner[CLOCK], frames[0], frames[-1]
 
 
 def nominal_times(owner: Owner, effect: Effect, scene: Scene, frames: Samples) -> Samples:
@@ -154,7 +123,9 @@ def variables_of(owner: Owner, effect: Effect) -> dict[str, Variable]:
     return variables
 
 
-def _write_drivers(owner: Owner, effect: Effect, keyed: dict[str, Integral], scene: Scene) -> None:
+def write_drivers(owner: Owner, effect: Effect, scene: Scene) -> None:
+    curves = _keyed_rates(owner, effect, home_of(owner, scene))
+    keyed = _integrals(owner, effect, curves, _NOMINAL_FPS, 1.0)
     term, variables = Builder().term, variables_of(owner, effect)
     fps, scene_scale = term("fps") / term("fps_base"), term("scene_scale").apply("max", 0)
     faster = pace(owner, scene, term)

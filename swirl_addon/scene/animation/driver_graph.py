@@ -2,16 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
 
 import bpy
 from bpy.types import ID
 
 from ...compiler.graph import Builder, Function, Node, Term, walk
 from ...compiler.targets.driver_expression import expression
-from ..state.owner import PREFIX, path_of
+from ..state.owner import path_of
+from ..state.schema import Key
 from .drivers import Variable, drive
 
 Destination = tuple[bpy.types.bpy_struct, str, int]  # what holds a property, its path, its index
+_STEP_KEYS = Key("step_*", float)
 _LONGEST = 70  # an operation takes three, and an expression holds 255 characters
 
 
@@ -26,7 +29,7 @@ class DriverGraph:
 
     def step(self) -> tuple[Destination, Term]:
         """A new property, to drive and to read."""
-        key = f"{PREFIX}step_{len(self._variables)}"
+        key = _STEP_KEYS.replace("*", str(len(self._variables)))
         self._holder[key] = 0.0
         return (self._holder, path_of(key), -1), self.read(Variable(self._holder, path_of(key)))
 
@@ -75,7 +78,9 @@ def components(
     return [((target, path, n if terms[1:] else -1), term) for n, term in enumerate(terms)]
 
 
-def clear(holder: ID) -> None:
-    holder.animation_data_clear()
-    for key in [key for key in holder.keys() if key.startswith(f"{PREFIX}step_")]:  # noqa: SIM118
-        del holder[key]
+def clear_steps(holder: ID) -> None:
+    """Removes a graph's own properties and their drivers. The user's keys and drivers stay."""
+    for key in list(holder.keys()):
+        if fnmatchcase(key, _STEP_KEYS):
+            holder.driver_remove(path_of(key))
+            del holder[key]

@@ -1,23 +1,29 @@
 """Drivers that Blender evaluates by itself, with scripts off and no add-on."""
 
 import string
+import zlib
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, cast
 
 import bpy
 import numpy as np
 from bpy.types import ID, AnimData, Driver, FCurve, NodeSocket
+from idprop.types import IDPropertyGroup
 
+from ... import compat
 from ...compiler.graph import Builder, Function, Node, Term, walk
 from ...compiler.targets.driver_expression import expression
 from ...model.effect import Effect
 from ...model.keyframes import NEAREST, Integral, with_handles
 from ..state.owner import PREFIX, Owner, path_of
+from ..state.schema import Key
 from .fcurves import set_bezier
 
 # An F-curve takes keys that are nearer than 0.01 for one, as they would be where time slows down.
 _SPREAD = round(0.02 / NEAREST)
 _OUTER_STRETCH = 3000
+# This holds a checksum of each expression that `drive_unless_changed` has written.
+WRITTEN_KEY = Key("drivers", IDPropertyGroup)
 
 
 class Variable(NamedTuple):
@@ -84,9 +90,83 @@ def drive_from(socket: NodeSocket, owner: Owner, effect: Effect, key: str) -> No
         drive(socket, "default_value", "value", index if variables[1:] else -1, value=value)
 
 
-def driver_of(target: ID, path: str) -> FCurve | None:
-    data: AnimData | None = getattr(target, "animation_data", None)
-    return data.drivers.find(path) if data else None
+def driver_of(target: bpy.types.bpy_struct, path: str, index: int = 0) -> FCurve | None:
+    data: AnimData | None = getattr(target.id_data, "animation_data", None)
+    whole = compat.path_from_id(target, path)
+    return data.drivers.find(whole, index=max(index, 0)) if data else None
+
+
+def drivers_of(block: ID) -> list[FCurve]:
+    data: AnimData | None = getattr(block, "animation_data", None)
+    return list(data.drivers) if data else []
+
+
+def _checksum(curve: FCurve | None) -> str:
+    return f"{zlib.crc32(curve.driver.expression.encode()):08x}" if curve else "removed"
+
+
+def was_changed(target: bpy.types.bpy_struct, path: str, index: int, label: str) -> bool:
+    """Tells whether the user has removed or rewritten a driver from `drive_unless_changed`."""
+    written = target.id_data.get(WRITTEN_KEY, {}).get(f"{label} {max(index, 0)}")
+    return written is not None and written != _checksum(driver_of(target, path, index))
+
+
+def note_written(block: ID, label: str, index: int, checksum: str = "none") -> None:
+    """Without a checksum, this records a driver as one that the user has removed."""
+    if WRITTEN_KEY not in block:
+        block[WRITTEN_KEY] = {}
+    block[WRITTEN_KEY][f"{label} {max(index, 0)}"] = checksum
+
+
+def forget_written(block: ID, label: str) -> None:
+    written = block.get(WRITTEN_KEY, {})
+    for name in [name for name in written if name.rpartition(" ")[0] == label]:
+        del written[name]
+    if not len(written):
+        block.pop(WRITTEN_KEY, None)
+
+
+def drive_unless_changed(
+    place: tuple[bpy.types.bpy_struct, str, int],
+    label: str,
+    formula: str | Term,
+    variables: Mapping[str, Variable],
+    through: Integral | None = None,
+) -> None:
+    """Writes a driver that the user may take over. One that they have removed stays removed, and
+    one that they have rewritten is only pointed at the present data-blocks.
+
+    `place` is what holds the property, its path and its index. `label` names the driver for as long
+    as it lives, whatever becomes of its path. `through` maps the formula's value.
+    """
+    target, path, index = place
+    if not was_changed(target, path, index, label):
+        curve = drive(target, path, formula, index, **variables)
+        if through:
+            map_through(curve, through)
+        note_written(target.id_data, label, index, _checksum(curve))
+    elif theirs := driver_of(target, path, index):
+        for variable in theirs.driver.variables:
+            ours, source = variables.get(variable.name), variable.targets[0]
+            if ours and ours.block and source.data_path == ours.path:
+                source.id = ours.block
+
+
+def has_lost_targets(block: ID) -> bool:
+    """Tells whether one of its drivers reads a data-block that has been deleted."""
+    for curve in drivers_of(block):
+        for variable in curve.driver.variables:
+            if variable.type == "SINGLE_PROP" and variable.targets[0].id is None:
+                return True
+    return False
+
+
+def retarget(block: ID, old: ID, new: ID) -> None:
+    """Has its drivers read `new` wherever they read `old`."""
+    for curve in drivers_of(block):
+        for variable in curve.driver.variables:
+            if variable.targets[0].id == old:
+                variable.targets[0].id = new
 
 
 def _add_variables(driver: Driver, variables: Mapping[str, Variable]) -> None:
@@ -117,6 +197,5 @@ def map_through(curve: FCurve, integral: Integral) -> None:
 
 def targets_of(block: ID, *names: str) -> list[ID | None]:
     """What the variables of these names, or else all, point at in the block's drivers."""
-    data: AnimData | None = getattr(block, "animation_data", None)
-    variables = (v for curve in (data.drivers if data else ()) for v in curve.driver.variables)
+    variables = (v for curve in drivers_of(block) for v in curve.driver.variables)
     return [variable.targets[0].id for variable in variables if variable.name in names or not names]

@@ -1,10 +1,10 @@
 """The keys and strips that animate an owner."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import bpy
 import numpy as np
-from bpy.types import FCurve, NlaStrip, Scene
+from bpy.types import ID, Action, AnimData, FCurve, NlaStrip, Scene
 
 from ... import compat
 from ...model.keyframes import Samples
@@ -96,3 +96,79 @@ def sample_frames(curves: list[FCurve], *also: float) -> Samples:
     first, last = np.floor(min(marks)) - 1, np.ceil(max(marks)) + 1
     frames = np.arange(first, last + 1, np.ceil((last - first) / _MOST_SAMPLES))
     return np.union1d(frames, np.round(marks, 3))
+
+
+def _action_holders(block: ID) -> list[AnimData | NlaStrip]:
+    """Finds whatever points at an action: the animation data, its node tree's, and their strips."""
+    holders: list[AnimData | NlaStrip] = []
+    for each in (block, getattr(block, "node_tree", None)):
+        if data := getattr(each, "animation_data", None):
+            waiting = [strip for track in data.nla_tracks for strip in track.strips]
+            for strip in waiting:
+                waiting += strip.strips
+            holders += [data, *waiting]
+    return [holder for holder in holders if holder.action]
+
+
+def own_actions(block: ID) -> None:
+    """Gives the data-block copies of its actions, so that its keys are its own."""
+    copies: dict[Action, Action] = {}
+    for holder in _action_holders(block):
+        action, slot = holder.action, holder.action_slot
+        assert action
+        if action not in copies:
+            copies[action] = action.copy()
+        holder.action = copies[action]
+        if slot:
+            holder.action_slot = copies[action].slots[slot.identifier]
+
+
+def shares_keys(block: ID) -> bool:
+    """Tells whether an edit of its keys would change another data-block, or another file's."""
+    for holder in _action_holders(block):
+        slot = holder.action_slot
+        if (slot and len(slot.users()) > 1) or (holder.action and holder.action.library):
+            return True
+    return False
+
+
+def channel_bags(block: ID) -> list[compat.Curves]:
+    """Gives the sets of F-curves of its action and of its NLA strips, each once."""
+    slots = dict.fromkeys((each.action, each.action_slot) for each in _action_holders(block))
+    return [compat.slot_curves(action, slot) for action, slot in slots]
+
+
+def all_curves(block: ID) -> list[FCurve]:
+    return [curve for curves in channel_bags(block) for curve in curves]
+
+
+def mix_channels(curves: compat.Curves, path: str, rest: Sequence[float], matrix: Samples) -> None:
+    """Multiplies a keyed color by a matrix. `rest` has the values of channels that have no keys."""
+    channels = [
+        curves.find(path, index=index) or curves.new(path, index=index) for index in range(3)
+    ]
+    frames = sorted(set(key_frames(channels)))
+    for curve, value in zip(channels, rest, strict=True):
+        values = [curve.evaluate(frame) if curve.keyframe_points else value for frame in frames]
+        had = {point.co.x for point in curve.keyframe_points}
+        for frame, then in zip(frames, values, strict=True):
+            if frame not in had:
+                curve.keyframe_points.insert(frame, then)
+    for points in zip(*(curve.keyframe_points for curve in channels), strict=True):
+        for name in ("co", "handle_left", "handle_right"):
+            places = [getattr(point, name) for point in points]
+            for place, mixed in zip(places, [place.y for place in places] @ matrix, strict=True):
+                place.y = mixed
+    for curve in channels:
+        curve.update()
+
+
+def move_paths(block: ID, moves: Mapping[str, str]) -> None:
+    """Has its keys and drivers follow properties whose paths have changed."""
+    moves = {old: new for old, new in moves.items() if old != new}
+    if shares_keys(block) and any(curve.data_path in moves for curve in all_curves(block)):
+        own_actions(block)
+    data = getattr(block, "animation_data", None)
+    for curve in (*all_curves(block), *(data.drivers if data else ())):
+        if curve.data_path in moves:
+            curve.data_path = moves[curve.data_path]

@@ -26,10 +26,11 @@ from ...model.ramps import (
     wrapped,
 )
 from ..state.owner import Owner, declare_param, is_editable, path_of, read
+from ..state.schema import Key
 from . import fcurves, ramp_state
 from .drivers import driver_of
 
-_CONVERTED_KEY = "swirl_ramp_converted"
+_CONVERTED_KEY = Key("ramp_converted", bool)
 _SAME_FRAME = 0.01
 _ERROR = 0.01  # of a conversion, as a fraction of the largest value
 _PROGRESS_ERROR = 0.001

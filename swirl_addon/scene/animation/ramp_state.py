@@ -27,13 +27,15 @@ from ...model.ramps import (
 )
 from ..state import widgets
 from ..state.owner import PREFIX, Owner, declare_param, path_of
+from ..state.schema import Key
 from . import fcurves
 from .drivers import Variable, drive, driver_of
 
 COLLAPSE_KEY_TYPE: Final = "EXTREME"  # marks the key of Progress that a collapse starts on
-GATE_KEY = "swirl_gate"
-_CURVES_KEY, _DRAWN_KEY, _STAMP_KEY = "swirl_ramp_curves", "swirl_ramp_drawn", "swirl_ramp_stamp"
-_WRAP_APPLIED_KEY = "swirl_ramp_wrap"
+GATE_KEY = Key("gate", float)
+_CURVES_KEY, _DRAWN_KEY = Key("ramp_curves", str), Key("ramp_drawn", bool)
+_WRAP_APPLIED_KEY = Key("ramp_wrap", str)
+_BEAT_KEYS = Key("*_ramp", float)
 # An F-curve takes keys that are nearer than 0.01 for one, so Progress is spread out.
 _SPREAD = 1000
 # `model.ramps.wrapped`, for each of WRAP's choices.
@@ -154,8 +156,8 @@ def set_ramps(owner: Owner, ramps: Ramps) -> None:
     owner.update_tag()
 
 
-def refresh(owner: Owner, effect: Effect, values: Values) -> None:
-    """Copies the widgets' curves to the owner. Writes nothing when they are the same."""
+def follow_widgets(owner: Owner, effect: Effect, values: Values) -> None:
+    """Copies the widgets' curves to the owner, and writes the drivers that play them."""
     for param in (PROGRESS, WRAP):
         if param.key not in owner:
             declare_param(owner, param)
@@ -182,11 +184,7 @@ def refresh(owner: Owner, effect: Effect, values: Values) -> None:
         if shown.get(beat) != ramps.of(beat):
             _show(editor, beat, ramps.of(beat))
     _repeat_keys(owner, ramps.wrap)
-    stamp = repr((owner[_CURVES_KEY], gates_in(owner), accents_of(owner), ramps.wrap))
-    has_drivers = all(driver_of(owner, path_of(PREFIX + key)) for key in (*RAMPS, OPENED))
-    if owner.get(_STAMP_KEY) != stamp or not has_drivers:
-        _write_drivers(owner, ramps)
-        owner[_STAMP_KEY] = stamp
+    _write_drivers(owner, ramps)
 
 
 def _driver(owner: Owner, key: str, formula: str, **keys: str) -> FCurve:
@@ -282,9 +280,10 @@ def _keep_in_view(tree: NodeTree) -> None:
                 _frame(mapping)
 
 
-def stamp_of(owner: Owner) -> str:
-    """Changes with its curves and its beats."""
-    return str(owner.get(_STAMP_KEY))
+def curves_behind(owner: Owner) -> object:
+    """Gives its curves and when each is played, for use in a signature."""
+    stored = [owner.get(key) for key in (_CURVES_KEY, _DRAWN_KEY, WRAP.key)]
+    return stored, gates_in(owner), accents_of(owner)
 
 
 def across_widget(along: float) -> float:

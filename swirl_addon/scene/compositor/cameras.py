@@ -12,6 +12,7 @@ from ..animation.driver_graph import Destination, DriverGraph
 from ..animation.drivers import Variable, drive
 from ..state.contents import Placed
 from ..state.owner import FORMAT_KEY, path_of
+from ..state.schema import Key
 
 _COLUMNS = {"x": 0, "y": 1, "z": 2, "position": 3}
 _LENS = {
@@ -21,7 +22,7 @@ _LENS = {
 }
 # One expression picks among the cameras of a scene's markers, and holds 255 characters.
 MOST_CAMERAS = 20
-_SHOT_KEY = "swirl_shot"
+_SHOT_KEY = Key("shot", float)
 _SIDES = ("resolution_x", "pixel_aspect_x", "resolution_y", "pixel_aspect_y")
 
 

@@ -11,10 +11,11 @@ from bpy.types import CompositorNodeGroup, CompositorNodeTree, NodeTree
 from ..nodes import generated
 from ..nodes.builder import NodeBuilder, Wire
 from ..state.owner import FORMAT, FORMAT_KEY, is_editable
+from ..state.schema import Key
 from . import stage
 from .pixels import filtered, with_alpha
 
-_CHAIN_KEY = "swirl_chain"
+_CHAIN_KEY = Key("chain", int)  # This holds how many Depth inputs it was filled for.
 _FAR = 1e10
 
 
@@ -81,4 +82,5 @@ def fill(chain: NodeTree, stages: Sequence[NodeTree]) -> None:
     nodes.add("NodeGroupOutput", [image, *passes_so_far])
     nodes.arrange()
     chain[_CHAIN_KEY], chain[FORMAT_KEY] = len(depths), FORMAT
+    chain.pop(generated.EDITED_KEY, None)
     generated.seal(chain)

@@ -9,9 +9,9 @@ from ... import compat
 from ...compiler import placement
 from ...model.effect import Effect
 from ...model.parameters import Unit
-from ..state.contents import Placed, placed_in, with_sets
+from ..state import survey
+from ..state.contents import Placed, effects_in, with_sets
 from ..state.owner import EFFECT_KEY, Owner, describe, path_of, read, write
-from ..surfaces import attachments
 from . import cameras
 
 USUAL_HEIGHT = 8.0  # of the frame, in meters, where no camera says
@@ -26,7 +26,7 @@ def new_empty(name: str) -> Object:
 
 def in_scene(scene: Scene) -> list[Placed]:
     """In the order that they are applied. Also those of a newer version."""
-    found = placed_in(scene, lambda obj: EFFECT_KEY in obj)
+    found = [placed for placed in effects_in(scene) if EFFECT_KEY in placed.obj]
     return sorted(found, key=lambda placed: (placed.obj.name_full, placed.outermost.name_full))
 
 
@@ -70,20 +70,8 @@ def rendered(found: list[Placed], scene: Scene) -> list[Placed]:
     return [
         placed
         for placed in found
-        if not shown.isdisjoint(placed.outermost.users_collection)
-        and not all(home.hide_render for home in placed.obj.users_collection)
-    ]
-
-
-def composited(scene: Scene) -> list[Placed]:
-    """Those that a render needs the compositor for."""
-    found = rendered(in_scene(scene), scene)
-    return [
-        p
-        for p in found
-        if not (
-            attachments.is_traced_in(p.obj, scene) and attachments.LENS in attachments.of(p.obj)
-        )
+        if not shown.isdisjoint(survey.collections_of(placed.outermost))
+        and not all(home.hide_render for home in survey.collections_of(placed.obj))
     ]
 
 

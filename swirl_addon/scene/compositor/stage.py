@@ -17,22 +17,23 @@ from ..animation.drivers import drive_from, targets_of
 from ..nodes.builder import NodeBuilder, Wire
 from ..nodes.generated import new_group
 from ..nodes.groups import GroupLibrary
-from ..state import images, stand_ins
+from ..state import images, substitutes
 from ..state.contents import Placed
 from ..state.images import Shown
-from ..state.owner import DIGEST_KEY, read
+from ..state.owner import read
+from ..state.schema import Key
 from . import cameras, depth, sky
 from .depth import Given
 from .pixels import alpha_of, keep_on_transparent_film, sample, uv_of, with_alpha
 from .sky import Sky
 
-STAGE_KEY = "swirl_stage"
+STAGE_KEY = Key("stage", bool)
 
 
 PASSES = {"Glow": "Color", "Matte": "Float", "ST Map": "Color"}  # the outputs after the image
 
 
-class Stage(NamedTuple):
+class EffectStage(NamedTuple):
     placed: Placed
     effect: Effect
     options: Options
@@ -43,9 +44,9 @@ class Stage(NamedTuple):
     digest: str  # changes when its group must be built again
 
 
-def stage_of(placed: Placed, effect: Effect, scene: Scene) -> Stage:
+def stage_of(placed: Placed, effect: Effect, scene: Scene) -> EffectStage:
     values, shown = read(placed.obj, effect)[0], images.shown(placed.obj)
-    effect, options, given = stand_ins.rendered(placed.obj, effect, effect.chosen(values), shown)
+    effect, options, given = substitutes.rendered(placed.obj, effect, effect.chosen(values), shown)
     textures, world = dict(given), Role.SKY in effect.roles and sky.sky_of(scene.world)
     textures.pop(effect.frame_key, None)
     textures |= sky.textures(effect, world) if world else {}
@@ -54,7 +55,7 @@ def stage_of(placed: Placed, effect: Effect, scene: Scene) -> Stage:
     homes = [instancer.instance_collection for instancer in placed.instancers]
     summary = repr((placed, homes, effect.digest, options, textures, world, shots, film))
     digest = hashlib.sha1(summary.encode()).hexdigest()
-    return Stage(
+    return EffectStage(
         placed,
         effect,
         options,
@@ -75,12 +76,6 @@ def placed_by(group: NodeTree) -> tuple[ID | None, ...]:
     return tuple(targets_of(group, "exists", "gate"))
 
 
-def is_current(group: NodeTree, stage: Stage) -> bool:
-    """An object may be deleted, and another take its name."""
-    is_whole = placed_by(group) == (stage.placed.obj, stage.placed.outermost)
-    return group[DIGEST_KEY] == stage.digest and is_whole and all(targets_of(group, "i0", "c0"))
-
-
 def add_sockets(group: NodeTree) -> None:
     group.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
     add_passes(group)
@@ -98,7 +93,7 @@ def add_passes(group: NodeTree) -> None:
         group.interface.new_socket(name, in_out="OUTPUT", socket_type=f"NodeSocket{PASSES[name]}")
 
 
-def build(stage: Stage, scene: Scene) -> NodeTree:
+def build(stage: EffectStage, scene: Scene) -> NodeTree:
     def fill(group: NodeTree) -> None:
         add_sockets(group)
         nodes = NodeBuilder(group)
@@ -111,7 +106,7 @@ def build(stage: Stage, scene: Scene) -> NodeTree:
 
 
 class EffectNodes:
-    def __init__(self, nodes: NodeBuilder, stage: Stage, scene: Scene) -> None:
+    def __init__(self, nodes: NodeBuilder, stage: EffectStage, scene: Scene) -> None:
         self._nodes, self._stage, self._scene = nodes, stage, scene
         read_image = partial(sample, stage.effect, stage.images)
         self._library = GroupLibrary("CompositorNodeTree", stage.effect, stage.images, read_image)

@@ -8,20 +8,24 @@ from typing import cast
 
 import bpy
 from bpy.types import CompositorNodeGroup, Node, NodeSocket, NodeTree, Scene, ViewLayer
+from idprop.types import IDPropertyGroup
 
 from ... import compat
 from ...compat import RenderLayers
 from ...errors import SwirlError
-from ..nodes import generated
+from ..nodes import edits, generated
 from ..nodes.builder import bypass, upstream
 from ..state.owner import DIGEST_KEY, FORMAT, FORMAT_KEY, is_editable
+from ..state.schema import Key
 from . import chain
 
 # Group nodes, from one in a scene's own tree down to the add-on's.
 Path = list[CompositorNodeGroup]
-_MADE_KEY, _FORKED_KEY, _DEPTH_KEY = "swirl_made", "swirl_forked_from", "swirl_depth_pass"
-WINDOW_KEY = "swirl_window"  # on the nodes that add the view through a portal
-PASSES_KEY = "swirl_passes_file"  # on the File Output node that saves the passes
+_MADE_KEY, _DEPTH_KEY = Key("made", bool), Key("depth_pass", bool)
+_FORKED_KEY = Key("forked_from", IDPropertyGroup)
+WINDOW_KEY = Key("window", str)  # This is on the nodes that add a second render to the image.
+# This is on a node that only saves what the add-on's node gives, and may leave with it.
+SAVES_KEY = Key("passes_file", bool)
 _RENDERS = ("R_LAYERS", "GROUP_INPUT")
 # These need the image as it was rendered.
 _BEFORE_US = ("CompositorNodeDenoise", "CompositorNodeCryptomatte", "CompositorNodeOutputFile")
@@ -194,11 +198,28 @@ def insert_last(tree: NodeTree, node: Node) -> None:
     _splice(tree, node, output.links[0].from_socket, [output])
 
 
+def _only_saves(saver: Node, node: Node) -> bool:
+    """Tells whether it is a File Output of the add-on's that the user has added nothing to."""
+    if SAVES_KEY not in saver or edits.holds_users_work(saver):
+        return False
+    named = [socket for socket in saver.inputs if socket.name]
+    is_ours = (socket.name in node.outputs for socket in named)
+    sources = (link.from_node for socket in named for link in socket.links)
+    return all(is_ours) and all(source == node for source in sources)
+
+
+def feeds_users_nodes(node: Node) -> bool:
+    """Tells whether the user has wired one of its passes to a node of their own."""
+    readers = (link.to_node for socket in node.outputs[1:] for link in socket.links)
+    return any(SAVES_KEY not in reader for reader in readers)
+
+
 def remove(node: Node) -> None:
     """Joins what the node stood between."""
     tree = cast(NodeTree, node.id_data)
-    for saver in {k.to_node for s in node.outputs for k in s.links if PASSES_KEY in k.to_node}:
-        tree.nodes.remove(saver)
+    for reader in {link.to_node for socket in node.outputs for link in socket.links}:
+        if _only_saves(reader, node):
+            tree.nodes.remove(reader)
     bypass(node)
 
 

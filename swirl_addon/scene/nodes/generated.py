@@ -5,13 +5,18 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Literal
 
 import bpy
-from bpy.types import Image, NodesModifier, NodeSocket, NodeTree, Object
+from bpy.types import Image, NodeSocket, NodeTree
 
+from ..animation.fcurves import all_curves
 from ..state.owner import DIGEST_KEY, FORMAT, FORMAT_KEY, is_editable
+from ..state.schema import Key
+from ..state.survey import remembered
 from .builder import NodeBuilder
 
 TreeType = Literal["ShaderNodeTree", "CompositorNodeTree", "GeometryNodeTree"]
-_SEAL_KEY = "swirl_seal"
+SEAL_KEY = Key("seal", str)  # This is the group's fingerprint as it was made.
+# This stays on a group that was found edited, since another Blender could no longer tell.
+EDITED_KEY = Key("edited", bool)
 # Loose nodes note which images a group was made from. In a custom property, each would lose a user
 # whenever Blender 4.5 compiles the group for EEVEE.
 _IMAGE_NODES = {
@@ -30,11 +35,6 @@ def is_made_from(group: NodeTree | None, digest: str, images: Mapping[str, Image
     if not group or group.get(DIGEST_KEY) != digest:
         return False
     return all(getattr(group.nodes.get(name), "image", None) == i for name, i in _noted(images))
-
-
-def modifiers_made(obj: Object, digest_start: str) -> list[NodesModifier]:
-    found = (m for m in obj.modifiers if isinstance(m, NodesModifier) and m.node_group)
-    return [m for m in found if m.node_group.get(DIGEST_KEY, "").startswith(digest_start)]
 
 
 def shared_group(
@@ -88,13 +88,18 @@ def fingerprint(group: NodeTree) -> str:
 
 
 def seal(group: NodeTree) -> None:
-    group[_SEAL_KEY] = fingerprint(group)
+    group[SEAL_KEY] = fingerprint(group)
 
 
 def reseal() -> None:
-    """Another version of Blender may have changed the nodes itself."""
+    """Seals again the groups that another version of Blender sealed, since it may have converted
+    their nodes. It leaves shader nodes as they are, so there a difference is the user's."""
     for group in bpy.data.node_groups:
-        if not group.get(_SEAL_KEY, _BLENDER).startswith(_BLENDER) and is_editable(group):
+        sealed = SEAL_KEY.on(group)
+        if sealed and not sealed.startswith(_BLENDER) and is_editable(group):
+            is_alike = sealed.split()[-1] == fingerprint(group).split()[-1]
+            if group.type == "SHADER" and not is_alike:
+                group[EDITED_KEY] = True
             seal(group)
 
 
@@ -107,10 +112,24 @@ def nested(tree: NodeTree) -> Iterator[NodeTree]:
         found += [each for each in dict.fromkeys(inner) if each and each not in found]
 
 
+@remembered
 def is_edited(group: NodeTree) -> bool:
-    sealed = group.get(_SEAL_KEY, "")
-    return bool(sealed.startswith(_BLENDER) and sealed != fingerprint(group))
+    """Tells whether the user has changed what one of the add-on's groups computes."""
+    sealed = SEAL_KEY.on(group)
+    if not sealed:
+        return False
+    if EDITED_KEY in group or all_curves(group):
+        return True
+    return sealed.startswith(_BLENDER) and sealed != fingerprint(group)
 
 
+def note_edits() -> None:
+    """Marks the edited groups in a file that is being saved, for another Blender to know."""
+    for group in bpy.data.node_groups:
+        if group.type != "SHADER" and is_editable(group) and is_edited(group):
+            group[EDITED_KEY] = True
+
+
+@remembered
 def edited_in(tree: NodeTree | None) -> NodeTree | None:
     return next(filter(is_edited, nested(tree)), None) if tree else None

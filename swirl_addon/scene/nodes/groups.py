@@ -64,11 +64,11 @@ class GroupLibrary:
     def __init__(
         self,
         tree_type: TreeType,
-        effect: Effect,
+        effect: Effect | None = None,
         images: Mapping[str, Shown] | None = None,
         sample: Sample | None = None,
     ):
-        self._tree_type, self._effect = tree_type, effect
+        self._tree_type, self.effect = tree_type, effect
         self._images, self._sample = images or {}, sample
         self._found: dict[tuple[Function, Colors], NodeTree] = {}
 
@@ -103,7 +103,8 @@ class GroupLibrary:
         return self._found[function, colors]
 
     def _param(self, node: Node) -> Param | None:
-        return self._effect.by_key.get(node.data[2:]) if node.data.startswith("u_") else None
+        is_uniform = node.data.startswith("u_")
+        return self.effect.by_key.get(node.data[2:]) if self.effect and is_uniform else None
 
     def _fill(self, group: NodeTree, function: Function, colors: Colors) -> None:
         parts, rest = partition(function)
@@ -135,7 +136,8 @@ class GroupLibrary:
         if not (param := self._param(node)):
             _add_sockets(group, node.data.removeprefix("u_"), node.width, is_color, "INPUT")
             return
-        repeats = sum(other.label == param.label for other in self._effect.params) > 1
+        assert self.effect
+        repeats = sum(other.label == param.label for other in self.effect.params) > 1
         label = f"{param.section} {param.label}".strip() if repeats else param.label
         socket = _add_sockets(group, label, node.width, is_color, "INPUT")
         described = {"description": tooltip(param), "default_value": param.default}

@@ -14,13 +14,14 @@ from ...errors import SwirlError
 from ...flipbook.result import SIDECAR_FORMAT
 from ...flipbook.settings import Alpha
 from ...model.textures import TextureKind
+from .. import quads
 from ..animation.drivers import Variable, drive
 from ..nodes.builder import NodeBuilder
 from ..state import image_files
 from ..state.owner import FORMAT, FORMAT_KEY, is_editable
-from ..surfaces import quads
+from ..state.schema import Key
 
-SIDECAR_KEY = "swirl_flipbook"
+SIDECAR_KEY = Key("flipbook", str)
 _HEIGHT = 2.24
 
 

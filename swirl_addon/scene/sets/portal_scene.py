@@ -8,10 +8,11 @@ from bpy.types import ID, Object, Scene
 from mathutils import Vector
 
 from ... import compat
+from ...components import light as portal_light
+from .. import parts
 from ..compositor import user_tree
 from ..nodes.builder import NodeBuilder
-from ..state.owner import owner_of
-from ..surfaces import attachments, linked_lights
+from ..state.schema import Key
 from . import masonry, materials
 
 _BLOCKS = 18
@@ -45,16 +46,16 @@ def add_ring(portal: Object) -> None:
     ring, runes = _ring()
     light = bpy.data.objects.new("Portal Light", bpy.data.lights.new("Portal Light", "POINT"))
     light.location.z, light.data.shadow_soft_size = 0.65, 0.4
-    has_lamp = attachments.LAMP in attachments.of(portal)
+    has_lamp = portal_light.PortalLight.name in parts.active_parts(portal)
     for child in (ring, runes, *[light] * (not has_lamp)):
         portal.users_collection[0].objects.link(child)
         child.parent = portal
     runes.visible_shadow = False
-    linked_lights.follow(runes, owner_of(portal))
+    portal_light.follow_parent(runes)
     if has_lamp:
         bpy.data.batch_remove([light, light.data])
     else:
-        linked_lights.follow(light, owner_of(portal))
+        portal_light.follow_parent(light)
 
 
 def _courtyard() -> Object:
@@ -110,7 +111,7 @@ def new_shot(like: Scene) -> Scene:
     return scene
 
 
-_BLOOM, _BLOOM_KEY = "Swirl FX Bloom", "swirl_bloom"
+_BLOOM, _BLOOM_KEY = "Swirl FX Bloom", Key("bloom", bool)
 
 
 def add_bloom(scene: Scene) -> None:

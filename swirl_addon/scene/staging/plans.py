@@ -12,6 +12,7 @@ from mathutils import Matrix
 
 from ... import shaders
 from ...compiler.placement import measure
+from ...components.destination import exits
 from ...errors import SwirlError
 from ...flipbook.plan import BLOOM_MARGIN, BakeSource, Plan, make_plan
 from ...flipbook.settings import Backdrop, Device, Settings, View
@@ -21,12 +22,13 @@ from ...model.parameters import Value
 from ...model.registry import from_table
 from ...model.srgb import Floats
 from ...model.timeline import steady
+from .. import meshes, parts, quads
 from ..animation import clock, ramp_keys
 from ..animation.timelines import timeline_of
 from ..bake_sources import plan_owner
 from ..compositor import cameras
+from ..nodes import materials
 from ..state.owner import FINISH_KEY, PREFIX, Owner, effect_of, materials_of, require_effect
-from ..surfaces import attachments, exits, material, meshes, quads
 from . import studio, views
 from .layers import Layer, stacked
 
@@ -123,11 +125,11 @@ def _stands_still(obj: Object) -> bool:
 def _is_flat(layer: Layer, turn: Matrix) -> bool:
     """Whether its own shader gives what that view would render."""
     owner = layer.owner
-    if layer.cell is None or not isinstance(owner, Material) or material.is_rewired(owner):
+    if layer.cell is None or not isinstance(owner, Material) or materials.is_rewired(owner):
         return False
     normal = np.cross(*layer.cell[:2])
     faces_us = normal @ turn.col[2][:] > 0.9999 * np.linalg.norm(normal)
-    is_plain = layer.plan.values["blend"] != "multiply" and not exits.exit_of(owner)
+    is_plain = layer.plan.values["blend"] != "multiply" and not exits.link_of(layer.obj)
     return bool(
         faces_us and is_plain and len(layer.obj.modifiers) == 1 and _stands_still(layer.obj)
     )
@@ -179,9 +181,9 @@ def plan_objects(given: Iterable[Object], name: str, scene: Scene, settings: Set
     layers = [_layer(obj, owner, settings, scene) for obj, owner in carried]
     plan, turn = make_plan(replace(source, is_staged=True), settings), _turn(settings.view, layers)
     is_sized = {each.obj for each in layers if each.cell is not None and _stands_still(each.obj)}
-    others = [o for o in objects if o not in is_sized and attachments.KIND_KEY not in o]
+    others = [o for o in objects if o not in is_sized and parts.KIND_KEY not in o]
     points = [each.corners for each in layers if each.obj in is_sized]
-    thrown = [o for o in objects if attachments.KIND_KEY in o and o.parent in others]
+    thrown = [o for o in objects if parts.KIND_KEY in o and o.parent in others]
     points += [studio.points_of(others + thrown, scene, plan.moments)] if others else []
     points += [_around_hole(each) for each in layers if each.plan.effect.on_screen]
     framing, (width, height) = None, plan.inner_size

@@ -8,25 +8,23 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from bpy.types import NodesModifier, Object, Scene
+from bpy.types import Object, Scene
 from mathutils import Matrix
 
 from ... import compat
 from ...errors import SwirlError
 from ...flipbook.plan import Frames, Plan
 from ...flipbook.settings import OWN_RAMP
-from ...model import sparks
 from ...model.effect import MapType
 from ...model.parameters import OPENED, Value
 from ...model.ramps import RAMPS
 from ...model.srgb import Floats
 from ...model.textures import Pixels
-from ..compositor import sync
-from ..refresh import refresh, refresh_all, remove_unused
+from .. import parts, sync
+from ..cleanup import remove_unused
 from ..state import color, playhead, renders
-from ..state.contents import STUDIO_KEY
 from ..state.owner import PREFIX, effect_of, is_editable, path_of, read, write
-from ..surfaces import attachments
+from ..state.survey import STUDIO_KEY
 from .layers import Layer
 from .views import Framing, orbit
 
@@ -95,10 +93,10 @@ def _looped(layer: Layer, scene: Scene, undo: ExitStack) -> None:
         k: v for k in ("loop", "loop_length", "use_repeat") if (v := layer.plan.values[k]) != had[k]
     }
     if changes and is_editable(layer.owner):
-        undo.callback(refresh, layer.owner, effect, scene)
+        undo.callback(sync.update, layer.owner)
         undo.callback(write, layer.owner, effect, {key: had[key] for key in changes})
         write(layer.owner, effect, changes)
-        refresh(layer.owner, effect, scene)
+        sync.update(layer.owner)
 
 
 def _taken_over(layer: Layer, undo: ExitStack) -> list[tuple[str, Value, str]]:
@@ -106,9 +104,7 @@ def _taken_over(layer: Layer, undo: ExitStack) -> list[tuple[str, Value, str]]:
     found: list[tuple[str, Value, str]] = [
         (k, layer.owner, path_of(PREFIX + k)) for k in (*RAMPS, OPENED)
     ]
-    if child := attachments.of(layer.obj).get(attachments.SPARKS):
-        modifier: NodesModifier = child.modifiers[0]  # type: ignore[assignment]
-        found += [(key, *compat.modifier_input(modifier, f"u_{key}")) for key in sparks.HISTORY]
+    found += parts.ramp_inputs(layer.obj)
     for _, holder, path in found:
         block, before = holder.id_data, np.array(holder.path_resolve(path)).tolist()
         whole = path if holder == block else holder.path_from_id() + "." * (path[0] != "[") + path
@@ -142,7 +138,7 @@ class _Studio:
         self._folder = Path(undo.enter_context(tempfile.TemporaryDirectory()))
         undo.enter_context(renders.leaving_no_result())
         undo.callback(remove_unused)
-        undo.callback(refresh_all, shoot.like)
+        undo.callback(sync.update, shoot.like)
         for layer in shoot.layers:
             _looped(layer, shoot.like, undo)
         is_ramped = settings.clips or settings.ramp != OWN_RAMP
@@ -164,14 +160,12 @@ class _Studio:
             m in plan.maps for m in (MapType.MOTION, MapType.NORMAL)
         )
         if self._has_screens:
-            sync.refresh(scene)
+            sync.update(scene)
 
     def _lamps_and_camera(self, undo: ExitStack) -> dict[Object, Value]:
         """The scene's lamps turn with the camera, so that every direction is lit alike."""
         shoot, scene, turning = self._shoot, self._scene, {}
-        lamps = (
-            o for o in shoot.like.objects if o.type == "LIGHT" and attachments.KIND_KEY not in o
-        )
+        lamps = (o for o in shoot.like.objects if o.type == "LIGHT" and parts.KIND_KEY not in o)
         for lamp in [o for o in lamps if o not in shoot.objects and is_rendered(o)]:
             if self._plan.settings.directions > 1:
                 matrix, lamp = lamp.matrix_world.copy(), bpy.data.objects.new(lamp.name, lamp.data)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
+from idprop.types import IDPropertyArray
 from mathutils import Color
 
 from ... import compat
@@ -15,13 +16,17 @@ from ...flipbook.encode import write_image
 from ...model.effect import Effect
 from ...model.parameters import ParamType, Value, Values
 from ...model.textures import Pixels
+from .schema import Key
+from .survey import remembered
 
 REC709 = np.eye(3, dtype=np.float32)
-PRIMARIES_KEY = "swirl_primaries"  # those of the space that an owner's colors are in
-PRIMARIES = ("rec709_red", "rec709_green", "rec709_blue")  # the same, as uniforms
+# These are the primaries of the space that an owner's colors are in, and their names as uniforms.
+PRIMARIES_KEY = Key("primaries", IDPropertyArray)
+PRIMARIES = ("rec709_red", "rec709_green", "rec709_blue")
 _BAND_PIXELS = 1 << 21
 
 
+@remembered
 def primaries() -> Pixels:
     """Rec.709's red, green and blue in the working space, as rows."""
     rows = np.array(

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from bpy.types import Collection, Depsgraph, Object, Scene
 from mathutils import Matrix
 
-STUDIO_KEY = "swirl_studio"  # on the scene that a bake renders in, which needs no upkeep
-VIEW_KEY = "swirl_is_view"  # on a scene that renders the view through a portal
+from .owner import EFFECT_KEY
+from .survey import remembered
 
 
 class Placed(NamedTuple):
@@ -48,3 +48,15 @@ def placed_in(scene: Scene, is_wanted: Callable[[Object], object]) -> list[Place
         return list(among(collection.all_objects))
 
     return list(dict.fromkeys(p for each in with_sets(scene) for p in among(each.objects)))
+
+
+def _has_effect(obj: Object) -> bool:
+    if EFFECT_KEY in obj:
+        return True
+    return any(slot.material and EFFECT_KEY in slot.material for slot in obj.material_slots)
+
+
+@remembered
+def effects_in(scene: Scene) -> list[Placed]:
+    """Finds every object with an effect that the scene shows, also those of a newer version."""
+    return placed_in(scene, _has_effect)

@@ -7,17 +7,20 @@ from typing import NamedTuple
 import bpy
 import numpy as np
 from bpy.types import Image
+from idprop.types import IDPropertyGroup
 
 from ...model.effect import Effect
 from ...model.parameters import Param, ParamType, Role, Value, Values
 from ...model.textures import Pixels, Placeholder, Reading, Texture, TextureKind
 from . import color, image_files
 from .owner import FORMAT, FORMAT_KEY, PREFIX, Owner, declare_param
+from .schema import Key, Scope
 
-SHOWN_KEY = "swirl_images"
-RECIPE_KEY = "swirl_recipe"
+SHOWN_KEY = Key("images", IDPropertyGroup)
+RECIPE_KEY = Key("recipe", str)  # This says what one of the add-on's own images was made from.
+PLAYBACK_KEYS = tuple(Key(f"*_{name}", int, Scope.LOOK) for name in ("start", "offset", "loop"))
 _WORLDS = (Role.SKY, Role.HAZE)  # which each scene supplies
-_READINGS_KEY = "swirl_readings"
+_READINGS_KEY = Key("readings", IDPropertyGroup)
 _UNREAD = Texture("unread", TextureKind.NOISE, Placeholder.BLANK)
 
 
@@ -134,7 +137,7 @@ def show(owner: Owner, textures: dict[str, Shown]) -> None:
 
 
 def shown(owner: Owner) -> dict[str, Shown]:
-    """What `in_use` gave when the owner was last refreshed."""
+    """What `in_use` gave when the owner was last brought up to date."""
     readings = owner.get(_READINGS_KEY, {})
     found = owner.get(SHOWN_KEY, {}).items()
     return {key: Shown(image, Reading(*readings.get(key, ()))) for key, image in found if image}

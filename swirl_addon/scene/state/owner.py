@@ -5,26 +5,29 @@ Parameters are stored under their own keys. What the add-on works out has the pr
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import Any
 
 import bpy
 from bpy.types import ID, Material, Object
+from idprop.types import IDPropertyGroup
 
 from ...errors import SwirlError
 from ...model import custom
 from ...model.effect import Effect, Uniforms
 from ...model.parameters import Param, ParamType, Unit, Value, Values
 from ...model.registry import effects
+from .schema import PREFIX as PREFIX
+from .schema import Key, Scope
 
-FORMAT = 2
-PREFIX = "swirl_"
-EFFECT_KEY = "swirl_effect"
-FORMAT_KEY = "swirl_format"
-PRESET_KEY = "swirl_preset"
-DIGEST_KEY = "swirl_digest"  # of the table and GLSL that the derived data was built from
-FINISH_KEY = "swirl_finish"
-SHADER_KEY = "swirl_shader"  # a user's own, as it last compiled
+FORMAT = 3
+EFFECT_KEY = Key("effect", str)
+FORMAT_KEY = Key("format", int)
+PRESET_KEY = Key("preset", str, Scope.LOOK)
+DIGEST_KEY = Key("digest", str)  # This tells which table and GLSL a data-block was made from.
+FINISH_KEY = Key("finish", IDPropertyGroup, Scope.LOOK)  # This is the post-processing of a bake.
+SHADER_KEY = Key("shader", str)  # This is a user's own shader, as it last compiled.
 
-Owner = Material | Object  # an Empty
+Owner = Material | Object  # A screen effect belongs to an Empty.
 
 
 _SUBTYPE_OF = {Unit.ANGLE: "ANGLE", Unit.TIME: "TIME_ABSOLUTE", Unit.FACTOR: "FACTOR"}
@@ -70,6 +73,20 @@ def require_editable(*blocks: ID) -> None:
         if not is_editable(block):
             raise SwirlError(
                 f"{block.name!r} is linked from another file: make it local to edit it"
+            )
+
+
+def takes_modifiers(obj: Object) -> bool:
+    """A library override takes new modifiers and keys, unless it is still locked."""
+    override = obj.override_library
+    return not (obj.library or (override and override.is_system_override))
+
+
+def require_modifiable(*objects: Object) -> None:
+    for obj in objects:
+        if not takes_modifiers(obj):
+            raise SwirlError(
+                f"{obj.name!r} is linked from another file: make an editable override of it"
             )
 
 
@@ -126,8 +143,8 @@ def declare_param(owner: ID, param: Param, keep_default: bool = False) -> None:
     owner.property_overridable_library_set(path_of(param.key), param.keyable)
 
 
-def declare(owner: Owner, effect: Effect) -> bool:
-    """Gives the owner every property that it lacks. Gives whether its table has changed."""
+def declare(owner: Owner, effect: Effect) -> None:
+    """Gives the owner every property of its table that it lacks."""
     present, is_stale = set(owner.keys()), owner.get(DIGEST_KEY) != effect.digest
     if is_stale:
         owner[EFFECT_KEY], owner[FORMAT_KEY], owner[DIGEST_KEY] = effect.id, FORMAT, effect.digest
@@ -143,7 +160,15 @@ def declare(owner: Owner, effect: Effect) -> bool:
     for key, rest in effect.derived.items():
         if PREFIX + key not in present:
             owner[PREFIX + key] = rest[0] if len(rest) == 1 else rest
-    return is_stale
+
+
+def declare_key(block: ID, key: Key[Any], value: object = None) -> None:
+    """Stores a key that the user may edit, with that value or else its default."""
+    block[key] = key.default if value is None else value
+    if issubclass(key.type, ID):
+        describe(block, key, id_type=key.type.__name__.upper(), description=key.tooltip)
+    else:
+        describe(block, key, description=key.tooltip)
 
 
 def write(owner: Owner, effect: Effect, values: Values) -> None:

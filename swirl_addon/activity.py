@@ -1,0 +1,17 @@
+"""What the handlers must know before they import anything heavy.
+
+While the open file has no effect, every handler returns at once, and the rest of the add-on is not
+even loaded.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(slots=True)
+class Activity:
+    has_effects: bool = False
+    # This counts every edit, undo and load, so that a cache can tell that it is out of date.
+    edits: int = 0
+
+
+ACTIVITY = Activity()

@@ -1,0 +1,180 @@
+"""A portal's exit, and the gates at the two ends. See lib/gate.glsl.
+
+A gate is the place and the axes of one end, in its object's own space.
+"""
+
+from typing import NamedTuple, cast
+
+import numpy as np
+from bpy.types import ID, Material, Object, Scene
+from mathutils import Matrix, Vector
+
+from ...compiler.graph import Term
+from ...model.effect import Effect, Uniforms
+from ...model.parameters import Role, Value
+from ...scene import meshes, quads
+from ...scene.animation.driver_graph import DriverGraph
+from ...scene.animation.drivers import Variable
+from ...scene.state import survey
+from ...scene.state.contents import with_sets
+from ...scene.state.owner import PREFIX, effect_of, materials_of, owner_of, path_of, require_effect
+from ...scene.state.schema import Key, Scope
+
+EXIT_KEY = Key(
+    "exit",
+    Object,
+    Scope.COPY,
+    tooltip="Another portal or any object, in this scene or another",
+    is_built_into_look=True,
+)
+GATE_PREFIX = f"{PREFIX}gate_"  # These are on a portal's object, for its material to read.
+GATE_KEYS = Key("gate_*", object)
+_AXES = {
+    "plus_z": ((-1, 0, 0), (0, 1, 0)),
+    "minus_z": ((1, 0, 0), (0, 1, 0)),
+    "plus_y": ((1, 0, 0), (0, 0, 1)),
+}
+Numbers = tuple[float, ...]
+
+
+class Gate(NamedTuple):
+    x: Numbers = (1.0, 0.0, 0.0)
+    y: Numbers = (0.0, 1.0, 0.0)
+    position: Numbers = (0.0, 0.0, 0.0)
+    half_size: Numbers = (1.0, 1.0)
+    unit: float = 1.0  # the effect's
+    reach: float = 0.0  # that the mesh has, if a modifier sizes it
+
+    def turned(self, axis: str) -> "Gate":
+        own = np.array([self.x, self.y, np.cross(self.x, self.y)])
+        x, y = (tuple(row) for row in (np.array(_AXES[axis]) @ own).tolist())
+        return Gate(x, y, self.position)
+
+
+class Link(NamedTuple):
+    """A portal with its exit. Its `repr` changes when drivers must be written again."""
+
+    portal: Object
+    material: Material
+    exit: Object
+    entrance_gate: Gate
+    exit_gate: Gate
+
+    def _ends(self) -> list[tuple[str, Object, Numbers, int]]:
+        ends = (("entrance", self.portal, self.entrance_gate), ("exit", self.exit, self.exit_gate))
+        return [
+            (f"{end}_{part}", obj, getattr(gate, part), int(part == "position"))
+            for end, obj, gate in ends
+            for part in ("x", "y", "position")
+        ]
+
+    def uniforms(self, portal: Matrix, exit_: Matrix) -> Uniforms:
+        """Those of gate.glsl, with the two objects at these places."""
+        return {
+            key: ((exit_ if key.startswith("exit") else portal) @ Vector((*own, is_point)))[:3]
+            for key, _, own, is_point in self._ends()
+        }
+
+    def in_graph(self, graph: DriverGraph) -> dict[str, list[Term]]:
+        def component(obj: Object, weights: Numbers, row: int) -> Term:
+            used = ((column, weight) for column, weight in enumerate(weights) if weight)
+            terms = (graph.read(Variable(obj, f"matrix_world[{c}][{row}]")) * w for c, w in used)
+            return sum(terms, graph.build.number(0))
+
+        return {
+            key: [component(obj, (*own, is_point), row) for row in range(3)]
+            for key, obj, own, is_point in self._ends()
+        }
+
+    def axes(self, end: str, matrix: Matrix) -> Matrix:
+        """The unit axes and the position of `entrance` or `exit`, with its object at `matrix`."""
+        found = self.uniforms(matrix, matrix)
+        x, y = (Vector(found[f"{end}_{axis}"]).normalized()[:] for axis in "xy")
+        turn = Matrix(np.array([x, y, np.cross(x, y)]).T.tolist())
+        return Matrix.Translation(found[f"{end}_position"]) @ turn.to_4x4()
+
+    def growth(self) -> Variable:
+        return Variable(self.material, path_of(quads.REACH_KEY), 1.0)
+
+    def far_scene(self, scene: Scene) -> Scene:
+        """`scene`, if the exit is in it."""
+        homes = survey.scenes_of(self.exit)
+        return scene if any(each in homes for each in with_sets(scene)) else homes[0]
+
+    def is_traced(self, scene: Scene) -> bool:
+        return scene.render.engine == "CYCLES" and self.far_scene(scene) == scene
+
+    def needs_window(self, scene: Scene) -> bool:
+        return not self.is_traced(scene) and "WORKBENCH" not in scene.render.engine
+
+
+def _chosen(material: Material, effect: Effect, key: str) -> str:
+    return effect.by_key[key].choice_at(material.get(key, 0)).id
+
+
+def destination_of(material: Material | None) -> str:
+    effect = effect_of(material)
+    key = effect and effect.roles.get(Role.DESTINATION)
+    return _chosen(material, effect, key) if key else "none"
+
+
+def chosen_exit(portal: Object, material: Material) -> Object | None:
+    """A copy that has not been synced yet, or is linked, goes by its material's exit."""
+    return EXIT_KEY.on(portal if EXIT_KEY in portal else material)
+
+
+def exit_of(portal: Object, material: Material) -> Object | None:
+    """Gives None too if it was deleted, which leaves it in the file while anything points at it."""
+    found = chosen_exit(portal, material) if destination_of(material) == "exit" else None
+    return found if found and survey.scenes_of(found) else None
+
+
+def may_have_exit(material: Material | None) -> bool:
+    return material is not None and EXIT_KEY in material and destination_of(material) == "exit"
+
+
+def gate_of(obj: Object, material: Value) -> Gate:
+    """A portal's lies on its surface, round its center."""
+    effect = effect_of(material) if obj.type == "MESH" else None
+    if not effect or not (plane := meshes.uv_plane(obj, material)):
+        held = [obj[key] for name in Gate._fields if (key := GATE_PREFIX + name) in obj]
+        return Gate(*cast(Value, (v if isinstance(v, float) else tuple(v) for v in held)))
+    sides, center = plane[0].T[:2, :3], np.array(material["center"])
+    lengths = np.maximum(np.linalg.norm(sides, axis=1), 1e-9)
+    reach = quads.built_reach(obj, material) or 0.0
+    off_center = (center - 0.5) / (reach or 1)
+    vectors = (
+        *sides / lengths[:, None],
+        (plane[0] @ (*(0.5 + off_center), 1))[:3],
+        lengths * (0.5 + abs(off_center)),
+    )
+    x, y, position, half_size = (tuple((each.round(5) + 0.0).tolist()) for each in vectors)
+    unit = round(float(lengths.min()) / effect.size / (reach or 1), 5)
+    return Gate(x, y, position, half_size, unit, reach)
+
+
+@survey.remembered
+def link_of(portal: Object | None) -> Link | None:
+    if portal is None or portal.type != "MESH":
+        return None
+    for material in filter(may_have_exit, materials_of(portal)):
+        if found := exit_of(portal, material):
+            axis = _chosen(material, require_effect(material), "exit_axis")
+            far = gate_of(found, owner_of(found)).turned(axis)
+            return Link(portal, material, found, gate_of(portal, material), far)
+    return None
+
+
+def link_in_scene(portal: Object | None) -> Link | None:
+    """Gives None too for a portal that was deleted."""
+    return link_of(portal) if portal and survey.scenes_of(portal) else None
+
+
+def link_sources(portal: Object | None) -> list[ID | None]:
+    """Gives the data-blocks whose edits can change the portal's link."""
+    found: list[ID | None] = [portal]
+    for material in materials_of(portal) if portal else ():
+        if material and EXIT_KEY in material and portal:
+            far = chosen_exit(portal, material)
+            found += [material, far, owner_of(far)]
+    return found

@@ -1,0 +1,83 @@
+"""An effect's material: the generated group, driven by the material's own properties."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from bpy.types import Material, Scene, bpy_struct
+
+from ..compiler.linking import surface_function
+from ..model.effect import Target
+from ..scene import sync
+from ..scene.component import KeptEdit, Look, LookComponent, Order, Problem
+from ..scene.nodes import effect_node, generated, materials
+from ..scene.nodes.builder import NodeBuilder
+from ..scene.nodes.effect_node import effect_nodes
+from ..scene.state import substitutes
+from ..scene.state.owner import is_editable
+
+_COLOR_OUTPUTS = 2  # These are the emission and the transparency.
+
+
+def _material(look: Look) -> Material:
+    assert isinstance(look.owner, Material)
+    return look.owner
+
+
+class ShaderNodes(LookComponent):
+    name = "shader_nodes"
+    order = Order.NODES
+    keys = (effect_node.INPUTS_KEY, effect_node.OUTPUTS_KEY)
+
+    def applies_to(self, look: Look) -> bool:
+        return not look.effect.on_screen and Target.NODES in look.effect.targets
+
+    def signature(self, look: Look) -> object:
+        substitute = [look.owner.get(key) for key in (substitutes.SHEET_KEY, substitutes.STILL_KEY)]
+        groups = [node.node_tree for node in effect_nodes(_material(look))]
+        return look.compiled_from, substitute, groups
+
+    def build(self, look: Look, force: bool = False) -> None:
+        material = _material(look)
+        effect, options, images = substitutes.rendered(
+            material, look.effect, look.options, look.images
+        )
+        library, function = (
+            effect_node.shader_groups(effect, images),
+            surface_function(effect, options),
+        )
+        is_whole = True
+        for node in effect_nodes(material):
+            is_new = node.node_tree is None
+            is_whole &= effect_node.put_function(
+                node, material, library, function, _COLOR_OUTPUTS, force
+            )
+            if is_new:
+                outputs = effect_node.outputs_of(node)
+                NodeBuilder(material.node_tree).emit(outputs["emission"], outputs["transparency"])
+        if not is_whole:
+            raise KeptEdit
+
+    def rebuild(self, look: Look) -> None:
+        self.build(look, force=True)
+
+    def made(self, look: Look) -> Iterable[bpy_struct]:
+        return _material(look).node_tree, *effect_nodes(_material(look))
+
+    def problems(self, look: Look, scene: Scene) -> Iterator[Problem]:
+        material, name = _material(look), repr(look.owner.name)
+        fix = ("Rebuild", partial(sync.rebuild, material)) if is_editable(material) else ("", None)
+        if materials.is_rewired(material):
+            lacks = "Solid view leaves them out, and games get a sheet but no live shader"
+            yield Problem(f"{name} has nodes of your own: {lacks}")
+        if any(map(effect_node.lacks_drivers, effect_nodes(material))):
+            yield Problem(
+                f"The node of {name} has lost drivers, so renders ignore some sliders", *fix, True
+            )
+        for node in effect_nodes(material):
+            if group := generated.edited_in(node.node_tree):
+                yield Problem(
+                    f"The group {group.name!r} of {name} was edited, so renders keep your edit "
+                    "and ignore changes to menus, switches and images",
+                    *fix,
+                    True,
+                )

@@ -1,0 +1,43 @@
+"""Removes the add-on's own data once nothing uses it."""
+
+from collections.abc import Iterator
+
+import bpy
+from bpy.types import ID
+
+from .state.owner import EFFECT_KEY, FORMAT_KEY, is_editable
+from .state.survey import VIEW_KEY
+
+
+def _candidates() -> Iterator[ID]:
+    data = bpy.data
+    for blocks in (data.node_groups, data.images, data.objects, data.materials):
+        yield from blocks
+    for blocks in (data.cameras, data.lights, data.meshes):
+        yield from blocks
+
+
+def _is_unused(block: ID) -> bool:
+    """An effect's owner is the user's, so Blender alone decides when it goes."""
+    if block.users or block.library or FORMAT_KEY not in block or EFFECT_KEY in block:
+        return False
+    return not (isinstance(block, bpy.types.Mesh) and block.vertices)
+
+
+def _unused_views() -> list[bpy.types.Scene]:
+    """Finds the scenes for the view through a portal that no compositor renders any more."""
+    views = [scene for scene in bpy.data.scenes if VIEW_KEY in scene and is_editable(scene)]
+    if not views:
+        return []
+    embedded = (getattr(scene, "node_tree", None) for scene in bpy.data.scenes)
+    trees = [*filter(None, embedded), *(group for group in bpy.data.node_groups if group.users)]
+    nodes = (node for tree in trees if tree.type == "COMPOSITING" for node in tree.nodes)
+    rendered = {getattr(node, "scene", None) for node in nodes}
+    return [view for view in views if view not in rendered]
+
+
+def remove_unused() -> None:
+    """Never call this in a depsgraph handler, where removing data can crash Blender."""
+    # Even an empty batch counts as an edit, which would bring us back here for ever.
+    while unused := [*filter(_is_unused, _candidates())] or _unused_views():
+        bpy.data.batch_remove(unused)

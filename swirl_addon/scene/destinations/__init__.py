@@ -1,1 +1,0 @@
-"""Portals that lead to an exit: the routes that show it, and what goes through."""

@@ -1,0 +1,87 @@
+"""The materials that the add-on makes, and what the user has wired in an effect's own."""
+
+import bpy
+from bpy.types import Material, NodeSocket
+
+from ... import compat
+from .. import meshes
+from ..animation.drivers import driver_of
+from ..state.owner import FORMAT, FORMAT_KEY
+from ..state.schema import Key
+from . import edits
+from .builder import NodeBuilder
+from .effect_node import AFTER_EFFECT_KEY, INPUTS_KEY, OUTPUTS_KEY, effect_nodes, inputs_of
+from .supplied import SUPPLIERS
+
+HELPER_KEY = Key("helper", int)  # This marks a material that is removed once nothing uses it.
+
+
+def new_material(name: str) -> Material:
+    material = bpy.data.materials.new(name)
+    material.surface_render_method = "BLENDED"
+    material.use_transparent_shadow = True
+    compat.sample_as_light(material, True)
+    # Solid view then draws nothing, and leaves the image to the draw handler.
+    material.diffuse_color = (0.0, 0.0, 0.0, 0.0)
+    tree = compat.node_tree_of(material)
+    tree.nodes.clear()
+    node = NodeBuilder(tree).add("ShaderNodeGroup", name="Swirl FX", label="Swirl FX", width=200)
+    node[INPUTS_KEY] = node[OUTPUTS_KEY] = ""
+    return material
+
+
+def helper_material(name: str) -> Material:
+    """Makes one with no nodes, which is invisible in Solid view."""
+    material = bpy.data.materials.new(name)
+    material[HELPER_KEY] = material[FORMAT_KEY] = FORMAT
+    material.diffuse_color = (0.0, 0.0, 0.0, 0.0)
+    compat.node_tree_of(material).nodes.clear()
+    return material
+
+
+def _source(socket: NodeSocket) -> NodeSocket | None:
+    return next((link.from_socket for link in socket.links if not link.is_muted), None)
+
+
+def is_shown_plainly(material: Material, node: bpy.types.Node) -> bool:
+    """Whether the node's outputs reach the material's as they did when it was made."""
+    output = material.node_tree.get_output_node("ALL")
+    total = output and _source(output.inputs[0])
+    total = _source(total.node.inputs[0]) if total and AFTER_EFFECT_KEY in total.node else total
+    if not total or total.node.type != "ADD_SHADER" or node.mute or len(node.outputs) < 2:
+        return False
+    emission, clear = map(_source, total.node.inputs)
+    if emission and emission.node.type == "EMISSION":  # Format 1 has this node.
+        color, strength = emission.node.inputs[:2]
+        is_animated = edits.holds_users_work(emission.node) or driver_of(strength, "default_value")
+        is_plain = strength.default_value == 1 and not (strength.is_linked or is_animated)
+        emission = _source(color) if is_plain else None
+    through = clear and clear.node.type == "BSDF_TRANSPARENT" and _source(clear.node.inputs[0])
+    return [emission, through] == node.outputs[:2]
+
+
+def is_rewired(material: Material) -> bool:
+    """Whether the user's own nodes change what the effect's parameters give."""
+
+    def is_own(key: str, source: NodeSocket) -> bool:
+        if key != "uv" and key in SUPPLIERS:
+            return source.node.type in ("GROUP", "ATTRIBUTE")
+        if getattr(source.node, "uv_map", "") == meshes.PROJECTED_UVS:
+            return True
+        return key == "uv" and source.node.type == "TEX_COORD" and source.identifier == "UV"
+
+    node = next((n for n in effect_nodes(material) if is_shown_plainly(material, n)), None)
+    sources = {key: _source(socket) for key, socket in inputs_of(node).items()} if node else {}
+    return not node or not all(is_own(key, source) for key, source in sources.items() if source)
+
+
+def read_projected_uvs(material: Material) -> None:
+    nodes = NodeBuilder(material.node_tree)
+    for socket in (inputs_of(node)["uv"] for node in effect_nodes(material)):
+        if (old := _source(socket)) and old.node.type == "TEX_COORD":
+            new = nodes.add(
+                "ShaderNodeUVMap", uv_map=meshes.PROJECTED_UVS, location=old.node.location
+            )
+            nodes.connect(new.outputs[0], socket)
+            if not any(each.is_linked for each in old.node.outputs):
+                nodes.tree.nodes.remove(old.node)

@@ -1,0 +1,118 @@
+"""The nodes that supply an effect with what no driver can: facts of the ray and of the object."""
+
+from collections.abc import Callable
+
+from bpy.types import NodeSocket, NodeTree
+
+from ...compiler.linking import SHUTTER
+from ..animation import clock
+from ..animation.drivers import Variable, drive
+from ..meshes import AXIS_KEYS
+from ..state.owner import path_of
+from ..state.survey import VIEW_KEY
+from .builder import NodeBuilder
+from .generated import shared_group
+
+
+def in_world(nodes: NodeBuilder, key: str, kind: str = "VECTOR") -> NodeSocket:
+    """A vector or a point that the object holds in its own space."""
+    held = nodes.add("ShaderNodeAttribute", attribute_type="OBJECT", attribute_name=key)
+    spaces = {"convert_from": "OBJECT", "convert_to": "WORLD", "vector_type": kind}
+    return nodes.add("ShaderNodeVectorTransform", [held.outputs["Vector"]], **spaces).outputs[0]
+
+
+def _fill_aspect(group: NodeTree) -> None:
+    group.interface.new_socket("Aspect", in_out="OUTPUT", socket_type="NodeSocketFloat")
+    nodes = NodeBuilder(group)
+    lengths = [nodes.vector_math("LENGTH", in_world(nodes, key)) for key in AXIS_KEYS]
+    nodes.add("NodeGroupOutput", [nodes.math("DIVIDE", *lengths)])
+
+
+def aspect_node(nodes: NodeBuilder) -> NodeSocket:
+    group = shared_group("UV Aspect", "ShaderNodeTree", "aspect 1", _fill_aspect)
+    return nodes.add("ShaderNodeGroup", node_tree=group, label="UV Aspect").outputs[0]
+
+
+def _fill_slope(group: NodeTree) -> None:
+    group.interface.new_socket("Slope", in_out="OUTPUT", socket_type="NodeSocketVector")
+    nodes = NodeBuilder(group)
+    incoming = nodes.add("ShaderNodeNewGeometry").outputs["Incoming"]
+    axes = [nodes.vector_math("NORMALIZE", in_world(nodes, key)) for key in AXIS_KEYS]
+    axes.append(nodes.vector_math("CROSS_PRODUCT", *axes))
+    across, up, out = (nodes.vector_math("DOT_PRODUCT", incoming, axis) for axis in axes)
+    steepness = nodes.math("DIVIDE", -1.0, nodes.math("MAXIMUM", nodes.math("ABSOLUTE", out), 0.05))
+    parts = [*(nodes.math("MULTIPLY", way, steepness) for way in (across, up))]
+    slope = nodes.add("ShaderNodeCombineXYZ", [*parts, nodes.math("SIGN", out)])
+    nodes.add("NodeGroupOutput", [slope.outputs[0]])
+
+
+def slope_node(nodes: NodeBuilder) -> NodeSocket:
+    group = shared_group("View Slope", "ShaderNodeTree", "slope 1", _fill_slope)
+    return nodes.add("ShaderNodeGroup", node_tree=group, label="View Slope").outputs[0]
+
+
+def _fill_shutter(group: NodeTree) -> None:
+    """Renders blur no shader, so each sample takes a moment of its own. Cycles drops these nodes
+    while motion blur is off."""
+    group.interface.new_socket("Seconds", in_out="OUTPUT", socket_type="NodeSocketFloat")
+    nodes = NodeBuilder(group)
+    chance = nodes.add("ShaderNodeTexWhiteNoise", [nodes.add("ShaderNodeNewGeometry").outputs[0]])
+    moment = nodes.math("ADD", chance.outputs[0], 0.0)
+    seconds = nodes.math("MULTIPLY", moment, 0.0)
+    names = ("use_motion_blur", "motion_blur_shutter", "fps_base", "fps", "motion_blur_position")
+    on, shutter, base, fps, position = (Variable(None, f"render.{name}") for name in names)
+    scale = Variable(None, path_of(clock.SCENE_TIME_SCALE), 1.0)
+    drive(moment.node.inputs[1], "default_value", "-0.5*(at==0)-(at==2)", at=position)
+    length = {"on": on, "shutter": shutter, "base": base, "fps": fps, "scale": scale}
+    drive(seconds.node.inputs[1], "default_value", "on*shutter*base/fps*scale", **length)
+    nodes.add("NodeGroupOutput", [seconds])
+
+
+def is_cycles(nodes: NodeBuilder) -> NodeSocket:
+    """Cycles ignores Shader to RGB, and reads the socket's own 0.5 instead."""
+    white = nodes.add("ShaderNodeCombineXYZ", [1.0, 1.0, 1.0]).outputs[0]
+    return nodes.math("LESS_THAN", nodes.add("ShaderNodeShaderToRGB", [white]).outputs[0], 0.75)
+
+
+def is_main_view(nodes: NodeBuilder) -> NodeSocket:
+    is_camera = nodes.add("ShaderNodeLightPath").outputs["Is Camera Ray"]
+    found = nodes.math("MULTIPLY", is_camera, 1.0)
+    drive(found.node.inputs[1], "default_value", "1-a", a=Variable(None, path_of(VIEW_KEY), 0.0))
+    return found
+
+
+def _fill_ray(group: NodeTree) -> None:
+    """As lib/destination.glsl wants it."""
+    group.interface.new_socket("Ray", in_out="OUTPUT", socket_type="NodeSocketVector")
+    nodes = NodeBuilder(group)
+    spare = nodes.math(
+        "LESS_THAN", nodes.add("ShaderNodeLightPath").outputs["Transparent Depth"], 1.0
+    )
+    most = Variable(None, "cycles.transparent_max_bounces", 8.0)
+    drive(spare.node.inputs[1], "default_value", "max(min(most,64)-3,1)", most=most)
+    ray = nodes.add("ShaderNodeCombineXYZ", [is_main_view(nodes), is_cycles(nodes), spare])
+    nodes.add("NodeGroupOutput", [ray.outputs[0]])
+
+
+def _ray_node(nodes: NodeBuilder) -> NodeSocket:
+    group = shared_group("Kind of Ray", "ShaderNodeTree", "ray 1", _fill_ray)
+    return nodes.add("ShaderNodeGroup", node_tree=group, label="Kind of Ray").outputs[0]
+
+
+def _shutter_node(nodes: NodeBuilder) -> NodeSocket:
+    group = shared_group("Shutter", "ShaderNodeTree", "shutter 1", _fill_shutter)
+    return nodes.add("ShaderNodeGroup", node_tree=group, label="Shutter").outputs[0]
+
+
+def _uv_node(nodes: NodeBuilder) -> NodeSocket:
+    return nodes.add("ShaderNodeTexCoord").outputs["UV"]
+
+
+# By the input that each feeds, from the top down as they lie beside the effect's node.
+SUPPLIERS: dict[str, Callable[[NodeBuilder], NodeSocket]] = {
+    "uv": _uv_node,
+    "u_aspect": aspect_node,
+    "u_slope": slope_node,
+    SHUTTER: _shutter_node,
+    "u_ray": _ray_node,
+}

@@ -1,1 +1,0 @@
-"""Effects that are materials."""

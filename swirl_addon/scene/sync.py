@@ -1,0 +1,344 @@
+"""The sync engine, which keeps all that the add-on builds in step with what the user has set.
+
+Every event comes down to the same two steps. The data-blocks that may have changed are queued, and
+then each component, in its declared order, compares its signature for them with the one that it
+stored when it last built. The queue holds session uids, never Blender's data.
+"""
+
+import math
+import time
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+from bpy.types import ID, Depsgraph, Material, Object, Scene
+from idprop.types import IDPropertyGroup
+
+from ..activity import ACTIVITY
+from . import cleanup
+from .component import Component, Copy, KeptEdit, Look, Reader, SceneComponent, components
+from .state import survey
+from .state.owner import EFFECT_KEY, Owner
+from .state.schema import Key
+
+# For each component, this holds a checksum of the signature that it was last built from.
+BUILT_KEY = Key("built", IDPropertyGroup)
+_MUTED = "muted"
+# A build may change what an earlier component is built from, so the order is run again until
+# nothing changes. Two or three rounds are usual.
+_MOST_ROUNDS = 12
+
+_Job = tuple[str, int]  # This is a component's name and a data-block's session uid.
+
+
+class _Queue:
+    def __init__(self) -> None:
+        self.waiting: dict[str, set[int]] = defaultdict(set)
+        self.forced: set[int] = set()
+        # These are the data-blocks that each component applied to when it last looked.
+        self.subjects: dict[str, set[int]] = defaultdict(set)
+        # These are the jobs to queue when a data-block changes, or a component builds.
+        self.watchers: dict[int | str, set[_Job]] = defaultdict(set)
+        self.known_scenes: set[int] = set()
+        self.is_running = self.defers_slow = self.may_have_leftovers = False
+
+
+_queue = _Queue()
+
+
+def forget() -> None:
+    """Starts afresh, for another file."""
+    global _queue
+    _queue = _Queue()
+
+
+def _wake(source: int | str) -> None:
+    for name, uid in _queue.watchers.get(source, ()):
+        _queue.waiting[name].add(uid)
+
+
+def touch(*blocks: ID) -> None:
+    """Queues every component of these data-blocks, and whatever is built from them."""
+    for block in blocks:
+        uid = block.session_uid
+        for component in components():
+            if isinstance(block, component.holders):
+                _queue.waiting[component.name].add(uid)
+        _wake(uid)
+
+
+def touch_all() -> None:
+    _queue.known_scenes = {scene.session_uid for scene in bpy.data.scenes}
+    touch(*filter(_is_ours, bpy.data.materials), *bpy.data.scenes)
+    touch(*filter(_may_concern_us, bpy.data.objects))
+
+
+def _is_ours(block: ID) -> bool:
+    return EFFECT_KEY in block or BUILT_KEY in block
+
+
+def _may_concern_us(obj: Object) -> bool:
+    """Rules out most of the user's objects, far more quickly than asking every component."""
+    if obj.modifiers or any(key.startswith("swirl_") for key in obj.keys()):  # noqa: SIM118
+        return True
+    return any(slot.material and EFFECT_KEY in slot.material for slot in obj.material_slots)
+
+
+def _touch_scenes() -> None:
+    uids = [scene.session_uid for scene in bpy.data.scenes]
+    for component in components():
+        if isinstance(component, SceneComponent):
+            _queue.waiting[component.name].update(uids)
+
+
+def note_edits(depsgraph: Depsgraph) -> bool:
+    """Queues what an edit may have changed, and gives whether there is anything to do."""
+    scene_changed = False
+    for update in depsgraph.updates:
+        block = update.id.original
+        if isinstance(block, Scene):
+            scene_changed = True
+            _wake(block.session_uid)
+        elif update.is_updated_geometry:
+            _note_edit(block)
+        elif update.is_updated_transform:
+            _wake(block.session_uid)
+        elif isinstance(block, bpy.types.Action):
+            _wake(block.session_uid)
+            for slot in block.slots:
+                for animated in slot.users():
+                    _note_edit(animated)
+        # After any edit of a scene, Blender reports all that has a driver on its settings.
+        elif not (scene_changed and isinstance(block, Material | Object | bpy.types.Mesh)):
+            _note_edit(block)
+    if scene_changed and depsgraph.id_type_updated("COLLECTION"):
+        _note_collections()
+    return any(_queue.waiting.values())
+
+
+def _note_edit(block: ID) -> None:
+    if _may_concern_us(block) if isinstance(block, Object) else _is_ours(block):
+        touch(block)
+    else:
+        _wake(block.session_uid)
+
+
+def _note_collections() -> None:
+    if any(scene.session_uid not in _queue.known_scenes for scene in bpy.data.scenes):
+        touch_all()
+    for component in components():
+        if component.watches_collections:
+            _queue.waiting[component.name] |= _queue.subjects[component.name]
+    _queue.may_have_leftovers = True
+
+
+def blocks_by_uid() -> dict[int, ID]:
+    data = bpy.data
+    return {block.session_uid: block for block in (*data.materials, *data.objects, *data.scenes)}
+
+
+def subjects_of(component: Component[Any]) -> set[int]:
+    """Gives the session uids of the data-blocks that the component applies to."""
+    return _queue.subjects[component.name]
+
+
+def _checksum(component: Component[Any], block: ID, subject: object) -> str:
+    if not component.is_wanted(subject):
+        return _MUTED
+    # A copy inherits the original's checksums, and its own name tells the two apart.
+    signature = component.version, block.name_full, component.signature(subject)
+    return f"{zlib.crc32(repr(signature).encode()):08x}"
+
+
+def _store(block: ID, name: str, checksum: str | None) -> None:
+    if checksum is not None:
+        if BUILT_KEY not in block:
+            block[BUILT_KEY] = {}
+        block[BUILT_KEY][name] = checksum
+    elif name in block.get(BUILT_KEY, ()):
+        del block[BUILT_KEY][name]
+        if not len(block[BUILT_KEY]):
+            del block[BUILT_KEY]
+
+
+class _Run:
+    """One go at the queue."""
+
+    def __init__(self, scene: Scene, deadline: float, with_slow: bool) -> None:
+        self._scene, self._deadline, self._with_slow = scene, deadline, with_slow
+        self._reader = Reader(scene)
+        self._blocks: dict[int, ID] = {}
+        self._has_touched_scenes = False
+
+    def _due(self) -> Iterator[Component[Any]]:
+        for component in components():
+            if _queue.waiting[component.name] and (self._with_slow or not component.is_slow):
+                yield component
+
+    def work(self) -> None:
+        for _ in range(_MOST_ROUNDS):
+            if not any(self._due()):
+                return
+            self._has_touched_scenes = False
+            for component in self._due():
+                if not self._work_on(component):
+                    return
+        names = [component.name for component in self._due()]
+        _queue.waiting.clear()
+        assert not names, f"these components never settle: {names}"
+
+    def _work_on(self, component: Component[Any]) -> bool:
+        """Gives whether there was time for all that waits for this component."""
+        waiting, has_built = _queue.waiting[component.name], False
+        for uid in sorted(waiting):
+            if time.perf_counter() > self._deadline:
+                return False
+            waiting.discard(uid)
+            if uid not in self._blocks:
+                self._blocks = blocks_by_uid()
+            if block := self._blocks.get(uid):
+                has_built |= self._bring_up_to_date(component, block)
+            else:
+                _queue.subjects[component.name].discard(uid)
+        if has_built:
+            survey.forget()
+        return True
+
+    def _bring_up_to_date(self, component: Component[Any], block: ID) -> bool:
+        """Gives whether anything had to be done."""
+        name, uid = component.name, block.session_uid
+        subject = component.subject(block, self._reader)
+        built = block.get(BUILT_KEY, {}).get(name)
+        if subject is None:
+            _queue.subjects[name].discard(uid)
+            if built is None or not component.may_edit(block):
+                return False
+            component.remove(block)
+            _store(block, name, None)
+            self._after_build(component, block)
+            return True
+        self._watch(component, block, subject)
+        if not component.may_edit(block):
+            return False
+        checksum, is_forced = _checksum(component, block, subject), uid in _queue.forced
+        if checksum == _MUTED:
+            # A scene that has never had a component is left without a mark of it.
+            if built == _MUTED or (built is None and isinstance(block, Scene)):
+                return False
+            component.mute(subject)
+            _store(block, name, None if isinstance(block, Scene) else _MUTED)
+        elif checksum != built or is_forced:
+            try:
+                (component.rebuild if is_forced else component.build)(subject)
+            except KeptEdit:
+                return False
+            # The signature may cover what was built, so it is read again.
+            self._reader = Reader(self._scene)
+            if (subject := component.subject(block, self._reader)) is not None:
+                _store(block, name, _checksum(component, block, subject))
+            if is_forced:
+                return True
+        else:
+            return False
+        self._after_build(component, block)
+        return True
+
+    def _watch(self, component: Component[Any], block: ID, subject: object) -> None:
+        job = component.name, block.session_uid
+        _queue.subjects[component.name].add(block.session_uid)
+        sources = [*component.sources(subject)]
+        if isinstance(subject, Copy) and subject.look.owner != block:
+            sources.append(subject.look.owner)
+        for source in sources:
+            if source is not None:
+                _queue.watchers[source if isinstance(source, str) else source.session_uid].add(job)
+        if isinstance(subject, Look | Copy) and not component.watches_collections:
+            self._touch_scenes_once()
+
+    def _touch_scenes_once(self) -> None:
+        if not self._has_touched_scenes:
+            self._has_touched_scenes = True
+            _touch_scenes()
+
+    def _after_build(self, component: Component[Any], block: ID) -> None:
+        self._reader = Reader(self._scene)
+        _queue.may_have_leftovers = True
+        touch(block)
+        _wake(component.name)
+        self._touch_scenes_once()
+
+
+def run(scene: Scene, seconds: float = math.inf, with_slow: bool = False) -> bool:
+    """Works through the queue for at most about that long. Gives whether it got to the end."""
+    if _queue.is_running:  # A build has had Blender evaluate the scene, which called a handler.
+        return True
+    ACTIVITY.has_effects = _queue.is_running = True
+    deadline = time.perf_counter() + seconds
+    try:
+        with survey.remembering():
+            _Run(scene, deadline, with_slow).work()
+    finally:
+        _queue.is_running = False
+    return time.perf_counter() < deadline
+
+
+def run_deferred_updates(seconds: float = math.inf) -> bool:
+    """Does what is too slow, or unsafe, to do in a handler of each edit. Gives whether it got to
+    the end."""
+    if not run(bpy.context.scene, seconds, with_slow=True):
+        return False
+    if _queue.may_have_leftovers and not _queue.is_running:
+        _queue.may_have_leftovers = False
+        cleanup.remove_unused()
+    return True
+
+
+def has_deferred_updates() -> bool:
+    return _queue.may_have_leftovers or any(_queue.waiting.values())
+
+
+@contextmanager
+def deferring_slow_updates() -> Iterator[None]:
+    """Has `update` leave the slow components for the user's next pause."""
+    before, _queue.defers_slow = _queue.defers_slow, True
+    try:
+        yield
+    finally:
+        _queue.defers_slow = before
+
+
+def update(*blocks: ID) -> None:
+    """Brings these data-blocks up to date at once, with all that is built from them."""
+    if _queue.known_scenes.isdisjoint(scene.session_uid for scene in bpy.data.scenes):
+        # A script may open another file without having enabled the add-on.
+        forget()
+        touch_all()
+    touch(*blocks)
+    for block in blocks:
+        if isinstance(block, Material):
+            touch(*survey.carriers_of(block))
+    if _queue.defers_slow:
+        run(bpy.context.scene)
+    else:
+        run_deferred_updates()
+
+
+def update_all() -> None:
+    """Brings the whole file up to date, whether or not its edits were reported."""
+    touch_all()
+    _queue.may_have_leftovers = True
+    update()
+
+
+def rebuild(block: Owner | Scene) -> None:
+    """Builds all of it as new, also the groups and drivers that the user has changed."""
+    update(block)
+    _queue.forced.add(block.session_uid)
+    try:
+        update(block)
+    finally:
+        _queue.forced.clear()
+    update(block)
