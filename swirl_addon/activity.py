@@ -4,7 +4,7 @@ While the open file has no effect, every handler returns at once, and the rest o
 even loaded.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(slots=True)
@@ -12,6 +12,12 @@ class Activity:
     has_effects: bool = False
     # This counts every edit, undo and load, so that a cache can tell that it is out of date.
     edits: int = 0
+    # These are changes to the user's settings that they have not been shown yet.
+    notices: list[str] = field(default_factory=list)
+
+    def tell(self, notice: str) -> None:
+        print(f"Swirl FX: {notice}")
+        self.notices.append(notice)
 
 
 ACTIVITY = Activity()

@@ -35,6 +35,17 @@ def node_tree_of(material: Material | World) -> NodeTree:
     return material.node_tree
 
 
+def fill_in_view_layers() -> None:
+    """Call this after linking an object or adding a scene in a handler.
+
+    Blender brings view layers up to date lazily, and does not do so between a handler and the
+    evaluation that follows it. It then crashes on a scene that the compositor reads.
+    """
+    for scene in bpy.data.scenes:
+        for layer in scene.view_layers:
+            _ = layer.objects.active
+
+
 def slot_curves(action: Action | None, slot: ActionSlot | None) -> Curves:
     bag = action and slot and anim_utils.action_get_channelbag_for_slot(action, slot)
     return bag.fcurves if bag else ()

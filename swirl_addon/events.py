@@ -131,6 +131,7 @@ def _after_load(*_: object) -> None:
     if sync := sys.modules.get(f"{__package__}.scene.sync"):
         sync.forget()
     ACTIVITY.has_effects = False
+    ACTIVITY.notices.clear()
     _after_import()
 
 

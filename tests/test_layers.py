@@ -24,18 +24,9 @@ PACKAGE = Path(swirl_addon.__file__).parent
 # Each may import only those before it.
 LAYERS = (
     *("errors", "shaders", "glsl", "model", "compiler", "compat", "render", "flipbook", "export"),
-    *("scene.state", "scene.animation", "scene.nodes", "scene.surfaces", "scene.compositor"),
-    *(
-        "scene.destinations",
-        "scene.sets",
-        "scene",
-        "viewport",
-        "api",
-        "operators",
-        "panels",
-        "events",
-        "cli",
-    ),
+    *("activity", "scene.state", "scene.animation", "scene.meshes", "scene.nodes"),
+    *("scene.compositor", "scene", "components", "sets", "viewport", "api", "events"),
+    *("operators", "panels", "cli"),
     *("registration", "__init__", "__main__"),
 )
 BLENDER_FREE = ("errors", "shaders", "glsl", "model", "compiler", "flipbook", "export")

@@ -15,8 +15,8 @@ from ..errors import SwirlError
 from ..flipbook.result import BakeResult, Steps, run_to_end
 from ..flipbook.settings import Engine, Offer
 from ..model.parameters import Value, Values
-from ..scene.sets import flipbook_plane
 from ..scene.state import image_files
+from ..sets import flipbook_plane
 from .bake_sources import Bakeable, effect_in, plan_of
 from .effects import PathLike
 

@@ -14,8 +14,8 @@ from ..model.parameters import Param, ParamType, Role, check
 from ..model.textures import TextureKind
 from ..scene import create, duplicates, sync
 from ..scene.compositor import cameras
-from ..scene.sets import portal_room, portal_scene
 from ..scene.state import image_files, owner, playhead, survey
+from ..sets import portal_room, portal_scene
 from .animation import add_ramp
 from .effects import EffectLike, PathLike, get_values, owner_from, set_values
 from .library import add_effect

@@ -123,7 +123,7 @@ def add_portal_scene(
     current one; without, at the 3D cursor. `bloom` and `aces` are on only in a new scene unless
     given. A Blender without ACES keeps its view transform.
     """
-    from ..scene.sets import portal_scene
+    from ..sets import portal_scene
 
     found, context = find_preset(preset), bpy.context
     if found.effect.family is not Family.PORTAL:

@@ -185,7 +185,8 @@ class CompositorNode(SceneComponent):
             found += [path[-1].node_tree, layers, user_tree.reaches_output(path)]
             holders += chain.stage_nodes(path[-1].node_tree)
         for node in holders:
-            found += [node.node_tree[DIGEST_KEY], has_lost_targets(node.node_tree)]
+            group = node.node_tree
+            found += [group[DIGEST_KEY], has_lost_targets(group), _is_foreign(group)]
         return found
 
     def sources(self, scene: Scene) -> Iterable[ID | None]:

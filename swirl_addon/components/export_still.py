@@ -34,8 +34,10 @@ _SIDE = 256
 
 
 def _at_its_fullest(look: Look) -> Values:
-    """Gives the values with each keyed number at its largest, and none that the frame changes."""
+    """Gives the values with each keyed number at its largest, and each driven one at rest."""
     values, effect = dict(look.values), look.effect
+    for key in fcurves.indirectly_animated(look.owner) & values.keys():
+        values[key] = effect.defaults[key]
     for (key, index), curve in fcurves.keyed(look.owner).items():
         if key in values and effect.by_key[key].keyable:
             if effect.by_key[key].width == 1:

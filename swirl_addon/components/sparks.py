@@ -244,7 +244,7 @@ class Sparks(parts.PartComponent):
         return ["spark_floor"]
 
     def values_for_place(self, copy: Copy) -> dict[str, Value]:
-        if not self.applies_to(copy.look):
+        if not (self.applies_to(copy.look) and self.is_wanted(copy)):
             return {}
         return {"spark_floor": placing.floor_under(copy.obj, bpy.context)}
 

@@ -161,6 +161,7 @@ class Lens(_TracedPart):
     name = "lens"
     label = "Lens"
     is_lamp = False
+    transparent_layers = 3
 
     def replaces_stage(self, copy: Copy, scene: Scene) -> bool:
         is_used = is_traced(copy.look.values) and scene.render.engine == "CYCLES"

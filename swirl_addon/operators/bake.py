@@ -15,7 +15,6 @@ from ..flipbook.result import BakeResult, Steps
 from ..flipbook.settings import LISTS, ROWS, Settings
 from ..model.effect import Effect
 from ..model.parameters import Value, Values
-from ..scene.sets import flipbook_plane
 from ..scene.state import image_files, images
 from ..scene.state.bake_settings import (
     SAVED,
@@ -36,6 +35,7 @@ from ..scene.state.owner import (
     read,
     require_effect,
 )
+from ..sets import flipbook_plane
 from .base import Operator, active_owner
 from .modal import JobOperator, Task
 

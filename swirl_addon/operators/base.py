@@ -7,6 +7,7 @@ from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event, Material, Object, SequenceEditor
 
 from .. import events
+from ..activity import ACTIVITY
 from ..errors import SwirlError
 
 
@@ -44,7 +45,10 @@ class Operator(bpy.types.Operator):
 
     def reporting(self, action: Callable[[], set[str] | None]) -> set[str]:
         try:
-            return action() or {"FINISHED"}
+            result = action() or {"FINISHED"}
+            while ACTIVITY.notices:
+                self.report({"INFO"}, ACTIVITY.notices.pop(0))
+            return result
         except SwirlError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}

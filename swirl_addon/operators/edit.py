@@ -5,6 +5,7 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntPropert
 from bpy.types import Context, Event, OperatorProperties
 
 from .. import api
+from ..activity import ACTIVITY
 from ..errors import SwirlError
 from ..model.effect import Kind
 from ..model.ramps import Shape
@@ -128,6 +129,17 @@ class SWIRL_OT_fix_problem(Operator):
             raise SwirlError("That problem is gone, or has no fix")
         problem.fix()
         context.scene.update_tag()
+
+
+class SWIRL_OT_dismiss_notices(Operator):
+    """Hide these notices"""
+
+    bl_idname = "swirl.dismiss_notices"
+    bl_label = "OK"
+    bl_options = {"INTERNAL"}
+
+    def run(self, context: Context) -> None:
+        ACTIVITY.notices.clear()
 
 
 class SWIRL_OT_set_outline(EditingOperator):

@@ -96,6 +96,12 @@ def ramp_inputs(obj: Object) -> list[tuple[str, bpy_struct, str]]:
     return found
 
 
+def transparent_layers(obj: Object) -> int:
+    active = active_parts(obj) if PARTS_KEY in obj else {}
+    kinds = (each for each in components() if isinstance(each, PartComponent))
+    return sum(each.transparent_layers for each in kinds if each.name in active)
+
+
 def _as_list(matrix: Matrix) -> list[float]:
     return [round(entry, 6) for row in matrix for entry in row]
 
@@ -174,6 +180,8 @@ class PartComponent(CopyComponent):
     # It reads the mesh's attribute `solid_attribute` in place of the UVs.
     solid_entry: ClassVar[str | None] = None
     solid_attribute: ClassVar[str] = ""
+    # This is how many transparent surfaces of it a ray can cross.
+    transparent_layers: ClassVar[int] = 0
 
     def new_object(self) -> Object:
         raise NotImplementedError

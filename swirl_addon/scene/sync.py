@@ -17,11 +17,12 @@ import bpy
 from bpy.types import ID, Depsgraph, Material, Object, Scene
 from idprop.types import IDPropertyGroup
 
+from .. import compat
 from ..activity import ACTIVITY
 from . import cleanup
 from .component import Component, Copy, KeptEdit, Look, Reader, SceneComponent, components
 from .state import survey
-from .state.owner import EFFECT_KEY, Owner
+from .state.owner import EFFECT_KEY, FORMAT, FORMAT_KEY, Owner, is_from_newer_version, owner_of
 from .state.schema import Key
 
 # For each component, this holds a checksum of the signature that it was last built from.
@@ -116,7 +117,7 @@ def note_edits(depsgraph: Depsgraph) -> bool:
             _note_edit(block)
     if scene_changed and depsgraph.id_type_updated("COLLECTION"):
         _note_collections()
-    return any(_queue.waiting.values())
+    return any(_queue.waiting.values()) or depsgraph.scene.session_uid not in _queue.known_scenes
 
 
 def _note_edit(block: ID) -> None:
@@ -127,8 +128,6 @@ def _note_edit(block: ID) -> None:
 
 
 def _note_collections() -> None:
-    if any(scene.session_uid not in _queue.known_scenes for scene in bpy.data.scenes):
-        touch_all()
     for component in components():
         if component.watches_collections:
             _queue.waiting[component.name] |= _queue.subjects[component.name]
@@ -154,7 +153,8 @@ def _checksum(component: Component[Any], block: ID, subject: object) -> str:
 
 
 def _store(block: ID, name: str, checksum: str | None) -> None:
-    if checksum is not None:
+    """A scene keeps no mark of a component that it does not want."""
+    if checksum is not None and not (checksum == _MUTED and isinstance(block, Scene)):
         if BUILT_KEY not in block:
             block[BUILT_KEY] = {}
         block[BUILT_KEY][name] = checksum
@@ -164,6 +164,11 @@ def _store(block: ID, name: str, checksum: str | None) -> None:
             del block[BUILT_KEY]
 
 
+def _is_from_newer_version(block: ID) -> bool:
+    """Such data is left whole, and so is an object that carries it."""
+    return is_from_newer_version(owner_of(block) if isinstance(block, Object) else block)
+
+
 class _Run:
     """One go at the queue."""
 
@@ -171,7 +176,7 @@ class _Run:
         self._scene, self._deadline, self._with_slow = scene, deadline, with_slow
         self._reader = Reader(scene)
         self._blocks: dict[int, ID] = {}
-        self._has_touched_scenes = False
+        self._has_touched_scenes = self._has_built = False
 
     def _due(self) -> Iterator[Component[Any]]:
         for component in components():
@@ -184,15 +189,24 @@ class _Run:
                 return
             self._has_touched_scenes = False
             for component in self._due():
-                if not self._work_on(component):
-                    return
+                try:
+                    if not self._work_on(component):
+                        return
+                finally:
+                    self._after_component()
         names = [component.name for component in self._due()]
         _queue.waiting.clear()
         assert not names, f"these components never settle: {names}"
 
+    def _after_component(self) -> None:
+        if self._has_built:
+            self._has_built = False
+            survey.forget()
+            compat.fill_in_view_layers()
+
     def _work_on(self, component: Component[Any]) -> bool:
         """Gives whether there was time for all that waits for this component."""
-        waiting, has_built = _queue.waiting[component.name], False
+        waiting = _queue.waiting[component.name]
         for uid in sorted(waiting):
             if time.perf_counter() > self._deadline:
                 return False
@@ -200,11 +214,9 @@ class _Run:
             if uid not in self._blocks:
                 self._blocks = blocks_by_uid()
             if block := self._blocks.get(uid):
-                has_built |= self._bring_up_to_date(component, block)
+                self._has_built |= self._bring_up_to_date(component, block)
             else:
                 _queue.subjects[component.name].discard(uid)
-        if has_built:
-            survey.forget()
         return True
 
     def _bring_up_to_date(self, component: Component[Any], block: ID) -> bool:
@@ -214,22 +226,21 @@ class _Run:
         built = block.get(BUILT_KEY, {}).get(name)
         if subject is None:
             _queue.subjects[name].discard(uid)
-            if built is None or not component.may_edit(block):
+            if built is None or not component.may_edit(block) or _is_from_newer_version(block):
                 return False
             component.remove(block)
             _store(block, name, None)
             self._after_build(component, block)
             return True
         self._watch(component, block, subject)
-        if not component.may_edit(block):
+        if not component.may_edit(block) or block.get(FORMAT_KEY, FORMAT) > FORMAT:
             return False
         checksum, is_forced = _checksum(component, block, subject), uid in _queue.forced
         if checksum == _MUTED:
-            # A scene that has never had a component is left without a mark of it.
             if built == _MUTED or (built is None and isinstance(block, Scene)):
                 return False
             component.mute(subject)
-            _store(block, name, None if isinstance(block, Scene) else _MUTED)
+            _store(block, name, _MUTED)
         elif checksum != built or is_forced:
             try:
                 (component.rebuild if is_forced else component.build)(subject)
@@ -277,6 +288,10 @@ def run(scene: Scene, seconds: float = math.inf, with_slow: bool = False) -> boo
         return True
     ACTIVITY.has_effects = _queue.is_running = True
     deadline = time.perf_counter() + seconds
+    # Blender reports nothing of a new scene, though a copy brings new objects with it.
+    users_scenes = filter(survey.is_users_scene, bpy.data.scenes)
+    if any(each.session_uid not in _queue.known_scenes for each in users_scenes):
+        touch_all()
     try:
         with survey.remembering():
             _Run(scene, deadline, with_slow).work()
@@ -315,7 +330,6 @@ def update(*blocks: ID) -> None:
     if _queue.known_scenes.isdisjoint(scene.session_uid for scene in bpy.data.scenes):
         # A script may open another file without having enabled the add-on.
         forget()
-        touch_all()
     touch(*blocks)
     for block in blocks:
         if isinstance(block, Material):

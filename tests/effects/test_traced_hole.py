@@ -68,11 +68,11 @@ def test_its_disc_is_that_of_the_screen_effect_which_eevee_gets(scene):
     hole.rotation_euler, scene.cycles.samples, scene.cycles.filter_width = (0.3, 0.2, 1), 16, 1
     real = render()
     api.set_values(hole, use_traced=False)
-    assert not hole.children and psnr(real, render()) > 30
+    assert scene.objects[:] == [scene.camera, hole] and psnr(real, render()) > 30
     api.set_values(hole, use_traced=True)
     scene.render.engine = compat.EEVEE
     update()
-    assert len(wanted_stages(scene)) == 1 and not hole.children
+    assert len(wanted_stages(scene)) == 1 and scene.objects[:] == [scene.camera, hole]
     scene.render.engine = "CYCLES"
     api.set_values(hole, size_unit="frame")
     assert "traced only" in said()[0]

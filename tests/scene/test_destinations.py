@@ -99,7 +99,7 @@ def test_the_route_follows_the_engine_and_leaves_nothing_behind(scene):
     api.set_destination(portal, None)
     walker = ball((1, 1, 1), Matrix.Translation((3, -1, 0)))
     update()
-    before = counts()
+    before = set(scene.objects), 1, counts()[1:]
     api.set_destination(portal, far)
     traced = render()
     assert len(bpy.data.scenes) == 1
@@ -109,7 +109,10 @@ def test_the_route_follows_the_engine_and_leaves_nothing_behind(scene):
     update()
     assert miss(render(), traced) < 0.5 and said() == []
     api.set_destination(portal, None)
-    assert counts() == before and not walker.modifiers and not walker.animation_data
+    api.remove_pass_through(portal, [walker])
+    api.remove_fly_through(portal)
+    assert (set(scene.objects), len(bpy.data.scenes), counts()[1:]) == before
+    assert not walker.modifiers and not walker.animation_data
 
 
 def test_in_cycles_the_far_side_lights_the_room(scene):

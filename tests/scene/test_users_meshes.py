@@ -87,7 +87,7 @@ def test_a_copy_with_another_material_is_sized_for_that(portal):
     assert (portal.dimensions.x, copy.dimensions.x) == pytest.approx((2.24, 4.48))
     copy.active_material = bpy.data.materials.new("Plain")
     update()
-    assert not (copy.modifiers or copy.animation_data.drivers or copy.keys())
+    assert not (copy.modifiers or copy.animation_data or copy.keys())
 
 
 def test_scenes_that_share_an_effect_each_keep_their_frame_rate(portal):
@@ -107,16 +107,25 @@ def test_scenes_that_share_an_effect_each_keep_their_frame_rate(portal):
     assert "Time Scale keys" in said(bpy.data.scenes[1])[0]
 
 
-def test_stacked_portals_are_offered_more_bounces(portal):
+def test_any_number_of_portals_in_a_row_is_seen_through(portal, capsys):
+    scene = bpy.context.scene
     glowing_plane((0.5, 0.5, 0.5), (0, 4, 0), 20)
-    for index in range(11):
-        api.duplicate_effect(portal).location = (30 * index, 0.2 * index + 0.2, 0)
-    assert said() == []
-    for obj in bpy.data.objects:
-        obj.location.x = 0
-    assert render()[39, 39, 0] < 0.1
-    mend("12 effects")
-    assert render()[39, 39, 0] == pytest.approx(0.5, abs=0.01)
+    copies = [api.duplicate_effect(portal) for _ in range(11)]
+    for index, copy in enumerate(copies):
+        copy.location.y = 0.2 * index + 0.2
+    assert said() == [] and capsys.readouterr().out.count("Light Paths") == 1
+    assert render_on_farm(1, 1)[0][39, 39, 0] == pytest.approx(0.5, abs=0.01)
+    bpy.data.batch_remove(copies)
+    render()
+    assert scene.cycles.transparent_max_bounces == 8
+
+
+def test_a_setting_that_the_user_has_changed_since_is_not_put_back(portal):
+    copies = [api.duplicate_effect(portal) for _ in range(6)]
+    bpy.context.scene.cycles.transparent_max_bounces = 30
+    bpy.data.batch_remove(copies)
+    render()
+    assert bpy.context.scene.cycles.transparent_max_bounces == 30
 
 
 @pytest.mark.parametrize("fault", ["no UV map", "outside tile 1001", "lost drivers"])

@@ -37,7 +37,7 @@ def public_names():
     names = [*_functions(), *(f"preset {name}" for name in built_in())]
     for name in dir(bpy.ops.swirl):
         kind = getattr(bpy.ops.swirl, name).get_rna_type()
-        if name != "drag_handle":  # the gizmo's own
+        if name not in ("drag_handle", "dismiss_notices"):  # These are the interface's own.
             names += [f"swirl.{name}", *_properties(f"swirl.{name}", kind)]
     names += _properties(
         "swirl_bake", bpy.types.Material.bl_rna.properties["swirl_bake"].fixed_type

@@ -9,7 +9,7 @@ import numpy as np
 
 from swirl_addon import api, compat
 from swirl_addon.model.textures import noise, placeholders
-from swirl_addon.scene.sets import portal_scene
+from swirl_addon.sets import portal_scene
 
 from .stage import MEDIA
 

@@ -47,13 +47,15 @@ _WINDOW_INPUT, _VIEW_INPUT = 1, 2
 @survey.remembered
 def windows_in(scene: Scene) -> dict[Object, Link]:
     """Gives the links that need a second render in this scene, by their window's object."""
-    found = {}
+    found: dict[Object, Link] = {}
     for placed in effects_in(scene):
         has_parts = parts.PARTS_KEY in placed.obj or placed.obj.library
         window = parts.part_of(placed.obj, Window.name) if has_parts else None
         if window and scene in survey.scenes_of(window):
             link = exits.link_of(placed.obj)
-            if link and link.needs_window(scene):
+            # Windows from two libraries may have one AOV, which only one of them can use.
+            is_taken = window.library and aov_of(window) in map(aov_of, found)
+            if link and link.needs_window(scene) and not is_taken:
                 found[window] = link
     return found
 
@@ -263,7 +265,7 @@ class FarView(SceneComponent):
         found: list[object] = []
         for window, link in _seen_in(scene).items():
             far = link.far_scene(scene)
-            found += [window, _aimed_at(link, scene), _layer_with(link.portal, scene).name]
+            found += [aov_of(window), _aimed_at(link, scene), _layer_with(link.portal, scene).name]
             found += [far.world, far.get(view_scene.SCENE_TIME_SCALE)]
         for node in nodes_in(scene):
             view = view_of(node)

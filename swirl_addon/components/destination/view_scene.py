@@ -59,9 +59,6 @@ def aim(view: Scene, link: Link, scene: Scene) -> None:
     Its camera also holds SOURCE_UNIFORMS, for the compositor.
     """
     view.background_set = link.far_scene(scene)
-    # Blender crashes on copying a new view layer, until reading this has filled it in.
-    for layer in (*view.view_layers, *view.background_set.view_layers):
-        _ = layer.objects.active
     camera, lens, gate = view.camera, view.camera.data, link.entrance_gate
     clear_steps(camera)
     lens.sensor_fit, graph = "HORIZONTAL", DriverGraph(camera)

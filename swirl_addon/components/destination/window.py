@@ -17,16 +17,36 @@ from ...scene.nodes.builder import NodeBuilder, declare_sockets
 from ...scene.nodes.generated import shared_group
 from ...scene.nodes.materials import HELPER_KEY, helper_material
 from ...scene.state import survey
+from ...scene.state.schema import Key
 from . import exits
 
+AOV_KEY = Key("aov", str)
 _GAP = 0.003
 _HOOKS = ("window",)
 _IN_CYCLES = "In Cycles"  # This names the node that says which engine renders the window.
 
 
-def aov_of(obj: Object) -> str:
+def _aov_named(text: str) -> str:
     """Blender would cut the object's own name short, and change its dots."""
-    return f"Portal {zlib.crc32(obj.name.encode()):08x}"
+    return f"Portal {zlib.crc32(text.encode()):08x}"
+
+
+def aov_of(window: Object) -> str:
+    return AOV_KEY.on(window) or _aov_named(window.name)
+
+
+@survey.remembered
+def _linked_aovs() -> set[str]:
+    linked = (obj for obj in bpy.data.objects if obj.library)
+    return {aov_of(obj) for obj in linked if obj.get(parts.KIND_KEY) == Window.name}
+
+
+def _free_aov(window: Object) -> str:
+    """A linked window may have the same name, and cannot change its own AOV."""
+    aov = _aov_named(window.name)
+    while aov in _linked_aovs():
+        aov = _aov_named(aov)
+    return aov
 
 
 def _fill(group: NodeTree) -> None:
@@ -91,6 +111,8 @@ def _set_up(material: Material, portal: Object, aov: str) -> None:
 class Window(parts.PartComponent):
     name = "window"
     label = "Window"
+    keys = (AOV_KEY,)
+    transparent_layers = 2
     watches_collections = True
     example = "api.set_destination(api.add_effect('blue_oval'), target)"
 
@@ -108,7 +130,14 @@ class Window(parts.PartComponent):
 
     def built_from(self, copy: Copy) -> object:
         axes = [list(copy.obj.get(key, ())) for key in meshes.AXIS_KEYS]
-        return copy.look.compiled_from, axes, _uv_map(copy.obj), _is_cycles(copy.obj)
+        part = parts.part_of(copy.obj, self.name)
+        return (
+            copy.look.compiled_from,
+            part and _free_aov(part),
+            axes,
+            _uv_map(copy.obj),
+            _is_cycles(copy.obj),
+        )
 
     def frame(self, copy: Copy) -> Matrix:
         return Matrix()
@@ -131,7 +160,8 @@ class Window(parts.PartComponent):
             parts.update_hooks_node(material, look, _HOOKS)
         else:
             material = _new_material(look)
-        _set_up(material, portal, aov_of(part))
+        part[AOV_KEY] = _free_aov(part)
+        _set_up(material, portal, part[AOV_KEY])
         # Cycles stops at the black opening, so there it lies in front.
         gap = _GAP if _is_cycles(portal) else -_GAP
         inputs = {"Portal": portal, "Effect": look.owner, "Material": material, "Gap": gap}

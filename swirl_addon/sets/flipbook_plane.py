@@ -9,17 +9,17 @@ import bpy
 from bpy.types import Context, Image, Object
 from mathutils import Vector
 
-from ... import compat
-from ...errors import SwirlError
-from ...flipbook.result import SIDECAR_FORMAT
-from ...flipbook.settings import Alpha
-from ...model.textures import TextureKind
-from .. import quads
-from ..animation.drivers import Variable, drive
-from ..nodes.builder import NodeBuilder
-from ..state import image_files
-from ..state.owner import FORMAT, FORMAT_KEY, is_editable
-from ..state.schema import Key
+from .. import compat
+from ..errors import SwirlError
+from ..flipbook.result import SIDECAR_FORMAT
+from ..flipbook.settings import Alpha
+from ..model.textures import TextureKind
+from ..scene import quads
+from ..scene.animation.drivers import Variable, drive
+from ..scene.nodes.builder import NodeBuilder
+from ..scene.state import image_files
+from ..scene.state.owner import FORMAT, FORMAT_KEY, is_editable
+from ..scene.state.schema import Key
 
 SIDECAR_KEY = Key("flipbook", str)
 _HEIGHT = 2.24

@@ -3,8 +3,8 @@
 import bpy
 from bpy.types import Material, World
 
-from ... import compat
-from ..nodes.builder import Inputs, NodeBuilder
+from .. import compat
+from ..scene.nodes.builder import Inputs, NodeBuilder
 from .masonry import SHADE
 
 

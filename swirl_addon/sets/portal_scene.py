@@ -7,12 +7,12 @@ import bpy
 from bpy.types import ID, Object, Scene
 from mathutils import Vector
 
-from ... import compat
-from ...components import light as portal_light
-from .. import parts
-from ..compositor import user_tree
-from ..nodes.builder import NodeBuilder
-from ..state.schema import Key
+from .. import compat
+from ..components import light as portal_light
+from ..scene import parts
+from ..scene.compositor import user_tree
+from ..scene.nodes.builder import NodeBuilder
+from ..scene.state.schema import Key
 from . import masonry, materials
 
 _BLOCKS = 18
