@@ -82,6 +82,15 @@ def when_quiet() -> None:
         bpy.app.timers.register(_go_on)
 
 
+def notice_new_scene() -> None:
+    """Call this wherever an effect is shown to the user, since no handler reports a new scene."""
+    if ACTIVITY.has_effects:
+        from .scene import sync
+
+        if sync.has_new_scene():
+            when_quiet()
+
+
 def _go_on() -> float | None:
     from .scene import changes, sync
 

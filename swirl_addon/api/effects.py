@@ -109,9 +109,9 @@ def set_gradient(effect: EffectLike, stops: Sequence[tuple[float, Sequence[float
     set_values(found, gradient=stops, **switch)
 
 
-def set_outline(effect: EffectLike, source: Object | Image | PathLike) -> None:
-    """From a closed curve, text or a flat mesh, which it then follows, or from an image's alpha.
-    Given the mesh that the effect is on, it fills that mesh."""
+def set_outline(effect: EffectLike, source: Object | Iterable[Object] | Image | PathLike) -> None:
+    """Takes it from closed curves, text or flat meshes, which it then follows, or from an image's
+    alpha. Given the mesh that the effect is on, it fills that mesh."""
     found, table = _with(effect, "outline", "outline")
     owner.require_editable(material := cast(Material, found))
     bpy.context.view_layer.update()
@@ -125,8 +125,13 @@ def set_outline(effect: EffectLike, source: Object | Image | PathLike) -> None:
         create.leave_edit_mode(bpy.context)
         found = material = duplicates.own_material(source, material)
         values = outline.use_own_mesh(material, table, source)
-    else:
+    elif isinstance(source, Image):
         values = outline.use(material, source)
+    else:
+        objects = list(source) if isinstance(source, Iterable) else [source]
+        if not objects or not all(isinstance(each, Object) for each in objects):
+            raise SwirlError("An outline comes from a curve, text, a flat mesh or an image")
+        values = outline.use(material, objects)
     set_values(found, **values)
 
 
@@ -168,5 +173,7 @@ def set_size_unit(effect: EffectLike, unit: str) -> None:
 
 
 def owner_from(effect: EffectLike) -> Owner:
+    if sync.has_new_scene():  # Its copies must have their own effects before one is changed.
+        sync.update()
     block = bpy.context.active_object if effect is None else effect
     return (owner_of(block) or block) if isinstance(block, bpy.types.Object) else block

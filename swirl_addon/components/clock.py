@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 
 from bpy.types import Scene
 
-from ..model.timeline import CLOCK
 from ..scene.animation import clock, fcurves
 from ..scene.animation.clock import SCENE_TIME_SCALE
 from ..scene.animation.drivers import driver_of
@@ -41,18 +40,10 @@ class SceneTime(SceneComponent):
     def mute(self, scene: Scene) -> None:
         scene.pop(SCENE_TIME_SCALE, None)
 
-    def problems(self, scene: Scene, _: Scene) -> Iterator[Problem]:
-        if SCENE_TIME_SCALE in fcurves.indirectly_animated(scene) and effects_in(scene):
-            yield _jumps("The scene's Time Scale")
-
 
 def _is_changed(scene: Scene) -> bool:
     is_animated = clock.scale_curve(scene) or SCENE_TIME_SCALE in fcurves.indirectly_animated(scene)
     return bool(is_animated) or clock.scene_time_scale(scene) != 1
-
-
-def _jumps(label: str) -> Problem:
-    return Problem(f"{label} jumps under a driver or NLA strip: key it instead", affects_bakes=True)
 
 
 class Clock(LookComponent):
@@ -74,10 +65,6 @@ class Clock(LookComponent):
 
     def problems(self, look: Look, scene: Scene) -> Iterator[Problem]:
         owner, name = look.owner, repr(look.owner.name)
-        indirect = fcurves.indirectly_animated(owner)
-        for param in (*look.effect.rates, look.effect.by_key[CLOCK]):
-            if param.key in indirect:
-                yield _jumps(f"{param.label} of {name}")
         home = clock.home_of(owner, scene)
         here, there = (c and fcurves.fingerprint(c) for c in map(clock.scale_curve, (scene, home)))
         if here != there or (here and not is_editable(owner)):

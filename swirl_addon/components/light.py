@@ -141,7 +141,7 @@ class Follower(Component[Copy]):
         return is_editable(block) and is_editable(cast(Object, block).data)
 
     def signature(self, copy: Copy) -> object:
-        return _lit_by(copy.look)
+        return copy.obj, _lit_by(copy.look)
 
     def sources(self, copy: Copy) -> Iterable[ID | None]:
         return [copy.obj.parent]

@@ -8,6 +8,7 @@ from typing import cast
 import bpy
 import numpy as np
 from bpy.types import ID, Image, Material, Mesh, Object, UILayout
+from idprop.types import IDPropertyGroup
 from mathutils import Matrix
 
 from ..errors import SwirlError
@@ -27,17 +28,10 @@ IMAGE_KEY = "outline_image"
 SOURCE_KEY = Key(
     "outline_source", Object, Scope.LOOK, tooltip="The curve, text or flat mesh to follow"
 )
+_ALL_SOURCES_KEY = Key("outline_sources", IDPropertyGroup, Scope.LOOK)
+_KINDS = ("CURVE", "FONT", "MESH", "SURFACE")
 # This is on an effect whose outline fills an opening or its own mesh, and so fits nowhere else.
 FILLS_KEY = Key("fills", bool, Scope.COPY)
-
-
-def _image(shape: Points) -> Image:
-    """From normalized triangles, or else the edges of loops."""
-    recipe = (Placeholder.OUTLINE, zlib.crc32(shape.round(4).tobytes()))
-    inside = outlines.inside_triangles if shape.shape[1] == 3 else outlines.inside_loops
-    return images.with_recipe(recipe) or images.packed(
-        outlines.encoded(inside(shape)), recipe, TextureKind.NOISE
-    )
 
 
 def _image_of_mask(mask: outlines.Mask) -> Image:
@@ -52,39 +46,83 @@ def _facing_us(normal: Points) -> Points:
     return normal if normal @ (0.1, -1, 1.5) > 0 else -normal
 
 
-def _flat_shape(obj: Object, mesh: Mesh) -> Points:
-    places = array_of(mesh.vertices, "co", 3, np.float32) * obj.matrix_world.to_scale()
-    corners = array_of(mesh.loop_triangles, "vertices", 3, np.int32)
-    if not corners.size:
-        corners = array_of(mesh.edges, "vertices", 2, np.int32)
-        if not corners.size or (np.bincount(corners.ravel()) % 2).any():
-            raise SwirlError(f"{obj.name!r} is not closed, so it cannot be an outline")
-    normal = _facing_us(np.linalg.eigh(np.cov(places.T))[1][:, 0])
-    return np.asarray(meshes.seen_along(places, normal)[corners], float)
-
-
-def image_from(source: Object | Image) -> Image:
-    if isinstance(source, Image):
-        alpha = image_files.pixels_of(
-            source, Reading(image_files.orientation_of(source)), side=1024
-        )[..., 3]
-        if alpha.min() > 0.5:
-            raise SwirlError(f"{source.name!r} has no transparent parts to take an outline from")
-        return _image_of_mask(outlines.inside_alpha(alpha))
-    if getattr(source, "type", "") not in ("CURVE", "FONT", "MESH", "SURFACE"):
+def _pieces(obj: Object, to_common: Matrix) -> Points:
+    """Gives the object's triangles or, if it has no faces, its edges, in the common space."""
+    if obj.type not in _KINDS:
         raise SwirlError("An outline comes from a curve, text, a flat mesh or an image")
-    evaluated = source.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
     try:
-        return _image(outlines.normalized(_flat_shape(source, evaluated.to_mesh()))[0])
+        mesh = evaluated.to_mesh()
+        mesh.transform(to_common @ evaluated.matrix_world)
+        places = array_of(mesh.vertices, "co", 3, np.float32)
+        corners = array_of(mesh.loop_triangles, "vertices", 3, np.int32)
+        if not corners.size:
+            corners = array_of(mesh.edges, "vertices", 2, np.int32)
+            if not corners.size or (np.bincount(corners.ravel()) % 2).any():
+                raise SwirlError(f"{obj.name!r} is not closed, so it cannot be an outline")
     finally:
         evaluated.to_mesh_clear()
+    return np.asarray(places[corners], float)
 
 
-def use(owner: Material, source: Object | Image) -> Values:
+def _flat_shapes(sources: list[Object]) -> list[Points]:
+    """Gives each object's pieces as they are seen together from the front of the first."""
+    place, turn, _ = sources[0].matrix_world.decompose()
+    to_first = Matrix.LocRotScale(place, turn, None).inverted()
+    pieces = [_pieces(obj, to_first) for obj in sources]
+    # Text and 2D curves lie in their own XY plane, however deeply they are extruded.
+    if sources[0].type == "FONT" or getattr(sources[0].data, "dimensions", "") == "2D":
+        normal = np.array((0.0, 0.0, 1.0))
+    else:
+        places = np.vstack([each.reshape(-1, 3) for each in pieces])
+        normal = _facing_us(np.linalg.eigh(np.cov(places.T))[1][:, 0])
+    return [meshes.seen_along(each, normal) for each in pieces]
+
+
+def _image_of_shapes(shapes: list[Points]) -> Image:
+    """Takes normalized triangles, or the edges of loops, and gives the outline of them all."""
+    checksum = zlib.crc32(b"".join((shape.round(4) + 0.0).tobytes() for shape in shapes))
+    if found := images.with_recipe(recipe := (Placeholder.OUTLINE, checksum)):
+        return found
+    masks = [
+        outlines.inside_triangles(shape) if shape.shape[1] == 3 else outlines.inside_loops(shape)
+        for shape in shapes
+    ]
+    return images.packed(outlines.encoded(np.any(masks, axis=0)), recipe, TextureKind.NOISE)
+
+
+def _image_of_objects(sources: list[Object]) -> Image:
+    shapes = _flat_shapes(sources)
+    _, middle, half = outlines.normalized(np.vstack([shape.reshape(-1, 2) for shape in shapes]))
+    return _image_of_shapes([(shape - middle) / half for shape in shapes])
+
+
+def _image_of_alpha(source: Image) -> Image:
+    reading = Reading(image_files.orientation_of(source))
+    alpha = image_files.pixels_of(source, reading, side=1024)[..., 3]
+    if alpha.min() > 0.5:
+        raise SwirlError(f"{source.name!r} has no transparent parts to take an outline from")
+    return _image_of_mask(outlines.inside_alpha(alpha))
+
+
+def use(owner: Material, source: Image | list[Object]) -> Values:
     """Takes the outline from there, and gives the values that go with it."""
-    owner[IMAGE_KEY], owner[FILLS_KEY] = image_from(source), False
-    declare_key(owner, SOURCE_KEY, source if isinstance(source, Object) else None)
+    objects = [] if isinstance(source, Image) else source
+    image = _image_of_alpha(source) if isinstance(source, Image) else _image_of_objects(objects)
+    owner[IMAGE_KEY], owner[FILLS_KEY] = image, False
+    declare_key(owner, SOURCE_KEY, objects[0] if objects else None)
+    owner[_ALL_SOURCES_KEY] = {str(index): obj for index, obj in enumerate(objects)}
     return {"outline": "custom"}
+
+
+def _sources_of(owner: ID) -> list[Object]:
+    """Another object that the user picks in the panel takes the place of them all."""
+    first, together = SOURCE_KEY.on(owner), list(owner.get(_ALL_SOURCES_KEY, {}).values())
+    if first is None:
+        return []
+    if first not in together:
+        return [first]
+    return [obj for obj in together if obj and (obj == first or obj.users_scene)]
 
 
 def use_own_mesh(owner: Material, effect: Effect, obj: Object) -> Values:
@@ -92,6 +130,7 @@ def use_own_mesh(owner: Material, effect: Effect, obj: Object) -> Values:
     mesh = cast(Mesh, obj.data)
     if not (plane := meshes.uv_plane(obj, owner)) or not plane[1] or meshes.uv_axes(mesh) is None:
         meshes.project_uvs(mesh, meshes.PROJECTED_UVS)
+        obj.pop(meshes.TILE_KEY, None)
         materials.read_projected_uvs(owner)
     meshes.store_axes(obj, meshes.uv_axes(mesh))
     aspect = meshes.aspect_of(obj, obj.matrix_world)
@@ -99,10 +138,10 @@ def use_own_mesh(owner: Material, effect: Effect, obj: Object) -> Values:
     corners = array_of(mesh.loop_triangles, "loops", 3, np.int32)
     corners = corners[np.isin(corners[:, 0], meshes.loops_with(obj, owner))]
     uvs = array_of(meshes.render_uvs(mesh).uv, "vector", 2, np.float32)
-    shape, middle, half = outlines.normalized(uvs[corners] * span)
+    shape, middle, half = outlines.normalized((uvs[corners] - meshes.tile_of(obj)) * span)
     center, radius = tuple((middle / span).tolist()), half
     values = effect.checked({"center": center, effect.roles[Role.RADIUS]: radius})
-    owner[IMAGE_KEY], owner[SOURCE_KEY], owner[FILLS_KEY] = _image(shape), None, True
+    owner[IMAGE_KEY], owner[SOURCE_KEY], owner[FILLS_KEY] = _image_of_shapes([shape]), None, True
     return values | {"outline": "custom", "fit": False, "keep_round": True}
 
 
@@ -141,7 +180,7 @@ def use_opening(owner: Material, mask: outlines.Mask) -> None:
 def _followed_image(look: Look) -> Image | None:
     """Gives None if the source no longer gives an outline, so that the last one stays."""
     with suppress(SwirlError):
-        return image_from(look.owner[SOURCE_KEY])
+        return _image_of_objects(_sources_of(look.owner))
     return None
 
 
@@ -150,7 +189,7 @@ class Outline(LookComponent):
 
     name = "outline"
     order = Order.VALUES
-    keys = (SOURCE_KEY, FILLS_KEY)
+    keys = (SOURCE_KEY, _ALL_SOURCES_KEY, FILLS_KEY)
     is_slow = True
     section = "Outline"
     example = "api.set_outline(api.add_effect('portal'), prop)"
@@ -165,7 +204,7 @@ class Outline(LookComponent):
         return look.owner.get(IMAGE_KEY), _followed_image(look)
 
     def sources(self, look: Look) -> Iterable[ID | None]:
-        return [SOURCE_KEY.on(look.owner)]
+        return _sources_of(look.owner)
 
     def build(self, look: Look) -> None:
         if (image := _followed_image(look)) and image != look.owner.get(IMAGE_KEY):

@@ -173,22 +173,11 @@ class Quad(CopyComponent):
 
 
 def _problems_of(obj: Object, material: Material) -> Iterator[Problem]:
-    name, loops = repr(obj.name), meshes.loops_with(obj, material)
-    if not (layer := meshes.render_uvs(obj.data)):
+    name = repr(obj.name)
+    if not meshes.render_uvs(obj.data):
         unwrap = partial(meshes.project_uvs, obj.data)
         yield Problem(f"{name} has no UV map, so its effect does not show", "Add UV Map", unwrap)
         return
-    uvs = meshes.array_of(layer.uv, "vector", 2, np.float32)
-    if loops.size and ((uvs[loops].min(axis=0) >= 1) | (uvs[loops].max(axis=0) <= 0)).any():
-
-        def shift() -> None:
-            uvs[loops] -= np.floor(uvs[loops].mean(axis=0))
-            meshes.render_uvs(obj.data).uv.foreach_set("vector", uvs.ravel())
-            obj.data.update()
-
-        yield Problem(
-            f"The UVs of {name} lie outside tile 1001, where its effect is", "Move UVs", shift
-        )
     marks, sized = quads.marked_with(obj, material), quads.modifiers_of(obj).values()
     if marks and material not in sized and abs(material.get(REACH_KEY, 1) - marks[0]) > 1e-3:
         message = (

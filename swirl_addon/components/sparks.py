@@ -120,7 +120,7 @@ def _new_material(look: Look) -> Material:
 
 def _animation(owner: Owner, effect: Effect) -> list[bpy.types.FCurve]:
     keyed, keys = (
-        fcurves.keyed(owner),
+        fcurves.played(owner),
         (effect.roles[role] for role in (Role.RADIUS, Role.STRENGTH)),
     )
     return [*ramp_keys.beat_curves(owner), *(keyed[key, 0] for key in keys if (key, 0) in keyed)]
@@ -200,7 +200,7 @@ class Sparks(parts.PartComponent):
     def built_from(self, copy: Copy) -> object:
         look, timing = copy.look, None
         if curves := _animation(look.owner, look.effect):
-            keyed = {key for key, _ in fcurves.keyed(look.owner)}
+            keyed = {key for key, _ in fcurves.played(look.owner)}
             keys = (look.effect.roles[Role.RADIUS], look.effect.roles[Role.STRENGTH], CLOCK)
             steady = [look.values[key] for key in keys if key not in keyed]
             timing = (

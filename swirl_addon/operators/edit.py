@@ -143,16 +143,17 @@ class SWIRL_OT_dismiss_notices(Operator):
 
 
 class SWIRL_OT_set_outline(EditingOperator):
-    """Take the portal's outline from another selected curve, text or flat mesh, or else from the
-    mesh that it is on"""
+    """Take the portal's outline from the other selected curves, text or flat meshes, or else from
+    the mesh that it is on"""
 
     bl_idname = "swirl.set_outline"
     bl_label = "Take Outline"
 
     def run(self, context: Context) -> None:
         owner, active = active_owner(context), context.active_object
-        others = (obj for obj in context.selected_objects if obj != active)
-        api.set_outline(owner, next(others, active))
+        others = [obj for obj in context.selected_objects if obj != active]
+        shapes = [obj for obj in others if obj.type != "EMPTY"]
+        api.set_outline(owner, shapes or others or active)
 
 
 class SWIRL_OT_fill_opening(EditingOperator):

@@ -170,7 +170,8 @@ class Component(Generic[_Subject]):
 
     def signature(self, subject: _Subject) -> object:
         """Gives all that it is built from. It must be quick, and have a `repr` that stays the same
-        from one session to the next. `build` runs only when that changes."""
+        from one session to the next. `build` runs only when that changes. A duplicate starts out
+        with the original's signature, so it must hold the object itself if that matters."""
         return None
 
     def sources(self, subject: _Subject) -> Iterable[ID | str | None]:

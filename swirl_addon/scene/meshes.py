@@ -14,6 +14,8 @@ from .state.schema import Key
 # These are on the object, and say how far a step in u, and one in v, go along each of its axes.
 AXIS_KEYS = (Key("u_axis", IDPropertyArray), Key("v_axis", IDPropertyArray))
 OLD_ASPECT_KEY = Key("aspect", float)  # A linked material of format 1 reads this instead.
+# This is on an object whose effect lies in another UDIM tile than 1001, and is that tile's corner.
+TILE_KEY = Key("uv_tile", IDPropertyArray)
 PROJECTED_UVS = "Swirl FX"  # This UV map is made where a mesh's own will not do.
 _FACES_MEASURED = 64
 _FLATNESS = 0.02  # This is a fraction of the surface's size.
@@ -36,6 +38,11 @@ def array_of(
     return values.reshape(-1, width)
 
 
+def tile_of(obj: Object) -> tuple[float, float]:
+    across, up, *_ = obj.get(TILE_KEY, (0.0, 0.0))
+    return across, up
+
+
 def uv_plane(
     obj: Object, material: Owner, mesh: Mesh | None = None
 ) -> tuple[NDArray[np.float64], bool] | None:
@@ -49,7 +56,7 @@ def uv_plane(
     ):
         return None
     corners = loops[:: len(loops) // (4 * _FACES_MEASURED) + 1].tolist()
-    flat = np.array([(*uvs.uv[loop].vector, 1) for loop in corners])
+    flat = np.array([(*uvs.uv[loop].vector, 1) for loop in corners]) - (*tile_of(obj), 0)
     solid = np.array([(*mesh.vertices[mesh.loops[loop].vertex_index].co, 1) for loop in corners])
     fit = np.linalg.lstsq(flat, solid, rcond=None)[0]
     return fit.T, bool(np.abs(flat @ fit - solid).max() <= _FLATNESS * np.ptp(solid, axis=0).max())

@@ -144,11 +144,10 @@ def subjects_of(component: Component[Any]) -> set[int]:
     return _queue.subjects[component.name]
 
 
-def _checksum(component: Component[Any], block: ID, subject: object) -> str:
+def _checksum(component: Component[Any], subject: object) -> str:
     if not component.is_wanted(subject):
         return _MUTED
-    # A copy inherits the original's checksums, and its own name tells the two apart.
-    signature = component.version, block.name_full, component.signature(subject)
+    signature = component.version, component.signature(subject)
     return f"{zlib.crc32(repr(signature).encode()):08x}"
 
 
@@ -235,7 +234,7 @@ class _Run:
         self._watch(component, block, subject)
         if not component.may_edit(block) or block.get(FORMAT_KEY, FORMAT) > FORMAT:
             return False
-        checksum, is_forced = _checksum(component, block, subject), uid in _queue.forced
+        checksum, is_forced = _checksum(component, subject), uid in _queue.forced
         if checksum == _MUTED:
             if built == _MUTED or (built is None and isinstance(block, Scene)):
                 return False
@@ -249,7 +248,7 @@ class _Run:
             # The signature may cover what was built, so it is read again.
             self._reader = Reader(self._scene)
             if (subject := component.subject(block, self._reader)) is not None:
-                _store(block, name, _checksum(component, block, subject))
+                _store(block, name, _checksum(component, subject))
             if is_forced:
                 return True
         else:
@@ -282,15 +281,19 @@ class _Run:
         self._touch_scenes_once()
 
 
+def has_new_scene() -> bool:
+    """Blender calls no handler for a new scene, though a copy brings new objects with it."""
+    users_scenes = filter(survey.is_users_scene, bpy.data.scenes)
+    return any(scene.session_uid not in _queue.known_scenes for scene in users_scenes)
+
+
 def run(scene: Scene, seconds: float = math.inf, with_slow: bool = False) -> bool:
     """Works through the queue for at most about that long. Gives whether it got to the end."""
     if _queue.is_running:  # A build has had Blender evaluate the scene, which called a handler.
         return True
     ACTIVITY.has_effects = _queue.is_running = True
     deadline = time.perf_counter() + seconds
-    # Blender reports nothing of a new scene, though a copy brings new objects with it.
-    users_scenes = filter(survey.is_users_scene, bpy.data.scenes)
-    if any(each.session_uid not in _queue.known_scenes for each in users_scenes):
+    if has_new_scene():
         touch_all()
     try:
         with survey.remembering():

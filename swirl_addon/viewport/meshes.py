@@ -15,7 +15,7 @@ from ..compiler.program import program_of
 from ..compiler.targets.gpu_source import host_text
 from ..render.backend import Size, Texels
 from ..render.gpu_backend import Shader, Textures, drawing
-from ..scene.meshes import array_of, render_uvs
+from ..scene.meshes import array_of, render_uvs, tile_of
 from ..scene.parts import KIND_KEY
 from ..scene.state.contents import with_sets
 from ..scene.state.owner import materials_of
@@ -89,13 +89,16 @@ def batch_of(evaluated: Object, slot: int | None, attribute: str = "") -> GPUBat
     if key not in batches:
         mesh = evaluated.to_mesh()
         try:
-            batches[key] = _batch(mesh, slot, len(evaluated.material_slots) - 1, attribute)
+            last_slot = len(evaluated.material_slots) - 1
+            batches[key] = _batch(mesh, slot, last_slot, attribute, tile_of(evaluated))
         finally:
             evaluated.to_mesh_clear()
     return batches[key]
 
 
-def _batch(mesh: Mesh, slot: int | None, last_slot: int, attribute: str) -> GPUBatch | None:
+def _batch(
+    mesh: Mesh, slot: int | None, last_slot: int, attribute: str, tile: tuple[float, float]
+) -> GPUBatch | None:
     loops = array_of(mesh.loop_triangles, "loops", 3, np.int32)
     if slot is not None:
         slots = array_of(mesh.loop_triangles, "material_index", 1, np.int32)[:, 0]
@@ -108,6 +111,7 @@ def _batch(mesh: Mesh, slot: int | None, last_slot: int, attribute: str) -> GPUB
         if layer
         else np.zeros((len(loops), 2), "f")
     )
+    uvs -= np.array(tile, np.float32)
     if attribute and (stored := mesh.attributes.get(attribute)):
         numbers = array_of(cast(bpy.types.FloatAttribute, stored).data, "value", 1, np.float32)
         uvs[:] = numbers[vertices]

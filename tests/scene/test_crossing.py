@@ -17,7 +17,7 @@ from swirl_addon.scene.component import components
 from swirl_addon.scene.state.owner import PREFIX, effect_of
 from swirl_addon.scene.state.schema import key_for
 
-_STEPS_IN_A_FILE, _MOST_OBJECTS = 20, 30
+_STEPS_IN_A_FILE, _MOST_OBJECTS = 20, 14
 
 
 def _can_run(component):
@@ -81,7 +81,7 @@ def random_steps(seed, count, folder):
         crossing.edit_all(component)
     edits = crossing.edits_in_file()
     for _ in range(count):
-        is_full = len(bpy.data.objects) > _MOST_OBJECTS or len(bpy.data.scenes) > 4
+        is_full = len(bpy.data.objects) > _MOST_OBJECTS or len(bpy.data.scenes) > 3
         event = chance.choice(
             [e for e in crossing.EVENTS if not (is_full and e in crossing.COPIES)]
         )

@@ -390,8 +390,9 @@ def instance(folder):
 
 
 def rename(folder):
-    data = bpy.data
-    for block in filter(is_editable, (*data.objects, *data.materials, *data.collections)):
+    objects = bpy.context.scene.objects
+    owners = filter(None, map(owner_of, objects))
+    for block in filter(is_editable, {*objects, *owners, *bpy.data.collections}):
         block.name = f'渦 "{next(_tags)}"'
     yield
 

@@ -252,7 +252,8 @@ api.add_pass_through(portal, [prop])
         return isinstance(block, Object) and takes_modifiers(block)
 
     def signature(self, obj: Object) -> object:
-        return [modifier.name for modifier in modifiers_of(obj)], _links(obj), _scene_elsewhere(obj)
+        far = _scene_elsewhere(obj)
+        return len(modifiers_of(obj)), _links(obj), far, far and obj
 
     def sources(self, obj: Object) -> Iterable[ID | None]:
         return [

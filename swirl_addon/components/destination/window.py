@@ -21,6 +21,10 @@ from ...scene.state.schema import Key
 from . import exits
 
 AOV_KEY = Key("aov", str)
+_SURFACE_KEYS = (
+    *meshes.AXIS_KEYS,
+    meshes.TILE_KEY,
+)  # Its material reads these, as the portal's does.
 _GAP = 0.003
 _HOOKS = ("window",)
 _IN_CYCLES = "In Cycles"  # This names the node that says which engine renders the window.
@@ -72,7 +76,7 @@ def _new_material(look: Look) -> Material:
         "MAXIMUM", nodes.math("SUBTRACT", supplied.is_main_view(nodes), is_back), 0.0
     )
     given = {
-        "uv": nodes.one("ShaderNodeUVMap"),
+        "uv": supplied.in_first_tile(nodes, nodes.one("ShaderNodeUVMap")),
         "u_ray": nodes.one("ShaderNodeCombineXYZ", is_seen),
     }
     window, cover = parts.new_hooks_node(nodes, look, _HOOKS, given).outputs
@@ -129,7 +133,7 @@ class Window(parts.PartComponent):
         return *super().sources(copy), *exits.link_sources(copy.obj), *survey.scenes_of(copy.obj)
 
     def built_from(self, copy: Copy) -> object:
-        axes = [list(copy.obj.get(key, ())) for key in meshes.AXIS_KEYS]
+        axes = [list(copy.obj.get(key, ())) for key in _SURFACE_KEYS]
         part = parts.part_of(copy.obj, self.name)
         return (
             copy.look.compiled_from,
@@ -151,9 +155,8 @@ class Window(parts.PartComponent):
 
     def update(self, copy: Copy, part: Object) -> None:
         portal, look = copy.obj, copy.look
-        for key in meshes.AXIS_KEYS:
-            if key in portal:
-                part[key] = list(portal[key])
+        for key in _SURFACE_KEYS:
+            part[key] = list(portal.get(key, (0.0, 0.0, 0.0)))
         group = shared_group("Portal Window", "GeometryNodeTree", "window 1", _fill)
         modifier = parts.part_modifier(part, "Window", "window ", group)
         if material := parts.own_material(modifier, "Material"):

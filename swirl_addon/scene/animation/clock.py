@@ -42,7 +42,7 @@ def scene_time_scale(scene: Scene) -> float:
 
 
 def scale_curve(scene: Scene) -> FCurve | None:
-    return fcurves.keyed(scene).get((SCENE_TIME_SCALE, 0))
+    return fcurves.played(scene).get((SCENE_TIME_SCALE, 0))
 
 
 def home_of(owner: Owner, scene: Scene) -> Scene:
@@ -57,7 +57,7 @@ def home_of(owner: Owner, scene: Scene) -> Scene:
 
 
 def _keyed_rates(owner: Owner, effect: Effect, scene: Scene) -> dict[str, FCurve]:
-    curves = fcurves.keyed(owner) | fcurves.keyed(scene)
+    curves = fcurves.played(owner) | fcurves.played(scene)
     wanted = (CLOCK, SCENE_TIME_SCALE, *(rate.key for rate in effect.rates))
     return {key: curves[key, 0] for key in wanted if (key, 0) in curves}
 

@@ -9,8 +9,12 @@ from bpy.types import ID, Action, AnimData, FCurve, NlaStrip, Scene
 from ... import compat
 from ...model.keyframes import Samples
 from ..state.owner import PREFIX, Owner, path_of
+from ..state.schema import Key
 
 _MOST_SAMPLES = 20_000
+# Each of these has a driver whose F-curve records a property as its strips or drivers play it.
+PLAYED_KEYS = Key("played_*", float)
+RECORDED_KEY = Key("recorded", str)  # This names the properties that have such a recording.
 
 
 def _key_of(curve: FCurve) -> str:
@@ -21,6 +25,22 @@ def keyed(block: Owner | Scene) -> dict[tuple[str, int], FCurve]:
     """The F-curves on custom properties, by key and component."""
     curves = (curve for curve in compat.action_curves(block) if not (curve.mute or curve.is_empty))
     return {(key, curve.array_index): curve for curve in curves if (key := _key_of(curve))}
+
+
+def played_key(key: str) -> str:
+    return PLAYED_KEYS.replace("*", key)
+
+
+def played(block: Owner | Scene) -> dict[tuple[str, int], FCurve]:
+    """Gives what `keyed` does, and the recordings of what NLA strips and drivers do to the
+    properties that time depends on."""
+    found, start = keyed(block), played_key("")
+    for name in block.get(RECORDED_KEY, "").split():
+        if curve := block.animation_data and block.animation_data.drivers.find(
+            path_of(start + name)
+        ):
+            found[name, 0] = curve
+    return found
 
 
 def _keys_of(curves: Iterable[FCurve]) -> set[str]:
@@ -43,8 +63,9 @@ def indirectly_animated(block: Owner | Scene) -> set[str]:
     data = block.animation_data
     if not data:
         return set()
-    is_ours = block.id_type != "SCENE"  # a scene has no derived properties
-    curves = [c for c in data.drivers if not (is_ours and _key_of(c).startswith(PREFIX))]
+    # The scene's time scale has the prefix too, but is the user's to drive.
+    ours = played_key("") if block.id_type == "SCENE" else PREFIX
+    curves = [curve for curve in data.drivers if not _key_of(curve).startswith(ours)]
     return _keys_of(curves).union(*(animated for _, animated in strips(block)))
 
 

@@ -112,7 +112,7 @@ def set_keys(owner: Owner, progress: Keys, beats: BeatKeys | None = None) -> Non
 
 def keys_of(owner: Owner) -> tuple[Keys, BeatKeys]:
     """With straight lines between them, however the real ones are eased."""
-    keyed, curve = fcurves.keyed(owner), ramp_state.progress_curve(owner)
+    keyed, curve = fcurves.played(owner), ramp_state.progress_curve(owner)
     accents = {beat: keyed[p.key, 0] for beat, p in ACCENTS.items() if (p.key, 0) in keyed}
     beats = {beat: [(p.co.x, p.co.y) for p in c.keyframe_points] for beat, c in accents.items()}
     if curve is None:
@@ -126,7 +126,7 @@ def keys_of(owner: Owner) -> tuple[Keys, BeatKeys]:
 
 
 def ramps_at(owner: Owner, frame: float) -> dict[str, tuple[float, ...]]:
-    keyed = fcurves.keyed(owner)
+    keyed = fcurves.played(owner)
 
     def at(param: Param) -> float:
         curve = keyed.get((param.key, 0))
@@ -139,7 +139,7 @@ def ramps_at(owner: Owner, frame: float) -> dict[str, tuple[float, ...]]:
 
 
 def beat_curves(owner: Owner) -> list[FCurve]:
-    keyed = fcurves.keyed(owner)
+    keyed = fcurves.played(owner)
     return [keyed[p.key, 0] for p in (PROGRESS, *ACCENTS.values()) if (p.key, 0) in keyed]
 
 

@@ -73,7 +73,7 @@ def ramps_of(owner: Owner) -> Ramps:
 
 
 def progress_curve(owner: Owner) -> FCurve | None:
-    return fcurves.keyed(owner).get((PROGRESS.key, 0))
+    return fcurves.played(owner).get((PROGRESS.key, 0))
 
 
 def collapses_of(progress: FCurve | None) -> Keys:

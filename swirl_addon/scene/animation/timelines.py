@@ -17,7 +17,7 @@ from . import clock, fcurves, ramp_keys, ramp_state
 def keyed_state(owner: Owner, effect: Effect, frame: float) -> tuple[Values, Uniforms]:
     """From the owner's own F-curves, without touching the scene."""
     values, derived = read(owner, effect)
-    for (key, index), curve in fcurves.keyed(owner).items():
+    for (key, index), curve in fcurves.played(owner).items():
         param = effect.by_key.get(key)
         if param and param.keyable and param.width > 1:
             values[key][index] = curve.evaluate(frame)

@@ -11,7 +11,7 @@ from ..state.schema import Key
 from . import edits
 from .builder import NodeBuilder
 from .effect_node import AFTER_EFFECT_KEY, INPUTS_KEY, OUTPUTS_KEY, effect_nodes, inputs_of
-from .supplied import SUPPLIERS
+from .supplied import SUPPLIERS, is_tile_node
 
 HELPER_KEY = Key("helper", int)  # This marks a material that is removed once nothing uses it.
 
@@ -60,24 +60,36 @@ def is_shown_plainly(material: Material, node: bpy.types.Node) -> bool:
     return [emission, through] == node.outputs[:2]
 
 
+def is_mesh_uv(source: NodeSocket) -> bool:
+    if source.node.type == "TEX_COORD":
+        return source.identifier == "UV"
+    return getattr(source.node, "uv_map", "") == meshes.PROJECTED_UVS
+
+
+def _is_supplied(key: str, source: NodeSocket | None) -> bool:
+    """Tells whether an input is fed as the add-on feeds it."""
+    if source is None:
+        return True
+    if key != "uv":
+        return key in SUPPLIERS and source.node.type in ("GROUP", "ATTRIBUTE")
+    if is_tile_node(source.node):
+        return _is_supplied(key, _source(source.node.inputs[0]))
+    return is_mesh_uv(source)
+
+
 def is_rewired(material: Material) -> bool:
-    """Whether the user's own nodes change what the effect's parameters give."""
-
-    def is_own(key: str, source: NodeSocket) -> bool:
-        if key != "uv" and key in SUPPLIERS:
-            return source.node.type in ("GROUP", "ATTRIBUTE")
-        if getattr(source.node, "uv_map", "") == meshes.PROJECTED_UVS:
-            return True
-        return key == "uv" and source.node.type == "TEX_COORD" and source.identifier == "UV"
-
-    node = next((n for n in effect_nodes(material) if is_shown_plainly(material, n)), None)
-    sources = {key: _source(socket) for key, socket in inputs_of(node).items()} if node else {}
-    return not node or not all(is_own(key, source) for key, source in sources.items() if source)
+    """Tells whether the user's own nodes change what the effect's parameters give."""
+    node = next((each for each in effect_nodes(material) if is_shown_plainly(material, each)), None)
+    if node is None:
+        return True
+    return not all(_is_supplied(key, _source(socket)) for key, socket in inputs_of(node).items())
 
 
 def read_projected_uvs(material: Material) -> None:
     nodes = NodeBuilder(material.node_tree)
     for socket in (inputs_of(node)["uv"] for node in effect_nodes(material)):
+        if (old := _source(socket)) and is_tile_node(old.node):
+            socket = old.node.inputs[0]
         if (old := _source(socket)) and old.node.type == "TEX_COORD":
             new = nodes.add(
                 "ShaderNodeUVMap", uv_map=meshes.PROJECTED_UVS, location=old.node.location

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
-from bpy.types import NodeSocket, NodeTree
+from bpy.types import Node, NodeSocket, NodeTree
 
 from ...compiler.linking import SHUTTER
 from ..animation import clock
 from ..animation.drivers import Variable, drive
-from ..meshes import AXIS_KEYS
-from ..state.owner import path_of
+from ..meshes import AXIS_KEYS, TILE_KEY
+from ..state.owner import DIGEST_KEY, path_of
 from ..state.survey import VIEW_KEY
-from .builder import NodeBuilder
+from .builder import NodeBuilder, declare_sockets
 from .generated import shared_group
 
 
@@ -102,6 +102,23 @@ def _ray_node(nodes: NodeBuilder) -> NodeSocket:
 def _shutter_node(nodes: NodeBuilder) -> NodeSocket:
     group = shared_group("Shutter", "ShaderNodeTree", "shutter 1", _fill_shutter)
     return nodes.add("ShaderNodeGroup", node_tree=group, label="Shutter").outputs[0]
+
+
+def _fill_tile(group: NodeTree) -> None:
+    declare_sockets(group, {"UV": "Vector"}, {"UV": "Vector"})
+    nodes = NodeBuilder(group)
+    tile = nodes.add("ShaderNodeAttribute", attribute_type="OBJECT", attribute_name=TILE_KEY)
+    moved = nodes.vector_math("SUBTRACT", nodes.one("NodeGroupInput"), tile.outputs["Vector"])
+    nodes.add("NodeGroupOutput", [moved])
+
+
+def in_first_tile(nodes: NodeBuilder, uv: NodeSocket) -> NodeSocket:
+    group = shared_group("UV Tile", "ShaderNodeTree", "tile 1", _fill_tile)
+    return nodes.one("ShaderNodeGroup", uv, node_tree=group, label="UV Tile")
+
+
+def is_tile_node(node: Node) -> bool:
+    return (DIGEST_KEY.on(getattr(node, "node_tree", None)) or "").startswith("tile ")
 
 
 def _uv_node(nodes: NodeBuilder) -> NodeSocket:
