@@ -19,7 +19,7 @@ from swirl_addon.compiler.linking import link
 from swirl_addon.compiler.program import Program
 from swirl_addon.compiler.targets import gpu_source
 from swirl_addon.compiler.targets.numpy_kernel import Kernel
-from swirl_addon.compiler.targets.sampling import with_corners
+from swirl_addon.compiler.targets.sampling import pack_bilinear_texels
 from swirl_addon.model.effect import Uniforms
 from swirl_addon.model.presets import built_in
 from swirl_addon.model.textures import Pixels, TextureKind
@@ -57,7 +57,7 @@ def drawer(
     gl.buffer(gpu_source.pack(program, uniforms)).bind_to_uniform_block(0)
     target = gl.framebuffer(gl.texture(size, 4, dtype="f2"))
     for slot, (key, kind) in enumerate(program.textures):
-        pixels = with_corners(textures[key]) if kind is TextureKind.NOISE else textures[key]
+        pixels = pack_bilinear_texels(textures[key]) if kind is TextureKind.NOISE else textures[key]
         data = np.ascontiguousarray(pixels, np.float16)
         texture = gl.texture(pixels.shape[1::-1], 4, data, dtype="f2")
         texture.repeat_x = texture.repeat_y = False

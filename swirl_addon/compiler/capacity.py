@@ -18,8 +18,8 @@ _MEASURES = ("bounds", "extent", "span", "horizon", "offset", "source", "light",
 
 
 def require_measures(effect: Effect, options: Options) -> None:
-    """Raises unless all that has no stand-in compiles: what sizes and places a user's shader, and
-    the whole of any other effect."""
+    """Compiles the functions that size and place a user's shader, or the whole of a built-in
+    effect. No baked image can replace these, so a mistake in one is raised at once."""
     program = composite_program(effect, options) if effect.on_screen else link(effect, options)
     hooks = [hook for hook in _MEASURES if defines(effect, hook)] if effect.custom else ["color"]
     for hook in hooks:

@@ -33,7 +33,8 @@ def hooks_of(effect: Effect) -> dict[str, str]:
     ):
         names = (name for name, _ in declarations(source) if name.startswith(f"{prefix}_"))
         found |= {name.removeprefix(f"{prefix}_"): name for name in names}
-    for hook in ("color", *["bounds"] * effect.bounded):
+    required = ("color", "bounds") if effect.bounded else ("color",)
+    for hook in required:
         if hook not in found:
             raise CompileError(effect.sources[-1].name, 1, f"{effect.shader}_{hook} is missing")
     return found

@@ -24,7 +24,7 @@ from ..compiler.operations import Floats
 from ..compiler.program import Program
 from ..compiler.targets import gpu_source
 from ..compiler.targets.gpu_source import PLAIN, Samplers
-from ..compiler.targets.sampling import with_corners
+from ..compiler.targets.sampling import pack_bilinear_texels
 from ..errors import CompileError, SwirlError
 from ..model.effect import Uniforms
 from ..model.parameters import Value
@@ -200,7 +200,7 @@ class GpuBackend:
         if kind is not TextureKind.NOISE:
             return as_texture(pixels)
         rounding = np.abs(np.round(np.clip(pixels, 0, 1) * 255) - pixels * 255).max()
-        return as_texture(with_corners(pixels), eight_bit=bool(rounding < 1e-3))
+        return as_texture(pack_bilinear_texels(pixels), eight_bit=bool(rounding < 1e-3))
 
     def flush(self) -> None:
         # The gpu module has no flush, but drivers start on one target's work at the next target.

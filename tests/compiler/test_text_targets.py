@@ -1,6 +1,7 @@
 """The compiler's text for engines. Real compilers and engines run it in tests/apps."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -69,6 +70,21 @@ def test_written_text_computes_what_the_source_does(expression):
         body = read(writer_of(program, dialect).flattened({}))
         again = Kernel(program_of(f"vec4 main(vec2 uv) {{ {body} }}"), (7, 5))
         np.testing.assert_allclose(again({"k": (3.0,)}, {}), expected, atol=1e-5, err_msg=body)
+
+
+def test_a_new_language_is_only_a_table():
+    dialect = replace(
+        dialects.GLSL,
+        vector_type="vec{width}f",
+        function_names={"sin": "sine"},
+        spellings={"fract": dialects.Spelling("frac<{type}>({0}, {0})")},
+    )
+    program = program_of("vec4 main(vec2 uv) { return vec4(fract(sin(uv)), uv); }")
+    assert writer_of(program, dialect).flattened({}).splitlines() == [
+        "vec2f v1 = sine(uv);",
+        "vec2f v2 = frac<vec2f>(v1, v1);",
+        "return vec4f(v2, uv);",
+    ]
 
 
 def test_functions_and_variables_keep_their_names():

@@ -1,13 +1,16 @@
-"""How each shading language spells what a graph holds."""
+"""The syntax of each engine's shading language, as a table. A new language is a new table."""
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
 _LARGEST = 1e38
-# Keywords and built-ins of any of the languages that could also name a variable.
+# The keywords and built-ins that could also name a variable. All languages share one list, so that
+# a parameter has the same name in every engine.
 _RESERVED = re.compile(
     r"""abs|acos|active|all|any|asin|atan2?|attribute|bool|break|buffer|case|cast|ceil|centroid
     |clamp|class|clip|coherent|common|compile|const|continue|cos|cross|dd[xy]|default|degrees
@@ -36,61 +39,100 @@ def number(value: float) -> str:
     return np.format_float_positional(finite, trim="0")
 
 
-@dataclass(frozen=True)
+class Precedence(IntEnum):
+    """How tightly an expression holds together. A looser one needs brackets as an operand."""
+
+    CHOICE = 0
+    SUM = 1
+    PRODUCT = 2
+    SIGNED = 3
+    ATOM = 4
+
+
+class Spelling(NamedTuple):
+    """An operation that a language has no function for, or none that means the same."""
+
+    form: str  # with the fields 0, 1... for the operands, and `type` for the result's type
+    operands: Precedence = Precedence.CHOICE  # the loosest that needs no brackets in `form`
+    result: Precedence = Precedence.ATOM
+
+    @property
+    def repeats_operands(self) -> bool:
+        return self.form.count("{0}") > 1
+
+
+@dataclass(frozen=True, kw_only=True)
 class Dialect:
-    vector_type: str
-    # Samples, with the fields texture, at, dx and dy.
+    """Each text is a form for `str.format`, with the fields that its comment names."""
+
+    vector_type: str  # width
+    splat: str  # type, x: a vector with the float x in every component
+    constant_splat: str  # type, x, all: the same for a literal, which `all` repeats
+    function_names: Mapping[str, str]  # where they differ from the graph's
+    spellings: Mapping[str, Spelling]
+    # These three have the fields texture, at, dx and dy.
     sample_top: str
     sample_mipped: str
     sample_graded: str
-    v_is_down: bool = False
-    is_hlsl: bool = False
-    renamed: Mapping[str, str] = field(default_factory=dict)
+    # at: a graph's v points up, and these turn a position and a gradient the engine's way.
+    texture_position: str = "{at}"
+    texture_gradient: str = "{at}"
 
     def type(self, width: int) -> str:
-        return "float" if width == 1 else f"{self.vector_type}{width}"
+        return "float" if width == 1 else self.vector_type.format(width=width)
 
     def call(self, name: str, *args: str) -> str:
-        return f"{self.renamed.get(name, name)}({', '.join(args)})"
+        return f"{self.function_names.get(name, name)}({', '.join(args)})"
 
     def vector(self, width: int, parts: Sequence[str]) -> str:
         return f"{self.type(width)}({', '.join(parts)})"
 
     def filled(self, width: int, part: str) -> str:
         """A vector with one float in every component."""
-        return f"(({self.type(width)})({part}))" if self.is_hlsl else self.vector(width, [part])
+        return self.splat.format(type=self.type(width), x=part)
 
     def constant(self, parts: Sequence[float]) -> str:
         texts = [number(part) for part in parts]
         if len(texts) == 1:
             return texts[0]
-        short = len(set(texts)) == 1 and not self.is_hlsl
-        return self.vector(len(texts), texts[:1] if short else texts)
+        if len(set(texts)) > 1:
+            return self.vector(len(texts), texts)
+        kind = self.type(len(texts))
+        return self.constant_splat.format(type=kind, x=texts[0], all=", ".join(texts))
 
 
-_GLSL_SAMPLES = (
-    "textureLod({texture}, {at}, 0.0)",
-    "texture({texture}, {at})",
-    "textureGrad({texture}, {at}, {dx}, {dy})",
+GLSL = Dialect(
+    vector_type="vec{width}",
+    splat="{type}({x})",
+    constant_splat="{type}({x})",
+    function_names={"atan2": "atan"},
+    spellings={},
+    sample_top="textureLod({texture}, {at}, 0.0)",
+    sample_mipped="texture({texture}, {at})",
+    sample_graded="textureGrad({texture}, {at}, {dx}, {dy})",
 )
-_HLSL_NAMES = {"fract": "frac", "mix": "lerp", "dFdx": "ddx", "dFdy": "ddy"}
-
-GLSL = Dialect("vec", *_GLSL_SAMPLES, renamed={"atan2": "atan"})
-GODOT = Dialect("vec", *_GLSL_SAMPLES, v_is_down=True, renamed=GLSL.renamed)
+GODOT = replace(
+    GLSL, texture_position="vec2({at}.x, 1.0 - {at}.y)", texture_gradient="{at} * vec2(1.0, -1.0)"
+)
 UNITY = Dialect(
-    "float",
-    "SAMPLE_TEXTURE2D_LOD({texture}, sampler{texture}, {at}, 0)",
-    "SAMPLE_TEXTURE2D({texture}, sampler{texture}, {at})",
-    "SAMPLE_TEXTURE2D_GRAD({texture}, sampler{texture}, {at}, {dx}, {dy})",
-    is_hlsl=True,
-    renamed=_HLSL_NAMES,
+    vector_type="float{width}",
+    splat="(({type})({x}))",
+    constant_splat="{type}({all})",
+    function_names={"fract": "frac", "mix": "lerp", "dFdx": "ddx", "dFdy": "ddy"},
+    spellings={
+        # HLSL's fmod rounds toward zero, and its sign gives integers.
+        "mod": Spelling("{0} - {1} * floor({0} / {1})", Precedence.ATOM, Precedence.SUM),
+        "sign": Spelling("(({type})(sign({0})))"),
+    },
+    sample_top="SAMPLE_TEXTURE2D_LOD({texture}, sampler{texture}, {at}, 0)",
+    sample_mipped="SAMPLE_TEXTURE2D({texture}, sampler{texture}, {at})",
+    sample_graded="SAMPLE_TEXTURE2D_GRAD({texture}, sampler{texture}, {at}, {dx}, {dy})",
 )
-UNREAL = Dialect(
-    "float",
-    "Texture2DSampleLevel({texture}, {texture}Sampler, {at}, 0)",
-    "Texture2DSample({texture}, {texture}Sampler, {at})",
-    "Texture2DSampleGrad({texture}, {texture}Sampler, {at}, {dx}, {dy})",
-    v_is_down=True,
-    is_hlsl=True,
-    renamed=_HLSL_NAMES,
+UNREAL = replace(
+    UNITY,
+    sample_top="Texture2DSampleLevel({texture}, {texture}Sampler, {at}, 0)",
+    sample_mipped="Texture2DSample({texture}, {texture}Sampler, {at})",
+    sample_graded="Texture2DSampleGrad({texture}, {texture}Sampler, {at}, {dx}, {dy})",
+    texture_position="float2({at}.x, 1.0 - {at}.y)",
+    texture_gradient="{at} * float2(1.0, -1.0)",
 )

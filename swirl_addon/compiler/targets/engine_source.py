@@ -76,14 +76,16 @@ class Writer:
         def external(node: Node, args: list[str]) -> str:
             if node.op == "input":
                 return self.inputs[node.data]
-            return self._sample(node.data, args[0], self.inputs["uv"]) + ".x" * (node.width == 1)
+            return self._sample(node.data, args[0], self.inputs["uv"]) + _swizzle(node)
 
         body = Statements([result], self.dialect, external, {}, ())
         return "\n".join([*body.lines, f"return {body[result]};"])
 
     def _signature(self, width: int, name: str, arguments: Mapping[str, int], state: bool) -> str:
         declared = [f"{self.dialect.type(size)} {key}" for key, size in arguments.items()]
-        return f"{self.dialect.type(width)} {name}({', '.join(declared + [f'{_STATE} u'] * state)})"
+        if state:
+            declared.append(f"{_STATE} u")
+        return f"{self.dialect.type(width)} {name}({', '.join(declared)})"
 
     def _function(self, function: Function, taken: Sequence[str]) -> str:
         own = [node for node in function.inputs if not _is_uniform(node)]
@@ -125,7 +127,7 @@ class Writer:
                 result = dialect.call("max", *(f"length({step})" for step in steps))
             else:
                 gradients = (f"dx * {_SOFTER}", f"dy * {_SOFTER}") if lines else None
-                result = self._sample(node.data, "at", "u.uv", gradients) + ".x" * (node.width == 1)
+                result = self._sample(node.data, "at", "u.uv", gradients) + _swizzle(node)
             head = self._signature(node.width, name, arguments, True)
             yield _block(head, [*lines, f"return {result};"])
 
@@ -133,10 +135,8 @@ class Writer:
         dialect, texture = self.dialect, self.textures[key]
         if steps is None and texture.mips is Mips.SURFACE:
             steps = dialect.call("dFdx", uv), dialect.call("dFdy", uv)
-        dx, dy = steps or ("", "")
-        if dialect.v_is_down:
-            at = dialect.vector(2, [f"{at}.x", f"1.0 - {at}.y"])
-            dx, dy = (f"{step} * {dialect.constant((1, -1))}" for step in (dx, dy))
+        at = dialect.texture_position.format(at=at)
+        dx, dy = (dialect.texture_gradient.format(at=step) for step in steps or ("", ""))
         plain = dialect.sample_mipped if texture.mips is Mips.LOOKUP else dialect.sample_top
         form = texture.read or (dialect.sample_graded if steps else plain)
         return form.format(texture=texture.name, at=at, dx=dx, dy=dy)
@@ -164,6 +164,11 @@ def _takes_u(function: Function) -> bool:
     )
 
 
+def _swizzle(sample: Node) -> str:
+    """A texture of one channel is read from red."""
+    return ".x" if sample.width == 1 else ""
+
+
 def _sampler_name(node: Node) -> str:
     stem = "fx_footprint" if node.op == "footprint" else f"t_{node.data}"
     return f"{stem}_seamless" if len(node.args) == 3 else stem
@@ -171,7 +176,9 @@ def _sampler_name(node: Node) -> str:
 
 def _call(function: Function, args: Sequence[str]) -> str:
     own = [arg for node, arg in zip(function.inputs, args, strict=True) if not _is_uniform(node)]
-    return f"{function.name}({', '.join(own + ['u'] * _takes_u(function))})"
+    if _takes_u(function):
+        own.append("u")
+    return f"{function.name}({', '.join(own)})"
 
 
 def _external(text_of_input: Callable[[Node], str]) -> Callable[[Node, list[str]], str]:

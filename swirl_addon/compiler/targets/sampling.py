@@ -21,8 +21,9 @@ def with_border(pixels: Pixels, repeat: bool) -> Pixels:
     return np.pad(pixels, ((1, 1), (1, 1), (0, 0)), "wrap" if repeat else "edge")
 
 
-def with_corners(noise: Pixels) -> Pixels:
-    """For each point where four texels of a repeating image meet, those four: lower left first."""
+def pack_bilinear_texels(noise: Pixels) -> Pixels:
+    """Packs each 2×2 block of a repeating gray image into one RGBA texel, lower left first, so that
+    a shader can filter it from one read."""
     ringed = with_border(noise, repeat=True)
     return np.dstack([ringed[:-1, :-1], ringed[:-1, 1:], ringed[1:, :-1], ringed[1:, 1:]])
 
@@ -40,9 +41,8 @@ class Sampler:
         inside = position - np.floor(position) if self._repeat else np.clip(position, 0, 1)
         texel = inside * np.float32(size) + np.float32(0.5)
         whole = np.floor(texel)
-        return whole.astype(np.int32), np.round(
-            texel - whole
-        ) if self._is_nearest else texel - whole
+        weight = np.round(texel - whole) if self._is_nearest else texel - whole
+        return whole.astype(np.int32), weight
 
     def __call__(self, u: Floats, v: Floats) -> tuple[Floats, ...]:
         column, across = self._axis(u, self._width)

@@ -6,10 +6,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ..graph import Node, walk
-from .dialects import Dialect, identifier
+from .dialects import Dialect, Precedence, identifier
 
 _LONGEST = 72  # a longer expression gets a variable
-_CHOICE, _SUM, _PRODUCT, _SIGNED, _ATOM = range(5)
+_CHOICE, _SUM, _PRODUCT, _SIGNED, _ATOM = Precedence
 _OPERATORS = {
     "add": ("+", _SUM),
     "subtract": ("-", _SUM),
@@ -24,10 +24,10 @@ _EXTERNAL = ("input", "call", "sample", "footprint")
 
 class _Text(NamedTuple):
     code: str
-    binding: int = _ATOM
+    precedence: int = _ATOM
 
-    def within(self, binding: int) -> str:
-        return self.code if self.binding >= binding else f"({self.code})"
+    def within(self, precedence: int) -> str:
+        return self.code if self.precedence >= precedence else f"({self.code})"
 
 
 class Statements:
@@ -48,9 +48,11 @@ class Statements:
         nodes = walk(roots)
         uses = Counter(roots)
         for node in nodes:
-            # HLSL has no floored modulo, and spelling it out reads each argument twice.
-            repeats = 2 if node.op == "sample" or (node.op == "mod" and dialect.is_hlsl) else 1
-            uses.update([*node.args] * repeats)
+            uses.update(node.args)
+            # An operand that is written twice gets a variable, as a shared one does.
+            spelling = dialect.spellings.get(node.op)
+            if node.op == "sample" or (spelling and spelling.repeats_operands):
+                uses.update(node.args)
         for node in nodes:
             self._texts[node] = text = self._expression(node)
             is_free = node.op in ("input", "constant", "part")
@@ -101,15 +103,14 @@ class Statements:
                 return _Text(dialect.call("length", self[dot.args[0]]))
             case "dot", _:
                 return _Text(dialect.call("dot", args[0].code, args[1].code))
-            case "mod", _ if dialect.is_hlsl:
-                x, y = (arg.within(_ATOM) for arg in args)
-                return _Text(f"{x} - {y} * floor({x} / {y})", _SUM)
-            case "sign", _ if dialect.is_hlsl:  # where it gives integers
-                return _Text(dialect.filled(node.width, f"sign({args[0].code})"))
+            case op, _ if spelling := dialect.spellings.get(op):
+                operands = [arg.within(spelling.operands) for arg in args]
+                code = spelling.form.format(*operands, type=dialect.type(node.width))
+                return _Text(code, spelling.result)
             case op, _ if op in _OPERATORS:
-                sign, binding = _OPERATORS[op]
-                left, right = args[0].within(binding), args[1].within(binding + 1)
-                return _Text(f"{left} {sign} {right}", binding)
+                sign, precedence = _OPERATORS[op]
+                left, right = args[0].within(precedence), args[1].within(precedence + 1)
+                return _Text(f"{left} {sign} {right}", precedence)
         return _Text(self._builtin(node.op, node.width, node.args))
 
     def _is_inline(self, node: Node, op: str) -> bool:
