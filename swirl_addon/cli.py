@@ -73,7 +73,9 @@ def _add_options(bake: argparse.ArgumentParser) -> None:
 
 def _argument(row: Param) -> dict[str, Value]:
     default, ids = getattr(Settings, row.key), [choice.id for choice in row.choices]
-    text = row.tooltip[0].lower() + row.tooltip[1:] + f" (default: {default})" * bool(default)
+    text = row.tooltip[0].lower() + row.tooltip[1:]
+    if default:
+        text += f" (default: {default})"
     if row.type is ParamType.BOOL:
         return {"help": text, "action": argparse.BooleanOptionalAction}
     if row.key in LISTS:
@@ -131,11 +133,11 @@ def _problems_in(file: Path) -> list[str]:
     from . import api
 
     _open(file)
-    scenes = bpy.data.scenes
-    named = (
-        f"{s.name}: " * (len(scenes) > 1) + p.message for s in scenes for p in api.check_scene(s)
-    )
-    return [f"{file}: {message}" for message in named]
+    found = []
+    for scene in bpy.data.scenes:
+        place = f"{file}: {scene.name}" if len(bpy.data.scenes) > 1 else file
+        found += [f"{place}: {problem.message}" for problem in api.check_scene(scene)]
+    return found
 
 
 def _check(arguments: argparse.Namespace) -> int:
@@ -147,7 +149,7 @@ def _check(arguments: argparse.Namespace) -> int:
             found.append(str(error))
     for problem in found:
         print(" ".join(problem.splitlines()))
-    return BAD_INPUT * bool(found)
+    return BAD_INPUT if found else 0
 
 
 def _open(file: Path) -> None:
@@ -194,16 +196,19 @@ def _source_in(
 def _asked(arguments: argparse.Namespace) -> tuple[Value, dict[str, Value]]:
     """The source, and the options for it."""
     given = vars(arguments)
-    typed = {key: str(given[key]) for key in ROWS if given[key] is not None}
-    automatic = {k: None for k in typed if typed[k] == "auto" and getattr(Settings, k) is None}
-    options = {k: parse(ROWS[k], typed[k]) for k in typed if k not in automatic} | automatic
-    options |= {
-        k: given[k] for k in ("name", "size", "loop", "palette", *LISTS) if given[k] is not None
-    }
+    options: dict[str, Value] = {}
+    for key, row in ROWS.items():
+        if given[key] == "auto" and getattr(Settings, key) is None:
+            options[key] = None  # which leaves it to the effect, whatever a .blend file has saved
+        elif given[key] is not None:
+            options[key] = parse(row, str(given[key]))
+    for key in ("name", "size", "loop", "palette", *LISTS):
+        if given[key] is not None:
+            options[key] = given[key]
     Settings().updated(options)  # refuses bad options before Blender takes its time to load
 
-    from .api import bake_sources
-    from .flipbook import sidecar
+    from .flipbook.sources import source_for
+    from .flipbook.sources.sidecar import SidecarSource
 
     source = arguments.source
     if Path(source).suffix.lower() == ".blend":
@@ -216,12 +221,11 @@ def _asked(arguments: argparse.Namespace) -> tuple[Value, dict[str, Value]]:
         raise SwirlError(
             "--object goes with a .blend file, not with a preset; so does --collection"
         )
-    elif (file := bake_sources.sidecar_in(source)) and "file" in (
-        origin := sidecar.read(file)["source"]
-    ):
-        source = file
-        _open(bake_sources.file_behind(file, origin, "file"))
-    values = _overrides(bake_sources.effect_in(source)[0], arguments.set) if arguments.set else {}
+    elif SidecarSource.file_in(source) and isinstance(again := source_for(source), SidecarSource):
+        source = again.file
+        if again.blend_file:
+            _open(again.blend_file)
+    values = _overrides(source_for(source).effect, arguments.set) if arguments.set else {}
     return source, options | {"values": values, "image": arguments.image}
 
 

@@ -39,11 +39,14 @@ LAYERS = (
     *("registration", "__init__", "__main__"),
 )
 BLENDER_FREE = ("errors", "shaders", "glsl", "model", "compiler", "flipbook", "export")
+SOURCES = "flipbook.sources."  # it reads the scene, so it lies in that layer
 FILES = {".".join(f.relative_to(PACKAGE).with_suffix("").parts): f for f in PACKAGE.rglob("*.py")}
 
 
 def imports_of(module):
+    """Not those that only a type checker reads."""
     tree = ast.parse(FILES[module].read_text("utf-8"))
+    tree.body = [node for node in tree.body if not ast.unparse(node).startswith("if TYPE_CHECKING")]
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom) and node.level:
             base = [*module.split(".")[: -node.level], *filter(None, [node.module])]
@@ -53,6 +56,8 @@ def imports_of(module):
 
 
 def layer_of(module):
+    if module.startswith(SOURCES):
+        return LAYERS.index("scene")
     return next(index for index, name in enumerate(LAYERS) if f"{module}.".startswith(f"{name}."))
 
 
@@ -77,6 +82,7 @@ def test_all_glsl_is_under_shaders():
 
 def test_the_core_needs_no_blender():
     modules = [m.removesuffix(".__init__") for m in FILES if m.startswith(BLENDER_FREE)]
+    modules = [m for m in modules if not f"{m}.".startswith(SOURCES)]
     script = "import sys; sys.modules.update(bpy=None, gpu=None, mathutils=None)\n"
     script += "\n".join(f"import swirl_addon.{module}" for module in modules)
     subprocess.run([sys.executable, "-c", script], cwd=PACKAGE.parent, check=True)

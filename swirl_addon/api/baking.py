@@ -1,9 +1,10 @@
 """Flipbooks, and live shaders."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,12 +18,12 @@ from ..flipbook.settings import Engine, Offer
 from ..model.parameters import Value, Values
 from ..scene.sets import flipbook_plane
 from ..scene.state import image_files
-from .bake_sources import Bakeable, effect_in, plan_of
 from .effects import PathLike
 
-# What bakes is imported on first use, to keep enabling the add-on quick.
+# What bakes is imported on first use, so that a script which bakes nothing does not wait for it.
 if TYPE_CHECKING:
     from ..flipbook.plan import Plan
+    from ..flipbook.sources import Bakeable
 
 __all__ = [
     "BakeResult",
@@ -42,10 +43,12 @@ def plan_bake(
     values: Values | None = None,
     image: PathLike | None = None,
     **options: Value,
-) -> "Plan":
+) -> Plan:
     """Checks a bake and settles its grid and timing, drawing nothing. See `bake_flipbook`."""
+    from ..flipbook.sources import plan_for
+
     compat.expose_bundled_modules()
-    return plan_of(source, values or {}, image, options)
+    return plan_for(source, options, values or {}, image)
 
 
 def start_bake(source: Bakeable, directory: PathLike, **options: Value) -> Steps:
@@ -81,15 +84,14 @@ def bake_variants(
     """A bake for each row of a CSV or JSON file, whose cells win over `options`. All are checked
     before any begins."""
     from ..flipbook import variants
+    from ..flipbook.sources import source_for
 
-    effect, stem = effect_in(source)
-    rows = variants.read(image_files.absolute(table), effect, options.pop("name", None) or stem)
-    merged = [
-        options
-        | row.options
-        | {"values": {**(options.get("values") or {}), **row.options["values"]}}
-        for row in rows
-    ]
+    found = source_for(source)
+    stem = options.pop("name", None) or found.name
+    rows, merged = variants.read(image_files.absolute(table), found.effect, stem), []
+    for row in rows:
+        values = {**(options.get("values") or {}), **row.options["values"]}
+        merged.append({**options, **row.options, "values": values})
     places: dict[str, str] = {}
     for row, own in zip(rows, merged, strict=True):
         with variants.at(row.place):
@@ -125,10 +127,10 @@ def export_live(source: Bakeable, directory: PathLike, **options: Value) -> list
 
 def pack_gradients(sidecars: Sequence[PathLike], directory: PathLike, name: str = "sheets") -> Path:
     """Puts the gray sheets of up to four bakes into the channels of NAME_packed.png."""
-    from ..flipbook import gradient
+    from ..flipbook import gray_sheets
 
     compat.expose_bundled_modules()
-    return gradient.pack([*map(image_files.absolute, sidecars)], _folder(directory), name)
+    return gray_sheets.pack([*map(image_files.absolute, sidecars)], _folder(directory), name)
 
 
 def preview_flipbook(sidecar: PathLike, beside: Object | None = None) -> Object:
@@ -165,6 +167,6 @@ def prepare_bake(source: Bakeable, directory: PathLike, **options: Value) -> Pre
         with suppress(ValueError):  # on another drive
             paths[key] = Path(os.path.relpath(file, folder)).as_posix()
     origin = {**plan.source.origin, **({"paths": paths} if paths else {})}
-    plan = replace(plan, source=replace(plan.source, origin=origin))
+    plan = plan.with_source(origin=origin)
     steps = bake_steps(plan, guard, choose_backend, export)
     return Prepared({folder / name for name in plan.files}, steps, plan.source.uses_the_scene)

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from .. import shaders
 from ..errors import CompileError
-from ..model import sparks
+from ..model.bodies.base import Body, Output
 from ..model.effect import Effect, Options, option_constants
 from ..model.parameters import ParamType, Role
 from ..model.textures import TextureKind
@@ -118,17 +118,24 @@ def with_clamped_inputs(
 
 
 @lru_cache(maxsize=32)
-def spark_function(effect: Effect, options: Options) -> Function:
-    """Of `index`: a spark's `head` with its radius, and its `tail` with its heat."""
-    program = link(effect, options).with_uniforms(**sparks.UNIFORMS).with_sources("", "lib/sparks")
-    build, function = Builder(), translate(program)["fx_spark"]
+def body_program(effect: Effect, options: Options, body: Body) -> Program:
+    return link(effect, options).with_uniforms(**body.uniforms).with_sources("", body.source)
 
-    def end(is_tail: int) -> Node:
+
+@lru_cache(maxsize=32)
+def body_function(effect: Effect, options: Options, body: Body) -> Function:
+    """A function of `index` with all of the body's outputs, which share their common work."""
+    build, functions = Builder(), translate(body_program(effect, options, body))
+
+    def result(output: Output) -> Node:
+        function = functions[output.function]
         given = {node: build.input(node.data, node.width) for node in function.inputs}
-        given |= {node: build.constant(is_tail) for node in given if node.data == "is_tail"}
+        for node in given:
+            if node.data in output.arguments:
+                given[node] = build.constant(output.arguments[node.data])
         return build.inline(function, given, deep=False)[0]
 
-    return function_of("Sparks", {"head": end(0), "tail": end(1)})
+    return function_of(body.label, {key: result(output) for key, output in body.outputs.items()})
 
 
 @lru_cache(maxsize=64)

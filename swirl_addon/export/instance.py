@@ -9,10 +9,9 @@ from typing import NamedTuple
 from ..compiler.graph import Builder, Term
 from ..compiler.program import Program
 from ..flipbook.plan import Plan
+from ..model.history import HISTORY
 from ..model.hue import hue_of
-from ..model.parameters import ParamType
-from ..model.sparks import HISTORY
-from .shader import COLOR_UNIFORMS, Parameter, host
+from .shader import COLOR_UNIFORMS, Parameter, host, type_of
 
 SECTION = "Object"
 SOFT_FADE = Parameter(
@@ -50,7 +49,7 @@ def instance(build: Builder, plan: Plan, is_surface: bool) -> Instance:
     }
     parameters = {
         key: Parameter(f"object_{key}", key.replace("_", " ").title(), tooltip, default,
-                       ParamType.VECTOR if default[1:] else ParamType.FLOAT, section=SECTION)
+                       type_of(default), section=SECTION)
         for key, (tooltip, default) in rows.items()
     }  # fmt: skip
     terms = {key: parameter.term(build) for key, parameter in parameters.items()}

@@ -12,11 +12,8 @@ from .. import shaders
 from ..compiler.graph import Builder, Term
 from ..compiler.linking import INVERSE, clamped, link, with_depth
 from ..compiler.program import Program, program_of
-from ..compiler.targets.engine_source import Mips
 from ..flipbook.plan import Plan
 from ..flipbook.settings import ROWS
-from ..flipbook.sparks import SPIKE_WIDTH
-from ..model import sparks
 from ..model.effect import Uniforms, is_gradual, uses_depth
 from ..model.keyframes import Samples
 from ..model.parameters import OPENED, ParamType, Role
@@ -36,6 +33,7 @@ from .shader import (
     along_keys,
     host,
     parameter_of,
+    type_of,
 )
 from .textures import ImageFile, gain_of, image_of
 
@@ -48,9 +46,9 @@ _TIPS = {
 _RAMPS = (*RAMPS, OPENED)
 _PLACES = np.linspace(0, 1, RAMP_SAMPLES)
 _TOLERANCE = 0.003
+LOOP_CLOCK = "loop_clock"  # in a live shader's state: the time within the loop, and its length
 _POST = "Post Processing"
 _FROM_CAMERA = ("view_has_camera", "view_is_perspective", "view_focal", "view_pixel")
-_FLOOR = Parameter("floor_below", "Floor Below", "Meters down to where sparks bounce", (1.0,))
 
 
 class _LiveRamps(NamedTuple):
@@ -99,44 +97,6 @@ def linked(plan: Plan) -> EngineShader | None:
     program = program.with_textures(TextureKind.DATA, EXIT).with_constants(u_has_exit=1)
     own_rays = {"ray": shader.all_state["ray"].build.number(1, 0, 0)}
     return replace(shader, id="pair", program=program, all_state={**shader.all_state, **own_rays})
-
-
-def live_sparks(plan: Plan) -> EngineShader:
-    shader, effect, roles = live(plan), plan.effect, plan.effect.roles
-    state = dict(shader.all_state)
-    build = state["modulate"].build
-    own = instance(build, plan, is_surface=False)
-    # The script cannot know the sample that lies ahead, so the last change is carried on.
-    ahead, latest = own.terms["clock"][1], own.terms[sparks.HISTORY[1]]
-    coming = latest + (own.terms["ramps"] - latest) / (ahead * -1 + 1).apply("max", 0.02)
-    radius, strength = (build.term(roles[role]) for role in (Role.RADIUS, Role.STRENGTH))
-    for key in sparks.HISTORY:
-        ramps = own.terms.get(key, coming).apply("max", 0)
-        state[key] = (ramps[1] * radius).joined(ramps[0] * strength, ramps[2].apply("min", 1))
-    up, (width, height) = host(build, "up"), shader.meters
-    scale = Term(build, build.dot(up.node, up.node)).apply("sqrt")
-    state |= own.state | {
-        "reach": build.term("reach"),
-        "spark_clock": state["spark_clock"][0].joined(state["spark_clock"][1], ahead),
-        "spark_floor": _FLOOR.term(build) * scale * -1,
-        "frame_center": build.number(0, 0, 0),
-        "frame_u": host(build, "across") * width,
-        "frame_v": up * height,
-        "spark_eye": host(build, "eye"),
-        "spark_pixel": host(build, "pixel"),
-    }
-    program = shader.program.with_uniforms(**sparks.UNIFORMS, spark_eye=3, spark_pixel=1)
-    program = program.with_sources("fx_live_spark", "lib/sparks", "playback/live#sparks")
-    return replace(
-        shader,
-        id="sparks",
-        program=program.with_constants(FX_SPIKE_WIDTH=SPIKE_WIDTH),
-        all_state=state,
-        all_parameters=[replace(_FLOOR, default=(effect.size / 2,)), *shader.all_parameters],
-        all_images=[replace(image, mips=Mips.NONE) for image in shader.all_images],
-        place=Place.SPARKS,
-        multiplies=False,
-    )
 
 
 def unit_in_meters(plan: Plan) -> float:
@@ -240,11 +200,8 @@ def _parameters(plan: Plan, ramps: _LiveRamps, pixels: Mapping[Texture, Pixels])
     }
     for key in (key for key in effect.derived if key not in effect.extra_uniforms):
         default, label = tuple(measured.get(key, plan.cells[0][key])), key.replace("_", " ").title()
-        kind, tooltip = (
-            ParamType.VECTOR if default[1:] else ParamType.FLOAT,
-            _TIPS.get(key.rpartition("_")[2], label),
-        )
-        found.append(Parameter(key, label, tooltip, default, kind, section="Advanced"))
+        tooltip = _TIPS.get(key.rpartition("_")[2], label)
+        found.append(Parameter(key, label, tooltip, default, type_of(default), section="Advanced"))
     return found
 
 
@@ -275,7 +232,7 @@ def _state(
         found[f"{rate.key}_phase"] = found[rate.key] * (time - origin).joined(
             build.number(0), length
         )
-    found["spark_clock"] = (time - origin).joined(length)
+    found[LOOP_CLOCK] = (time - origin).joined(length)
     found |= _placement(plan, driven) if effect.on_screen else {"slope": host(build, "slope")}
     return {key: clamped(effect, key, found.__getitem__) for key in found}
 

@@ -7,15 +7,15 @@ import numpy as np
 
 from ..compiler.placement import measure
 from ..flipbook.plan import Plan
-from ..model import sparks
 from ..model.curves import Curve
 from ..model.keyframes import bezier_keys
 from ..model.parameters import OPENED
 from ..model.ramps import LEVEL, Beat, Shape, opening_curves, usual_end
 from ..model.timeline import CLOCK
-from .gates import gates_of
+from .bodies import LiveBody, history_step, live_bodies
 from .instance import own_color
-from .live import live_sparks, unit_in_meters
+from .live import unit_in_meters
+from .open_close import open_close_of
 from .shader import EngineShader, Place
 
 Keys = list[tuple[float, float, float, float]]  # progress, value, the slopes before and after
@@ -36,17 +36,28 @@ class GameObject:
     time_scale: float = 1.0
     growth: tuple[float, float] = (1.0, 1.0)  # the quad follows the radius between these
     reach: float = 0.0  # in meters: how far out it bends the screen
-    sparks: EngineShader | None = None
-    spark_count: int = 0
-    spark_step: float = 1.0  # the effect's seconds between two samples of the history
+    bodies: Sequence[LiveBody] = ()
+    history_step: float = 1.0  # the effect's seconds between two samples of the history
+    suffix: str = ""  # of its files' names; the main object has none
 
 
 def objects_of(plan: Plan, offered: Sequence[EngineShader]) -> list[GameObject]:
-    """The best first: a sheet is cheaper, but only a live shader bends the whole view."""
+    """The main one comes first. A sheet is cheaper, but only a live shader bends the whole view."""
     by_id = {shader.id: shader for shader in offered}
-    player, live = by_id.get("distortion", by_id.get("flipbook")), by_id.get("live")
-    found = [*([_sheet(plan, player)] if player else []), *([_live(plan, live)] if live else [])]
-    return found[::-1] if plan.effect.on_screen else found
+    players = [kind.player for kind in plan.map_types if kind.player]
+    player = [each for each in players if each.suits_objects][-1]
+    found = []
+    if player.id in by_id:
+        found.append(_sheet(plan, by_id[player.id]))
+    if "live" in by_id:
+        found.append(_live(plan, by_id["live"]))
+    if plan.effect.on_screen:
+        found.reverse()
+    return [*found[:1], *(replace(other, suffix=f"_{other.source}") for other in found[1:])]
+
+
+def body_shaders(objects: Sequence[GameObject]) -> list[EngineShader]:
+    return [body.shader for item in objects for body in item.bodies]
 
 
 def _keys(curve: Curve) -> Keys:
@@ -79,13 +90,14 @@ def _object(source: str, plan: Plan, shader: EngineShader, curves: Sequence[Curv
 
 
 def _sheet(plan: Plan, shader: EngineShader) -> GameObject:
-    gates = gates_of(plan)
-    curves = LEVEL if gates and gates.starts_empty else opening_curves(is_drawn=False)
+    frames = open_close_of(plan)
+    curves = LEVEL if frames and frames.starts_empty else opening_curves(is_drawn=False)
     made = replace(_object("sheet", plan, shader, curves), growth=(0.0, _LARGEST))
-    if gates:
-        opening, closing = (max(abs(b - a), 1) / plan.fps for a, b in gates[:2])
+    if frames:
+        spans = (frames.opening, frames.closing)
+        opening, closing = (max(abs(end - start), 1) / plan.fps for start, end in spans)
         made = replace(made, open_seconds=opening, close_seconds=closing)
-    return replace(made, reach=min(shader.meters) / 2 * shader.reads_screen)
+    return replace(made, reach=min(shader.meters) / 2 if shader.reads_screen else 0.0)
 
 
 def _live(plan: Plan, shader: EngineShader) -> GameObject:
@@ -98,7 +110,4 @@ def _live(plan: Plan, shader: EngineShader) -> GameObject:
         return replace(made, reach=min(extent * unit_in_meters(plan), _LARGEST))
     if effect.bounded and not effect.on_screen:
         made = replace(made, growth=(1.0, _LARGEST))
-    if not sparks.has_sparks(values):
-        return made
-    count, step = int(values["spark_count"]), values["spark_life"] * sparks.STEP
-    return replace(made, sparks=live_sparks(plan), spark_count=count, spark_step=step)
+    return replace(made, bodies=live_bodies(plan, shader), history_step=history_step(plan))

@@ -40,7 +40,7 @@ HOST = {
     "fx_pole": 3,  # the object's up, as the camera's right, up and forward
     "fx_meridian": 3,  # the same for its x
     "fx_particle": 2,  # its age and a random number, each from 0 to 1
-    # For sparks: from the object's origin, along the world's axes, with z up.
+    # These are for bodies: from the object's origin, along the world's axes, with z up.
     "fx_across": 3,  # the object's x
     "fx_up": 3,  # its y
     "fx_eye": 3,
@@ -56,7 +56,7 @@ class Place(Enum):
     SCREEN = auto()
     SCREEN_AT_OBJECT = auto()  # covers the screen, and needs fx_origin
     PARTICLE = auto()  # a surface that faces the camera
-    SPARKS = auto()  # runs for each vertex, as playback/live.glsl describes
+    BODY = auto()  # runs for each vertex, as `Body.live_entry` describes
 
 
 @dataclass(frozen=True)
@@ -76,12 +76,20 @@ class Parameter:
         """The tooltip, with nothing that could end a comment or a string."""
         return plain_text(self.tooltip)
 
+    @property
+    def is_vector(self) -> bool:
+        return len(self.default) > 1
+
     def term(self, build: Builder) -> Term:
         return build.term(self.key, len(self.default))
 
 
 def plain_text(text: str) -> str:
     return re.sub(r"[^\w .,:;'()+=<>%@&#!?-]", " ", text)
+
+
+def type_of(default: Sequence[float]) -> ParamType:
+    return ParamType.VECTOR if len(default) > 1 else ParamType.FLOAT
 
 
 def parameter_of(param: Param, value: Value) -> Parameter:

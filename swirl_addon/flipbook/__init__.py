@@ -1,1 +1,1 @@
-"""Sheets, sidecars and the files that engines need. Needs no Blender."""
+"""Bakes sheets and writes their sidecars. Only `sources` needs Blender."""

@@ -1,22 +1,21 @@
 """The passes that turn one frame's uniforms into the texels of its color cell."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from ..compiler.linking import INVERSE, link
-from ..compiler.program import program_of
-from ..model.effect import MapType, Numbers, Uniforms, is_gradual, uses_depth
+from ..compiler.program import Program, program_of
+from ..model.effect import Numbers, Uniforms, is_gradual, uses_depth
 from ..model.parameters import Role
-from ..model.sparks import has_sparks
 from ..model.textures import Pixels, Texture, TextureKind
 from ..render.backend import Backend, DeviceTexture, RenderPass, Size, Texels
 from ..render.depth import gradual_program, nearest
 from ..render.foreground import Foreground, program_with_foreground
+from .bodies import BodyRenderer
 from .plan import Frames, Plan
 from .settings import Alpha, Backdrop
-from .sparks import Sparks, samplers_of
 
 # Bloom and bleed are worked out at these sizes, so that they look the same in any cell.
 _BLOOM_SIDE = 64
@@ -49,13 +48,20 @@ class LoadedEffect:
     def seek(self, index: int) -> Uniforms:
         """Puts movies on that cell's frame, and gives its uniforms."""
         if self.frames:
-            self._upload(self.plan.effect.textures[0], self.frames(MapType.COLOR, index))
+            self._upload(self.plan.effect.textures[0], self.frames.color(index))
         for key, footage in self._footage.items():
             self._upload(self.plan.effect.texture(key), footage(self.plan.moment(index)))
         return self.plan.cells[index]
 
     def draw(self, through: RenderPass, uniforms: Uniforms, **more: DeviceTexture) -> DeviceTexture:
         return through({**uniforms, **self._constant}, self.textures | more)
+
+    def drawn(self, program: Program, size: Size, cells: Iterable[Uniforms]) -> Iterator[Pixels]:
+        """What the program gives for each of those cells, top row first."""
+        through = self.backend.render_pass(program, size)
+        for cell in cells:
+            self.draw(through, cell)
+            yield through.read()[::-1]
 
 
 def at_most(size: Size, side: int) -> Size:
@@ -111,14 +117,17 @@ class CellRenderer:
             limit = plan.cells[0]["view_depth"][0]
             self._foreground = Foreground(backend, inner)
             self._layers = self._foreground(loaded.textures[effect.roles[Role.IMAGE]], depth, limit)
-        if has_sparks(plan.values):
-            program = program.with_sources("fx_sprite_with_sparks", "passes/maps#sparks")
-            program = program.with_textures(TextureKind.IMAGE, "sparks")
-            self._samplers = samplers_of(effect, plan.values, plan.source.images)
+        self._bodies = BodyRenderer(effect, plan.values, plan.source.images)
+        if self._bodies.bodies:
+            program = program.with_sources("fx_sprite_with_bodies", "passes/maps#bodies")
+            program = program.with_textures(TextureKind.IMAGE, "bodies")
         self._shade = backend.render_pass(program, inner, 1 if loaded.frames else settings.samples)
         adding = program_of("fx_added", "passes/filters").with_uniforms(step=2, gain=1)
         adding = adding.with_textures(TextureKind.DATA, "source", "sum")
-        self._sums = [backend.render_pass(adding, inner) for _ in plan.exposures[:1] * 2]
+        # A shutter's moments are added up in these two, by turns.
+        self._sums = (
+            [backend.render_pass(adding, inner) for _ in range(2)] if plan.exposures else []
+        )
         self._bloom = self._fill = None
         if plan.bloom > 0:
             passes = ("fx_highlights", 0.25, 0.25), ("fx_blur", 1, 0), ("fx_blur", 0, 1)
@@ -135,11 +144,9 @@ class CellRenderer:
 
     def shade(self, uniforms: Uniforms) -> None:
         """A GPU shades the frame while the caller does something else."""
-        if has_sparks((plan := self._loaded.plan).values):
-            layer = Sparks(plan.effect, plan.options, uniforms, self._samplers).drawn(
-                plan.inner_size
-            )
-            self._layers["sparks"] = self._loaded.backend.upload(layer, TextureKind.IMAGE)
+        if self._bodies.bodies:
+            light = self._bodies.light(uniforms, self._loaded.plan.inner_size)
+            self._layers["bodies"] = self._loaded.backend.upload(light, TextureKind.IMAGE)
         self._frame = self._loaded.draw(self._shade, {**uniforms, **self._uniforms}, **self._layers)
         self._loaded.backend.flush()
 
@@ -159,9 +166,9 @@ class CellRenderer:
     def linear(self, index: int) -> Pixels:
         """That frame as it is shaded, bottom row first."""
         self._expose(index)
-        return (
-            self._sums[(len(self._loaded.plan.exposures[0]) - 1) % 2] if self._sums else self._shade
-        ).read()
+        if self._sums:
+            return self._sums[(len(self._loaded.plan.exposures[index]) - 1) % 2].read()
+        return self._shade.read()
 
     def encode(self) -> None:
         """Turns the frame into a cell. The next frame may be shaded before that is read."""

@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 
 from ..model.parameters import Values
 from ..render.backend import Texels
-from .maps import Map
+from .sheets import Sheet
 
 _PNG_FILTER_UP = 32
 _ATTRIBUTES: dict[str, Values] = {
@@ -89,7 +89,7 @@ _BAND_PIXELS = 1 << 18
 
 
 def write_sheet(
-    path: Path, sheet: Map, cells: Iterable[Texels], blank: Sequence[float] = (0,)
+    path: Path, sheet: Sheet, cells: Iterable[Texels], blank: Sequence[float] = (0,)
 ) -> Iterator[float]:
     """Yields how many more cells' worth is done. `blank` fills the cells that have no frame.
 

@@ -6,15 +6,14 @@ import numpy as np
 
 from ..compiler.placement import boxes, measure
 from ..model.effect import Effect, Numbers, Options, Uniforms
-from ..model.sparks import has_sparks
 from ..model.textures import Pixels
 from ..render.backend import Size
-from .sparks import Sparks, samplers_of
+from .bodies import BodyRenderer
 from .timing import Timing
 
 _FAINTEST = 0.002  # linear light or alpha
 _EVERYWHERE = 1e8
-_MOST_ROOM = 2.0  # for sparks, in cells that hold the effect alone
+_MOST_ROOM = 2.0  # for bodies, in cells that hold the effect alone
 _OPEN_WARP = 2.5  # the cell of a warp that has no end, in radii of its light
 
 
@@ -37,10 +36,9 @@ def fit(
     if not effect.on_screen:
         if effect.bounded:
             fitted["reach"] = ((margin or 1.0) * max(1.0, furthest("EFFECT_bounds")),)
-        if has_sparks(values):
-            samplers, options = samplers_of(effect, values, {}), effect.chosen(values)
-            some = timing.overview()
-            spread = max(Sparks(effect, options, {**c, **fitted}, samplers).spread() for c in some)
+        bodies = BodyRenderer(effect, values, {})
+        if bodies.bodies:
+            spread = max(bodies.spread({**moment, **fitted}) for moment in timing.overview())
             fitted["reach"] = (fitted["reach"][0] * min(max(spread, 1.0), _MOST_ROOM),)
         return fitted
     fitted["view_scale"] = (1 / size[1] if values["size_unit"] == "pixels" else 1.0,)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
@@ -11,45 +12,58 @@ from ..compiler.capacity import graph_refusal
 from ..compiler.linking import link
 from ..compiler.targets.numpy_kernel import Kernel
 from ..errors import SwirlError
-from ..model.effect import Effect, MapType, Options, Uniforms, choice_constants
-from ..model.parameters import Role, Values
-from ..model.preset_format import POST_PROCESSING, Tonemap
-from ..model.sparks import has_sparks
+from ..model.bodies import bodies_of
+from ..model.effect import Effect, Options, Uniforms, choice_constants
+from ..model.menus import POST_PROCESSING, Tonemap
+from ..model.parameters import Role, Value, Values
 from ..model.textures import Pixels
 from ..model.timeline import Timeline
 from ..render.backend import Backend, Size
 from .budget import fitting
+from .defaults import resolve_defaults
 from .framing import fit, lit_share, zoomed
-from .maps import Grid, Map, maps_for
+from .maps import map_types_named
+from .maps.base import MapType
 from .output import frame_file, safe_stem
-from .settings import ROWS, Alpha, Backdrop, BlendSpace, Format, Settings, resolve_defaults
+from .settings import ROWS, Alpha, Backdrop, BlendSpace, Format, Settings
+from .sheets import Grid, Sheet, main_among, sheets_for
 from .timing import Clip, Neighbor, Timing, first_given, time_cells
 
-# A map's name and a cell's index, to its pixels within the padding.
-Frames = Callable[[str, int], Pixels]
 _EXPOSURES = 8  # over the time that a shutter is open
 _PROBED_FRAMES, _PROBED_SIDE = 8, 64
 BLOOM_MARGIN = 1.12  # room in the cell for the glow
 
 
+class Frames(Protocol):
+    """The cells of a source that is more than one effect's GLSL. Each is given without its padding,
+    bottom row first."""
+
+    def color(self, index: int, /) -> Pixels:
+        """Linear and premultiplied."""
+
+    def data(self, kind: MapType, index: int, /) -> Pixels:
+        """Each cell of a map is asked for once, in order."""
+
+
 @dataclass(frozen=True)
 class BakeSource:
-    """A preset, or an effect in a scene."""
+    """All that a plan needs of what is baked, with no reference to Blender's data."""
 
     name: str
     timeline: Timeline
-    finish: Values = field(default_factory=dict)  # as a preset's
+    finish: Values = field(default_factory=dict)  # its own post-processing, as a preset has it
     images: Mapping[str, Pixels] = field(default_factory=dict)  # in place of generated textures
-    origin: Values = field(default_factory=dict)  # for the sidecar
+    origin: Values = field(default_factory=dict)  # the sidecar's `source`
     origin_files: Mapping[str, Path] = field(default_factory=dict)  # that those entries name
     has_image: bool = False  # of the user's own
     # For those of `images` that move: the pixels on a frame of the timeline.
     footage: Mapping[str, Callable[[float], Pixels]] = field(default_factory=dict)
-    files: Sequence[Path] = ()  # that those are read from
+    files: Sequence[Path] = ()  # all that the bake reads
     warnings: Sequence[str] = ()
-    is_staged: bool = False  # it is not one effect, and `stage` opens what draws its frames
-    stage: Callable[[Backend], AbstractContextManager[Frames]] | None = None
-    uses_the_scene: bool = False  # while it bakes
+    # With `has_frames`, the effect only shows the frames that `open_frames` gives.
+    has_frames: bool = False
+    open_frames: Callable[[Backend], AbstractContextManager[Frames]] | None = None
+    uses_the_scene: bool = False  # those frames are rendered while it bakes
 
 
 @dataclass(frozen=True)
@@ -57,28 +71,38 @@ class Plan(Timing):
     source: BakeSource
     settings: Settings  # with no "auto" left but the backend's
     name: str
-    maps: Mapping[str, Map]
+    maps: Mapping[str, Sheet]  # the sheets of all its maps, by name
     cells: tuple[Uniforms, ...]
     neighbors: tuple[Neighbor, ...]  # of each cell, if a map needs its motion
     padding: int
     exposure: float
     tonemap: Tonemap
     bloom: float
-    exposures: tuple[tuple[Uniforms, ...], ...] = ()  # of each cell, with a shutter
-    zoom: float = 1.0  # of the other maps, against the distortion map
+    exposures: tuple[tuple[Uniforms, ...], ...] = ()  # each cell's moments, with a shutter
+    zoom: float = 1.0  # of the other maps, against one that holds the warp
+
+    def with_source(self, **changes: Value) -> "Plan":
+        return replace(self, source=replace(self.source, **changes))
+
+    def with_uniforms(self, change: Callable[[Uniforms], Uniforms]) -> "Plan":
+        """With that change made to the uniforms of every moment that it draws."""
+        return replace(
+            self,
+            cells=tuple(map(change, self.cells)),
+            neighbors=tuple(Neighbor(lead, change(near)) for lead, near in self.neighbors),
+            exposures=tuple(tuple(map(change, moments)) for moments in self.exposures),
+        )
 
     @property
     def directed_clips(self) -> list[Clip]:
         """Each direction's in turn, named after its angle."""
-        count, frames = self.settings.directions, self.settings.frames
-        return [
-            clip._replace(
-                name=clip.name + f"_{360 * n // count:03}" * (count > 1),
-                first=clip.first + n * frames,
-            )
-            for n in range(count)
-            for clip in self.clips
-        ]
+        count, found = self.settings.directions, []
+        for direction in range(count):
+            suffix = f"_{360 * direction // count:03}" if count > 1 else ""
+            for clip in self.clips:
+                first = clip.first + direction * self.settings.frames
+                found.append(clip._replace(name=clip.name + suffix, first=first))
+        return found
 
     def plain(self) -> "Plan":
         """Premultiplied in linear light, for what is made from the color."""
@@ -101,20 +125,27 @@ class Plan(Timing):
     def files(self) -> set[str]:
         """All that it writes outside the engines' folders."""
         settings, name = self.settings, self.name
-        frames = (
-            frame_file(name, n, settings.format)
-            for n in range(self.grid.frames * settings.sequence)
-        )
-        sheets = (sheet.file(name) for sheet in self.maps.values())
-        previews = {
-            f"{name}_preview.webp": settings.preview,
-            f"{name}_preview.gif": settings.is_pixel_art,
-        }
-        return {f"{name}.json", *sheets, *frames, *filter(previews.get, previews)}
+        found = {f"{name}.json", *(sheet.file(name) for sheet in self.maps.values())}
+        if settings.sequence:
+            found.update(frame_file(name, n, settings.format) for n in range(self.grid.frames))
+        if settings.preview:
+            found.add(f"{name}_preview.webp")
+        if settings.is_pixel_art:
+            found.add(f"{name}_preview.gif")
+        return found
+
+    @property
+    def map_types(self) -> list[MapType]:
+        return map_types_named(self.settings.maps)
+
+    @property
+    def sheet(self) -> Sheet:
+        """The color sheet."""
+        return main_among(self.maps)
 
     @property
     def grid(self) -> Grid:
-        return self.maps[MapType.COLOR].grid
+        return self.sheet.grid
 
     @property
     def constants(self) -> dict[str, float]:
@@ -146,15 +177,17 @@ class Plan(Timing):
         return self.grid.cell[0] / self.inner_size[0], self.grid.cell[1] / self.inner_size[1]
 
 
+def resolved(settings: Settings, effect: Effect, has_image: bool) -> Settings:
+    """With the budget spent and the defaults filled in, so that the frames and size are final."""
+    if settings.budget:
+        settings = replace(settings, columns=None).updated(fitting(settings, effect, has_image))
+    return resolve_defaults(settings, effect, has_image)
+
+
 def make_plan(source: BakeSource, settings: Settings) -> Plan:
     effect, name = source.timeline.effect, safe_stem(first_given(settings.name, source.name))
-    if settings.budget:
-        settings = replace(settings, columns=None).updated(
-            fitting(settings, effect, source.has_image)
-        )
-    settings = replace(resolve_defaults(settings, effect, source.has_image), name=name)
-    maps, is_sprite = maps_for(settings), settings.backdrop is Backdrop.NONE
-    padding = padding_for(settings)
+    settings = replace(resolved(settings, effect, source.has_image), name=name)
+    sheets, padding = sheets_for(settings), padding_for(settings)
     post = {
         key: first_given(getattr(settings, key), source.finish.get(key), row.default)
         for key, row in POST_PROCESSING.items()
@@ -166,33 +199,37 @@ def make_plan(source: BakeSource, settings: Settings) -> Plan:
         timing = replace(timing, timeline=on_gpu_alone)
         source = replace(source, warnings=[*source.warnings, cause])
     cells = [timing.uniforms(index) for index in range(settings.frames)]
-    moving = cells if {MapType.MOTION, MapType.LAYERS} & maps.keys() else ()
-    neighbors = (timing.neighbor(index, cell) for index, cell in enumerate(moving))
-    inner = settings.size[0] - 2 * padding, settings.size[1] - 2 * padding
-    margin = (BLOOM_MARGIN if post["bloom"] else 1.0) if is_sprite else None
-    fitted = fit(timing, cells, inner, margin, MapType.DISTORTION in maps)
+    neighbors = []
+    if any(kind.needs_neighbors for kind in map_types_named(settings.maps)):
+        neighbors = [timing.neighbor(index, cell) for index, cell in enumerate(cells)]
     clips = tuple(clip._replace(name=clip.name or name) for clip in timing.clips)
-    moments = (np.arange(_EXPOSURES) + 0.5) / _EXPOSURES - 0.5
-    blurred = range(settings.frames * (settings.shutter > 0 and not source.is_staged))
     plan = Plan(
         **vars(replace(timing, clips=clips)),
         source=source,
         settings=settings,
         name=name,
-        maps=maps,
-        cells=tuple(cell | fitted for cell in cells) * settings.directions,
-        exposures=tuple(
-            tuple(
-                timing.uniforms(index + settings.shutter * moment) | fitted
-                for moment in moments.tolist()
-            )
-            for index in blurred
-        ),
-        neighbors=tuple(Neighbor(lead, {**near, **fitted}) for lead, near in neighbors),
+        maps=sheets,
+        cells=tuple(cells) * settings.directions,
+        neighbors=tuple(neighbors),
+        exposures=_exposures(timing, settings) if not source.has_frames else (),
         padding=padding,
         **post,
     )
+    margin = (BLOOM_MARGIN if plan.bloom else 1.0) if plan.is_sprite else None
+    holds_warp = any(kind.holds_warp for kind in plan.map_types)
+    fitted = fit(timing, cells, plan.inner_size, margin, holds_warp)
+    plan = plan.with_uniforms(lambda uniforms: {**uniforms, **fitted})
     return _trimmed(plan) if settings.tight or settings.drop_alpha else plan
+
+
+def _exposures(timing: Timing, settings: Settings) -> tuple[tuple[Uniforms, ...], ...]:
+    """For each cell, moments that are spread evenly over the time that the shutter is open."""
+    if not settings.shutter:
+        return ()
+    leads = [settings.shutter * ((n + 0.5) / _EXPOSURES - 0.5) for n in range(_EXPOSURES)]
+    return tuple(
+        tuple(timing.uniforms(index + lead) for lead in leads) for index in range(settings.frames)
+    )
 
 
 def _probed(plan: Plan) -> list[Pixels]:
@@ -207,37 +244,35 @@ def _probed(plan: Plan) -> list[Pixels]:
         textures[plan.effect.roles[Role.IMAGE]] = np.zeros((1, 1, 4), np.float32)
     kernel, gain = Kernel(program, (width, height)), [*[2**plan.exposure] * 3, 1]
     return [
-        kernel(cell, textures) * gain
+        np.asarray(kernel(cell, textures) * gain, np.float32)
         for cell in plan.cells[:: len(plan.cells) // _PROBED_FRAMES + 1]
     ]
 
 
 def _trimmed(plan: Plan) -> Plan:
-    """Without the border and the alpha that hold nothing."""
-    settings, is_known = plan.settings, not (plan.source.is_staged or plan.source.has_image)
-    frames = _probed(plan) if is_known and not graph_refusal(plan.effect, plan.options) else []
-    covers_nothing = frames and max(frame[..., 3].max() for frame in frames) <= 0
-    covers_all = frames and not plan.padding and min(frame[..., 3].min() for frame in frames) >= 1
-    if (
-        settings.drop_alpha
-        and not settings.is_pixel_art
-        and (covers_nothing or covers_all or settings.alpha is Alpha.ADDITIVE)
-    ):
-        color: dict[str, Map] = {MapType.COLOR: replace(plan.maps[MapType.COLOR], is_opaque=True)}
-        alpha = settings.alpha if covers_all else Alpha.ADDITIVE
-        plan = replace(plan, settings=replace(settings, alpha=alpha), maps={**plan.maps, **color})
-    if not (settings.tight and frames and plan.is_sprite and plan.effect.bounded) or has_sparks(
-        plan.values
-    ):
+    """Without the alpha and the border that hold nothing, as far as the settings ask for that."""
+    settings, frames = plan.settings, []
+    is_known = not (plan.source.has_frames or plan.source.has_image)
+    if is_known and not graph_refusal(plan.effect, plan.options):
+        frames = _probed(plan)
+    if settings.drop_alpha and not settings.is_pixel_art:
+        plan = _without_empty_alpha(plan, [frame[..., 3] for frame in frames])
+    # A body has set the cell's size already, and the probed frames do not show it.
+    can_zoom = plan.is_sprite and plan.effect.bounded and not bodies_of(plan.values)
+    if not (settings.tight and frames and can_zoom):
         return plan
     zoom = max(1 / (lit_share(frames) * (BLOOM_MARGIN if plan.bloom else 1)), 1.0)
-    return replace(
-        plan,
-        cells=tuple(zoomed(cell, zoom) for cell in plan.cells),
-        neighbors=tuple(Neighbor(lead, zoomed(near, zoom)) for lead, near in plan.neighbors),
-        exposures=tuple(tuple(zoomed(each, zoom) for each in cell) for cell in plan.exposures),
-        zoom=zoom,
-    )
+    return replace(plan.with_uniforms(lambda uniforms: zoomed(uniforms, zoom)), zoom=zoom)
+
+
+def _without_empty_alpha(plan: Plan, alphas: Sequence[Pixels]) -> Plan:
+    covers_nothing = alphas and np.max(alphas) <= 0
+    covers_all = alphas and not plan.padding and np.min(alphas) >= 1
+    if not (covers_nothing or covers_all or plan.settings.alpha is Alpha.ADDITIVE):
+        return plan
+    settings = plan.settings if covers_all else replace(plan.settings, alpha=Alpha.ADDITIVE)
+    opaque = replace(plan.sheet, has_alpha=False)
+    return replace(plan, settings=settings, maps={**plan.maps, opaque.name: opaque})
 
 
 def padding_for(settings: Settings) -> int:

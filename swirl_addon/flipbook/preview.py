@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from ..model.effect import MapType
 from ..model.srgb import from_srgb, to_srgb
 from ..render.backend import Texels, to_bytes
 from .encode import write_image
@@ -37,8 +36,9 @@ class AnimatedPreview:
 
     def _over_background(self, cell: Texels) -> Texels:
         settings, stride = self._plan.settings, -(-max(cell.shape) // _LONGEST_SIDE)
-        texels = cell[::stride, ::stride].astype(np.float32) / self._plan.maps[MapType.COLOR].white
-        rgb, alpha = texels[..., :3], texels[..., 3:] * (settings.alpha is not Alpha.ADDITIVE)
+        texels = cell[::stride, ::stride].astype(np.float32) / self._plan.sheet.white
+        rgb = texels[..., :3]
+        alpha = 0.0 if settings.alpha is Alpha.ADDITIVE else texels[..., 3:]
         blends_encoded = settings.blend_space is BlendSpace.SRGB and not settings.is_hdr
         if not blends_encoded and not settings.is_hdr:
             rgb = from_srgb(rgb)
@@ -49,11 +49,11 @@ class AnimatedPreview:
 
     def write(self) -> None:
         plan = self._plan
-        # The loop of three clips plays twice, to show its seam.
-        plays = [
-            c for c in plan.directed_clips for _ in range(1 + (c.loop and len(plan.clips) > 1))
-        ]
-        order = [i for c in plays for i in range(c.first, c.first + c.frames) if i in self._stills]
+        order: list[int] = []
+        for clip in plan.directed_clips:
+            frames = [i for i in range(clip.first, clip.first + clip.frames) if i in self._stills]
+            # The loop of three clips plays twice, to show its seam.
+            order += frames * 2 if clip.loop and len(plan.clips) > 1 else frames
         times = np.round(np.arange(len(order) + 1) * self._every * 1000 / plan.fps)
         times[-1] += 0 if plan.loop else _PAUSE
         body = _chunk(b"VP8X", bytes([_IS_ANIMATED, 0, 0, 0]) + self._size)

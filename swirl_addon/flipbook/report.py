@@ -7,16 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..model.effect import Effect, MapType
+from ..model.bodies import bodies_of
+from ..model.effect import Effect
+from ..model.menus import Tonemap
 from ..model.parameters import Unit, Values
-from ..model.preset_format import Tonemap
-from ..model.sparks import has_sparks
 from ..model.textures import Pixels
 from ..render.backend import Texels
 from .budget import video_bytes
-from .maps import Grid, Map, maps_for
+from .defaults import resolve_defaults
+from .maps import map_types_named
 from .plan import Plan, padding_for
-from .settings import Alpha, Engine, Settings, resolve_defaults
+from .settings import Alpha, Engine, Settings
+from .sheets import Grid, main_among, sheets_for
 from .timing import clip_edge, in_one_loop
 
 _GODOT_PARTICLE_CELLS = 128
@@ -25,7 +27,6 @@ _FRAMES_PROBED = 8
 # The light at which each tone map reaches the last of 8 bits.
 _WHITE = {Tonemap.NONE: 1.01, Tonemap.SOFT: 80.0, Tonemap.ACES: 12.0}
 _POPS = 2.0
-_GRADIENT_FITS = 30.0
 _TOO_MUCH_CLIPPED = 0.02
 
 
@@ -57,7 +58,7 @@ class Inspector:
         if clip is None:
             return None
         frames = np.array(self._thumbnails[clip.first :][: clip.frames], np.float32)
-        frames /= self._plan.maps[MapType.COLOR].white
+        frames /= self._plan.sheet.white
         if self._plan.settings.alpha is Alpha.STRAIGHT:
             frames[..., :3] *= frames[..., 3:]
         # A fifth of a byte, so that rounding in a nearly still loop is no seam.
@@ -107,10 +108,6 @@ def warnings(report: Values) -> list[str]:
             f"The loop pops: its seam is {report['loop_seam']:.1f} times a usual step. "
             "End its keys where they began, blend it shut, or bake it to play once"
         )
-    if report.get("gradient_fit", math.inf) < _GRADIENT_FITS:
-        found.append(
-            "The gray sheet looks different, as color does not follow brightness: color it by heat"
-        )
     if report["clipped_highlights"] > _TOO_MUCH_CLIPPED:
         found.append(
             f"{report['clipped_highlights']:.0%} of the light is clipped to white: "
@@ -128,21 +125,20 @@ class Estimate(NamedTuple):
 def estimate(settings: Settings, effect: Effect, values: Values, has_image: bool) -> Estimate:
     """Refuses what a bake would refuse. It judges the spin as if nothing were keyed."""
     settings = resolve_defaults(settings, effect, has_image)
-    maps = maps_for(settings)
+    sheets = sheets_for(settings)
+    grid = main_among(sheets).grid
     padding_for(settings)
     frames = settings.frames - (2 * clip_edge(settings.frames) if settings.clips else 0)
     pace, length = values["time_scale"], settings.duration or values["loop_length"]
     seconds = length if values["loop"] and not settings.duration else length * pace
-    steps = {rate.key: values[rate.key] * seconds / frames * (frames > 1) for rate in effect.rates}
-    found = sheet_warnings(settings, maps, settings.bloom or 0, has_sparks(values))
+    per_frame = seconds / frames if frames > 1 else 0.0
+    steps = {rate.key: values[rate.key] * per_frame for rate in effect.rates}
+    found = sheet_warnings(settings, grid, settings.bloom or 0, values)
     found += aliasing_warnings(repeats_per_frame(effect, values, steps))
-    return Estimate(maps[MapType.COLOR].grid, video_bytes(settings, maps), found)
+    return Estimate(grid, video_bytes(settings, sheets), found)
 
 
-def sheet_warnings(
-    settings: Settings, maps: Mapping[str, Map], bloom: float, with_sparks: bool
-) -> list[str]:
-    grid = maps[MapType.COLOR].grid
+def sheet_warnings(settings: Settings, grid: Grid, bloom: float, values: Values) -> list[str]:
     found = grid.warnings()
     if Engine.UNREAL in settings.engine and any(side & (side - 1) for side in grid.size):
         found.append("Unreal streams and mips only a sheet whose sides are powers of two")
@@ -150,8 +146,6 @@ def sheet_warnings(
         found.append("Unity and older phones compress mips only if the sheet is a power of two")
     if Engine.GODOT in settings.engine and max(grid.columns, grid.rows) > _GODOT_PARTICLE_CELLS:
         found.append(f"Godot's particles play at most {_GODOT_PARTICLE_CELLS} columns and rows")
-    if MapType.LAYERS in maps and with_sparks:
-        found.append("The layers map plays without the sparks")
-    if MapType.LAYERS in maps and bloom:
-        found.append("The layers map plays without the bloom: use the engine's own")
+    for kind in map_types_named(settings.maps):
+        found += kind.warnings(bloom, bodies_of(values))
     return found

@@ -1,15 +1,15 @@
-"""What a bake can be asked for. The command line, the operator and the panel are made from this."""
+"""What a bake can be asked for. The command line, the operator and the panel are made from this.
 
-import math
+Enabling the add-on imports this module, so it imports nothing heavy.
+"""
+
 import re
 from dataclasses import dataclass, field, fields, replace
 
 from ..errors import SwirlError, unknown
-from ..model.effect import Effect, MapType
-from ..model.parameters import Choice, Menu, Param, ParamType, Role, Unit, Value, Values, check
-from ..model.preset_format import POST_PROCESSING, Tonemap
-from ..model.ramps import Shape
-from ..render.backend import Size
+from ..model.menus import POST_PROCESSING, Shape, Tonemap
+from ..model.parameters import Choice, Menu, Param, ParamType, Unit, Value, Values, check
+from .maps import map_types
 
 OWN_RAMP = "own"
 
@@ -90,6 +90,8 @@ QUALITIES: dict[Choice, Values] = {
 }  # fmt: skip
 MAX_SIDE = 16384
 MAX_FRAMES = 4096
+_MAPS = tuple(Choice(kind.id, kind.label, kind.tooltip) for kind in map_types().values())
+_DIMENSIONS = {Offer.FLAT, Offer.SPATIAL}
 
 
 def _option(label: str, tooltip: str, default: Value, *ranges: Value, **more: Value) -> Value:
@@ -114,7 +116,7 @@ class Settings:
     """None leaves a setting to the effect or its preset."""
 
     name: str | None = None
-    size: Size = (256, 256)
+    size: tuple[int, int] = (256, 256)
     loop: bool | None = None
     palette: str | None = None  # a file, or hex colors with commas between
     frames: int = _option("Frames", "Number of cells in the sheet", 64, (1, MAX_FRAMES), (1, 256))
@@ -140,8 +142,8 @@ class Settings:
     format: Format = _option("Format", "File format of the sheet", Format.PNG)
     alpha: Alpha = _option("Alpha", "How the sheet stores transparency", Alpha.AUTO)
     blend_space: BlendSpace = _option("Blend Space", "Where the engine blends it", BlendSpace.AUTO)
-    maps: tuple[MapType, ...] | None = _option("Maps", "The sheets to write; color is always one",
-                                               MapType.COLOR, is_list=True, automatic=True)
+    maps: tuple[str, ...] | None = _option("Maps", "The sheets to write; color is always one",
+                                           "color", choices=_MAPS, is_list=True, automatic=True)
     data_scale: float = _option("Map Scale", "Size of the data maps, against the color sheet's",
                                 1.0, (0.01, 1.0), (0.125, 1.0), Unit.FACTOR)
     data_depth: Depth = _option("Map Depth", "Precision of the data maps", Depth.AUTO)
@@ -176,7 +178,7 @@ class Settings:
         return bool(self.palette_size or self.palette)
 
     def offers(self, offer: Offer) -> bool:
-        kind = set(list(Offer)[:3] if offer in list(Offer)[:3] else list(Offer)[3:])
+        kind = _DIMENSIONS if offer in _DIMENSIONS else set(Offer) - _DIMENSIONS
         return offer in self.scenes or kind.isdisjoint(self.scenes)
 
     @property
@@ -207,12 +209,13 @@ def _checked(key: str, value: Value) -> Value:
         items = value if isinstance(value, list | tuple | set | frozenset) else [value]
         words = (word.lower() for item in items for word in str(item).replace(",", " ").split())
         given = {check(LISTS[key], word) for word in words if word != "none"}
-        return tuple(member for member in type(LISTS[key].default) if member in given)
+        member = type(LISTS[key].default)
+        return tuple(member(choice.id) for choice in LISTS[key].choices if choice.id in given)
     row = ROWS.get(key) or Param(key, default=False, type=ParamType.BOOL)
     return type(row.default)(check(row, str(value) if row.choices else value))
 
 
-def cell_size(value: Value) -> Size:
+def cell_size(value: Value) -> tuple[int, int]:
     """From 256, "256x128" or (256, 128)."""
     text = "x".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
     match = re.fullmatch(r"\s*(-?\d{1,12})\s*(?:[x×]\s*(-?\d{1,12})\s*)?", text, re.IGNORECASE)
@@ -222,58 +225,3 @@ def cell_size(value: Value) -> Size:
     if min(size) < 1 or max(size) > MAX_SIDE:
         raise SwirlError(f"size must be from 1 to {MAX_SIDE} px, not {text}")
     return size
-
-
-def resolve_defaults(settings: Settings, effect: Effect, has_image: bool) -> Settings:
-    """With what follows from the effect and the engines. `has_image` if the user gave it one."""
-    for_web = Engine.WEB in settings.engine
-    if settings.format is Format.WEBP and {Engine.UNITY, Engine.UNREAL} & {*settings.engine}:
-        raise SwirlError("Unity and Unreal cannot load WebP: bake PNG for them")
-    if settings.is_pixel_art and settings.format not in (Format.PNG, Format.TGA):
-        raise SwirlError(f"{settings.format.upper()} keeps no palette: bake pixel art as PNG")
-    if for_web and settings.format not in (Format.PNG, Format.WEBP):
-        raise SwirlError(f"Browsers cannot load {settings.format.upper()}: bake PNG for the web")
-    if for_web and settings.data_depth is Depth.HALF:
-        raise SwirlError("Browsers cannot load EXR: bake 8-bit data maps for the web")
-    if settings.clips and settings.loop:
-        raise SwirlError("Clips hold a loop of their own: leave loop out")
-    takes_image = Role.IMAGE in effect.roles
-    if not takes_image and settings.backdrop in (Backdrop.IMAGE, Backdrop.CAMERA):
-        raise SwirlError(f"{effect.label} distorts no image, so it takes no backdrop")
-    maps = _maps(settings, effect, has_image)
-    stands_alone = (effect.bounded or MapType.DISTORTION in maps) and not has_image
-    automatic: Values = {
-        # Browsers premultiply an image as they load it, so it must not be so already.
-        "alpha": Alpha.PREMULTIPLIED if settings.engine and not for_web else Alpha.STRAIGHT,
-        "blend_space": BlendSpace.SRGB if settings.engine == (Engine.WEB,) else BlendSpace.LINEAR,
-        "data_depth": Depth.HALF if settings.is_hdr else Depth.BYTE,
-        "backdrop": Backdrop.IMAGE if takes_image and not stands_alone else Backdrop.NONE,
-    }
-    chosen = {key: value for key, value in automatic.items() if getattr(settings, key) == "auto"}
-    if settings.is_pixel_art:
-        chosen |= {"alpha": Alpha.STRAIGHT, "blend_space": BlendSpace.SRGB, "compress": False}
-    settings = replace(settings, maps=maps, **chosen)
-    return _as_power_of_two(settings) if settings.power_of_two else settings
-
-
-def _as_power_of_two(settings: Settings) -> Settings:
-    def nearest(number: float) -> int:
-        return 1 << round(math.log2(number))
-
-    if nearest(settings.directions) != settings.directions:
-        raise SwirlError(f"{settings.directions} directions cannot fill a power of two")
-    frames, (width, height) = nearest(settings.frames), map(nearest, settings.size)
-    columns = nearest(settings.columns or 1.01 * math.sqrt(frames * settings.directions))
-    return replace(settings, frames=frames, size=(width, height), columns=columns)
-
-
-def _maps(settings: Settings, effect: Effect, has_image: bool) -> tuple[MapType, ...]:
-    wanted = settings.maps
-    if wanted is None:
-        alone = settings.backdrop in (Backdrop.NONE, *[Backdrop.AUTO] * (not has_image))
-        bends_the_game = settings.engine and effect.on_screen and alone
-        wanted = tuple({MapType.DISTORTION}.intersection(effect.maps)) if bends_the_game else ()
-    for name in wanted:
-        if name not in effect.maps:
-            raise SwirlError(f"{effect.label} has no {name} map")
-    return tuple(dict.fromkeys((MapType.COLOR, *wanted)))

@@ -7,12 +7,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..errors import SwirlError
-from ..model.effect import MapType
 from ..model.parameters import Value, Values
-from .maps import STRIP, Map
 from .plan import Plan
 from .result import SIDECAR_FORMAT
-from .settings import Depth
+from .sheets import Sheet
 from .text_files import json_of, text_of
 
 
@@ -21,18 +19,16 @@ def frame_names(plan: Plan) -> list[str]:
     return [f"{plan.name}_{index:04}" for index in range(plan.grid.frames)]
 
 
-def _map(plan: Plan, sheet: Map, strength: float | None) -> dict[str, Value]:
+def _map(plan: Plan, sheet: Sheet, strength: float | None) -> dict[str, Value]:
     described: dict[str, Value] = {
         "file": sheet.file(plan.name),
         "size": dict(zip("wh", sheet.grid.size, strict=True)),
         "depth": sheet.depth,
-        "encoding": "linear" if sheet.depth is Depth.HALF else "srgb",
+        "encoding": sheet.encoding,
     }
     if strength is not None:
-        return described | {"encoding": "vectors", "zero": sheet.zero, "strength": strength}
-    return (
-        described if sheet.name in (MapType.COLOR, STRIP) else described | {"encoding": sheet.name}
-    )
+        described |= {"zero": sheet.zero, "strength": strength}
+    return described
 
 
 def _frames(plan: Plan) -> dict[str, Value]:
@@ -62,7 +58,7 @@ def describe(
         "animations": {c.name: names[c.first :][: c.frames] for c in plan.directed_clips},
         "meta": {
             "app": "Swirl FX",
-            "image": plan.maps[MapType.COLOR].file(plan.name),
+            "image": plan.sheet.file(plan.name),
             "format": "RGBA16F" if plan.settings.is_hdr else "RGBA8888",
             "size": {"w": grid.size[0], "h": grid.size[1]},
             "scale": "1",

@@ -57,15 +57,6 @@ class Target(StrEnum):
     LIVE = auto()
 
 
-class MapType(Menu):
-    COLOR = "color", "Color", "The image"
-    MOTION = "motion", "Motion", "Vectors that let an engine blend fewer frames smoothly"
-    DISTORTION = "distortion", "Distortion", "The warp, for an engine to apply to its own scene"
-    LAYERS = "layers", "Layers", "The unshaded noise, for the smoothest playback"
-    GRADIENT = "gradient", "Gradient", "A gray sheet and a strip of colors, to recolor in the game"
-    NORMAL = "normal", "Normal", "Of what is rendered, for the game to light it"
-
-
 @dataclass(frozen=True)
 class CustomShader:
     """All that a user's own effect is made from."""
@@ -86,7 +77,7 @@ class Effect:
     sources: tuple[Source, ...]  # its own last
     params: tuple[Param, ...]
     textures: tuple[Texture, ...]
-    maps: tuple[MapType, ...]
+    maps: tuple[str, ...]  # the ids of the bake maps that its GLSL gives
     targets: tuple[Target, ...]
     bounded: bool  # its light ends at `<shader>_bounds()`, so it can fit a quad or a cell
     size: float  # of its quad, in meters

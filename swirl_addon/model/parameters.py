@@ -12,10 +12,7 @@ from functools import cached_property
 from numbers import Real
 from typing import Any, NamedTuple, Self
 
-import numpy as np
-
 from ..errors import SwirlError, unknown
-from .srgb import from_srgb
 
 # A number, a tuple of numbers, a switch, a choice's id, or a gradient's stops.
 Value = Any
@@ -164,6 +161,10 @@ def check(param: Param, value: Value) -> Value:
     if param.width == 1:
         return _number(param, value)
     if param.type is ParamType.COLOR and isinstance(value, str) and (rgb := from_hex(value)):
+        import numpy as np  # here, to keep enabling the add-on quick
+
+        from .srgb import from_srgb
+
         return tuple(from_srgb(np.array(rgb) / 255).tolist())
     if isinstance(value, str) or not hasattr(value, "__len__") or len(value) != param.width:
         raise SwirlError(f"{param.key} must be {param.width} numbers, not {value!r}")

@@ -12,7 +12,8 @@ from ..errors import SwirlError, unknown
 from . import custom
 from .curves import HANDLES, Curve, Point
 from .effect import CustomShader, Effect, Kind
-from .parameters import Menu, Param, ParamType, Value, Values, check
+from .menus import POST_PROCESSING
+from .parameters import Param, ParamType, Value, Values, check
 from .ramps import (
     PROGRESS,
     WRAP,
@@ -27,21 +28,6 @@ from .ramps import (
 )
 from .registry import as_kind, effect_named
 from .timeline import FIRST_FRAME, Timeline, steady
-
-
-class Tonemap(Menu):
-    NONE = "none", "None", "Clip at white"
-    SOFT = "soft", "Soft", "Keep the darks and roll the highlights off"
-    ACES = "aces", "ACES", "A filmic curve with more contrast"
-
-
-# A preset's `finish`: what a bake does to its frames, unless it is told otherwise.
-POST_PROCESSING = {param.key: param for param in (
-    Param("exposure", "Exposure", "Brightness, in stops", 0.0, (-20.0, 20.0), (-4.0, 4.0)),
-    Param("tonemap", "Tone Map", "How light brighter than white fits into 8 bits",
-          Tonemap.NONE, type=ParamType.ENUM, choices=Tonemap.choices()),
-    Param("bloom", "Bloom", "How much the highlights glow", 0.0, (0.0, 10.0), (0.0, 2.0)),
-)}  # fmt: skip
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from typing import NamedTuple, Self
 
 from ..errors import SwirlError
 from .curves import Curve, curve
+from .menus import Shape as Shape
 from .parameters import OPENED, RADIUS_RAMP, STRENGTH_RAMP, Menu, Param, ParamType, Unit, check
 
 
@@ -20,16 +21,6 @@ class Wrap(Menu):
     CLAMP = "clamp", "Clamp", "Stay as they began and ended"
     LOOP = "loop", "Loop", "Start again"
     PING_PONG = "ping_pong", "Ping-Pong", "Run back and forth"
-
-
-class Shape(Menu):
-    OPEN = "open", "Open", "Appear from nothing and settle"
-    CLOSE = "close", "Close", "Go back to nothing"
-    OPEN_CLOSE = "open_close", "Open and Close", "Open, stay for a while, then close"
-    BIRTH = "birth", "Birth", "Burst from nothing to a peak, then sink to a steady value"
-    PULSE = "pulse", "Pulse", "Swell from the steady value and return to it"
-    FLICKER = "flicker", "Flicker", "Gutter like a failing lamp, and recover"
-    COLLAPSE = "collapse", "Collapse", "Swell, fall in on itself, and end with a flash"
 
 
 class Beat(Menu):

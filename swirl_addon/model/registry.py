@@ -9,7 +9,7 @@ from pathlib import Path
 from .. import shaders
 from ..errors import SwirlError, unknown
 from ..shaders import Source
-from .effect import Effect, Family, Kind, MapType, Target
+from .effect import Effect, Family, Kind, Target
 from .parameters import (
     RADIUS_RAMP,
     STRENGTH_RAMP,
@@ -93,7 +93,7 @@ def _effect(shader: str, kind: Kind, table: Table, source: Source) -> Effect:
         sources=(*map(shaders.load, ("lib/common", *includes)), source),
         params=tuple(row for row in rows if isinstance(row, Param)),
         textures=tuple(sorted((r for r in rows if isinstance(r, Texture)), key=_main_first)),
-        maps=tuple(map(MapType, ("color", *table.get("maps", ["motion"]), "gradient"))),
+        maps=tuple(table.get("maps", ["motion"])),
         targets=tuple(map(Target, table.get("targets", Target))),
         bounded=table.get("bounded", False),
         size=float(table.get("size", 2)),

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from . import sparks
+from . import history
+from .bodies import bodies_of
 from .effect import Effect, Numbers, Uniforms
 from .keyframes import Integral
 from .parameters import Value, Values, clamp
@@ -89,20 +90,22 @@ class Timeline:
             moments = (time, origin, origin + length)
             now, first, last = (self._traveled(rate.key, moment, values) for moment in moments)
             phases[f"{rate.key}_phase"] = (now - first, 0.0, last - first)
-        if sparks.has_sparks(values):
-            life = self._number(values, "spark_life")
-            phases["spark_clock"] = sparks.clock(time, origin, length, life)
-            phases |= sparks.history(time, life, lambda then: self._birth_state(then, frame))
+        for body in bodies_of(values):
+            if body.lifetime:
+                life = self._number(values, body.lifetime.key)
+                phases[body.lifetime.clock] = history.clock(time, origin, length, life)
+                for index, key in enumerate(history.HISTORY):
+                    phases[key] = self._birth_state(history.sample_time(time, life, index), frame)
         return self.effect.to_uniforms(values, {**derived, **phases})
 
     def _birth_state(self, time: float, now: float) -> tuple[float, ...]:
+        """The state at an effect time. `now` is the frame that asks."""
         pace = self.clock(FIRST_FRAME + 1, self.state(now)[0])
         frame = FIRST_FRAME + time / pace if pace > 0 else now
         if clock := self.integrals.get(CLOCK):
             frame = clock.inverse(time)
-        return sparks.birth_state(
-            self.effect, self.effect.to_uniforms(*self.state(round(frame, 4)))
-        )
+        uniforms = self.effect.to_uniforms(*self.state(round(frame, 4)))
+        return history.birth_state(self.effect, uniforms)
 
     def with_values(self, **fixed: Value) -> "Timeline":
         def state(frame: float) -> State:
@@ -114,11 +117,10 @@ class Timeline:
     def following(self, ramps: Ramps, keys: Keys, beats: BeatKeys | None = None) -> "Timeline":
         """With these curves, keys of Progress and other keys in place of its own."""
         others, keys = dict(beats or {}), keys or [(self.start, PROGRESS.default)]
-        gates, (frames, progresses) = (
-            gates_of(keys, others.pop(Beat.COLLAPSE, ())),
-            np.array(keys).T,
-        )
-        marks = [frame for each in (keys, *others.values()) if each[1:] for frame, _ in each]
+        gates = gates_of(keys, others.pop(Beat.COLLAPSE, ()))
+        frames, progresses = np.array(keys).T
+        animated = [each for each in (keys, *others.values()) if len(each) > 1]
+        marks = [frame for each in animated for frame, _ in each]
         first, span = min(marks, default=0.0), max(marks, default=0.0) - min(marks, default=0.0)
 
         def state(frame: float) -> State:

@@ -1,67 +1,64 @@
-"""Bakes the active effect or all of them, and previews the result."""
+"""Bakes the active effect or all of them, and previews the result.
+
+Enabling the add-on imports this module, so each operator imports what it works with as it runs.
+"""
 
 from collections import Counter
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, SpaceView3D
 
-from .. import api
-from ..api.baking import Prepared, prepare_bake
 from ..errors import SwirlError
-from ..flipbook.output import safe_stem
+from ..flipbook.maps import optional_maps
 from ..flipbook.result import BakeResult, Steps
 from ..flipbook.settings import LISTS, ROWS, Settings
-from ..model.effect import Effect
 from ..model.parameters import Value, Values
-from ..scene.sets import flipbook_plane
-from ..scene.state import image_files, images
 from ..scene.state.bake_settings import (
     SAVED,
     SUBJECTS,
-    is_staged,
+    Holder,
+    effect_to_bake,
     list_property,
     row_property,
     saved_options,
     subject_of,
 )
-from ..scene.state.contents import placed_in
-from ..scene.state.owner import (
-    Owner,
-    all_owners,
-    is_editable,
-    materials_of,
-    owner_of,
-    read,
-    require_effect,
-)
 from .base import Operator, active_owner
 from .modal import JobOperator, Task
+
+if TYPE_CHECKING:
+    from ..api.baking import Prepared
+    from ..model.effect import Effect
 
 _FROM_SCRIPTS = {"HIDDEN", "SKIP_SAVE"}
 # For the panel, by the owner's session_uid.
 last_results: dict[int, BakeResult] = {}
 
 
-def settings_holder(context: Context) -> Owner:
+def settings_holder(context: Context) -> Holder | None:
     """The active effect, or any other active object."""
     return active_owner(context) or context.active_object
 
 
-def _source(owner: Owner, context: Context) -> Owner:
+def _source(owner: Holder, context: Context) -> Holder:
     """What names the files: an object with the effect, or else the effect's material."""
+    from ..scene.state.owner import owner_of
+
     objects = (context.active_object, *bpy.data.objects)
     return next((obj for obj in objects if obj and (owner_of(obj) or obj) == owner), owner)
 
 
-def _remember(owner: Owner, directory: str) -> None:
+def _remember(owner: Holder, directory: str) -> None:
+    from ..scene.state.owner import is_editable
+
     saved = getattr(owner, SAVED)
     if not saved.directory and is_editable(owner):
         saved.directory = directory
 
 
-def _task(name: str, owner_id: int, prepared: Prepared) -> Task:
+def _task(name: str, owner_id: int, prepared: "Prepared") -> Task:
     def remembered() -> Steps:
         last_results[owner_id] = result = yield from prepared.steps
         return result
@@ -88,6 +85,8 @@ class BakeOperator(JobOperator):
         return {"RUNNING_MODAL"}
 
     def finished(self, results: list[BakeResult]) -> None:
+        from ..scene.sets import flipbook_plane
+
         for result in results:
             flipbook_plane.refresh(result.files[-1])
             self.report({"INFO"}, f"Baked {result.summary}")
@@ -116,7 +115,7 @@ class SWIRL_OT_bake_flipbook(BakeOperator):
         self._owner_id = owner.session_uid
         return not getattr(owner, SAVED).directory
 
-    def _options(self, owner: Owner, subject: str | None) -> dict[str, Value]:
+    def _options(self, owner: Holder, subject: str | None) -> dict[str, Value]:
         """What a script passes wins over what is saved with the effect."""
         options, given = saved_options(owner, subject), self.properties
         for key in (*ROWS, *LISTS, "name", "size", "loop", "palette"):
@@ -128,6 +127,9 @@ class SWIRL_OT_bake_flipbook(BakeOperator):
         return options
 
     def tasks(self, context: Context) -> list[Task]:
+        from ..api.baking import prepare_bake
+        from ..scene.state.owner import all_owners
+
         asked = (o for o, _ in all_owners() if o.session_uid == getattr(self, "_owner_id", None))
         if not (owner := next(asked, None) or settings_holder(context)):
             raise SwirlError("No effect is active, and nothing is selected to bake")
@@ -147,8 +149,11 @@ SWIRL_OT_bake_flipbook.__annotations__.update(
 )
 
 
-def _owners_in_use() -> list[Owner]:
+def _owners_in_use() -> list[Holder]:
     """A deleted object's material lingers in the file."""
+    from ..scene.state.contents import placed_in
+    from ..scene.state.owner import all_owners, materials_of, owner_of
+
     shown = (placed.obj for scene in bpy.data.scenes for placed in placed_in(scene, owner_of))
     blocks = {block for obj in shown for block in (obj, *materials_of(obj))}
     return [owner for owner, _ in all_owners() if owner in blocks or owner.use_fake_user]
@@ -168,6 +173,8 @@ class SWIRL_OT_bake_all(BakeOperator):
 
     def tasks(self, context: Context) -> list[Task]:
         """All are checked before any begins."""
+        from ..api.baking import prepare_bake
+
         bakes, targets, owners = [], Counter[str](), _owners_in_use()
         if not owners:
             raise SwirlError("The file has no Swirl FX effect to bake")
@@ -183,19 +190,21 @@ class SWIRL_OT_bake_all(BakeOperator):
         target, count = targets.most_common(1)[0]
         if count > 1:
             raise SwirlError(f"{count} effects would write {target}: give each a Name of its own")
-        for owner in owners if self.options.is_invoke else ():
-            _remember(owner, self.directory)
+        if self.options.is_invoke:
+            for owner in owners:
+                _remember(owner, self.directory)
         return bakes
 
 
-def outlook_of(owner: Owner) -> tuple[Settings, Effect, Values, bool]:
+def outlook_of(owner: Holder) -> tuple[Settings, "Effect", Values, bool]:
     """Its saved settings, the effect that they bake, its values, and whether it has an image."""
-    from ..scene.staging.plans import staged_effect  # here, to keep enabling the add-on quick
+    from ..flipbook.frames_effect import frames_effect
+    from ..scene.state import images
+    from ..scene.state.owner import read
 
-    settings = Settings().updated(saved_options(owner))
-    if is_staged(owner):
-        return settings, staged_effect(), staged_effect().defaults, False
-    effect = require_effect(owner)
+    settings, effect = Settings().updated(saved_options(owner)), effect_to_bake(owner)
+    if effect is None:
+        return settings, frames_effect(), frames_effect().defaults, False
     return settings, effect, read(owner, effect)[0], images.has_own_image(owner, effect)
 
 
@@ -220,7 +229,8 @@ class SWIRL_OT_fit_budget(Operator):
         found = fitting(
             settings.updated({"budget": self.megabytes, "size": largest}), effect, has_image
         )
-        for key, value in {**found, "maps": set(found["maps"][1:]), "use_columns": False}.items():
+        maps = set(found["maps"]).intersection(optional_maps(effect))
+        for key, value in {**found, "maps": maps, "use_columns": False}.items():
             setattr(getattr(owner, SAVED), key, value)
 
 
@@ -231,6 +241,10 @@ class SWIRL_OT_preview_flipbook(Operator):
     bl_label = "Preview Flipbook"
 
     def run(self, context: Context) -> None:
+        from .. import api
+        from ..flipbook.output import safe_stem
+        from ..scene.state import image_files
+
         if not (owner := settings_holder(context)):
             raise SwirlError("No effect is active")
         saved, source = getattr(owner, SAVED), _source(owner, context)
@@ -248,7 +262,8 @@ class SWIRL_OT_preview_flipbook(Operator):
 
 def _show_playing(context: Context) -> None:
     views = [area for area in context.screen.areas if area.type == "VIEW_3D"]
-    for area in [context.area] if context.area in views else views[:1]:
+    if views:
+        area = context.area if context.area in views else views[0]
         shading = cast(SpaceView3D, area.spaces.active).shading
         if shading.type in ("WIREFRAME", "SOLID"):
             shading.type = "MATERIAL"

@@ -5,19 +5,20 @@ from collections.abc import Sequence
 from bpy.types import Context, UILayout
 
 from ..errors import SwirlError
+from ..flipbook.maps import optional_maps
 from ..flipbook.settings import LISTS, Engine, Offer
 from ..model.parameters import Role
 from ..operators.bake import last_results, outlook_of
 from ..operators.modal import running
 from ..scene.state.bake_settings import (
+    OF_OBJECTS,
     SAVED,
-    STAGED_MAPS,
     SUBJECTS,
     SWITCHES,
+    Holder,
     SWIRL_PG_bake,
-    is_staged,
+    effect_to_bake,
 )
-from ..scene.state.owner import Owner, effect_of, require_effect
 from .widgets import notice, section
 
 _PLAIN_SECTIONS = {
@@ -58,7 +59,7 @@ def _buttons(layout: UILayout) -> None:
     row.operator("swirl.preview_flipbook", text="Preview", icon="PLAY")
 
 
-def _outlook(layout: UILayout, owner: Owner) -> None:
+def _outlook(layout: UILayout, owner: Holder) -> None:
     """What the next bake will be, and how the last one went."""
     from ..flipbook import report  # here, to keep enabling the add-on quick
 
@@ -84,24 +85,28 @@ def _outlook(layout: UILayout, owner: Owner) -> None:
                 notice(box, warning)
 
 
-def draw(layout: UILayout, context: Context, owner: Owner) -> None:
-    saved, effect = getattr(owner, SAVED), None if is_staged(owner) else require_effect(owner)
+def draw(layout: UILayout, context: Context, owner: Holder) -> None:
+    from ..scene.state.owner import effect_of
+
+    saved, effect = getattr(owner, SAVED), effect_to_bake(owner)
     _buttons(layout)
     subjects = layout.row(align=True)
-    for subject, *_ in SUBJECTS[not effect_of(owner) :]:
-        subjects.prop_enum(saved, "subject", subject)
+    for subject, *_ in SUBJECTS:
+        if subject != "EFFECT" or effect_of(owner):
+            subjects.prop_enum(saved, "subject", subject)
     _outlook(layout, owner)
     layout.row().prop(saved, "quality", expand=True)
     layout.use_property_split, layout.use_property_decorate = True, False
     column = layout.column()
     for key in ("directory", "stem", "frames", "size"):
         column.prop(saved, key)
-    for key in () if effect else ("view", "directions", "blend_loop"):
-        column.prop(saved, key)
-    if effect and Role.IMAGE in effect.roles:
+    if effect is None:
+        for key in OF_OBJECTS:
+            column.prop(saved, key)
+    elif Role.IMAGE in effect.roles:
         column.prop(saved, "backdrop")
     _toggles(column, saved, "engine", list(Engine))
-    _toggles(column, saved, "maps", effect.maps[1:] if effect else STAGED_MAPS)
+    _toggles(column, saved, "maps", optional_maps(effect))
     _sections(layout, saved)
 
 
@@ -124,8 +129,9 @@ def _sections(layout: UILayout, saved: SWIRL_PG_bake) -> None:
         body.prop(saved, "bloom")
         body.prop(saved, "samples")
     for title, keys in _PLAIN_SECTIONS.items():
-        for key in keys if (body := section(layout, title)) else ():
-            body.prop(saved, key)
+        if body := section(layout, title):
+            for key in keys:
+                body.prop(saved, key)
     if body := section(layout, "Files"):
         _toggles(body, saved, "scenes", list(Offer))
         for key in ("format", "alpha", "blend_space", "data_scale", "data_depth"):

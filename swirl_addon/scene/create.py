@@ -8,11 +8,11 @@ from bpy.types import Context, Material, NodeTree, Object, Scene
 
 from ..compiler.capacity import require_measures
 from ..errors import SwirlError
+from ..model.bodies import all_bodies
 from ..model.effect import Effect
 from ..model.parameters import Param, ParamType, Role, Unit, Value, check, clamp
 from ..model.preset_format import Preset
 from ..model.ramps import ONCE, Keys, Ramps
-from ..model.sparks import has_sparks
 from ..model.timeline import CLOCK, effect_time
 from . import placing
 from .animation import clock, ramp_keys, ramp_state
@@ -156,7 +156,7 @@ def add_object(
     else:
         obj = quads.new_quad(preset.label, preset.effect.size, material.new_material(preset.label))
     obj.matrix_basis = matrix
-    if has_sparks(preset.values):
+    if all_bodies()["sparks"].is_on(preset.values):
         preset = replace(
             preset, values={**preset.values, "spark_floor": placing.floor_under(obj, context)}
         )

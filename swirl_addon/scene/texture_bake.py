@@ -13,20 +13,21 @@ from bpy.types import Image, Material, Scene
 from ..errors import SwirlError
 from ..flipbook.cells import CellRenderer, LoadedEffect
 from ..flipbook.encode import write_image
-from ..flipbook.maps import Grid
 from ..flipbook.plan import Plan
 from ..flipbook.settings import Backdrop, Settings
+from ..flipbook.sheets import Grid
+from ..flipbook.sources.effect_plan import bake_plan_for
+from ..model.bodies import without_bodies
 from ..model.parameters import Role
 from ..model.srgb import to_srgb
 from ..render.backend import Texels, to_bytes
 from ..render.devices import choose_backend
 from . import own_shaders
 from .animation.drivers import drive
-from .bake_sources import plan_owner
 from .compositor import cameras
 from .refresh import refresh
 from .state import color, images, stand_ins
-from .state.owner import PREFIX, Owner, all_owners, materials_of, path_of, require_effect
+from .state.owner import PREFIX, Owner, all_owners, materials_of, path_of, read, require_effect
 from .surfaces import meshes
 
 _MOST_PIXELS = 8192 * 4096
@@ -57,8 +58,8 @@ def _plan(owner: Owner, scene: Scene, first: int, last: int, side: int) -> Plan:
     settings = Settings().updated(
         options | {"backdrop": Backdrop.IMAGE if shows_image else Backdrop.NONE}
     )
-    sparkless = {key: False for key in ("use_sparks",) if key in effect.by_key}  # they stay meshes
-    plan = plan_owner(owner, owner.name, scene, settings, sparkless, None)
+    surface_alone = without_bodies(read(owner, effect)[0])  # bodies stay meshes
+    plan = bake_plan_for(owner, owner.name, scene, settings, surface_alone)
     # As it lies on its surface, where a flipbook would fit it to the cell.
     cells = tuple(plan.uniforms(index) | {"aspect": (aspect,)} for index in range(frames))
     return replace(plan, cells=cells)

@@ -19,7 +19,7 @@ from ..compiler.linking import link
 from ..compiler.program import program_of
 from ..compiler.targets.gpu_source import host_text
 from ..compiler.targets.numpy_kernel import evaluate
-from ..model import sparks
+from ..model import history
 from ..model.effect import Effect, Options, Uniforms
 from ..model.textures import TextureKind
 from ..render.backend import Size
@@ -80,7 +80,7 @@ def _open_windows(scene: Scene, depsgraph: Depsgraph) -> list[_Window]:
         material = next(m for m in materials_of(obj) if m and exits.exit_of(m.original))
         values, derived = read(material, effect := require_effect(material))
         uniforms = effect.to_uniforms(values, {**derived, "aspect": (aspect_of(obj, matrix),)})
-        radius, strength, opened = sparks.birth_state(effect, uniforms)
+        radius, strength, opened = history.birth_state(effect, uniforms)
         if min(radius, strength, opened if effect.draws_opening(values) else 1) <= 0:
             continue
         ends, in_use = exits.link_of(obj.original), images.shown(material)

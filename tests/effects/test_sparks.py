@@ -9,8 +9,8 @@ from support.shots import animation_frame, into, said, update
 from support.stage import plain_world
 from support.studio import bake_linear, key, render, render_on_farm, set_up_render
 from swirl_addon import api, compat
+from swirl_addon.flipbook.bodies import BodyRenderer
 from swirl_addon.flipbook.plan import BLOOM_MARGIN
-from swirl_addon.flipbook.sparks import Sparks, samplers_of
 from swirl_addon.scene.surfaces import attachments
 
 
@@ -49,7 +49,7 @@ def test_geometry_nodes_and_the_bake_place_each_alike(ring, values):
         ring, frames=2, size=512, loop=False, frame_start=22, frame_end=50, bloom=0
     )
     for frame, cell in zip((22, 50), plan.cells, strict=True):
-        baked = Sparks(plan.effect, plan.options, cell, samplers_of(plan.effect, plan.values, {}))
+        [baked] = BodyRenderer(plan.effect, plan.values, {}).drawings(cell)
         side = 2.24 * cell["reach"][0]
         found = (heads(ring, frame)[:, ::2] - (0, 1)) / side + 0.5
         # One whose radius is a hair from 0 may be in one and not in the other.

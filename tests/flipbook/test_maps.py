@@ -7,7 +7,6 @@ import pytest
 from support.flipbooks import frames_of, player, sheet_of, swirl_meta, vectors_of
 from support.pixels import pixel_centers, psnr
 from swirl_addon import api
-from swirl_addon.export import players
 from swirl_addon.flipbook.encode import write_image
 
 SMALL = {"frames": 4, "size": 64}
@@ -41,8 +40,8 @@ class Loop:
     def cross_fade(self):
         return self.score(lambda a, b: (self.keys[a] + self.keys[b]) / 2)
 
-    def played(self, make, **more):
-        play = player(make, self.plan, self.result, **more)
+    def played(self, kind, **more):
+        play = player(kind, self.plan, self.result, **more)
         return self.score(lambda a, _: play(a + 0.5))
 
     def moved(self, forward, backward):
@@ -72,7 +71,7 @@ def test_motion_beats_a_cross_fade_by_6_db_and_is_no_worse_than_optical_flow(loo
         return finder.calc(gray[a], gray[b], None)
 
     fade, optical = loop.cross_fade(), loop.moved(flow, flow)
-    ours, plain = loop.played(players.flipbook), loop.moved_by_the_map()
+    ours, plain = loop.played("flipbook"), loop.moved_by_the_map()
     print(f"cross-fade {fade:.1f}, DIS {optical:.1f}, motion {ours:.1f}, as Unity {plain:.1f} dB")
     assert optical > fade
     assert min(ours, plain) >= max(fade + 6, optical)
@@ -83,13 +82,13 @@ def test_flipping_green_scores_worse(loop):
 
 
 def test_layers_reach_48_db(loop):
-    score = loop.played(players.layers)
+    score = loop.played("layers")
     print(f"layers {score:.1f} dB")
     assert score >= 48
 
 
 def test_playback_shows_the_sheet_on_whole_frames_and_wraps(loop):
-    play = player(players.flipbook, loop.plan, loop.result)
+    play = player("flipbook", loop.plan, loop.result)
     for frame in (0, 7, 15, 16, -1):
         assert psnr(play(frame), loop.keys[frame % 16]) > 60
 
@@ -97,13 +96,13 @@ def test_playback_shows_the_sheet_on_whole_frames_and_wraps(loop):
 def test_vectors_and_layers_follow_a_ramp(tmp_path):
     opening = Loop(tmp_path, ramp="open", size=128, data_scale=1)
     fade = opening.cross_fade()
-    assert opening.played(players.flipbook) > fade + 5
-    assert opening.played(players.layers) > fade + 8
+    assert opening.played("flipbook") > fade + 5
+    assert opening.played("layers") > fade + 8
 
 
 def test_a_swirls_vectors_beat_a_cross_fade(tmp_path):
     swirl = Loop(tmp_path, "swirl", "motion", size=128, values={"speed": 3})
-    assert swirl.played(players.flipbook) > swirl.cross_fade() + 4
+    assert swirl.played("flipbook") > swirl.cross_fade() + 4
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,6 @@ from support.flipbooks import player, sheet_of, swirl_meta
 from support.pixels import cells, psnr, read_image
 from support.studio import bake_linear
 from swirl_addon import api
-from swirl_addon.export import players
 from swirl_addon.flipbook.encode import write_image
 
 SMALL = {"frames": 4, "size": 64}
@@ -21,7 +20,7 @@ def test_a_gray_sheet_and_its_strip_give_the_color_and_four_pack_into_one(tmp_pa
     names = ("spark_ring", "rift", "portal")
     ring, _, plain = results = [api.bake_flipbook(name, tmp_path, **options) for name in names]
     assert sheet_of(ring, "gray").shape == (128, 128, 1)
-    shaded = player(players.flipbook, api.plan_bake("spark_ring", **options), ring)(1)
+    shaded = player("flipbook", api.plan_bake("spark_ring", **options), ring)(1)
     assert psnr(shaded, cells(ring)[1, ..., :3]) > 35 and ring.report["gradient_fit"] > 30
     assert any("color it by heat" in w for w in plain.warnings) == (
         plain.report["gradient_fit"] < 30

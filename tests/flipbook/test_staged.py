@@ -130,6 +130,15 @@ def test_a_stack_stays_on_the_gpu_and_agrees_with_a_render(scene, tmp_path):
     )
 
 
+def test_a_stack_takes_vectors_from_the_effects_that_have_them(scene, tmp_path):
+    stage()
+    portal, shader = api.add_effect("portal"), api.add_shader(api.new_shader("vortex"))
+    shader.location.x = 3
+    result = api.bake_flipbook([portal, shader], tmp_path, frames=2, size=32, maps="motion")
+    moved = np.abs(vectors_of(result)).max(axis=(0, 1, 3))
+    assert moved[:12].max() > 0.02 > 0.001 > moved[20:].max()
+
+
 def test_a_rewired_material_is_rendered(scene):
     stage()
     tree = (portal := api.add_effect("portal")).active_material.node_tree

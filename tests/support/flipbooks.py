@@ -5,6 +5,7 @@ import numpy as np
 from support.pixels import read_image, to_linear, to_srgb
 from swirl_addon.compiler.graph import function_of
 from swirl_addon.compiler.targets.numpy_kernel import Kernel, evaluate
+from swirl_addon.export.players import players_of
 from swirl_addon.flipbook.run import Baked
 
 
@@ -31,10 +32,11 @@ def vectors_of(result, name="motion"):
     return 2 * (frames_of(result, name)[..., :2] - described["zero"]) * described["strength"]
 
 
-def player(make, plan, result, change=lambda name, sheet: sheet):
+def player(kind, plan, result, change=lambda name, sheet: sheet):
     """Runs one of the exported players on the files. The function that it gives takes a frame
     number, and gives that moment over black, in sRGB."""
-    shader = make(Baked(plan, result.sidecar, dict.fromkeys(plan.maps), result.sheet.parent))
+    baked = Baked(plan, result.sidecar, dict.fromkeys(plan.maps), result.sheet.parent)
+    [shader] = (each for each in players_of(baked) if each.id == kind)
     textures = {}
     for name in (image.key for image in shader.images):
         sheet = change(name, sheet_of(result, name))[::-1]

@@ -11,7 +11,6 @@ import cv2
 import numpy as np
 
 from swirl_addon import api
-from swirl_addon.export import players
 from swirl_addon.flipbook.encode import read_image, write_image
 from swirl_addon.model.effect import Family
 from swirl_addon.render.backend import to_bytes
@@ -76,7 +75,7 @@ def _against_flow(preset: str, folder: str) -> float:
     ]
     options |= {"frames": _KEYS, "maps": "motion"}
     result = api.bake_flipbook(preset, folder, **options)
-    play = flipbooks.player(players.flipbook, api.plan_bake(preset, **options), result)
+    play = flipbooks.player("flipbook", api.plan_bake(preset, **options), result)
     gray = [cv2.cvtColor(to_bytes(frame), cv2.COLOR_RGB2GRAY) for frame in dense]
     finder = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
     grid = np.dstack(np.indices((256, 256), np.float32)[::-1])

@@ -7,15 +7,14 @@ from functools import partial
 
 import numpy as np
 
-from ...flipbook.maps import GRAY
 from ...flipbook.plan import Plan
 from ...flipbook.run import Baked
 from ...flipbook.settings import Offer
-from ...model.effect import MapType
+from ...flipbook.sheets import shown_among
 from .. import players
 from ..folder import Folder, filled
 from ..live import linked
-from ..objects import objects_of
+from ..objects import body_shaders, objects_of
 from ..players import has_sprite, images_of, shaders_of
 from ..shader import EngineShader
 from ..textures import ImageFile, Usage, convert
@@ -43,19 +42,21 @@ def export(baked: Baked, folder: Folder) -> Iterator[None]:
     items, particles = objects_of(plan, offered), players.particles(baked)
     live = next((item for item in items if item.source == "live"), None)
     pair = linked(plan) if live and plan.settings.offers(Offer.SPATIAL) else None
-    extras = [particles, live.sparks if live else None]
-    for image in images_of(baked, filter(None, [*extras, pair, *offered])):
+    everywhere = [*offered, *body_shaders(items), *filter(None, [particles])]
+    by_space = {Space.FLAT: everywhere, Space.SPATIAL: [*everywhere, *filter(None, [pair])]}
+    for image in images_of(baked, by_space[Space.SPATIAL]):
         yield from _add_texture(folder, image)
-    for space in (space for space in Space if plan.settings.offers(Offer(space))):
-        for shader in filter(None, [*offered, *extras, *[pair] * (space is Space.SPATIAL)]):
+    for space, shaders in by_space.items():
+        if not plan.settings.offers(Offer(space)):
+            continue
+        for shader in shaders:
             yield
             folder.write(f"{name}_{shader.id}_{space}.gdshader", gdshader.source(shader, space))
         for shader in offered:
             stem = f"{name}_{shader.id}_{space}"
             folder.write(f"{stem}.tscn", scenes.scene(name, shader, space, f"{stem}.gdshader"))
         for item in items:
-            suffix = f"_{item.source}" * (item is not items[0])
-            folder.write(f"{name}_{space}{suffix}.tscn", objects.scene(name, item, space))
+            folder.write(f"{name}_{space}{item.suffix}.tscn", objects.scene(name, item, space))
             folder.write(f"{name}_{space}.gd", objects.script(space))
         if particles:
             emitter = objects.particles_scene(name, particles, space, plan.duration)
@@ -92,14 +93,12 @@ def _add_texture(folder: Folder, image: ImageFile) -> Iterator[None]:
 
 
 def _animation_name(plan: Plan, index: int) -> str:
-    return plan.directed_clips[index].name if plan.directed_clips[1:] else "default"
+    return plan.directed_clips[index].name if len(plan.directed_clips) > 1 else "default"
 
 
 def _sprite_frames(plan: Plan) -> str:
     document, grid = Document("gd_resource", type="SpriteFrames"), plan.grid
-    sheet = document.external(
-        "Texture2D", plan.maps.get(GRAY, plan.maps[MapType.COLOR]).file(plan.name)
-    )
+    sheet = document.external("Texture2D", shown_among(plan.maps).file(plan.name))
     frames = []
     for index in range(grid.frames):
         region = made("Rect2", *grid.corner(index), *grid.cell)

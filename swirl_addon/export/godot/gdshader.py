@@ -54,8 +54,8 @@ _HOSTS = {
 }
 
 
-def _piece(name: str) -> str:
-    return shaders.load(f"engines/godot#{name}").text.lstrip("\n")
+def _piece(name: str, is_needed: bool = True) -> str:
+    return shaders.load(f"engines/godot#{name}").text.lstrip("\n") if is_needed else ""
 
 
 def texture_name(image: ImageFile) -> str:
@@ -75,28 +75,37 @@ def source(shader: EngineShader, space: Space) -> str:
         functions = _piece("linear_color") + functions
     modes = ["unshaded", "blend_mul" if shader.multiplies else "blend_premul_alpha"]
     vertex, host, call = "", _HOSTS[space], shader.call(_HOSTS[space])
-    if shader.place is Place.SPARKS:
+    if shader.place is Place.BODY:
         corner, color = (shader.call(host | {"fx_uv": uv}) for uv in ("UV", "vec2(UV.x, 3.0)"))
-        vertex = Template(_piece(f"sparks_{space}")).substitute(corner=corner, color=color)
+        vertex = Template(_piece(f"body_{space}")).substitute(corner=corner, color=color)
         call = "fx_vertex_color"
     elif shader.place is Place.PARTICLE:
-        vertex = _piece("particle_2d") + _piece("particle_3d") * (space is Space.SPATIAL)
+        vertex = _piece("particle_2d") + _piece("particle_3d", space is Space.SPATIAL)
     elif space is Space.SPATIAL and shader.on_screen:
         vertex = _piece("screen_3d")
-        modes += [] if shader.behind_nearer and not has_depth else ["depth_test_disabled"]
+        if has_depth or not shader.behind_nearer:
+            modes.append("depth_test_disabled")
     elif shader.place is Place.SCREEN_AT_OBJECT:
         vertex = _piece("origin_2d")
     elif "fx_slope" in shader.arguments:
         vertex = _piece(f"ray_{space}")
-    samplers = [*map(_sampler, images), *[_piece("screen")] * shader.reads_screen]
     fades = space is Space.SPATIAL and "fx_gap" in shader.arguments
     overlaps = space is Space.SPATIAL and shader.reads_screen
-    samplers += [_piece("depth")] * (has_depth or fades) + [_piece("exit")] * shader.reads_exit
+    uniforms = [*map(_sampler, images)]
+    if shader.reads_screen:
+        uniforms.append(_piece("screen"))
+    if has_depth or fades:
+        uniforms.append(_piece("depth"))
+    if shader.reads_exit:
+        uniforms.append(_piece("exit"))
+    uniforms += _uniforms(parameters)
+    if overlaps:
+        uniforms.append(_piece("holes"))
     return filled(
         f"godot_{space}.gdshader",
         modes=", ".join(modes),
-        uniforms="\n".join([*samplers, *_uniforms(parameters), *[_piece("holes")] * overlaps]),
-        fragment=_piece("gap") * fades + _piece("overlap") * overlaps,
+        uniforms="\n".join(uniforms),
+        fragment=_piece("gap", fades) + _piece("overlap", overlaps),
         functions=functions,
         vertex=vertex,
         uv="fx_screen" if shader.on_screen else "vec2(UV.x, 1.0 - UV.y)",
@@ -112,7 +121,7 @@ def _read(parameter: Parameter) -> str:
 
 
 def _sampler(image: ImageFile) -> str:
-    hints = ["source_color"] * image.is_srgb
+    hints = ["source_color"] if image.is_srgb else []
     plain = "filter_nearest" if image.is_nearest else "filter_linear"
     hints.append("filter_linear_mipmap_anisotropic" if image.has_mips else plain)
     hints.append("repeat_enable" if image.usage is Usage.NOISE else "repeat_disable")

@@ -25,13 +25,14 @@ signal closed
 $exports
 @export_group("From the Bake")
 @export var effect_material: ShaderMaterial
-@export var sparks_material: ShaderMaterial
+## Of what the effect generates round its surface, such as sparks.
+@export var body_materials: Array[ShaderMaterial] = []
 @export_storage var size := Vector2.ONE
 @export_storage var growth := Vector2.ONE
 @export_storage var reach := 0.0
 @export_storage var on_screen := false
-@export_storage var spark_count := 0
-@export_storage var spark_step := 1.0
+@export_storage var body_triangles := PackedInt32Array()
+@export_storage var history_step := 1.0
 
 ## 0 is closed and 1 is open.
 var progress := 0.0
@@ -51,7 +52,7 @@ func close() -> void:
 	_target = 0.0
 
 
-## Sets a shader parameter of this instance and of its sparks.
+## Sets a shader parameter of this instance and of its bodies.
 func set_parameter(parameter: StringName, value: Variant) -> void:
 	for each in _materials:
 		each.set_shader_parameter(parameter, value)
@@ -60,8 +61,10 @@ func set_parameter(parameter: StringName, value: Variant) -> void:
 func _ready() -> void:
 	if not Engine.is_editor_hint():
 		effect_material = effect_material.duplicate()
-		sparks_material = sparks_material.duplicate() if sparks_material else null
-	_materials.assign([effect_material, sparks_material].filter(func(each): return each != null))
+		body_materials = body_materials.duplicate()
+		for index in body_materials.size():
+			body_materials[index] = body_materials[index].duplicate()
+	_materials.assign([effect_material] + Array(body_materials))
 	if starts_open:
 		progress = 1.0
 		_target = 1.0
@@ -82,21 +85,22 @@ func _process(delta: float) -> void:
 		progress = preview
 		_share_parameters()
 	var ramps := _ramps()
-	var steps := floori(_clock / spark_step)
+	var steps := floori(_clock / history_step)
 	_clock += delta * maxf(time_scale, 0.0)
-	for step in mini(floori(_clock / spark_step) - steps, _history.size()):
+	for step in mini(floori(_clock / history_step) - steps, _history.size()):
 		_history.pop_back()
 		_history.push_front(ramps)
 	for index in _history.size():
 		_drive("object_history_%d" % (index + 1), _history[index])
 	var light := color.srgb_to_linear() * intensity
 	_drive("object_driven", 1.0)
-	_drive("object_clock", Vector2(_clock, 1.0 - fposmod(_clock / spark_step, 1.0)))
+	_drive("object_clock", Vector2(_clock, 1.0 - fposmod(_clock / history_step, 1.0)))
 	_drive("object_ramps", ramps)
 	_drive("object_closing", float(_closing))
 	_drive("object_color", Vector3(light.r, light.g, light.b))
 	_quad.visible = progress > 0.0
-	_sparks.visible = spark_count > 0 and (_quad.visible or _history.max().x > 0.0)
+	for body in _bodies:
+		body.visible = _quad.visible or _history.max().x > 0.0
 	_show(maxf(clampf(ramps.y, growth.x, growth.y), 1e-4), light_energy * intensity * ramps.x * ramps.y * ramps.z)
 	if progress != before and progress == _target and not Engine.is_editor_hint():
 		(opened if progress == 1.0 else closed).emit()
@@ -115,17 +119,18 @@ func _drive(parameter: StringName, value: Variant) -> void:
 
 
 func _share_parameters() -> void:
-	for uniform in sparks_material.shader.get_shader_uniform_list() if sparks_material else []:
-		var value: Variant = effect_material.get_shader_parameter(uniform.name)
-		if value != null:
-			sparks_material.set_shader_parameter(uniform.name, value)
+	for each in body_materials:
+		for uniform in each.shader.get_shader_uniform_list():
+			var value: Variant = effect_material.get_shader_parameter(uniform.name)
+			if value != null:
+				each.set_shader_parameter(uniform.name, value)
 
 
 # The shader places each corner by its UV. The positions only give the mesh its bounds.
-func _spark_mesh() -> ArrayMesh:
+func _body_mesh(triangles: int) -> ArrayMesh:
 	var corners := PackedVector3Array()
 	var uvs := PackedVector2Array()
-	for index in maxi(spark_count, 1) * 3:
+	for index in triangles * 3:
 		corners.append(Vector3.ONE * (8.0 if index % 2 else -8.0))
 		uvs.append(Vector2(floorf(index / 3.0), index % 3))
 	var arrays := []

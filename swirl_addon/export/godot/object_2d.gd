@@ -2,7 +2,7 @@
 
 var _quad: CanvasItem
 var _copy: BackBufferCopy
-var _sparks: MeshInstance2D
+var _bodies: Array[MeshInstance2D] = []
 var _light: PointLight2D
 
 
@@ -20,10 +20,12 @@ func _build() -> void:
 		_quad.position = -0.5 * _quad.size
 		_quad.pivot_offset = 0.5 * _quad.size
 	_quad.material = effect_material
-	_sparks = MeshInstance2D.new()
-	_sparks.mesh = _spark_mesh()
-	_sparks.material = sparks_material
-	_sparks.scale = Vector2.ONE * pixels_per_meter
+	for index in body_materials.size():
+		var body := MeshInstance2D.new()
+		body.mesh = _body_mesh(body_triangles[index])
+		body.material = body_materials[index]
+		body.scale = Vector2.ONE * pixels_per_meter
+		_bodies.append(body)
 	var falloff := GradientTexture2D.new()
 	falloff.gradient = Gradient.new()
 	falloff.fill = GradientTexture2D.FILL_RADIAL
@@ -33,7 +35,7 @@ func _build() -> void:
 	_light = PointLight2D.new()
 	_light.texture = falloff
 	_light.texture_scale = 2.0 * size.y * pixels_per_meter / falloff.height
-	for child: Node in [_copy, _quad, _sparks, _light]:
+	for child: Node in [_copy, _quad] + Array(_bodies) + [_light]:
 		add_child(child, false, INTERNAL_MODE_FRONT)
 
 

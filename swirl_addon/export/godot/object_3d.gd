@@ -8,7 +8,7 @@
 
 var _pivot: Node3D
 var _quad: MeshInstance3D
-var _sparks: MeshInstance3D
+var _bodies: Array[MeshInstance3D] = []
 var _light: OmniLight3D
 
 
@@ -17,7 +17,8 @@ func _build() -> void:
 	_quad = _added(QuadMesh.new(), effect_material)
 	_quad.mesh.size = size
 	_quad.extra_cull_margin = 16384.0 if on_screen else 0.0
-	_sparks = _added(_spark_mesh(), sparks_material)
+	for index in body_materials.size():
+		_bodies.append(_added(_body_mesh(body_triangles[index]), body_materials[index]))
 	_light = OmniLight3D.new()
 	_light.position.z = 0.3
 	_light.omni_range = 3.0 * size.y

@@ -47,14 +47,20 @@ def _properties(document: Document, name: str, item: GameObject, space: Space) -
         "growth": made("Vector2", *item.growth),
         "reach": item.reach,
         "on_screen": shader.on_screen,
-        "spark_count": item.spark_count,
-        "spark_step": item.spark_step,
+        "history_step": item.history_step,
     }
     if space is Space.FLAT and not shader.on_screen:
         found["pixels_per_meter"] = shader.pixels[1] / shader.meters[1]
-    for key, each in (("effect_material", shader), ("sparks_material", item.sparks)):
-        if each:
-            found[key] = material(document, each, f"{name}_{each.id}_{space}.gdshader")
+
+    def material_of(each: EngineShader) -> Raw:
+        return material(document, each, f"{name}_{each.id}_{space}.gdshader")
+
+    found["effect_material"] = material_of(shader)
+    if item.bodies:
+        materials = [material_of(body.shader) for body in item.bodies]
+        triangles = [body.triangles for body in item.bodies]
+        found["body_materials"] = made("Array[ShaderMaterial]", materials)
+        found["body_triangles"] = made("PackedInt32Array", *triangles)
     return found
 
 

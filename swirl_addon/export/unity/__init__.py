@@ -6,7 +6,7 @@ from uuid import UUID, uuid5
 
 from ...flipbook.run import Baked
 from ..folder import Folder, filled
-from ..objects import objects_of
+from ..objects import body_shaders, objects_of
 from ..players import images_of, particles, shaders_of
 from ..shader import EngineShader
 from ..textures import ImageFile, Usage
@@ -22,7 +22,7 @@ _UNCOMPRESSED, _HIGH_QUALITY = 0, 2
 
 def export(baked: Baked, folder: Folder) -> Iterator[None]:
     name, items = baked.plan.name, objects_of(baked.plan, offered := shaders_of(baked))
-    offered = [*filter(None, [particles(baked), *(item.sparks for item in items)]), *offered]
+    offered = [*filter(None, [particles(baked)]), *body_shaders(items), *offered]
     for image in images_of(baked, offered):
         folder.add_image(image)
         folder.write_settings(f"{image.file}.meta", _texture_meta(image, _guid(folder, image.file)))
@@ -70,12 +70,12 @@ def _material(folder: Folder, shader: EngineShader, stem: str) -> str:
         for image in shader.images
     )
     floats = (
-        f"{property_name(p.key)}: {decimal(p.default[0])}" for p in parameters if not p.default[1:]
+        f"{property_name(p.key)}: {decimal(p.default[0])}" for p in parameters if not p.is_vector
     )
     colors = (
         "{}: {{r: {}, g: {}, b: {}, a: {}}}".format(property_name(p.key), *four(p))
         for p in parameters
-        if p.default[1:]
+        if p.is_vector
     )
     return filled(
         "unity/material.mat",

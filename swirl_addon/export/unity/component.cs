@@ -23,14 +23,16 @@ public class $name : MonoBehaviour
 
     [Header("From the Bake")]
     public Material material;
-    public Material sparksMaterial;
-    public MeshRenderer quad, sparks;
+    public MeshRenderer quad;
+    // What the effect generates round its surface, such as sparks.
+    public Material[] bodyMaterials = { };
+    public MeshRenderer[] bodies = { };
     public Light lamp;
     public FullScreenPassRendererFeature[] passes = { };
     [HideInInspector] public Vector2 size, growth;
     [HideInInspector] public bool hasPlace;
-    [HideInInspector] public int sparkCount;
-    [HideInInspector] public float sparkStep = 1;
+    [HideInInspector] public int[] bodyTriangles = { };
+    [HideInInspector] public float historyStep = 1;
 
     /// <summary>0 is closed and 1 is open.</summary>
     public float Progress { get; private set; }
@@ -38,9 +40,9 @@ public class $name : MonoBehaviour
     static readonly int[] HistoryIds = new int[9];
     readonly Vector3[] history = new Vector3[9];
     readonly List<Material> own = new List<Material>();
+    readonly List<Mesh> meshes = new List<Mesh>();
     FullScreenPassRendererFeature pass;
     Material passDefault;
-    Mesh sparkMesh;
     float target, clock;
     bool closing;
 
@@ -51,10 +53,10 @@ public class $name : MonoBehaviour
     {
         own.Add(material = new Material(material));
         if (quad) quad.sharedMaterial = material;
-        if (sparks)
+        for (int i = 0; i < bodies.Length; i++)
         {
-            own.Add(sparks.sharedMaterial = sparksMaterial = new Material(sparksMaterial));
-            sparks.GetComponent<MeshFilter>().sharedMesh = sparkMesh = SparkMesh();
+            own.Add(bodies[i].sharedMaterial = bodyMaterials[i] = new Material(bodyMaterials[i]));
+            meshes.Add(bodies[i].GetComponent<MeshFilter>().sharedMesh = BodyMesh(bodyTriangles[i]));
         }
         if (startsOpen) Progress = target = 1;
         for (int i = 0; i < history.Length; i++)
@@ -70,9 +72,9 @@ public class $name : MonoBehaviour
         if (before == 0 || before == 1) closing = before == 1;
         Progress = Mathf.MoveTowards(before, target, Time.deltaTime / Mathf.Max(seconds, 1e-4f));
         Vector3 ramps = Ramps();
-        int steps = (int)(clock / sparkStep);
+        int steps = (int)(clock / historyStep);
         clock += Time.deltaTime * Mathf.Max(timeScale, 0);
-        int passed = (int)(clock / sparkStep) - steps;
+        int passed = (int)(clock / historyStep) - steps;
         for (int i = history.Length - 1; i >= 0; i--) history[i] = i < passed ? ramps : history[i - passed];
         Camera eye = Camera.main;
         if (billboard && eye) transform.rotation = eye.transform.rotation;
@@ -93,7 +95,7 @@ public class $name : MonoBehaviour
         for (int i = 0; i < history.Length; i++) each.SetVector(HistoryIds[i], history[i]);
         Color light = color.linear, fog = RenderSettings.fogColor.linear;
         each.SetFloat("_ObjectDriven", 1);
-        each.SetVector("_ObjectClock", new Vector4(clock, 1 - clock / sparkStep % 1, 0, 0));
+        each.SetVector("_ObjectClock", new Vector4(clock, 1 - clock / historyStep % 1, 0, 0));
         each.SetVector("_ObjectRamps", ramps);
         each.SetFloat("_ObjectClosing", closing ? 1 : 0);
         each.SetVector("_ObjectColor", new Vector3(light.r, light.g, light.b) * intensity);
@@ -122,7 +124,7 @@ public class $name : MonoBehaviour
             quad.enabled = Progress > 0;
             quad.transform.localScale = new Vector3(size.x, size.y, 1) * Mathf.Max(Mathf.Clamp(ramps.y, growth.x, growth.y), 1e-4f);
         }
-        if (sparks) sparks.enabled = Progress > 0 || System.Array.Exists(history, each => each.x > 0);
+        foreach (MeshRenderer body in bodies) body.enabled = Progress > 0 || System.Array.Exists(history, each => each.x > 0);
         lamp.color = color;
         lamp.intensity = lightEnergy * intensity * (1 - transparency) * ramps.x * ramps.y * ramps.z;
         lamp.enabled = lamp.intensity > 0;
@@ -153,13 +155,13 @@ public class $name : MonoBehaviour
     void OnDestroy()
     {
         foreach (Material each in own) Destroy(each);
-        if (sparkMesh) Destroy(sparkMesh);
+        foreach (Mesh each in meshes) Destroy(each);
     }
 
     // The shader places each corner by its UV. The positions only give the mesh its bounds.
-    Mesh SparkMesh()
+    static Mesh BodyMesh(int count)
     {
-        var corners = new Vector3[3 * sparkCount];
+        var corners = new Vector3[3 * count];
         var uvs = new Vector2[corners.Length];
         var triangles = new int[corners.Length];
         for (int i = 0; i < corners.Length; i++)
@@ -222,7 +224,7 @@ $prefabs
             made.quad = Surface(root, "Quad", made.material, Resources.GetBuiltinResource<Mesh>("Quad.fbx"));
             made.quad.transform.localScale = new Vector3(made.size.x, made.size.y, 1);
         }
-        if (made.sparksMaterial) made.sparks = Surface(root, "Sparks", made.sparksMaterial, null);
+        made.bodies = System.Array.ConvertAll(made.bodyMaterials, each => Surface(root, "Body", each, null));
         Save(root, made.material);
     }
 

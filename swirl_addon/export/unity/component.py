@@ -14,7 +14,9 @@ from .shaderlab import decimal
 def class_name(name: str) -> str:
     """Each bake has a class of its own, so that any number fit into one project."""
     plain = re.sub(r"[^A-Za-z0-9_]", "", name)
-    return f"Swirl_{plain}" + f"_{zlib.crc32(name.encode()):08x}" * (plain != name)
+    if plain != name:
+        plain += f"_{zlib.crc32(name.encode()):08x}"
+    return f"Swirl_{plain}"
 
 
 def _floats(numbers: Iterable[float]) -> str:
@@ -25,10 +27,12 @@ def _curve(keys: Keys) -> str:
     return f"new AnimationCurve({', '.join(f'new Keyframe({_floats(key)})' for key in keys)})"
 
 
-def _prefab(item: GameObject, suffix: str, guids: Mapping[str, str]) -> str:
+def _prefab(item: GameObject, guids: Mapping[str, str]) -> str:
+    materials = ", ".join(f'Load("{guids[body.shader.id]}")' for body in item.bodies)
+    triangles = ", ".join(str(body.triangles) for body in item.bodies)
     fields = {
         "material": f'Load("{guids[item.shader.id]}")',
-        "sparksMaterial": f'Load("{guids[item.sparks.id]}")' if item.sparks else "null",
+        "bodyMaterials": f"new Material[] {{ {materials} }}",
         "openSeconds": _floats([item.open_seconds]),
         "closeSeconds": _floats([item.close_seconds]),
         "strengthCurve": _curve(item.strength_curve),
@@ -39,17 +43,17 @@ def _prefab(item: GameObject, suffix: str, guids: Mapping[str, str]) -> str:
         "size": f"new Vector2({_floats(item.shader.meters)})",
         "growth": f"new Vector2({_floats(item.growth)})",
         "hasPlace": str(item.shader.place is not Place.SCREEN).lower(),
-        "sparkCount": str(item.spark_count),
-        "sparkStep": _floats([item.spark_step]),
+        "bodyTriangles": f"new int[] {{ {triangles} }}",
+        "historyStep": _floats([item.history_step]),
     }
     lines = [f"    made.{key} = {text};" for key, text in fields.items()]
-    head = f'Prefab("{suffix}", {str(item.shader.on_screen).lower()}, made => {{'
+    head = f'Prefab("{item.suffix}", {str(item.shader.on_screen).lower()}, made => {{'
     return "\n".join(" " * 8 + line for line in (head, *lines, "});"))
 
 
 def source(plan: Plan, items: Sequence[GameObject], guids: Mapping[str, str]) -> str:
     """`guids` are those of the materials, by their shader's id."""
-    prefabs = [_prefab(item, f"_{item.source}" * (item is not items[0]), guids) for item in items]
+    prefabs = [_prefab(item, guids) for item in items]
     if "particles" in guids:
         life = _floats([plan.duration])
         prefabs.append(f'        Particles(Load("{guids["particles"]}"), {life});')

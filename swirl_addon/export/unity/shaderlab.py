@@ -67,7 +67,7 @@ def texture_name(image: ImageFile) -> str:
 
 def parameters_of(shader: EngineShader) -> list[Parameter]:
     """A full-screen pass has no object, so its material says where the effect is."""
-    return _TRANSFORM * shader.on_screen + shader.parameters
+    return _TRANSFORM + shader.parameters if shader.on_screen else shader.parameters
 
 
 def decimal(number: float) -> str:
@@ -94,10 +94,12 @@ def source(shader: EngineShader, name: str) -> str:
         for image in shader.images
     ]
     call, vertex, fades = shader.call(_HOST), "", "fx_gap" in shader.arguments
-    if shader.place is Place.SPARKS:
-        call, vertex = "input.color", Template(_piece("sparks")).substitute(call=call)
+    if shader.place is Place.BODY:
+        call, vertex = "input.color", Template(_piece("body")).substitute(call=call)
     is_hidden = not on_surface and shader.behind_nearer and not shader.reads_depth
-    has_depth = shader.reads_depth or fades or is_hidden
+    includes = _DECLARE.format("Opaque") if shader.reads_screen and on_surface else ""
+    if shader.reads_depth or fades or is_hidden:
+        includes += _DECLARE.format("Depth") + _piece("scene_depth")
     return filled(
         "unity_surface.shader" if on_surface else "unity_screen.shader",
         name=f"Swirl FX/{name}/{shader.id.title()}",
@@ -105,14 +107,13 @@ def source(shader: EngineShader, name: str) -> str:
         # The opaque texture has nothing transparent in it, so those are drawn afterwards.
         queue="Transparent-1" if shader.reads_screen else "Transparent",
         blend="DstColor Zero, Zero One" if shader.multiplies else "One OneMinusSrcAlpha",
-        includes=_DECLARE.format("Opaque") * (shader.reads_screen and on_surface)
-        + (_DECLARE.format("Depth") + _piece("scene_depth")) * has_depth,
+        includes=includes,
         declarations="\n".join(_declarations(parameters, shader.images)),
         functions=writer.functions(shader.arguments, ()),
         call=call,
         vertex=vertex,
-        fragment=_piece("gap") * fades,
-        hidden=_HIDDEN * is_hidden,
+        fragment=_piece("gap") if fades else "",
+        hidden=_HIDDEN if is_hidden else "",
     )
 
 
@@ -134,12 +135,12 @@ def _properties(parameters: list[Parameter]) -> Iterator[str]:
 def _property(parameter: Parameter) -> str:
     attribute = {ParamType.BOOL: "[ToggleUI] ", ParamType.COLOR: "[HDR] "}.get(parameter.type, "")
     kind, default = "Float", decimal(parameter.default[0])
-    if len(parameter.default) > 1:
+    if parameter.is_vector:
         kind = "Color" if parameter.type is ParamType.COLOR else "Vector"
         default = f"({', '.join(four(parameter))})"
     elif parameter.slider and parameter.type is not ParamType.BOOL:
         kind = f"Range({', '.join(map(decimal, parameter.slider))})"
-        attribute = "[IntRange] " * (parameter.type is ParamType.INT)
+        attribute = "[IntRange] " if parameter.type is ParamType.INT else ""
     label = plain_text(parameter.label)
     return f'{attribute}{property_name(parameter.key)} ("{label}", {kind}) = {default}'
 
@@ -148,7 +149,7 @@ def _declarations(parameters: list[Parameter], images: list[ImageFile]) -> Itera
     yield _COLOR_SPACE
     yield "CBUFFER_START(UnityPerMaterial)"
     for parameter in parameters:
-        yield f"    float{'4' * (len(parameter.default) > 1)} {property_name(parameter.key)};"
+        yield f"    {'float4' if parameter.is_vector else 'float'} {property_name(parameter.key)};"
     yield "CBUFFER_END"
     for name in map(texture_name, images):
         yield f"TEXTURE2D({name});\nSAMPLER(sampler{name});"

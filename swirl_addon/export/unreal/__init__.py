@@ -41,7 +41,8 @@ def export(baked: Baked, folder: Folder) -> Iterator[None]:
         file, bends = f"{plan.name}_{shader.id}.hlsl", shader.reads_screen
         if bends:  # only a SceneColor node can read the screen
             shader = replace(shader, program=replace(shader.program, entry="fx_bent_uv"))
-        inputs = ["UV", *["ScreenUV"] * bends, "Time", *map(_input, shader.images)]
+        positions = ["UV", "ScreenUV"] if bends else ["UV"]
+        inputs = [*positions, "Time", *map(_input, shader.images)]
         named = {"inputs": ", ".join(inputs), "width": 2 if bends else 4}
         folder.write(file, filled("unreal.hlsl", body=_body(shader, plan), **named))
         nodes.append("  {}: CMOT Float {width}; inputs {inputs}.".format(file, **named))
@@ -80,11 +81,10 @@ def _settings(image: ImageFile) -> str:
     else:
         compression = "BC7" if image.is_compressible else "VectorDisplacementmap (RGBA8)"
     mips = "FromTextureGroup" if image.has_mips else "NoMipmaps"
+    filtering = ", Filter Nearest" if image.is_nearest else ""
     return (
         f"  {image.file} ({_input(image)}): sRGB {'on' if image.is_srgb else 'off'}, "
-        f"Compression {compression}, Mip Gen {mips}, Tiling Clamp"
-        + ", Filter Nearest"
-        * image.is_nearest
+        f"Compression {compression}, Mip Gen {mips}, Tiling Clamp{filtering}"
     )
 
 

@@ -11,7 +11,7 @@ from ...flipbook.plan import Plan
 from ...flipbook.run import Baked
 from ...flipbook.settings import Alpha, Depth
 from ..folder import Folder, filled
-from ..objects import objects_of
+from ..objects import body_shaders, objects_of
 from ..players import has_sprite, images_of, particles, shaders_of
 from . import atlas, three
 
@@ -19,7 +19,7 @@ from . import atlas, three
 def export(baked: Baked, folder: Folder) -> Iterator[None]:
     baked, plan = _as_browsers_read(baked) if baked.maps else baked, baked.plan
     items = objects_of(plan, offered := shaders_of(baked))
-    parts = [*filter(None, [particles(baked), *(item.sparks for item in items)])]
+    parts = [*filter(None, [particles(baked)]), *body_shaders(items)]
     images = images_of(baked, [*parts, *offered])
     for image in images:
         folder.add_image(image)

@@ -10,7 +10,6 @@ from ...compiler.program import program_of
 from ...compiler.targets.numpy_kernel import Kernel
 from ...flipbook.plan import Plan
 from ...flipbook.settings import Alpha, BlendSpace
-from ...model.effect import MapType
 from ...render.backend import Texels, to_bytes
 from ..shader import COLOR_UNIFORMS
 from ..textures import ImageFile, convert
@@ -21,7 +20,7 @@ _LEVELS = np.arange(256, dtype=np.float32)
 def suits_browsers(plan: Plan) -> bool:
     settings = plan.settings
     is_straight = (settings.alpha, settings.blend_space) == (Alpha.STRAIGHT, BlendSpace.SRGB)
-    return is_straight or settings.alpha is Alpha.ADDITIVE or plan.maps[MapType.COLOR].is_opaque
+    return is_straight or settings.alpha is Alpha.ADDITIVE or not plan.sheet.has_alpha
 
 
 def write_converted(plan: Plan, sheet: ImageFile, path: Path) -> Iterator[None]:

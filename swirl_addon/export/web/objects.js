@@ -42,7 +42,7 @@ function depthOf(renderer, scene, camera, size) {
 }
 
 // The shader places each corner by its UV.
-function sparkGeometry(count) {
+function bodyGeometry(count) {
   const uvs = Float32Array.from({ length: 6 * count }, (_, n) => (n % 2 ? (n >> 1) % 3 : Math.floor(n / 6)));
   return new THREE.BufferGeometry()
     .setAttribute("position", new THREE.BufferAttribute(new Float32Array(9 * count), 3))
@@ -66,7 +66,7 @@ export class SwirlObject extends THREE.Group {
   #clock = 0;
   #history;
   #quad;
-  #sparks = null;
+  #bodies = []; // what the effect generates round its surface, such as sparks
   #light = null;
 
   constructor(source, textures, { startsOpen = false, color, ...settings } = {}) {
@@ -81,14 +81,15 @@ export class SwirlObject extends THREE.Group {
     this.#quad = new SwirlEffect(kinds[source.kind], textures.quad);
     this.#quad.stop();
     this.uniforms = this.#quad.uniforms;
-    if (source.sparkCount) {
-      this.#sparks = new SwirlEffect(parts.sparks, textures.sparks);
-      this.#sparks.geometry = sparkGeometry(source.sparkCount);
-      this.#sparks.frustumCulled = false;
-      Object.assign(this.uniforms, { ...this.#sparks.uniforms, ...this.uniforms });
-      this.#sparks.uniforms = this.#sparks.material.uniforms = this.uniforms;
+    for (const [name, triangles] of Object.entries(source.bodies)) {
+      const body = new SwirlEffect(parts[name], textures[name]);
+      body.geometry = bodyGeometry(triangles);
+      body.frustumCulled = false;
+      Object.assign(this.uniforms, { ...body.uniforms, ...this.uniforms });
+      body.uniforms = body.material.uniforms = this.uniforms;
+      this.#bodies.push(body);
     }
-    for (const part of [this.#quad, this.#sparks].filter(Boolean)) {
+    for (const part of [this.#quad, ...this.#bodies]) {
       part.onBeforeRender = (...drawing) => this.#beforeDrawing(part, ...drawing);
       this.add(part);
     }
@@ -104,18 +105,18 @@ export class SwirlObject extends THREE.Group {
   }
 
   update(seconds) {
-    const [before, { sparkStep, growth }] = [this.progress, this.#made[0]];
+    const [before, { historyStep, growth }] = [this.progress, this.#made[0]];
     if (before === 0 || before === 1) this.#closing = before === 1;
     const step = seconds / Math.max(this.#target > before ? this.openSeconds : this.closeSeconds, 1e-4);
     this.progress = THREE.MathUtils.clamp(this.#target, before - step, before + step);
-    const [ramps, steps] = [this.#ramps(), Math.floor(this.#clock / sparkStep)];
+    const [ramps, steps] = [this.#ramps(), Math.floor(this.#clock / historyStep)];
     this.#clock += seconds * Math.max(this.timeScale, 0);
-    const passed = Math.min(Math.floor(this.#clock / sparkStep) - steps, 9);
+    const passed = Math.min(Math.floor(this.#clock / historyStep) - steps, 9);
     this.#history = [...Array(passed).fill(ramps), ...this.#history].slice(0, 9);
     this.#drive({
       ...Object.fromEntries(this.#history.map((each, index) => [`object_history_$${index + 1}`, each])),
       object_driven: 1,
-      object_clock: [this.#clock, 1 - ((this.#clock / sparkStep) % 1)],
+      object_clock: [this.#clock, 1 - ((this.#clock / historyStep) % 1)],
       object_ramps: ramps,
       object_closing: Number(this.#closing),
       object_color: this.color.toArray().map((part) => part * this.intensity),
@@ -125,7 +126,7 @@ export class SwirlObject extends THREE.Group {
     });
     this.#quad.visible = this.progress > 0;
     this.#quad.scale.setScalar(Math.max(THREE.MathUtils.clamp(ramps[1], ...growth), 1e-4));
-    if (this.#sparks) this.#sparks.visible = this.progress > 0 || this.#history.some(([strength]) => strength > 0);
+    for (const body of this.#bodies) body.visible = this.progress > 0 || this.#history.some(([strength]) => strength > 0);
     // It stays while closed, since three.js compiles every material again when a light comes or goes.
     if (this.lightEnergy > 0 && !this.#light) this.add((this.#light = new THREE.PointLight().translateZ(0.3)));
     if (this.#light) {
@@ -138,7 +139,7 @@ export class SwirlObject extends THREE.Group {
   clone() {
     const settings = Object.fromEntries(SETTINGS.map((key) => [key, this[key]]));
     const copy = new SwirlObject(...this.#made, { ...settings, color: this.color }).copy(this, false);
-    const own = [this.#quad, this.#sparks, this.#light];
+    const own = [this.#quad, ...this.#bodies, this.#light];
     for (const child of this.children) if (!own.includes(child)) copy.add(child.clone());
     copy.#quad.copyUniforms(this.#quad);
     [copy.progress, copy.#target, copy.#closing] = [this.progress, this.#target, this.#closing];
@@ -148,7 +149,7 @@ export class SwirlObject extends THREE.Group {
   }
 
   dispose() {
-    for (const part of [this.#quad, this.#sparks, this.#light]) part?.dispose();
+    for (const part of [this.#quad, ...this.#bodies, this.#light]) part?.dispose();
   }
 
   #ramps() {
@@ -172,8 +173,9 @@ export class SwirlObject extends THREE.Group {
 }
 
 export async function create({ source = Object.keys(sources)[0], ...settings } = {}) {
-  const { kind, sparkCount } = chosen(sources, source);
-  const textures = { quad: await texturesOf(kinds[kind]), sparks: sparkCount ? await texturesOf(parts.sparks) : null };
+  const { kind, bodies } = chosen(sources, source);
+  const textures = { quad: await texturesOf(kinds[kind]) };
+  for (const name of Object.keys(bodies)) textures[name] = await texturesOf(parts[name]);
   return new SwirlObject(sources[source], textures, settings);
 }
 

@@ -34,7 +34,7 @@ _HOST = {
     **{"fx_across": "fx_x", "fx_up": "fx_y", "fx_eye": "fx_from", "fx_pixel": "fx_angle"},
 }
 _GIVEN = ("float time", "vec4 modulate", "vec2 screen_size", "sampler2D depth_texture")
-_SPARK_FRAGMENT = "varying vec4 fx_color;\nvoid main() { gl_FragColor = fx_color; }"
+_BODY_FRAGMENT = "varying vec4 fx_color;\nvoid main() { gl_FragColor = fx_color; }"
 
 # Without a texture it reads 0, which must come out as the sky does.
 _DEPTH = "fract(1.0 - textureLod(depth_texture, {at}, 0.0))"
@@ -59,7 +59,7 @@ def module(
 
 
 def main_shader(shader: EngineShader) -> str:
-    """The fragment shader, or for sparks the vertex shader."""
+    """The fragment shader, or for a body the vertex shader."""
     names = {parameter.key: identifier(parameter.key) for parameter in shader.parameters}
     textures = {image.key: Binding(f"{image.key}_texture", image.mips) for image in shader.images}
     textures |= {SCREEN: Binding("screen_texture")} if shader.reads_screen else {}
@@ -71,7 +71,7 @@ def main_shader(shader: EngineShader) -> str:
     ]
     writer = shader.writer(GLSL, names, textures | {DEPTH: Binding("depth_texture", read=_DEPTH)})
     return filled(
-        "three_sparks.vert" if shader.place is Place.SPARKS else "three.frag",
+        "three_body.vert" if shader.place is Place.BODY else "three.frag",
         declarations="\n".join(uniforms),
         functions=writer.functions(shader.arguments, [*names.values()]),
         call=shader.call(_HOST),
@@ -93,13 +93,12 @@ def _kind(shader: EngineShader) -> str:
         "multiplies": shader.multiplies,
         "plays": {name: asdict(play) for name, play in shader.plays.items()},
         "defaults": {
-            identifier(p.key): p.default if p.default[1:] else p.default[0]
-            for p in shader.parameters
+            identifier(p.key): p.default if p.is_vector else p.default[0] for p in shader.parameters
         },
     }
     stage = "fragment"
-    if shader.place is Place.SPARKS:
-        stage, fields["fragmentShader"] = "vertex", _SPARK_FRAGMENT
+    if shader.place is Place.BODY:
+        stage, fields["fragmentShader"] = "vertex", _BODY_FRAGMENT
     textures = "textures: {", *(f"  {_texture(image)}," for image in shader.images), "},"
     source = f"{stage}Shader: /* glsl */ `\n{main_shader(shader)}`,"
     return _entry(shader.id, fields, *textures, source)
@@ -118,8 +117,8 @@ def _source(item: GameObject) -> str:
             "color": item.color,
             "lightEnergy": item.light_energy,
             "growth": item.growth,
-            "sparkCount": item.spark_count,
-            "sparkStep": item.spark_step,
+            "bodies": {body.shader.id: body.triangles for body in item.bodies},
+            "historyStep": item.history_step,
         },
     )
 

@@ -49,7 +49,7 @@ def _read(sidecar: Path) -> _Flipbook:
         raise SwirlError(f"{sidecar} is not the JSON of a Swirl FX bake") from None
 
 
-def _plane_of(sidecar: Path) -> Object:
+def _plane_of(sidecar: Path) -> Object | None:
     ours = (obj for obj in bpy.data.objects if obj.get(SIDECAR_KEY) == str(sidecar))
     return next((obj for obj in ours if is_editable(obj) and obj.active_material), None)
 

@@ -1,17 +1,25 @@
-"""A bake's settings as Blender properties, saved with each effect."""
+"""A bake's settings as Blender properties, saved with each effect.
+
+Enabling the add-on imports this module, so what knows of effects is imported on first use.
+"""
+
+from typing import TYPE_CHECKING
 
 import bpy
 from bpy import props
-from bpy.types import Object, PropertyGroup
+from bpy.types import Material, Object, PropertyGroup
 
+from ...flipbook.maps import map_types_named, optional_maps
 from ...flipbook.settings import LISTS, MAX_SIDE, QUALITIES, ROWS, Settings
-from ...model.effect import MapType
+from ...model.menus import POST_PROCESSING
 from ...model.parameters import Param, ParamType, Role, Unit, Value
-from ...model.preset_format import POST_PROCESSING
-from .owner import EFFECT_KEY, FINISH_KEY, Owner, require_effect
 
+if TYPE_CHECKING:
+    from ...model.effect import Effect
+
+Holder = Material | Object  # of the settings: an effect's owner, or an object with no effect
 SAVED = "swirl_bake"
-_OWNER_TYPES = (bpy.types.Material, bpy.types.Object)
+_OWNER_TYPES = (Material, Object)
 # Settings that the effect decides until their switch is on.
 SWITCHES = {
     "use_columns": ("columns",),
@@ -19,7 +27,7 @@ SWITCHES = {
     "use_range": ("frame_start", "frame_end"),
     "use_padding": ("padding",),
 }
-STAGED_MAPS = (MapType.MOTION, MapType.GRADIENT, MapType.NORMAL)
+OF_OBJECTS = ("view", "directions", "blend_loop")  # settings that one effect alone has no use for
 _PLAYBACK = (
     ("AUTO", "Automatic", "A one-shot if the effect has a ramp, else a loop"),
     ("LOOP", "Loop", "The last frame leads back into the first"),
@@ -73,10 +81,14 @@ def _post_property(row: Param) -> object:
     """Edits the post-processing that the effect took from its preset."""
 
     def get(settings: PropertyGroup) -> Value:
+        from .owner import FINISH_KEY
+
         value = settings.id_data.get(FINISH_KEY, {}).get(row.key, row.default)
         return row.index(value) if row.choices else value
 
     def put(settings: PropertyGroup, value: Value) -> None:
+        from .owner import FINISH_KEY
+
         changed = {row.key: row.choices[value].id if row.choices else value}
         settings.id_data[FINISH_KEY] = dict(settings.id_data.get(FINISH_KEY, {})) | changed
 
@@ -84,12 +96,8 @@ def _post_property(row: Param) -> object:
 
 
 def _saved_properties() -> dict[str, Value]:
-    found = {
-        key: _post_property(row)
-        if key in POST_PROCESSING
-        else row_property(row, True, options=set())
-        for key, row in ROWS.items()
-    }
+    found = {key: row_property(row, bounded=True, options=set()) for key, row in ROWS.items()}
+    found |= {key: _post_property(ROWS[key]) for key in POST_PROCESSING}
     found |= {key: list_property(row, options=set()) for key, row in LISTS.items()}
     for switch, keys in SWITCHES.items():
         tooltip = f"Set this by hand. {ROWS[keys[0]].tooltip}"
@@ -147,40 +155,45 @@ def detach() -> None:
     bpy.utils.unregister_class(SWIRL_PG_bake)
 
 
-def is_staged(owner: Owner, subject: str | None = None) -> bool:
-    return (subject or getattr(owner, SAVED).subject) != "EFFECT" or EFFECT_KEY not in owner
+def effect_to_bake(holder: Holder, subject: str | None = None) -> "Effect | None":
+    """The holder's effect if that is baked alone, or None if objects are baked. `subject` takes the
+    place of the saved one."""
+    from .owner import EFFECT_KEY, require_effect
+
+    is_alone = (subject or getattr(holder, SAVED).subject) == "EFFECT"
+    return require_effect(holder) if is_alone and EFFECT_KEY in holder else None
 
 
 def subject_of(
-    owner: Owner, obj: Value, selected: list[Object], subject: str | None = None
+    holder: Holder, obj: Holder, selected: list[Object], subject: str | None = None
 ) -> Value:
-    """As `api.bake_flipbook` takes it. `obj` carries the owner."""
-    if not is_staged(owner, subject) or not isinstance(obj, Object):
+    """What to bake, as `api.bake_flipbook` takes it. `obj` is the holder or its carrier."""
+    if not isinstance(obj, Object) or effect_to_bake(holder, subject):
         return obj
-    if (subject or getattr(owner, SAVED).subject) == "COLLECTION" and obj.users_collection:
+    if (subject or getattr(holder, SAVED).subject) == "COLLECTION" and obj.users_collection:
         home = obj.users_collection[0]
         return [obj, *home.all_objects] if home.is_embedded_data else home
     return list(dict.fromkeys([obj, *selected]))
 
 
-def saved_options(owner: Owner, subject: str | None = None) -> dict[str, Value]:
-    """As `api.bake_flipbook` takes them."""
-    saved, effect = (
-        getattr(owner, SAVED),
-        None if is_staged(owner, subject) else require_effect(owner),
-    )
-    automatic = {k for switch, keys in SWITCHES.items() if not getattr(saved, switch) for k in keys}
-    # What the panel hides or grays out must not stop a bake.
-    automatic |= {"budget", *(("view", "directions", "blend_loop") if effect else ())}
-    options = {key: getattr(saved, key) for key in ROWS if key not in automatic}
-    options["maps"] = [
-        name for name in saved.maps if name in (effect.maps if effect else STAGED_MAPS)
-    ] or None
-    options["backdrop"] = saved.backdrop if effect and Role.IMAGE in effect.roles else None
-    options |= {
+def saved_options(holder: Holder, subject: str | None = None) -> dict[str, Value]:
+    """As `api.bake_flipbook` takes them. What the panel hides or grays out is left out, since it
+    must not stop a bake."""
+    saved, effect = getattr(holder, SAVED), effect_to_bake(holder, subject)
+    unused = {"budget", *OF_OBJECTS} if effect else {"budget"}
+    for switch, keys in SWITCHES.items():
+        if not getattr(saved, switch):
+            unused.update(keys)
+    options = {key: getattr(saved, key) for key in ROWS if key not in unused}
+    offered = optional_maps(effect)
+    maps = [k.id for k in map_types_named(saved.maps) if k.is_always_baked or k.id in offered]
+    return options | {
+        "name": saved.stem or None,
+        "size": tuple(saved.size),
+        "loop": None if saved.clips else {"LOOP": True, "ONCE": False}.get(saved.playback),
+        "maps": maps or None,
+        "backdrop": saved.backdrop if effect and Role.IMAGE in effect.roles else None,
         "engine": sorted(saved.engine),
         "scenes": sorted(saved.scenes),
         "palette": saved.palette or None,
     }
-    loop = None if saved.clips else {"LOOP": True, "ONCE": False}.get(saved.playback)
-    return options | {"name": saved.stem or None, "size": tuple(saved.size), "loop": loop}

@@ -11,8 +11,8 @@ from bpy.types import Material, Object, Scene
 from mathutils import Matrix, Vector
 
 from ...compiler.operations import Floats
+from ...model.bodies import all_bodies
 from ...model.effect import is_traced
-from ...model.sparks import has_sparks
 from ..animation.drivers import Variable, drive, targets_of
 from ..state.owner import (
     FORMAT,
@@ -51,7 +51,9 @@ def _wanted(obj: Object) -> dict[str, Owner]:
             values = {
                 key: material.get(key) for key in effect.by_key.keys() & {"use_sparks", "use_light"}
             }
-            for kind in [SPARKS] * has_sparks(values) + [LAMP] * bool(values.get("use_light")):
+            for kind in [SPARKS] * all_bodies()[SPARKS].is_on(values) + [LAMP] * bool(
+                values.get("use_light")
+            ):
                 found.setdefault(kind, material)
     if obj.users and (link := exits.link_of(obj)) and any(map(link.needs_window, obj.users_scene)):
         found[WINDOW] = link.material

@@ -10,9 +10,9 @@ from bpy.types import GeometryNodeTree, Material, NodesModifier, NodeTree, Objec
 
 from ... import compat
 from ...compiler.graph import Builder, Term
-from ...compiler.linking import clamped, spark_function
-from ...flipbook.sparks import ELEVATION
-from ...model import sparks
+from ...compiler.linking import body_function, clamped
+from ...model import history as past
+from ...model.bodies import all_bodies
 from ...model.effect import Effect, Options
 from ...model.keyframes import Integral, linear_keys
 from ...model.parameters import OPENED, Role, Value, Values
@@ -29,6 +29,7 @@ from .material import compiled_node, helper_material, sample
 from .quads import REACH_KEY
 
 HEAT = "swirl_heat"
+_BODY = all_bodies()["sparks"]
 _MODIFIER_DIGEST = "sparks "
 _FRAME = ("u_frame_center", "u_frame_u", "u_frame_v")
 
@@ -141,7 +142,7 @@ def _history(owner: Owner, effect: Effect, scene: Scene) -> list[Integral] | Non
         clock.nominal_times(owner, effect, scene, frames).round(5), return_index=True
     )
     states = (effect.to_uniforms(*keyed_state(owner, effect, frame)) for frame in frames[firsts])
-    parts = np.array([sparks.birth_state(effect, state) for state in states]).T
+    parts = np.array([past.birth_state(effect, state) for state in states]).T
     return (
         [Integral.through(linear_keys(times, part, 5e-4)) for part in parts]
         if times[1:].size
@@ -168,12 +169,12 @@ def _drive_inputs(modifier: NodesModifier, owner: Material, effect: Effect, scen
 
     time, life, history = term(clock.TIME), now("spark_life"), _history(owner, effect, scene)
     length = now("loop_length") * term("loop")
-    put("u_spark_clock", [*sparks.clock(time, term(clock.ORIGIN), length, life)])
+    put("u_spark_clock", [*past.clock(time, term(clock.ORIGIN), length, life)])
     pace = clock.pace(owner, scene, term)
-    for index, key in enumerate(sparks.HISTORY):
+    for index, key in enumerate(past.HISTORY):
         state = [now(effect.roles[Role.RADIUS]), now(effect.roles[Role.STRENGTH]), now(OPENED)]
         curves = put(
-            f"u_{key}", [sparks.sample_time(time, life, index) / pace] * 3 if history else state
+            f"u_{key}", [past.sample_time(time, life, index) / pace] * 3 if history else state
         )
         for curve, part in zip(curves, history or (), strict=False):
             map_through(curve, part)
@@ -222,7 +223,7 @@ def refresh(
 def _add_modifier(
     obj: Object, owner: Material, effect: Effect, options: Options, grown_from: float | None
 ) -> None:
-    function, shown = spark_function(effect, options), images.shown(owner)
+    function, shown = body_function(effect, options, _BODY), images.shown(owner)
     inner = GroupLibrary(
         "GeometryNodeTree", effect, shown, partial(sample, effect, shown)
     ).group_for(function)
@@ -247,13 +248,8 @@ def _add_modifier(
 def floor_in_cell(owner: Owner, effect: Effect) -> dict[str, Value]:
     """The floor as a bake or a preset has it, where the effect stands at ELEVATION."""
     values: Values = read(owner, effect)[0]
-    carriers = (
-        o for o in bpy.data.objects if owner in materials_of(o) and sparks.has_sparks(values)
-    )
+    carriers = (o for o in bpy.data.objects if owner in materials_of(o) and _BODY.is_on(values))
     if not (obj := next(carriers, None)):
         return {}
-    below = (obj.matrix_world.translation.z - values["spark_floor"]) / (
-        obj.matrix_world.median_scale or 1
-    )
-    # A portal that lies on its floor, or is sunk in it, is shown standing.
-    return {"spark_floor": ELEVATION - max(below, ELEVATION)}
+    matrix = obj.matrix_world
+    return _BODY.values_in_cell(values, matrix.translation.z, matrix.median_scale or 1)

@@ -18,6 +18,7 @@ from ... import compat
 from ...errors import SwirlError
 from ...flipbook.encode import write_image
 from ...flipbook.settings import Backdrop, Settings
+from ...model.bodies import without_bodies
 from ...model.effect import Effect
 from ...model.parameters import Role
 from ...model.timeline import steady
@@ -54,7 +55,7 @@ def _drawn(material: Material, effect: Effect) -> Image:
     compat.expose_bundled_modules()
     pixels = {k: image_files.baked_pixels(*s, s.reading.start, 2 * _SIDE) for k, s in own.items()}
     timeline = steady(
-        effect, color.converted(effect, values, color.to_rec709()) | {"use_sparks": False}
+        effect, color.converted(effect, values, color.to_rec709()) | without_bodies(values)
     )
     backdrop = Backdrop.IMAGE if Role.IMAGE in effect.roles else Backdrop.NONE
     settings = replace(_SETTINGS, size=(_SIDE, _SIDE), backdrop=backdrop)

@@ -44,7 +44,7 @@ vec3 fx_linear(vec3 color, float is_srgb) {
     MODELVIEW_MATRIX = VIEW_MATRIX * fx_facing;
     VERTEX.xy = mat2(vec2(cos(INSTANCE_CUSTOM.x), -sin(INSTANCE_CUSTOM.x)), vec2(sin(INSTANCE_CUSTOM.x), cos(INSTANCE_CUSTOM.x))) * VERTEX.xy;
     VERTEX *= length(MODEL_MATRIX[0].xyz);
-// [sparks_2d]
+// [body_2d]
     // The script scales the node to pixels a meter. The eye is far off, so that the view is flat.
     vec4 fx_tint = COLOR;
     vec3 fx_x = vec3(1.0, 0.0, 0.0);
@@ -53,7 +53,7 @@ vec3 fx_linear(vec3 color, float is_srgb) {
     float fx_angle = 0.001 / length((CANVAS_MATRIX * MODEL_MATRIX)[0].xy);
     VERTEX = $corner.xz * vec2(1.0, -1.0);
     fx_vertex_color = $color;
-// [sparks_3d]
+// [body_3d]
     vec4 fx_tint = vec4(1.0);
     mat3 fx_z_up = mat3(vec3(1.0, 0.0, 0.0), vec3(0.0, 0.0, 1.0), vec3(0.0, -1.0, 0.0));
     vec3 fx_x = fx_z_up * MODEL_MATRIX[0].xyz;

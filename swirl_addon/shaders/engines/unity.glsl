@@ -13,7 +13,7 @@ float SwirlSceneDepth(float2 at) {
 #endif
     return unity_OrthoParams.w > 0.5 ? lerp(_ProjectionParams.y, _ProjectionParams.z, along) : LinearEyeDepth(stored, _ZBufferParams);
 }
-// [sparks]
+// [body]
     float4 tint = float4(1.0, 1.0, 1.0, 1.0);
     float3 origin = TransformObjectToWorld(float3(0.0, 0.0, 0.0));
     float3 across = (TransformObjectToWorld(float3(1.0, 0.0, 0.0)) - origin).xzy;

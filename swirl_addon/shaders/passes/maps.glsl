@@ -25,11 +25,10 @@ vec4 fx_distortion(vec2 uv) {
     return vec4(clamp(offset, -4.0, 4.0), 0.0, 0.0);
 }
 
-
-// [sparks]
-vec4 fx_sprite_with_sparks(vec2 uv) {
-    vec4 sparks = t_sparks(uv);
+// [bodies]
+// Bodies are light, so they cover no more than the effect's own glow does.
+vec4 fx_sprite_with_bodies(vec2 uv) {
+    vec3 light = t_bodies(uv).rgb;
     vec4 behind = fx_sprite(uv);
-    // They are light, so they cover no more than the effect's own glow does.
-    return vec4(behind.rgb + sparks.rgb, max(behind.a, fx_premultiplied(vec4(sparks.rgb, 0.0), 1.0).a));
+    return vec4(behind.rgb + light, max(behind.a, fx_premultiplied(vec4(light, 0.0), 1.0).a));
 }

@@ -64,9 +64,9 @@ vec4 fx_live_linked(vec2 uv) {
 vec4 fx_live_spark(vec2 uv) {
     vec4 head = fx_spark(uv.x, 0.0);
     vec4 tail = fx_spark(uv.x, 1.0);
-    vec3 ray = u_spark_eye - head.xyz;
+    vec3 ray = u_body_eye - head.xyz;
     // One thinner than a pixel would flicker, so it is drawn wider and dimmer.
-    float width = max(FX_SPIKE_WIDTH * head.w, 1.5 * u_spark_pixel * length(ray) + 1e-9);
+    float width = max(FX_SPIKE_WIDTH * head.w, 1.5 * u_body_pixel * length(ray) + 1e-9);
     vec3 streak = tail.xyz - head.xyz + vec3(0.0, 0.0, width);
     vec3 side = cross(streak, ray);
     vec3 corner = uv.y > 1.5 ? streak : side * (width * (uv.y - 0.5) / max(length(side), 1e-12));

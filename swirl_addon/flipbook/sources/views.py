@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from mathutils import Euler, Matrix, Vector
 
-from ...flipbook.settings import View
 from ...model.srgb import Floats
+from ..settings import View
 
-_TURNS = {View.TOP: (0, 0, 0), View.ISOMETRIC: (math.pi / 3, 0, math.pi / 4)}
+_ROTATIONS = {View.TOP: (0, 0, 0), View.ISOMETRIC: (math.pi / 3, 0, math.pi / 4)}
 _FRONT = (math.pi / 2, 0, 0)
 
 
@@ -22,8 +22,9 @@ class Framing(NamedTuple):
     pivot: Vector  # that the directions turn about
 
 
-def turn_of(view: View) -> Matrix:
-    return Euler(_TURNS.get(view, _FRONT)).to_matrix()
+def axes_of(view: View) -> Matrix:
+    """The camera's rotation."""
+    return Euler(_ROTATIONS.get(view, _FRONT)).to_matrix()
 
 
 def orbit(pivot: Vector, direction: int, directions: int) -> Matrix:
@@ -32,12 +33,12 @@ def orbit(pivot: Vector, direction: int, directions: int) -> Matrix:
     return Matrix.Translation(pivot) @ turn @ Matrix.Translation(-pivot)
 
 
-def framing(points: Floats, turn: Matrix, directions: int, aspect: float, margin: float) -> Framing:
+def framing(points: Floats, axes: Matrix, directions: int, aspect: float, margin: float) -> Framing:
     pivot = Vector(((points.min(axis=0) + points.max(axis=0)) / 2).tolist())
-    turns = (np.array(orbit(pivot, n, directions).to_3x3() @ turn) for n in range(directions))
+    turns = (np.array(orbit(pivot, n, directions).to_3x3() @ axes) for n in range(directions))
     seen = np.vstack([(points - pivot[:]) @ each for each in turns])
     low, high = seen.min(axis=0), seen.max(axis=0)
     width, height, depth = (high - low).tolist()
     width = max(width, height * aspect, 1e-3) * margin
-    eye = pivot + turn @ Vector(((low + high) / 2).tolist()) + turn.col[2] * (depth + width) / 2
-    return Framing(Matrix.Translation(eye) @ turn.to_4x4(), width, depth + width, pivot)
+    eye = pivot + axes @ Vector(((low + high) / 2).tolist()) + axes.col[2] * (depth + width) / 2
+    return Framing(Matrix.Translation(eye) @ axes.to_4x4(), width, depth + width, pivot)

@@ -1,19 +1,18 @@
 """The sheets that a bake writes: where each frame lies in them, and how they store numbers."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from ..errors import SwirlError
-from ..model.effect import MapType
 from ..render.backend import Texels
+from .maps import map_types_named
+from .maps.base import Content, SheetSpec, Storage
 from .settings import MAX_SIDE, Depth, Format, Settings
 
-LAYER_MOTION = "layer_motion"  # the map that goes with the layers
-GRAY, STRIP = "gray", "strip"  # the two that a gradient map is
-VECTOR_MAPS = (MapType.MOTION, MapType.DISTORTION, LAYER_MOTION)
 _DTYPES = {Depth.BYTE: np.uint8, Depth.WORD: np.uint16, Depth.HALF: np.float16}
 PORTABLE_SIDE = 4096
 
@@ -68,16 +67,23 @@ def _squarest(frames: int, cell: tuple[int, int]) -> Grid:
 
 
 @dataclass(frozen=True)
-class Map:
-    name: str  # a MapType, or LAYER_MOTION
+class Sheet:
+    """One image file of a bake."""
+
+    spec: SheetSpec
     grid: Grid
     depth: Depth
     extension: Format
-    is_opaque: bool = False
+    is_main: bool = False  # the color sheet, which has the bake's own name
+    has_alpha: bool = True  # if its spec has four channels
     smallest: bool = False
 
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
     def file(self, stem: str) -> str:
-        suffix = "" if self.name == MapType.COLOR else f"_{self.name}"
+        suffix = "" if self.is_main else f"_{self.name}"
         return f"{stem}{suffix}.{self.extension}"
 
     @property
@@ -86,10 +92,14 @@ class Map:
 
     @property
     def channels(self) -> int:
-        """A data map of two channels leaves blue at 0, and has no alpha."""
-        if self.name == GRAY:
-            return 1
-        return 4 if self.name in (MapType.COLOR, LAYER_MOTION, STRIP) and not self.is_opaque else 3
+        return self.spec.channels if self.has_alpha else 3
+
+    @property
+    def encoding(self) -> str:
+        """As the sidecar gives it."""
+        if self.spec.content is Content.COLOR:
+            return "linear" if self.depth is Depth.HALF else "srgb"
+        return "vectors" if self.spec.content is Content.VECTORS else self.name
 
     @property
     def white(self) -> int:
@@ -112,12 +122,13 @@ class Map:
         return float(f"{max(longest, 1e-4) * 1.01:.4g}")
 
     def stored(self, numbers: Texels, gain: float = 1.0, offset: float = 0.0) -> Texels:
-        """`numbers * gain + offset`, from 0 to 1, as a cell of this map."""
+        """`numbers * gain + offset`, from 0 to 1, as a cell of this sheet."""
         scaled = np.zeros((*numbers.shape[:2], self.channels), np.float32)
         for channel in range(numbers.shape[2]):
             scaled[..., channel] = numbers[..., channel] * (gain * self.white) + offset * self.white
         np.clip(scaled, 0, self.white, out=scaled)
-        scaled += 0.5 * (self.depth is not Depth.HALF)
+        if self.depth is not Depth.HALF:
+            scaled += 0.5  # so that the cast rounds
         width, height = self.grid.cell
         return np.asarray(_enlarged(_enlarged(scaled, 1, width), 0, height), self.dtype)
 
@@ -135,23 +146,33 @@ def _enlarged(numbers: Texels, axis: int, length: int) -> Texels:
     return np.asarray(rise)
 
 
-def maps_for(settings: Settings) -> dict[str, Map]:
-    """From settings whose defaults are resolved."""
-    grid, depth = (
-        lay_out(settings.frames * settings.directions, settings.size, settings.columns),
-        settings.data_depth,
-    )
-    color = Map(MapType.COLOR, grid, Depth.HALF if settings.is_hdr else Depth.BYTE, settings.format)
-    found: dict[str, Map] = {MapType.COLOR: color}
-    bytes_as = Format.TGA if settings.format is Format.TGA else Format.PNG
-    extension = {Depth.BYTE: bytes_as, Depth.WORD: Format.PNG}.get(depth, Format.EXR)
-    scales: dict[str, float] = dict.fromkeys((settings.maps or ())[1:], settings.data_scale)
-    if MapType.LAYERS in scales:
-        scales[LAYER_MOTION] = min(settings.data_scale, 0.25)  # each layer moves smoothly
-    for name, scale in scales.items():
+def sheets_for(settings: Settings) -> dict[str, Sheet]:
+    """By name, with the color sheet first. The settings' defaults must be resolved."""
+    grid = lay_out(settings.frames * settings.directions, settings.size, settings.columns)
+    specs = [spec for kind in map_types_named(settings.maps) for spec in kind.sheets]
+    main, *others = (_sheet(spec, grid, settings) for spec in specs)
+    return {sheet.name: sheet for sheet in (replace(main, is_main=True), *others)}
+
+
+def _sheet(spec: SheetSpec, grid: Grid, settings: Settings) -> Sheet:
+    depth, extension = Depth.BYTE, Format.TGA if settings.format is Format.TGA else Format.PNG
+    if spec.storage is Storage.PICTURE:
+        depth, extension = Depth.HALF if settings.is_hdr else Depth.BYTE, settings.format
+    elif spec.storage is Storage.DATA:
+        depth = settings.data_depth
+        extension = {Depth.WORD: Format.PNG, Depth.HALF: Format.EXR}.get(depth, extension)
+        scale = min(settings.data_scale, spec.largest_scale)
         width, height = (max(round(side * scale), min(side, 8)) for side in grid.cell)
-        found[name] = Map(name, replace(grid, cell=(width, height)), depth, extension)
-    if found.pop(MapType.GRADIENT, None):  # it stands for the color, so it is as sharp
-        found[GRAY] = Map(GRAY, grid, Depth.BYTE, bytes_as)
-        found[STRIP] = Map(STRIP, Grid(1, 1, (256, 1)), Depth.BYTE, bytes_as)
-    return {name: replace(sheet, smallest=settings.smallest) for name, sheet in found.items()}
+        grid = replace(grid, cell=(width, height))
+    if spec.table_size:
+        grid = Grid(1, 1, spec.table_size)
+    return Sheet(spec, grid, depth, extension, smallest=settings.smallest)
+
+
+def main_among(sheets: Mapping[str, Sheet]) -> Sheet:
+    return next(sheet for sheet in sheets.values() if sheet.is_main)
+
+
+def shown_among(sheets: Mapping[str, Sheet]) -> Sheet:
+    """The one that an engine shows: the color sheet, or what takes its place."""
+    return [sheet for sheet in sheets.values() if sheet.spec.is_shown][-1]

@@ -9,15 +9,15 @@ from ..model.parameters import OPENED
 from ..model.ramps import RAMPS
 
 
-class Gates(NamedTuple):
-    """The frames at progress 0 and at progress 1."""
+class OpenClose(NamedTuple):
+    """Each pair holds the frames at progress 0 and at progress 1."""
 
-    open: tuple[int, int]
-    close: tuple[int, int]
+    opening: tuple[int, int]
+    closing: tuple[int, int]
     starts_empty: bool  # if not, the object must grow the sheet itself
 
 
-def gates_of(plan: Plan) -> Gates | None:
+def open_close_of(plan: Plan) -> OpenClose | None:
     """None for a plain loop. A one-shot opens up to its fullest frame, and waits there."""
     if plan.loop:
         return None
@@ -26,8 +26,9 @@ def gates_of(plan: Plan) -> Gates | None:
     last, is_empty = len(sizes) - 1, sizes < 0.02 * sizes.max()
     if plan.settings.clips:
         _, loop, close = plan.clips
-        return Gates((0, loop.first), (last, close.first), bool(is_empty[0]))
+        return OpenClose((0, loop.first), (last, close.first), bool(is_empty[0]))
     settled = np.flatnonzero(np.abs(sizes - 1) <= np.abs(sizes - 1).min() + 1e-3)
     peak = int(settled[-1])
     opening = (last if is_empty[last] and not is_empty[0] else 0, peak)
-    return Gates(opening, (last, peak) if is_empty[last] else opening, bool(is_empty[opening[0]]))
+    closing = (last, peak) if is_empty[last] else opening
+    return OpenClose(opening, closing, bool(is_empty[opening[0]]))

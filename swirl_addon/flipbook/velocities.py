@@ -1,21 +1,17 @@
-"""The numbers in each cell of a data map, as floats with the top row first.
+"""How fast each texel of an effect moves, from its GLSL: in cells a frame, top row first.
 
-What is smooth may come smaller than its cell.
+Motion is smooth, so a result may be smaller than the cell that was asked for.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from ..compiler.linking import defines
-from ..compiler.program import Program
-from ..model.effect import MapType, Uniforms
-from ..model.textures import Pixels, TextureKind, shrunk
-from ..render.backend import DeviceTexture, RenderPass, Size
+from ..model.effect import Uniforms
+from ..model.textures import Pixels, TextureKind
+from ..render.backend import DeviceTexture, RenderPass
 from .cells import Filters, LoadedEffect, at_most
-from .framing import warps_past_cell, zoomed
-from .maps import LAYER_MOTION, Map
-from .plan import Plan
 from .timing import in_one_loop
 
 # The fraction of the way to a neighbor over which a sample's change is measured.
@@ -24,23 +20,6 @@ _INSTANT = 1 / 32
 _JUDGED_SIDE = 128
 _BLURRED_SIDE = 96
 _MOTION_TEXTURES = ("soon", "coordinates", "shape")
-
-
-def cells_of(sheet: Map, loaded: LoadedEffect) -> Iterator[Pixels]:
-    if loaded.frames:
-        return (
-            _padded(loaded.plan, sheet, loaded.frames(sheet.name, index)[::-1])
-            for index in range(sheet.grid.frames)
-        )
-    return _MAKERS[sheet.name](loaded, sheet.grid.cell)
-
-
-def _padded(plan: Plan, sheet: Map, pixels: Pixels) -> Pixels:
-
-    if sheet.name == MapType.MOTION:
-        pixels = (pixels / plan.cell_scale).astype(np.float32)
-    padded = np.pad(pixels, [*[(plan.padding,) * 2] * 2, (0, 0)], "edge")
-    return shrunk(padded, sheet.grid.cell)
 
 
 class _MotionPasses:
@@ -59,11 +38,11 @@ class _MotionPasses:
         before, earlier = plan.neighbors[index - 1]
         joins = index and min(before, lead) > 0 and in_one_loop(earlier, cell)
         earlier, fraction = (earlier, _INSTANT / 2) if joins else (cell, _INSTANT)
-        soon = {
-            key: tuple(x + (b - a) * fraction for x, a, b in zip(now, *ends, strict=True))
-            for key, now in cell.items()
-            if (ends := (earlier[key], later[key]))[0] != ends[1]
-        }
+        soon = {}
+        for key, now in cell.items():
+            if earlier[key] != later[key]:
+                parts = zip(now, earlier[key], later[key], strict=True)
+                soon[key] = tuple(part + (end - start) * fraction for part, start, end in parts)
         leads = {"lead": (lead * _INSTANT, lead)}
         self.now, self.later = {**cell, **leads}, {**later, **leads}
         self._soon = {**self.now, **soon}
@@ -86,7 +65,8 @@ class _MotionPasses:
         return self.draw("fx_shape_velocity", self.now, soon=self.draw("fx_shape", self._soon))
 
 
-def _layer_velocities(loaded: LoadedEffect, size: tuple[int, int]) -> Iterator[Pixels]:
+def layer_velocities(loaded: LoadedEffect, size: tuple[int, int]) -> Iterator[Pixels]:
+    """Of the two places where the effect reads what moves: in RG and in BA."""
     passes = _MotionPasses(loaded, size)
     for index in range(loaded.plan.grid.frames):
         passes.go_to(index)
@@ -94,10 +74,11 @@ def _layer_velocities(loaded: LoadedEffect, size: tuple[int, int]) -> Iterator[P
         yield passes.drawn["fx_layer_velocities"].read()[::-1]
 
 
-def _motion(loaded: LoadedEffect, size: tuple[int, int]) -> Iterator[Pixels]:
+def picture_velocities(loaded: LoadedEffect, size: tuple[int, int]) -> Iterator[Pixels]:
+    """One vector a texel: a mean of its layers' and its shape's, by how well each predicts it."""
     plan = loaded.plan
     if not (plan.is_sprite or defines(plan.effect, "coordinates")):  # only the image moves
-        yield from (velocities[..., :2] for velocities in _layer_velocities(loaded, size))
+        yield from (velocities[..., :2] for velocities in layer_velocities(loaded, size))
         return
     passes = _MotionPasses(loaded, at_most(size, _JUDGED_SIDE))
     steps = ("fx_box", 0.5, 0.5), ("fx_box", 1, 1)
@@ -109,39 +90,3 @@ def _motion(loaded: LoadedEffect, size: tuple[int, int]) -> Iterator[Pixels]:
         misses = passes.draw("fx_misses", passes.now, soon=later, **velocities)
         passes.draw("fx_motion", passes.now, soon=blur(misses), **velocities)
         yield passes.drawn["fx_motion"].read()[::-1, :, :2]
-
-
-def _drawn(
-    loaded: LoadedEffect, program: Program, size: Size, cells: Sequence[Uniforms]
-) -> Iterator[Pixels]:
-    through = loaded.backend.render_pass(program, size)
-    for cell in cells:
-        loaded.draw(through, cell)
-        yield through.read()[::-1, :, :2]
-
-
-def _distortion(loaded: LoadedEffect, size: Size) -> Iterator[Pixels]:
-    plan, program = (
-        loaded.plan,
-        loaded.program.with_sources("fx_distortion", "passes/maps#distortion"),
-    )
-    cells = plan.cells if plan.zoom == 1 else [zoomed(cell, 1 / plan.zoom) for cell in plan.cells]
-    fades = plan.is_sprite and warps_past_cell(plan.effect, plan.options, cells)
-    return _drawn(loaded, program.with_constants(u_fades_at_edge=fades), size, cells)
-
-
-def _layers(loaded: LoadedEffect, size: Size) -> Iterator[Pixels]:
-    return _drawn(
-        loaded,
-        loaded.program.with_sources("fx_layers", "passes/maps#layers"),
-        size,
-        loaded.plan.cells,
-    )
-
-
-_MAKERS = {
-    MapType.MOTION: _motion,
-    MapType.DISTORTION: _distortion,
-    MapType.LAYERS: _layers,
-    LAYER_MOTION: _layer_velocities,
-}

@@ -4,35 +4,37 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import cast
 
 import bpy
 import numpy as np
 from bpy.types import NodesModifier, Object, Scene
-from mathutils import Matrix
 
 from ... import compat
 from ...errors import SwirlError
-from ...flipbook.plan import Frames, Plan
-from ...flipbook.settings import OWN_RAMP
-from ...model import sparks
-from ...model.effect import MapType
+from ...model.bodies import bodies_of
+from ...model.history import HISTORY
 from ...model.parameters import OPENED, Value
 from ...model.ramps import RAMPS
 from ...model.srgb import Floats
 from ...model.textures import Pixels
-from ..compositor import sync
-from ..refresh import refresh, refresh_all, remove_unused
-from ..state import color, playhead, renders
-from ..state.contents import STUDIO_KEY
-from ..state.owner import PREFIX, effect_of, is_editable, path_of, read, write
-from ..surfaces import attachments
-from .layers import Layer
+from ...scene.compositor import sync
+from ...scene.refresh import refresh, refresh_all, remove_unused
+from ...scene.state import color, playhead, renders
+from ...scene.state.contents import STUDIO_KEY
+from ...scene.state.owner import PREFIX, effect_of, is_editable, path_of, read, write
+from ...scene.surfaces import attachments
+from ..maps import map_types
+from ..maps.base import MapType, RenderedFrame
+from ..plan import Frames, Plan
+from ..settings import OWN_RAMP
+from .stack import Layer
 from .views import Framing, orbit
 
 _BLENDED = 4  # a loop is blended shut over one part in so many
 _MOST_MEASURED = 64  # frames
-_SPREAD = 3  # pixels past an outline that take its vector
 _DRAWN = (
     "MESH",
     "CURVE",
@@ -48,6 +50,7 @@ _DRAWN = (
 
 @contextmanager
 def _holding(objects: Sequence[Object], like: Scene) -> Iterator[Scene]:
+    """A copy of the scene with only these objects, and with no compositor."""
     scene, trees = like.copy(), set(bpy.data.node_groups)
     try:
         top = scene.collection
@@ -79,16 +82,14 @@ def points_of(objects: Sequence[Object], like: Scene, moments: Sequence[float]) 
             playhead.go_to(scene, moment)
             for each in scene.view_layers[0].depsgraph.object_instances:
                 if each.object.type in _DRAWN and (each.show_self or each.is_instance):
-                    corners = (
-                        np.array(each.object.bound_box) @ np.array(each.matrix_world.to_3x3()).T
-                    )
-                    found += [corners + each.matrix_world.translation[:]] * bool(
-                        np.ptp(corners, axis=0).any()
-                    )
+                    matrix = each.matrix_world
+                    corners = np.array(each.object.bound_box) @ np.array(matrix.to_3x3()).T
+                    if np.ptp(corners, axis=0).any():  # an object with no geometry has no box
+                        found.append(corners + matrix.translation[:])
     return np.vstack(found)
 
 
-def _looped(layer: Layer, scene: Scene, undo: ExitStack) -> None:
+def _set_loop(layer: Layer, scene: Scene, undo: ExitStack) -> None:
     """Gives the effect the loop that its plan has, until `undo` closes."""
     had = read(layer.owner, effect := layer.plan.effect)[0]
     changes = {
@@ -101,17 +102,22 @@ def _looped(layer: Layer, scene: Scene, undo: ExitStack) -> None:
         refresh(layer.owner, effect, scene)
 
 
-def _taken_over(layer: Layer, undo: ExitStack) -> list[tuple[str, Value, str]]:
-    """Mutes the drivers of its ramps. Gives each uniform's key, and what holds it at which path."""
+def _mute_ramps(layer: Layer, undo: ExitStack) -> list[tuple[str, Value, str]]:
+    """Mutes the drivers of its ramps until `undo` closes, so that the bake can set them. Gives the
+    key of each such uniform, with the holder and the path of its property."""
     found: list[tuple[str, Value, str]] = [
         (k, layer.owner, path_of(PREFIX + k)) for k in (*RAMPS, OPENED)
     ]
-    if child := attachments.of(layer.obj).get(attachments.SPARKS):
-        modifier: NodesModifier = child.modifiers[0]  # type: ignore[assignment]
-        found += [(key, *compat.modifier_input(modifier, f"u_{key}")) for key in sparks.HISTORY]
+    children = attachments.of(layer.obj)
+    for body in bodies_of(layer.plan.values):
+        if body.lifetime and body.id in children:
+            modifier = cast(NodesModifier, children[body.id].modifiers[0])
+            found += [(key, *compat.modifier_input(modifier, f"u_{key}")) for key in HISTORY]
     for _, holder, path in found:
         block, before = holder.id_data, np.array(holder.path_resolve(path)).tolist()
-        whole = path if holder == block else holder.path_from_id() + "." * (path[0] != "[") + path
+        whole = path
+        if holder != block:
+            whole = holder.path_from_id() + (path if path.startswith("[") else f".{path}")
         for curve in getattr(block.animation_data, "drivers", ()):
             if curve.data_path == whole:
                 undo.callback(setattr, curve, "mute", curve.mute)
@@ -130,8 +136,10 @@ def _put(holder: Value, path: str, value: Value) -> None:
 
 @dataclass(frozen=True)
 class Shoot:
+    """What a studio renders."""
+
     objects: Sequence[Object]
-    like: Scene
+    like: Scene  # whose settings, world and lamps it takes
     layers: Sequence[Layer]
     framing: Framing | None  # None for the scene's own camera
 
@@ -144,10 +152,10 @@ class _Studio:
         undo.callback(remove_unused)
         undo.callback(refresh_all, shoot.like)
         for layer in shoot.layers:
-            _looped(layer, shoot.like, undo)
+            _set_loop(layer, shoot.like, undo)
         is_ramped = settings.clips or settings.ramp != OWN_RAMP
         self._ramps = [
-            (each, _taken_over(each, undo))
+            (each, _mute_ramps(each, undo))
             for each in shoot.layers
             if is_ramped and is_editable(each.owner)
         ]
@@ -160,9 +168,9 @@ class _Studio:
         output.use_compositing, output.use_motion_blur = self._has_screens, settings.shutter > 0
         output.motion_blur_shutter = settings.shutter * plan.step
         passes.use_pass_z = False
-        passes.use_pass_vector, passes.use_pass_normal = (
-            m in plan.maps for m in (MapType.MOTION, MapType.NORMAL)
-        )
+        for kind in map_types().values():
+            if kind.render_pass:
+                setattr(passes, kind.render_pass, kind in plan.map_types)
         if self._has_screens:
             sync.refresh(scene)
 
@@ -189,17 +197,17 @@ class _Studio:
         return turning
 
     def _passes(self, direction: int, index: int) -> dict[str, Pixels]:
-        """Each is rendered once."""
+        """Renders that frame, unless an earlier map has done so."""
         file, scene, plan = self._folder / f"{direction}_{index}.exr", self._scene, self._plan
         if not file.exists():
-            for obj, matrix in self._turning.items():
-                obj.matrix_world = (
-                    orbit(self._shoot.framing.pivot, direction, plan.settings.directions) @ matrix
-                )
+            if framing := self._shoot.framing:
+                for obj, matrix in self._turning.items():
+                    turn = orbit(framing.pivot, direction, plan.settings.directions)
+                    obj.matrix_world = turn @ matrix
             for layer, places in self._ramps:
                 cell = layer.plan.cells[min(index, len(layer.plan.cells) - 1)]
                 for key, holder, path in places:
-                    _put(holder, path, cell[key] if cell[key][1:] else float(cell[key][0]))
+                    _put(holder, path, cell[key] if len(cell[key]) > 1 else float(cell[key][0]))
             moment, scene.render.filepath = plan.moment(index), str(file)
             scene.frame_current, scene.frame_subframe = int(moment // 1), moment % 1
             try:
@@ -212,47 +220,34 @@ class _Studio:
                 raise SwirlError("The render was stopped")
         return renders.read_passes(file)
 
-    def _camera_at(self, direction: int, index: int) -> Matrix:
+    def _camera_axes(self, direction: int, index: int) -> Floats:
+        scene, plan = self._scene, self._plan
         if framing := self._shoot.framing:
-            return orbit(framing.pivot, direction, self._plan.settings.directions) @ framing.matrix
-        scene, moment = self._scene, self._plan.moment(index)
-        playhead.go_to(scene, moment)
-        return scene.camera.evaluated_get(scene.view_layers[0].depsgraph).matrix_world
+            matrix = orbit(framing.pivot, direction, plan.settings.directions) @ framing.matrix
+        else:
+            playhead.go_to(scene, plan.moment(index))
+            assert scene.camera
+            matrix = scene.camera.evaluated_get(scene.view_layers[0].depsgraph).matrix_world
+        return np.array(matrix.to_3x3().normalized(), np.float32)
 
     def _color(self, direction: int, index: int) -> Pixels:
         return color.transform(renders.color_of(self._passes(direction, index)), color.to_rec709())
 
-    def frames(self, name: str, cell: int) -> Pixels:
+    def color(self, cell: int) -> Pixels:
         plan = self._plan
         direction, index = divmod(cell, plan.settings.frames)
-        if name == MapType.COLOR:
-            own, blended = self._color(direction, index), plan.settings.frames // _BLENDED
-            if not (plan.settings.blend_loop and plan.loop and index < blended):
-                return own
-            beyond = self._color(direction, index + plan.settings.frames)
-            return beyond + (own - beyond) * np.float32((index + 1) / (blended + 1))
+        own, blended = self._color(direction, index), plan.settings.frames // _BLENDED
+        if not (plan.settings.blend_loop and plan.loop and index < blended):
+            return own
+        beyond = self._color(direction, index + plan.settings.frames)
+        return beyond + (own - beyond) * np.float32((index + 1) / (blended + 1))
+
+    def data(self, kind: MapType, cell: int) -> Pixels:
+        direction, index = divmod(cell, self._plan.settings.frames)
         passes = self._passes(direction, index)
-        cover = renders.color_of(passes)[..., 3:]
-        if name == MapType.MOTION:
-            backward = np.dstack([passes["Vector.Z"], passes["Vector.W"]])
-            return _spread(
-                backward * np.float32(-plan.step) / np.array(plan.inner_size, np.float32), cover > 0
-            )
-        camera = self._camera_at(direction, index).to_3x3().normalized()
-        normal = np.dstack([passes[f"Normal.{axis}"] for axis in "XYZ"]) @ np.array(
-            camera, np.float32
-        )
-        normal[..., 2] += 1e-3
-        return np.asarray(0.5 + 0.5 * normal / np.linalg.norm(normal, axis=2, keepdims=True))
-
-
-def _spread(vectors: Pixels, known: Floats) -> Pixels:
-    """A player reads a vector where a thing is about to be."""
-    for _ in range(_SPREAD):
-        for axis, step in ((0, 1), (0, -1), (1, 1), (1, -1)):
-            vectors = np.where(known, vectors, np.roll(vectors, step, axis))
-            known = np.logical_or(known, np.roll(known, step, axis))
-    return vectors
+        camera_axes = partial(self._camera_axes, direction, index)
+        frame = RenderedFrame(passes, renders.color_of(passes)[..., 3:], camera_axes)
+        return kind.from_render(frame, self._plan)
 
 
 def is_rendered(obj: Object) -> bool:
@@ -262,4 +257,4 @@ def is_rendered(obj: Object) -> bool:
 @contextmanager
 def rendering(shoot: Shoot, plan: Plan) -> Iterator[Frames]:
     with ExitStack() as undo:
-        yield _Studio(shoot, plan, undo).frames
+        yield _Studio(shoot, plan, undo)

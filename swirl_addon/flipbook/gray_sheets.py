@@ -9,10 +9,10 @@ import numpy as np
 from ..errors import SwirlError
 from ..render.backend import Texels, to_bytes
 from .encode import read_image, write_image
-from .maps import GRAY
 from .output import Guard, safe_stem, writing_to
 from .sidecar import read
 
+_GRAY = "gray"  # the sheet's name in a sidecar
 _LEVELS = 256
 _FOR_ALPHA = 0.08  # of the levels, so that what is dark can still cover
 
@@ -51,16 +51,17 @@ def pack(sidecars: Sequence[Path], directory: Path, name: str) -> Path:
     files, layouts = [], set()
     for sidecar in sidecars:
         swirl = read(sidecar)
-        if GRAY not in swirl["maps"]:
+        if _GRAY not in swirl["maps"]:
             raise SwirlError(f"{sidecar} has no gray sheet: bake it with the gradient map")
-        files.append(file := sidecar.with_name(Path(swirl["maps"][GRAY]["file"]).name))
-        layouts.add(json.dumps(swirl["maps"][GRAY]["size"]))
+        files.append(file := sidecar.with_name(Path(swirl["maps"][_GRAY]["file"]).name))
+        layouts.add(json.dumps(swirl["maps"][_GRAY]["size"]))
         if not file.is_file():
             raise SwirlError(f"The file {file} does not exist")
     if len(layouts) > 1:
         raise SwirlError("The sheets differ in size: bake them with the same frames and size")
     grays = [read_image(file)[..., 0] for file in files]
-    guard = Guard(directory, stem := f"{safe_stem(name)}_packed", [*sidecars, *files])
+    stem = f"{safe_stem(name)}_packed"
+    guard = Guard(directory, stem, [*sidecars, *files])
     with writing_to(guard) as output:
         spare = [np.zeros_like(grays[0])] * (4 - len(grays))
         write_image(output.path(f"{stem}.png"), to_bytes(np.dstack([*grays, *spare])))

@@ -1,0 +1,61 @@
+"""What a source is asked for, and what it must give."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from ...model.effect import Effect
+from ...model.parameters import Value, Values
+from ..plan import Plan
+from ..settings import Settings, View
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Request:
+    options: Values  # of the bake, as the user gave them
+    values: Values  # of the effect's parameters, for this bake alone
+    image: PathLike | None = None  # in place of the effect's first texture
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings().updated(self.options)
+
+    @property
+    def has_view(self) -> bool:
+        """Whether it asks for more than the effect seen face on."""
+        return self.settings.view is not View.AUTO or self.settings.directions > 1
+
+
+class Source:
+    @classmethod
+    def recognize(cls, given: Value) -> Self | None:
+        """The source for what a user gave, if that is of this kind."""
+        raise NotImplementedError
+
+    @property
+    def name(self) -> str:
+        """What the files are called, unless the user names them."""
+        raise NotImplementedError
+
+    @property
+    def effect(self) -> Effect:
+        """The table that a request's values are checked against."""
+        raise NotImplementedError
+
+    def plan(self, request: Request) -> Plan:
+        raise NotImplementedError
+
+
+def with_origin(plan: Plan, key: str, entry: Value, file: Path | None = None) -> Plan:
+    """With one more entry in the sidecar's `source`, and the file that it names."""
+    source = plan.source
+    plan = plan.with_source(origin={**source.origin, key: entry})
+    if file is None:
+        return plan
+    return plan.with_source(
+        origin_files={**source.origin_files, key: file}, files=[*source.files, file]
+    )

@@ -1,0 +1,55 @@
+"""A preset: built in, in the user's library, in a file, or made by a script."""
+
+import os
+from pathlib import Path
+from typing import Self
+
+from ...errors import SwirlError
+from ...model import presets
+from ...model.effect import Effect
+from ...model.parameters import Value
+from ...model.preset_format import Preset
+from ...scene.state import image_files, user_library
+from ..plan import BakeSource, Plan, make_plan
+from ..settings import Backdrop
+from .base import Request, Source, with_origin
+from .images import with_image_file
+
+
+def is_json(given: Value) -> bool:
+    return isinstance(given, str | os.PathLike) and os.fspath(given).lower().endswith(".json")
+
+
+class PresetSource(Source):
+    def __init__(self, preset: Preset, file: Path | None = None) -> None:
+        self._preset, self._file = preset, file
+
+    @classmethod
+    def recognize(cls, given: Value) -> Self | None:
+        if is_json(given):
+            file = image_files.absolute(given)
+            return cls(presets.load(file), file)
+        if isinstance(given, str | os.PathLike):
+            return cls(user_library.find(os.fspath(given)))
+        return cls(given) if isinstance(given, Preset) else None
+
+    @property
+    def name(self) -> str:
+        return self._preset.id
+
+    @property
+    def effect(self) -> Effect:
+        return self._preset.effect
+
+    def plan(self, request: Request) -> Plan:
+        if request.has_view:
+            raise SwirlError(
+                "A preset is baked face on: for a view or directions, add it to a scene"
+            )
+        timeline, has_image = self._preset.timeline(request.values), request.image is not None
+        source = BakeSource(self.name, timeline, self._preset.finish, has_image=has_image)
+        plan = make_plan(source, request.settings)
+        if plan.settings.backdrop is Backdrop.CAMERA:
+            raise SwirlError("A preset has no camera to bake over: bake an effect in a .blend file")
+        plan = with_origin(plan, "preset", self._file.name if self._file else self.name, self._file)
+        return with_image_file(plan, request.image)

@@ -1,0 +1,34 @@
+"""A user's own shader, in a file or a Text block. It bakes as a preset with every default."""
+
+from dataclasses import replace
+from typing import Self
+
+from bpy.types import Text
+
+from ...model.custom import is_shader_file
+from ...model.parameters import Value
+from ...model.preset_format import of_shader
+from ...scene.own_shaders import shader_in
+from ...scene.state import image_files
+from ..plan import Plan, padding_for, resolved
+from .base import Request
+from .preset import PresetSource
+
+
+class ShaderSource(PresetSource):
+    @classmethod
+    def recognize(cls, given: Value) -> Self | None:
+        if isinstance(given, Text):
+            return cls(of_shader(shader_in(given)))
+        if is_shader_file(given):
+            return cls(of_shader(shader_in(given)), image_files.absolute(given))
+        return None
+
+    def plan(self, request: Request) -> Plan:
+        """It draws as it would on a canvas of the cell's size."""
+        preset = self._preset
+        if "resolution" in preset.values:
+            settings = resolved(request.settings, self.effect, request.image is not None)
+            height = settings.size[1] - 2 * padding_for(settings)
+            preset = replace(preset, values={**preset.values, "resolution": height})
+        return PresetSource(preset, self._file).plan(request)

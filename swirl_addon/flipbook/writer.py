@@ -1,0 +1,121 @@
+"""Draws a bake's cells and writes them into its sheets."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ..model.textures import Pixels, shrunk
+from ..render.backend import Texels
+from . import palettes, pixel_art
+from .cells import CellRenderer, LoadedEffect
+from .encode import write_sheet
+from .maps.base import Content, MapType
+from .output import Output, frame_file
+from .preview import AnimatedPreview
+from .report import Inspector
+from .settings import Alpha
+from .sheets import Grid, Sheet
+
+
+class SheetWriter:
+    """Each of its generators yields how many more cells' worth is done."""
+
+    def __init__(self, loaded: LoadedEffect, output: Output) -> None:
+        self._loaded, self.plan, self._output = loaded, loaded.plan, output
+        self.paths = {n: output.path(s.file(self.plan.name)) for n, s in self.plan.maps.items()}
+        self.strengths: dict[str, float] = {}  # of the sheets of vectors
+        self.inspector = Inspector(self.plan)
+        self.warnings: list[str] = []
+
+    def write(self) -> Generator[float, None, None]:
+        if self.plan.settings.palette_size and not self.plan.settings.palette:
+            yield from self._find_palette()
+        for kind in self.plan.map_types:
+            yield from kind.write(self)
+
+    def _find_palette(self) -> Iterator[float]:
+        samples, settings = [], self.plan.settings
+        for cell in CellRenderer(self._loaded).cells():
+            samples.append(pixel_art.samples_of(cell, self.plan.grid.frames))
+            yield 0.0
+        palette = pixel_art.palette_for(np.vstack(samples), settings.palette_size)
+        settings = replace(settings, palette=palettes.as_text(palette))
+        self.plan = replace(self.plan, settings=settings)
+
+    def premultiplied_cells(self) -> Iterator[Texels]:
+        """The color in sRGB bytes, premultiplied in linear light, however its sheet stores it."""
+        loaded = LoadedEffect(self.plan.plain(), self._loaded.backend, self._loaded.frames)
+        return CellRenderer(loaded).cells()
+
+    def write_color(self) -> Iterator[float]:
+        """The color sheet, and the sequence and previews that show the same cells."""
+        plan, sheet, render = self.plan, self.plan.sheet, CellRenderer(self._loaded)
+        palette = palettes.typed(plan.settings.palette) if plan.settings.palette else None
+        quantized = None if palette is None else pixel_art.Quantizer(palette, plan.settings.dither)
+        animation = None
+        if plan.settings.preview:
+            animation = AnimatedPreview(plan, self._output.path(f"{plan.name}_preview.webp"))
+        # Cells that the sheet has and the sequence has not.
+        waiting: list[tuple[int, Texels]] = []
+
+        def probe(index: int) -> None:
+            if self.inspector.wants_emission(index):
+                self.inspector.see_emission(render.emission())
+
+        def cells() -> Iterator[Texels]:
+            drawn = render.cells(probe)
+            for index, cell in enumerate(map(quantized, drawn) if quantized else drawn):
+                self.inspector.see(cell)
+                if animation:
+                    animation.add(index, cell)
+                if plan.settings.sequence:
+                    waiting.append((index, cell))
+                yield cell
+
+        blank = (0, 0, 0, sheet.white if plan.settings.alpha is Alpha.ADDITIVE else 0)
+        still = replace(sheet, grid=Grid(1, 1, sheet.grid.cell))
+        for done in write_sheet(self.paths[sheet.name], sheet, cells(), blank):
+            yield done
+            while waiting:
+                index, cell = waiting.pop()
+                path = self._output.path(frame_file(plan.name, index, plan.settings.format))
+                yield from (0.0 for _ in write_sheet(path, still, [cell]))
+        if animation:
+            animation.write()
+        if quantized:
+            file = self._output.path(f"{plan.name}_preview.gif")
+            yield from (0.0 for _ in quantized.write_gif(file, plan.fps))
+
+    def write_data(self, kind: MapType, sheet: Sheet) -> Iterator[float]:
+        cells = self._data_cells(kind, sheet)
+        if sheet.spec.content is Content.VECTORS:
+            return self._write_vectors(sheet, cells)
+        return write_sheet(self.paths[sheet.name], sheet, map(sheet.stored, cells))
+
+    def _data_cells(self, kind: MapType, sheet: Sheet) -> Iterator[Pixels]:
+        frames, plan = self._loaded.frames, self.plan
+        if frames is None:
+            yield from kind.from_effect(self._loaded, sheet)
+            return
+        border = (plan.padding, plan.padding)
+        for index in range(sheet.grid.frames):
+            pixels = frames.data(kind, index)[::-1]
+            if sheet.spec.content is Content.VECTORS:  # they are measured in whole cells
+                pixels = (pixels / plan.cell_scale).astype(np.float32)
+            yield shrunk(np.pad(pixels, (border, border, (0, 0)), "edge"), sheet.grid.cell)
+
+    def _write_vectors(self, sheet: Sheet, drawn: Iterator[Pixels]) -> Iterator[float]:
+        """All are drawn before any is stored, since the longest sets the scale."""
+        cells, longest = [], 0.0
+        for view in drawn:
+            cell = np.dstack(list(view.transpose(2, 0, 1)))  # a compact copy
+            cells.append(cell)
+            longest = max(longest, float(cell.max()), -float(cell.min()))
+            yield 0.5
+        strength = self.strengths[sheet.name] = sheet.strength_for(longest)
+        stored = (sheet.stored(cell, 0.5 / strength, sheet.zero) for cell in cells)
+        neutral = sheet.zero * sheet.white
+        blank = (neutral, neutral, 0) if sheet.channels == 3 else (neutral,)
+        for done in write_sheet(self.paths[sheet.name], sheet, stored, blank):
+            yield done / 2
