@@ -50,6 +50,9 @@ def _parser() -> argparse.ArgumentParser:
     pack.add_argument("--out", required=True, metavar="DIR", help="the folder to write to")
     pack.add_argument("--name", default="sheets", help="the stem of the file")
     pack.set_defaults(run=_pack)
+    for command in (bake, export, pack):
+        text = "replace files that were edited, or that no bake of this name wrote"
+        command.add_argument("--overwrite", action="store_true", help=text)
     return parser
 
 
@@ -59,7 +62,11 @@ def _add_options(bake: argparse.ArgumentParser) -> None:
     add("--out", required=True, metavar="DIR", help="the folder to write to")
     add("--object", metavar="NAME", help="the object to bake, in a .blend file")
     add("--collection", metavar="NAME", help="the collection to render, in a .blend file")
-    add("--palette", metavar="FILE", help="pixel art with a .gpl, .hex or PNG file's colors")
+    add(
+        "--palette",
+        metavar="FILE",
+        help="pixel art in a palette file's colors, or in these hex ones",
+    )
     add("--name", help="the stem of every file written")
     add("--size", metavar="W[xH]", help="the size of a cell (default: 256)")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="change a parameter")
@@ -226,7 +233,11 @@ def _asked(arguments: argparse.Namespace) -> tuple[Value, dict[str, Value]]:
         if again.blend_file:
             _open(again.blend_file)
     values = _overrides(source_for(source).effect, arguments.set) if arguments.set else {}
-    return source, options | {"values": values, "image": arguments.image}
+    return source, options | {
+        "values": values,
+        "image": arguments.image,
+        "overwrite": arguments.overwrite,
+    }
 
 
 def _export(arguments: argparse.Namespace) -> None:
@@ -240,7 +251,11 @@ def _export(arguments: argparse.Namespace) -> None:
 def _pack(arguments: argparse.Namespace) -> None:
     from . import api
 
-    print(api.pack_gradients(arguments.files, arguments.out, arguments.name))
+    print(
+        api.pack_gradients(
+            arguments.files, arguments.out, arguments.name, overwrite=arguments.overwrite
+        )
+    )
 
 
 def _bake(arguments: argparse.Namespace) -> None:

@@ -1,9 +1,12 @@
 """The built zip, installed by Blender's own operator in a process that has no checkout."""
 
 import os
+import re
 import subprocess
 import sys
 import tomllib
+from importlib import metadata
+from pathlib import Path
 
 import pytest
 
@@ -44,6 +47,15 @@ def test_the_zip_installs_and_runs(tmp_path, install):
     assert done.returncode == 0, done.stdout + done.stderr
     assert (tmp_path / "out/Portal.png").is_file()
     assert list((tmp_path / "user").glob("**/site-packages/pygif*"))
+
+
+def test_the_manifest_credits_the_holders_of_each_wheel():
+    manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text())
+    for wheel in manifest["wheels"]:
+        files = metadata.files(Path(wheel).name.partition("-")[0])
+        texts = "".join(file.read_text() for file in files if file.suffix == ".py")
+        holders = set(re.findall(r"Copyright (\d+ .*)", texts))
+        assert holders and all(holder in " ".join(manifest["copyright"]) for holder in holders)
 
 
 def test_the_extension_and_the_package_have_one_version():

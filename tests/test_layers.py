@@ -12,7 +12,7 @@ import pytest
 import swirl_addon
 from support.pixels import read_image
 from swirl_addon.export import export
-from swirl_addon.flipbook.output import Guard
+from swirl_addon.flipbook.guard import Guard
 from swirl_addon.flipbook.plan import BakeSource, make_plan
 from swirl_addon.flipbook.result import run_to_end
 from swirl_addon.flipbook.run import bake_steps

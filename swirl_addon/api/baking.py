@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from ..flipbook.plan import Plan
     from ..flipbook.sources import Bakeable
 
+Overwrite = bool | Collection[PathLike]
 __all__ = [
     "BakeResult",
     "bake_flipbook",
@@ -51,11 +52,13 @@ def plan_bake(
     return plan_for(source, options, values or {}, image)
 
 
-def start_bake(source: Bakeable, directory: PathLike, **options: Value) -> Steps:
+def start_bake(
+    source: Bakeable, directory: PathLike, *, overwrite: Overwrite = False, **options: Value
+) -> Steps:
     """As `bake_flipbook`, in short steps: a generator that yields the fraction done and returns the
     result. Closing it cancels the bake. Unless it renders, it has read all that it needs of the
     scene."""
-    return prepare_bake(source, directory, **options).steps
+    return prepare_bake(source, directory, overwrite=overwrite, **options).steps
 
 
 def bake_flipbook(
@@ -63,14 +66,16 @@ def bake_flipbook(
     directory: PathLike,
     *,
     progress: Callable[[float], object] | None = None,
+    overwrite: Overwrite = False,
     **options: Value,
 ) -> BakeResult:
     """Bakes a preset id, a preset's or a sheet's .json file, an effect, a collection or objects.
 
     `options` are those of `swirl bake`, with `values` for `--set` and `loop=False` for `--once`.
-    `progress` is called with the fraction done.
+    `progress` is called with the fraction done. A file that no bake of this name wrote, or that was
+    edited since, is replaced only if `overwrite` is true or lists it.
     """
-    return run_to_end(start_bake(source, directory, **options), progress)
+    return run_to_end(start_bake(source, directory, overwrite=overwrite, **options), progress)
 
 
 def bake_variants(
@@ -79,6 +84,7 @@ def bake_variants(
     directory: PathLike,
     *,
     progress: Callable[[float], object] | None = None,
+    overwrite: Overwrite = False,
     **options: Value,
 ) -> list[BakeResult]:
     """A bake for each row of a CSV or JSON file, whose cells win over `options`. All are checked
@@ -95,7 +101,7 @@ def bake_variants(
     places: dict[str, str] = {}
     for row, own in zip(rows, merged, strict=True):
         with variants.at(row.place):
-            for file in sorted(prepare_bake(source, directory, **own).files):
+            for file in sorted(prepare_bake(source, directory, overwrite=overwrite, **own).files):
                 if (first := places.setdefault(str(file).casefold(), row.place)) != row.place:
                     raise SwirlError(f"{first} writes {file.name} too: give each a name of its own")
     results: list[BakeResult] = []
@@ -105,11 +111,15 @@ def bake_variants(
             progress((len(results) + fraction) / len(rows))
 
     for own in merged:
-        results.append(bake_flipbook(source, directory, progress=advanced, **own))
+        results.append(
+            bake_flipbook(source, directory, progress=advanced, overwrite=overwrite, **own)
+        )
     return results
 
 
-def export_live(source: Bakeable, directory: PathLike, **options: Value) -> list[Path]:
+def export_live(
+    source: Bakeable, directory: PathLike, *, overwrite: Overwrite = False, **options: Value
+) -> list[Path]:
     """Writes the effect's live shaders for each `engine`, and no sheet. Gives the files."""
     from ..export import export
     from ..flipbook import run
@@ -122,15 +132,23 @@ def export_live(source: Bakeable, directory: PathLike, **options: Value) -> list
         )
     if Target.LIVE not in plan.effect.targets or not plan.settings.offers(Offer.LIVE):
         raise SwirlError(f"{plan.name!r} has no live shader to export: bake it instead")
-    return run.export_live(plan, folder, export)
+    return run.export_live(plan, folder, export, _allowed(overwrite))
 
 
-def pack_gradients(sidecars: Sequence[PathLike], directory: PathLike, name: str = "sheets") -> Path:
+def pack_gradients(
+    sidecars: Sequence[PathLike],
+    directory: PathLike,
+    name: str = "sheets",
+    *,
+    overwrite: Overwrite = False,
+) -> Path:
     """Puts the gray sheets of up to four bakes into the channels of NAME_packed.png."""
     from ..flipbook import gray_sheets
 
     compat.expose_bundled_modules()
-    return gray_sheets.pack([*map(image_files.absolute, sidecars)], _folder(directory), name)
+    return gray_sheets.pack(
+        [*map(image_files.absolute, sidecars)], _folder(directory), name, _allowed(overwrite)
+    )
 
 
 def preview_flipbook(sidecar: PathLike, beside: Object | None = None) -> Object:
@@ -147,20 +165,32 @@ def _folder(directory: PathLike) -> Path:
     return image_files.absolute(directory)
 
 
+def _allowed(overwrite: Overwrite) -> bool | set[Path]:
+    if isinstance(overwrite, bool):
+        return overwrite
+    if isinstance(overwrite, str) or not isinstance(overwrite, Collection):
+        raise SwirlError(f"overwrite must be true, false or a list of files, not {overwrite!r}")
+    return {image_files.absolute(file) for file in overwrite}
+
+
 class Prepared(NamedTuple):
     files: set[Path]  # that it will write
     steps: Steps
     uses_the_scene: bool
 
 
-def prepare_bake(source: Bakeable, directory: PathLike, **options: Value) -> Prepared:
+def prepare_bake(
+    source: Bakeable, directory: PathLike, *, overwrite: Overwrite = False, **options: Value
+) -> Prepared:
     from ..export import export
-    from ..flipbook.output import Guard
+    from ..flipbook.guard import Guard
     from ..flipbook.run import bake_steps
     from ..render.devices import choose_backend
 
     folder, plan = _folder(directory), plan_bake(source, **options)
-    guard = Guard(folder, plan.name, plan.source.files, image_files.files_in_use())
+    guard = Guard(
+        folder, plan.name, plan.source.files, image_files.files_in_use(), _allowed(overwrite)
+    )
     guard.check(plan.files)
     paths = {}
     for key, file in plan.source.origin_files.items():

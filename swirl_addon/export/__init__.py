@@ -6,10 +6,9 @@ from importlib import import_module
 from ..flipbook.output import Output
 from ..flipbook.run import Baked
 from ..flipbook.settings import Engine
-from .folder import folder_of
+from .folder import Folder
 
 
 def export(engine: Engine, baked: Baked, output: Output) -> Generator[None, None, None]:
     """Writes the engine's folder, in short steps."""
-    with folder_of(engine, baked, output) as folder:
-        yield from import_module(f".{engine}", __name__).export(baked, folder)
+    yield from import_module(f".{engine}", __name__).export(baked, Folder(engine, baked, output))

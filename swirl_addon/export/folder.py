@@ -2,57 +2,44 @@
 
 import json
 import re
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
 from pathlib import Path
 from string import Template
 
 from .. import shaders
 from ..flipbook.output import Output
+from ..flipbook.records import Record, checksum, export_record, export_record_file
 from ..flipbook.run import Baked
 from .import_settings import merged
 from .textures import ImageFile
 
-_COPYING = 60  # seconds by which the files of one export may differ in age
-
-
-def _checksum(file: Path) -> int:
-    """The same after version control has changed the line ends."""
-    content = file.read_bytes()
-    return zlib.crc32(content if b"\0" in content[:512] else content.replace(b"\r\n", b"\n"))
+_LICENSE = "SwirlFX_LICENSE.txt"  # the bakes in a folder share it
 
 
 class Folder:
-    """Two hidden files, which engines ignore, list what a bake wrote and record how it was then."""
+    """It keeps a hidden record of what it wrote, by which the next bake tells the user's edits."""
 
     def __init__(self, engine: str, baked: Baked, output: Output) -> None:
         self._engine, self._output, self._final = engine, output, baked.directory / engine
-        self._baked, self._written = baked, dict[str, Path]()
-        self._listing, self._record = (f".{baked.plan.name}.{end}" for end in ("files", "record"))
-        self._listed = set(filter(None, self.previous(self._listing).split("\n")))
-        # By file: its checksum, or for import settings their text.
-        self._earlier: dict[str, int | str] = {}
-        with suppress(ValueError, TypeError):
-            self._earlier = dict(json.loads(self.previous(self._record)))
-        self._settings: dict[str, str] = {}
+        self._baked, self._name = baked, baked.plan.name
         self._credit = baked.plan.effect.credit
+        self._written: dict[str, Path] = {}
+        self._settings: dict[str, tuple[str, str]] = {}
+        output.before_commit.append(self._finish)
 
     def path(self, file: str) -> Path:
-        return self._written.setdefault(file, self._output.path(f"{self._engine}/{file}"))
+        return self._written.setdefault(file, self._output.path(file, self._engine))
 
     def write(self, file: str, text: str) -> None:
-        self.path(file).write_text(_credited(text, self._credit), "utf-8", newline="\n")
+        _write_text(self.path(file), _credited(text, self._credit))
 
     def write_json(self, file: str, data: object) -> None:
         self.write(file, json.dumps(data, indent=1))
 
     def write_settings(self, file: str, text: str, unrecorded: str | None = None) -> None:
-        """Keeps what the user has changed. `unrecorded` stands for what an export with no record
-        wrote."""
-        self._settings[file], earlier = text, self._earlier.get(file)
-        base = earlier if isinstance(earlier, str) else unrecorded or text
-        self.write(file, merged(base, self.previous(file), text))
+        """Import settings, which an engine rewrites. What the user has changed in them stays.
+        `unrecorded` is what release 0.1, which kept no record, wrote in their place."""
+        self._settings[file] = text, unrecorded or text
 
     def add_image(self, image: ImageFile) -> None:
         image.write(self.path(image.file))
@@ -60,46 +47,65 @@ class Folder:
     def previous(self, file: str) -> str:
         """What the file holds from before this bake, if anything."""
         path = self._final / file
-        return path.read_text("utf-8", errors="replace") if path.is_file() else ""
+        return path.read_text("utf-8", errors="surrogateescape") if path.is_file() else ""
 
-    def _is_edited(self, file: str) -> bool:
-        path, earlier = self._final / file, self._earlier.get(file)
-        if not path.is_file() or file in self._settings or isinstance(earlier, str):
-            return False
-        if earlier is None and file in self._listed:
-            return path.stat().st_mtime > (self._final / self._listing).stat().st_mtime + _COPYING
-        return _checksum(path) != earlier
-
-    def finish(self) -> None:
+    def _finish(self) -> None:
         """Spares what the user has edited, and removes what would no longer fit the sheet."""
         if self._credit:
-            self.write(f"{self._baked.plan.name}_CREDIT.txt", f"{self._credit}\n")
-        record: dict[str, int | str] = {f: _checksum(path) for f, path in self._written.items()}
-        name, outdated = self._baked.plan.name, sorted(self._listed - record.keys())
-        edited = [
-            f for f in record if self._is_edited(f) and _checksum(self._final / f) != record[f]
-        ]
+            self.write(f"{self._name}_CREDIT.txt", f"{self._credit}\n")
+        output, earlier = self._output, export_record(self._final, self._name)
+        entries: dict[str, int | str | None] = {f: checksum(p) for f, p in self._written.items()}
+        edited = output.make_room(earlier, self._written)
         for file in edited:
-            self._output.withdraw(f"{self._engine}/{file}")
-        if self._baked.maps:
-            ours = (f for f in outdated if f.startswith(name) and Path(f).name == f)
-            self._output.remove(f"{self._engine}/{f}" for f in ours if not self._is_edited(f))
-            outdated = []
-        record |= {file: self._earlier[file] for file in outdated + edited if file in self._earlier}
-        self.write(self._listing, "\n".join([*self._written, *outdated]))
-        self.write_json(self._record, record | self._settings)
-        self.write("SwirlFX_LICENSE.txt", shaders.text_of("LICENSE"))
+            output.withdraw(file)
+            # It keeps its old entry, so that it is ours again if the user takes the edit back.
+            del entries[file.name]
+            if file.name in earlier.entries:
+                entries[file.name] = earlier.entries[file.name]
+        for name, (text, unrecorded) in self._settings.items():
+            base = earlier.entries.get(name)
+            self._merge_settings(name, base if isinstance(base, str) else unrecorded, text)
+            entries[name] = text
+        outdated = sorted(earlier.entries.keys() - entries.keys())
+        entries |= {name: earlier.entries[name] for name in self._retire(earlier, outdated)}
+        self._write_record(earlier, entries)
+        if not (self._final / _LICENSE).exists():
+            _write_text(output.path(_LICENSE, self._engine), shaders.text_of("LICENSE"))
         if edited:
-            self._output.warnings.append(
-                f"Left as you edited them in {self._engine}: {', '.join(edited)}. "
-                "Delete them and bake again to get new ones"
+            output.kept += edited
+            output.warnings.append(
+                f"Left as you edited them in {self._engine}: {', '.join(f.name for f in edited)}. "
+                "To get new ones, overwrite them or delete them"
             )
 
+    def _merge_settings(self, name: str, base: str, ours: str) -> None:
+        theirs = self.previous(name)
+        text = merged(base, theirs, ours)
+        if text is None and theirs.strip():
+            self._output.set_aside(self._final / name)
+        _write_text(self._output.path(name, self._engine), ours if text is None else text)
 
-@contextmanager
-def folder_of(engine: str, baked: Baked, output: Output) -> Iterator[Folder]:
-    yield (folder := Folder(engine, baked, output))
-    folder.finish()
+    def _retire(self, earlier: Record, outdated: list[str]) -> list[str]:
+        """Gives those that stay. Live shaders alone replace no sheet, so then all do."""
+        if not self._baked.maps:
+            return outdated
+        staying = []
+        for name in outdated:  # a file comes before its import settings, which stay with it
+            is_ours = name.startswith(self._name) and Path(name).name == name
+            if not is_ours or Path(name).stem in staying or not self._output.retire(earlier, name):
+                staying.append(name)
+        return staying
+
+    def _write_record(self, earlier: Record, entries: Mapping[str, int | str | None]) -> None:
+        name = export_record_file(self._name)
+        if (self._final / name).is_file() and not earlier.entries:  # as after a merge conflict
+            self._output.set_aside(self._final / name)
+        _write_text(self._output.path(name, self._engine), json.dumps(entries, indent=1))
+        self._output.remove(self._final / f".{self._name}.files")  # the record has taken it over
+
+
+def _write_text(path: Path, text: str) -> None:
+    path.write_text(text, "utf-8", errors="surrogateescape", newline="\n")
 
 
 NOTICE = "Made by Swirl FX. SPDX-License-Identifier: MIT"

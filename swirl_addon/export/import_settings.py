@@ -16,12 +16,13 @@ def _values(text: str) -> list[tuple[tuple[str, int], str]]:
     return found
 
 
-def merged(base: str, theirs: str, ours: str) -> str:
-    """`theirs`, with each value that they left as in `base` and that `ours` changes."""
+def merged(base: str, theirs: str, ours: str) -> str | None:
+    """`theirs`, with each value that they left as in `base` and that `ours` changes. None if
+    theirs lacks such a value, or is no settings at all."""
     before, now, found = dict(_values(base)), dict(_values(ours)), _values(theirs)
     changes = {key: value for key, value in now.items() if before.get(key, value) != value}
     if not found or changes.keys() - dict(found).keys():
-        return ours
+        return None
     values = (
         changes.get(key, value) if value == before.get(key) else value for key, value in found
     )

@@ -84,7 +84,13 @@ def live(plan: Plan) -> EngineShader:
         pixels=plan.inner_size,
         meters=size_in_meters(plan, plan.inner_size),
         plays=plays,
+        period=ramps.seconds or _loop_seconds(plan),
     )
+
+
+def _loop_seconds(plan: Plan) -> float | None:
+    values = plan.values
+    return values["loop_length"] / values[CLOCK] if values["loop"] and values[CLOCK] > 0 else None
 
 
 def linked(plan: Plan) -> EngineShader | None:

@@ -19,6 +19,7 @@ from ..flipbook.plan import Plan
 from ..flipbook.run import Baked
 from ..flipbook.settings import Alpha, Depth, Offer
 from ..flipbook.sheets import Sheet, shown_among
+from ..flipbook.timing import Clip
 from ..model.effect import Target
 from ..model.parameters import ParamType
 from ..model.textures import TextureKind
@@ -143,6 +144,7 @@ def _shader(player: Player, baked: Baked) -> EngineShader:
         pixels=(width, height),
         meters=size_in_meters(plan, (width, height)),
         plays=_plays(plan),
+        period=_repeated_clip(plan).frames / plan.fps,
     )
 
 
@@ -164,8 +166,7 @@ def _state(
     )  # fmt: skip
     own = instance(build, plan, is_surface)
     state = {parameter.key: parameter.term(build) for parameter in parameters} | own.state
-    # Auto Play repeats the clip that loops, or else the whole sheet.
-    clip = next((clip for clip in plan.clips if clip.loop), plan.clips[0])
+    clip = _repeated_clip(plan)
     playing = (state["frame"] + host(build, "time") * state["fps"]).apply("mod", clip.frames)
     state["frame"] = state["auto_play"].apply("select", playing + clip.first, state["frame"])
     state |= _driven(plan, state, own.terms)
@@ -179,6 +180,11 @@ def _state(
         if "zero" in described:
             state[f"{key}_vectors"] = build.number(described["zero"], described["strength"])
     return state, [*parameters, *own.parameters]
+
+
+def _repeated_clip(plan: Plan) -> Clip:
+    """What Auto Play repeats: the clip that loops, or else the whole sheet."""
+    return next((clip for clip in plan.clips if clip.loop), plan.clips[0])
 
 
 def _driven(plan: Plan, state: Mapping[str, Term], own: Mapping[str, Term]) -> dict[str, Term]:

@@ -118,6 +118,7 @@ class EngineShader:
     meters: tuple[float, float] = (2.0, 2.0)
     # For what must not just repeat. The first plays at once.
     plays: Mapping[str, "Play"] = field(default_factory=dict)
+    period: float | None = None  # seconds after which it repeats on the engine's clock
 
     @cached_property
     def state(self) -> dict[str, Node]:

@@ -1,8 +1,9 @@
 """Image files and sheets, through the OpenImageIO that Blender ships."""
 
+import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,9 @@ _ATTRIBUTES: dict[str, Values] = {
     ".webp": {"compression": "webp:88"},
 }
 _SMALLEST_PNG: Values = {"compression": "zip:9", "png:filter": 0xF8}  # the best filter for each row
+# Which of these OpenImageIO writes depends on its version. An eXIf chunk of this size is empty.
+_PNG_CHUNK_SIZES = {b"IHDR": 13, b"sRGB": 1, b"gAMA": 4, b"cHRM": 32, b"eXIf": 14, b"oFFs": 9}
+_PNG_CHUNK_SIZES |= {b"IEND": 0}
 AddRows = Callable[[Texels], None]
 
 
@@ -82,6 +86,39 @@ def write_image(path: Path, pixels: Texels) -> None:
     height, width, channels = pixels.shape
     with image_file(path, (width, height), channels, pixels.dtype) as add:
         add(pixels)
+
+
+def is_our_png(path: Path) -> bool:
+    """Whether encoding its pixels again gives the very same compressed data, and it holds nothing
+    else. Editors compress in other ways, so this shows that none has saved the file."""
+    import OpenImageIO as oiio
+
+    stored, as_stored = _png_pixel_data(path), oiio.ImageSpec()
+    as_stored.attribute("oiio:UnassociatedAlpha", 1)
+    if not stored or not (reader := oiio.ImageInput.open(str(path), as_stored)):
+        oiio.geterror()  # or it is printed when Blender ends
+        return False
+    with closing(reader):
+        pixels = reader.read_image(oiio.UNKNOWN)
+        if pixels is None:
+            reader.geterror()
+            return False
+    with tempfile.TemporaryDirectory() as folder:
+        write_image(again := Path(folder, "again.png"), pixels)
+        return _png_pixel_data(again) == stored
+
+
+def _png_pixel_data(path: Path) -> bytes | None:
+    """None if the file has more than the pixels, and the short chunks that OpenImageIO adds."""
+    content, start, parts = path.read_bytes(), len(b"\x89PNG\r\n\x1a\n"), []
+    while start < len(content):
+        size, kind = int.from_bytes(content[start : start + 4]), content[start + 4 : start + 8]
+        if kind == b"IDAT":
+            parts.append(content[start + 8 : start + 8 + size])
+        elif _PNG_CHUNK_SIZES.get(kind) != size:
+            return None
+        start += size + 12  # with its size, its kind and its checksum
+    return b"".join(parts)
 
 
 # Encoded between two yields: about a hundredth of a second.

@@ -9,7 +9,9 @@ import numpy as np
 from ..errors import SwirlError
 from ..render.backend import Texels, to_bytes
 from .encode import read_image, write_image
-from .output import Guard, safe_stem, writing_to
+from .guard import Guard, Overwrite
+from .names import safe_stem
+from .output import writing_to
 from .sidecar import read
 
 _GRAY = "gray"  # the sheet's name in a sidecar
@@ -44,7 +46,7 @@ class Strip:
         return round(float(-10 * np.log10(max(error / (4 * counts.sum()), 1e-10))), 1)
 
 
-def pack(sidecars: Sequence[Path], directory: Path, name: str) -> Path:
+def pack(sidecars: Sequence[Path], directory: Path, name: str, overwrite: Overwrite) -> Path:
     """Their gray sheets as the channels of one PNG."""
     if not 1 <= len(sidecars) <= 4:
         raise SwirlError(f"A texture holds from one to four gray sheets, not {len(sidecars)}")
@@ -61,7 +63,7 @@ def pack(sidecars: Sequence[Path], directory: Path, name: str) -> Path:
         raise SwirlError("The sheets differ in size: bake them with the same frames and size")
     grays = [read_image(file)[..., 0] for file in files]
     stem = f"{safe_stem(name)}_packed"
-    guard = Guard(directory, stem, [*sidecars, *files])
+    guard = Guard(directory, stem, [*sidecars, *files], (), overwrite, {f"{stem}.png": None})
     with writing_to(guard) as output:
         spare = [np.zeros_like(grays[0])] * (4 - len(grays))
         write_image(output.path(f"{stem}.png"), to_bytes(np.dstack([*grays, *spare])))

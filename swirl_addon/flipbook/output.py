@@ -1,145 +1,178 @@
 """Writes a bake's files so that they appear whole or not at all, and harm nothing else."""
 
-import json
 import os
-import re
 import shutil
-import tempfile
+import stat
+import time
 import zlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..errors import SwirlError
+from .guard import FilesInTheWay, Guard, listed
+from .records import Record, State
 
-_MAX_STEM_BYTES = 160
-_NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*]')
-_NOT_TEXT = re.compile(r"[\ud800-\udfff]")  # bytes of an argument that were not UTF-8
-_WINDOWS_DEVICE = re.compile(r"^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
-_CLAIM = ".claim"
-
-
-def safe_stem(name: str) -> str:
-    """`name` as a file name that is valid everywhere and stays in its folder."""
-    stem = _WINDOWS_DEVICE.sub(r"\1_", _NOT_IN_FILE_NAMES.sub("_", name).strip(". "))
-    if not stem or _NOT_TEXT.search(stem):
-        raise SwirlError(f"{name!r} cannot be used as a file name")
-    if len(stem.encode()) > _MAX_STEM_BYTES:
-        raise SwirlError(f"The name {stem[:20]!r}... is longer than {_MAX_STEM_BYTES} bytes")
-    return stem
-
-
-def frame_file(stem: str, index: int, extension: str) -> str:
-    return f"{stem}_frames/{stem}_{index:04}.{extension}"
-
-
-def files_of(directory: Path, stem: str) -> set[str]:
-    """The images of the bake of that name that is in the folder, as its JSON tells."""
-    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-        swirl = json.loads((directory / f"{stem}.json").read_bytes())["meta"]["swirl"]
-        settings, maps = swirl["settings"], [each["file"] for each in swirl["maps"].values()]
-        found = {name for name in maps if Path(name).name == name and name.startswith(stem)}
-        frames = range(min(swirl["frames"], 10_000) * settings["sequence"])
-        found |= {frame_file(stem, index, safe_stem(settings["format"])) for index in frames}
-        found |= {f"{stem}_preview.gif"} if settings.get("palette") else set()
-        return found | {f"{stem}.json", *[f"{stem}_preview.webp"] * settings["preview"]}
-    return set()
-
-
-def _identities(files: Iterable[Path]) -> Iterator[tuple[int, int]]:
-    """The same for every path to one file."""
-    for file in files:
-        with suppress(OSError, ValueError):
-            yield (status := file.stat()).st_dev, status.st_ino
-
-
-class Guard:
-    """Knows which files in a folder a bake of one name may replace or remove."""
-
-    def __init__(
-        self, directory: Path, stem: str, inputs: Iterable[Path] = (), in_use: Iterable[Path] = ()
-    ) -> None:
-        """The bake itself reads `inputs`. Those `in_use` may be its own earlier files."""
-        self.directory, self.stem, self.earlier = directory, stem, files_of(directory, stem)
-        own = set(_identities(directory / name for name in self.earlier))
-        self._read = set(_identities(inputs)) | (set(_identities(in_use)) - own)
-
-    def is_read(self, name: str) -> bool:
-        return not self._read.isdisjoint(_identities([self.directory / name]))
-
-    def check(self, names: Collection[str]) -> None:
-        for name in filter(self.is_read, names):
-            file = self.directory / name
-            raise SwirlError(
-                f"The bake would write over {file}, which is in use: give another name or folder"
-            )
-        # Every file of a bake starts with its name.
-        cuts = {
-            name[: m.start()]
-            for name in names
-            if "/" not in name
-            for m in re.finditer("[_.]", name)
-        }
-        for other in cuts - {self.stem}:
-            for name in sorted(files_of(self.directory, other).intersection(names)):
-                raise SwirlError(
-                    f"{name} belongs to the bake {other!r}: give another name or folder"
-                )
+_CLAIM, _COMMITTING = ".claim", ".committing"
+# On Windows a virus scanner or an engine's importer holds a new file for a moment.
+_PAUSES = (0.05, 0.15, 0.4)  # seconds
 
 
 class Output:
     """Collects files in a hidden folder, to be moved into place together."""
 
     def __init__(self, guard: Guard, staging: Path) -> None:
-        self._guard, self._directory, self._staging = guard, guard.directory, staging
-        self._names: dict[str, None] = {}
-        self._outdated = set(guard.earlier)
+        self.guard, self._directory, self._staging = guard, guard.directory, staging
+        self._staged: dict[Path, Path] = {}  # by where each will be
+        self.sheets: dict[str, Path] = {}  # those outside the engines' folders, by name
+        self._removed: list[Path] = []
+        self._set_aside: list[Path] = []
+        self.kept: list[Path] = []  # what the user has edited, and the bake leaves in place
         self.warnings: list[str] = []
+        # These run just before the files are moved, so that they see the user's latest edits.
+        self.before_commit: list[Callable[[], None]] = []
         (staging / _CLAIM).touch()
 
     @property
     def is_superseded(self) -> bool:
-        return not (self._staging / _CLAIM).exists()
-
-    def path(self, name: str) -> Path:
-        """Where to write the file that will become `name` in the output folder."""
-        self._names[name] = None
-        staged = self._staging / name
-        staged.parent.mkdir(parents=True, exist_ok=True)
-        return staged
-
-    def withdraw(self, name: str) -> None:
-        """Leaves the file that is there."""
-        del self._names[name]
-
-    def remove(self, names: Iterable[str]) -> None:
-        """Deletes these files once the new ones are in place."""
-        self._outdated.update(names)
+        return not any((self._staging / name).exists() for name in (_CLAIM, _COMMITTING))
 
     @property
     def files(self) -> list[Path]:
-        return [self._directory / name for name in self._names]
+        """A sidecar comes last."""
+        sidecar = self._directory / f"{self.guard.stem}.json"
+        return sorted(self._staged, key=lambda file: file == sidecar)
+
+    def path(self, name: str, folder: str = "") -> Path:
+        """Where to write the file that will become `name`, in an engine's folder or outside."""
+        staged = self._staged[self._directory / folder / name] = self._staging / folder / name
+        staged.parent.mkdir(parents=True, exist_ok=True)
+        if not folder:
+            self.sheets[name] = staged
+        return staged
+
+    def withdraw(self, file: Path) -> None:
+        """Leaves the file that is there."""
+        del self._staged[file]
+
+    def remove(self, file: Path) -> None:
+        self._removed.append(file)
+
+    def set_aside(self, file: Path) -> None:
+        """Keeps the file under another name, which engines ignore."""
+        self._set_aside.append(file)
+
+    def make_room(self, record: Record, names: Collection[str]) -> list[Path]:
+        """For those staged files of the record's folder. Gives the files that are in their way."""
+        in_the_way = []
+        for name in names:
+            file, state = record.folder / name, record.state(name)
+            if state in (State.ABSENT, State.UNTOUCHED) or self.guard.may_overwrite(file):
+                continue
+            if record.is_kept_in(name, self._staged[file]):
+                continue
+            if state is State.UNPROVEN:
+                self.set_aside(file)
+            else:
+                in_the_way.append(file)
+        return in_the_way
+
+    def retire(self, record: Record, name: str) -> bool:
+        """Clears away a file that the last bake wrote and this one does not, unless it was edited
+        or is in use. Gives whether it will be gone."""
+        file, state = record.folder / name, record.state(name)
+        if state is State.FOREIGN or self.guard.is_read(file):
+            return False
+        if state is State.UNTOUCHED:
+            self.remove(file)
+        elif state is State.UNPROVEN:
+            self.set_aside(file)
+        return True
 
     def commit(self) -> None:
-        self._guard.check(self._names)
-        for final in self.files:
-            if final.is_dir():
-                raise SwirlError(f"Cannot write {final}: a folder has that name")
-            if final.parent.exists() and not final.parent.is_dir():
-                raise SwirlError(f"Cannot write {final}: {final.parent.name} is not a folder")
-        for folder in {final.parent for final in self.files}:
-            folder.mkdir(parents=True, exist_ok=True)
-            if not os.access(folder, os.W_OK):
-                raise SwirlError(f"Cannot write to the folder {folder}: Permission denied")
-        (self._staging / _CLAIM).rename(self._staging / ".committing")
-        for name in self._names:
-            (self._staging / name).replace(self._directory / name)
-        # From the last, so that a killed process leaves a run of frames with no gap.
-        for name in sorted(self._outdated - self._names.keys(), reverse=True):
-            if not self._guard.is_read(name):
-                (file := self._directory / name).unlink(missing_ok=True)
-                with suppress(OSError):
-                    file.parent.rmdir()
+        for step in self.before_commit:
+            step()
+        self.guard.check_places([f.relative_to(self._directory).as_posix() for f in self._staged])
+        record = self.guard.record()
+        if in_the_way := self.make_room(record, self.sheets):
+            raise FilesInTheWay(in_the_way)
+        for name in sorted(record.entries.keys() - self.sheets.keys()):
+            self.retire(record, name)
+        folders = {file.parent for file in (*self._staged, *self._removed)} - {self._directory}
+        for folder in folders:
+            if folder.exists() and not folder.is_dir():
+                raise SwirlError(f"Cannot write into {folder}: it is not a folder")
+        (self._staging / _CLAIM).rename(self._staging / _COMMITTING)
+        try:
+            self._move_all()
+        finally:
+            for folder in folders:
+                with suppress(OSError):  # unless it is empty
+                    folder.rmdir()
+
+    def _move_all(self) -> None:
+        """What is replaced goes into the hidden folder first, so that every move can be undone."""
+        moves: list[tuple[Path, Path]] = []
+
+        def move(source: Path, target: Path) -> None:
+            _rename(
+                source, target, shown=target if source.is_relative_to(self._staging) else source
+            )
+            moves.append((source, target))
+
+        def discard(file: Path) -> None:
+            if os.path.lexists(file):
+                move(file, self._staging / f".old-{len(moves)}")
+
+        try:
+            for file in self._set_aside:
+                move(file, _backup_of(file))
+            for file in self._removed:
+                discard(file)
+            for file in self.files:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                discard(file)
+                move(self._staged[file], file)
+        except BaseException:
+            for source, target in reversed(moves):
+                with suppress(SwirlError):
+                    _rename(target, source, shown=source)
+            raise
+        if backups := [target.name for _, target in moves[: len(self._set_aside)]]:
+            self.warnings.append(
+                f"Earlier files that may hold edits of yours were kept as {listed(backups)}. "
+                "Delete them if they do not"
+            )
+
+
+def _backup_of(file: Path) -> Path:
+    while os.path.lexists(file):
+        file = file.with_name(f"{file.name}~")
+    return file
+
+
+def _rename(source: Path, target: Path, shown: Path) -> None:
+    """Windows refuses to move a file that another program has open."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            source.rename(target)
+            return
+        time.sleep(pause)
+    try:
+        source.rename(target)
+    except PermissionError as error:
+        raise SwirlError(
+            f"Cannot replace {shown}: {error.strerror}. If a program has it open, close it there"
+        ) from None
+
+
+def _delete_folder(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    # Windows deletes no read-only file, and version control makes files so.
+    for file in folder.glob(".old-*"):
+        with suppress(OSError):
+            file.chmod(stat.S_IWRITE)
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager
@@ -149,15 +182,17 @@ def writing_to(guard: Guard) -> Iterator[Output]:
     It clears away what a killed bake of the same name left, and so ends one that is under way.
     """
     directory, prefix = guard.directory, f".swirl-{zlib.crc32(os.fsencode(guard.stem)):08x}-"
+    staging, output = directory / f"{prefix}{os.urandom(4).hex()}", None
     created: list[Path] = []
-    staging = output = None
     try:
         created = [folder for folder in (directory, *directory.parents) if not folder.exists()]
         directory.mkdir(parents=True, exist_ok=True)
         for abandoned in directory.glob(f"{prefix}*"):
-            shutil.rmtree(abandoned, ignore_errors=True)
-        staging = Path(tempfile.mkdtemp(prefix=prefix, dir=directory))
-        yield (output := Output(guard, staging))
+            _delete_folder(abandoned)
+        # Not tempfile's: on Windows, files made in its private folders stay private once moved.
+        staging.mkdir()
+        output = Output(guard, staging)
+        yield output
         output.commit()
     except OSError as error:
         if output and output.is_superseded:
@@ -167,8 +202,8 @@ def writing_to(guard: Guard) -> Iterator[Output]:
         cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror or error
         raise SwirlError(f"Cannot write to the folder {directory}: {cause}") from None
     finally:
-        if staging:
-            shutil.rmtree(staging, ignore_errors=True)
+        with suppress(OSError):
+            _delete_folder(staging)
         for folder in created:
             with suppress(OSError):
                 folder.rmdir()

@@ -12,7 +12,7 @@ _BAYER = (np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]
 _WEIGHTS = np.sqrt([0.3, 0.5, 0.2])  # about as the eye weighs a difference
 _COVERS = 0.3 * 255
 _MOST_SAMPLES, _ROUNDS = 20_000, 12
-_GIF_SIDE, _GIF_FASTEST = 256, 50
+_GIF_SIDE, _GIF_FASTEST, _GIF_COLORS = 256, 50, 256
 
 
 def _over_black(cell: Texels) -> Texels:
@@ -60,21 +60,32 @@ class Quantizer:
         pattern = np.asarray(_BAYER[rows, columns])
         index = _nearest(_over_black(cell) + (self._spread * pattern)[..., None], self._palette)
         covers = cell[..., 3] > _COVERS * (1 + self._dither * pattern)
-        self._frames.append(np.where(covers, index, len(self._palette)).astype(np.uint8))
+        self._frames.append(np.where(covers, index, len(self._palette)).astype(np.uint16))
         return np.dstack([self._palette[index * covers], 255 * covers]).astype(np.uint8)
+
+    def _gif_colors(self) -> tuple[Texels, Texels]:
+        """The GIF's table, and for each of the frames' indices one into it. The next is clear."""
+        palette, count = self._palette, len(self._palette)
+        if count < _GIF_COLORS:
+            return palette, np.arange(count + 1)
+        # Transparency takes an entry, so the rarest color gives way to the one nearest to it.
+        uses = sum(np.bincount(frame.ravel(), minlength=count + 1) for frame in self._frames)
+        table = np.delete(palette, np.asarray(uses)[:count].argmin(), axis=0)
+        return table, np.append(_nearest(palette, table), len(table))
 
     def write_gif(self, path: Path, fps: float) -> Iterable[None]:
         """Enlarged, so that a viewer does not blur it. Yields after each frame."""
         import gif
 
-        zoom, clear = max(_GIF_SIDE // max(self._frames[0].shape), 1), len(self._palette)
+        table, entries = self._gif_colors()
+        zoom, clear = max(_GIF_SIDE // max(self._frames[0].shape), 1), len(table)
         height, width = (zoom * side for side in self._frames[0].shape)
         depth, every = max(clear.bit_length(), 2), int(np.ceil(fps / _GIF_FASTEST))
         with path.open("wb") as file:
             writer = gif.Writer(file)
             writer.write_header()
             writer.write_screen_descriptor(width, height, has_color_table=True, depth=depth)
-            writer.write_color_table(self._palette.tolist(), depth)
+            writer.write_color_table(table.tolist(), depth)
             writer.write_netscape_extension(loop_count=0)
             for index, frame in enumerate(self._frames[::every]):
                 start, end = (round(100 * n * every / fps) for n in (index, index + 1))
@@ -86,7 +97,10 @@ class Quantizer:
                     clear,
                 )
                 writer.write_image(
-                    width, height, depth, frame.repeat(zoom, 0).repeat(zoom, 1).ravel().tolist()
+                    width,
+                    height,
+                    depth,
+                    entries[frame].repeat(zoom, 0).repeat(zoom, 1).ravel().tolist(),
                 )
                 yield
             writer.write_trailer()

@@ -24,7 +24,7 @@ from .defaults import resolve_defaults
 from .framing import fit, lit_share, zoomed
 from .maps import map_types_named
 from .maps.base import MapType
-from .output import frame_file, safe_stem
+from .names import frame_file, safe_stem
 from .settings import ROWS, Alpha, Backdrop, BlendSpace, Format, Settings
 from .sheets import Grid, Sheet, main_among, sheets_for
 from .timing import Clip, Neighbor, Timing, first_given, time_cells

@@ -16,6 +16,7 @@ class BakeResult:
     files: list[Path]  # the sidecar is last
     sidecar: dict[str, Value]
     warnings: list[str]
+    kept: list[Path]  # in the engines' folders: what the user has edited, and so was not replaced
 
     @property
     def report(self) -> dict[str, Value]:

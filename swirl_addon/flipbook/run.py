@@ -15,8 +15,10 @@ from ..model.parameters import Value
 from ..render.backend import Backend
 from . import report, sidecar
 from .cells import LoadedEffect
-from .output import Guard, Output, writing_to
+from .guard import Guard, Overwrite
+from .output import Output, writing_to
 from .plan import Plan
+from .records import add_checksums
 from .result import BakeResult, Steps
 from .settings import Device, Engine
 from .writer import SheetWriter
@@ -63,6 +65,7 @@ def bake_steps(
                 yield from (min(done / total, 1.0) for _ in exporting)
             done += 0.1 * plan.grid.frames
             yield min(done / total, 1.0)
+        add_checksums(description, output.sheets, f"{plan.name}.json")
         output.path(f"{plan.name}.json").write_text(json.dumps(description, indent=1), "utf-8")
     warnings = report.sheet_warnings(settings, plan.grid, plan.bloom, plan.values)
     warnings += [*report.warnings(found), *sheets.warnings]
@@ -74,13 +77,12 @@ def bake_steps(
     if settings.engine and Target.LIVE not in plan.effect.targets and not plan.source.has_frames:
         warnings.append(f"{plan.effect.label} has no live shader, so engines get only the sheet")
     sheet = directory / plan.sheet.file(plan.name)
-    return BakeResult(sheet, output.files, description, warnings)
+    return BakeResult(sheet, output.files, description, warnings, output.kept)
 
 
-def export_live(plan: Plan, directory: Path, export: Exporter) -> list[Path]:
+def export_live(plan: Plan, directory: Path, export: Exporter, overwrite: Overwrite) -> list[Path]:
     """The engines' folders with no sheet. A bake of that name keeps its own files."""
-    guard = Guard(directory, plan.name, plan.source.files)
-    guard.earlier = set()
+    guard = Guard(directory, plan.name, plan.source.files, overwrite=overwrite, earlier={})
     with writing_to(guard) as output:
         for engine in plan.settings.engine:
             deque(export(engine, Baked(plan, {}, {}, directory), output), maxlen=0)

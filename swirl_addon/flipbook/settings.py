@@ -118,7 +118,7 @@ class Settings:
     name: str | None = None
     size: tuple[int, int] = (256, 256)
     loop: bool | None = None
-    palette: str | None = None  # a file, or hex colors with commas between
+    palette: str | None = None  # a file, or a list of hex colors
     frames: int = _option("Frames", "Number of cells in the sheet", 64, (1, MAX_FRAMES), (1, 256))
     columns: int | None = _option("Columns", "Cells across; by default the squarest grid",
                                   8, (1, MAX_FRAMES), automatic=True)
@@ -168,7 +168,7 @@ class Settings:
     compress: bool = _option("Compress", "Have the engine compress the color sheet", False)
     budget: float = _option("Budget", "Megabytes of video memory to pick frames, size and maps for",
                             0.0, (0.0, 4096.0), (0.0, 16.0))
-    palette_size: int = _option("Colors", "Pixel art with so many colors; 0 is off", 0, (0, 255))
+    palette_size: int = _option("Colors", "Pixel art with so many colors; 0 is off", 0, (0, 256))
     dither: float = _option("Dither", "Of pixel art, in a pattern that stands still", 0.5,
                             (0.0, 1.0), (0.0, 1.0), Unit.FACTOR)
     # fmt: on

@@ -10,7 +10,7 @@ from ..model.parameters import Value
 LARGEST = 8_000_000  # bytes
 
 
-def text_of(file: Path) -> str:
+def bytes_of(file: Path) -> bytes:
     try:
         with file.open("rb") as stream:
             content = stream.read(LARGEST + 1)
@@ -18,9 +18,14 @@ def text_of(file: Path) -> str:
         raise SwirlError(f"{file}: {error.strerror}") from None
     if len(content) > LARGEST:
         raise SwirlError(f"{file} is larger than {LARGEST // 10**6} MB")
+    return content
+
+
+def text_of(file: Path, errors: str = "strict") -> str:
+    content = bytes_of(file)
     is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return content.decode("utf-16" if is_wide else "utf-8-sig")
+        return content.decode("utf-16" if is_wide else "utf-8-sig", errors)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise SwirlError(

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ..errors import SwirlError, unknown
 from ..model.effect import Effect
 from ..model.parameters import Param, ParamType, Value, Values, check, parse
+from . import palettes
 from .settings import LISTS, ROWS
 from .text_files import json_of, text_of
 
@@ -89,7 +90,7 @@ def read(file: Path, effect: Effect, stem: str) -> list[Variant]:
         options: dict[str, Value] = {"name": f"{stem}_{number:03}", "values": {}}
         with at(place := f"{file}:{line}"):
             for key, given in row.items():
-                if key == "image" or (key == "palette" and "#" not in str(given)):
+                if key == "image" or (key == "palette" and palettes.typed(str(given)) is None):
                     options[key] = str(file.parent / str(given))
                 elif key in _AS_TYPED:
                     options[key] = given

@@ -11,7 +11,8 @@ from . import palettes, pixel_art
 from .cells import CellRenderer, LoadedEffect
 from .encode import write_sheet
 from .maps.base import Content, MapType
-from .output import Output, frame_file
+from .names import frame_file
+from .output import Output
 from .preview import AnimatedPreview
 from .report import Inspector
 from .settings import Alpha

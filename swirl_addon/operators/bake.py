@@ -3,7 +3,11 @@
 Enabling the add-on imports this module, so each operator imports what it works with as it runs.
 """
 
+import json
 from collections import Counter
+from collections.abc import Iterable
+from operator import attrgetter
+from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 import bpy
@@ -32,7 +36,8 @@ if TYPE_CHECKING:
     from ..api.baking import Prepared
     from ..model.effect import Effect
 
-_FROM_SCRIPTS = {"HIDDEN", "SKIP_SAVE"}
+_FROM_SCRIPTS: Value = {"HIDDEN", "SKIP_SAVE"}
+_MOST_SHOWN = 12  # files in the confirmation
 # For the panel, by the owner's session_uid.
 last_results: dict[int, BakeResult] = {}
 
@@ -70,19 +75,83 @@ def folder_property() -> object:
     return StringProperty(subtype="DIR_PATH", options={"SKIP_SAVE", "PATH_SUPPORTS_BLEND_RELATIVE"})
 
 
+def files_property() -> object:
+    description = "A JSON list of the files to overwrite, once the user has confirmed"
+    return StringProperty(description=description, options=_FROM_SCRIPTS)
+
+
+def overwrite_property() -> object:
+    description = "Replace files that were edited, or that no bake of this name wrote"
+    return BoolProperty(description=description, options=_FROM_SCRIPTS)
+
+
+def as_confirm_files(files: Iterable[Path]) -> str:
+    return json.dumps([str(file) for file in files])
+
+
+class _NeedsConfirmation(Exception):
+    """Holds the files to ask the user about."""
+
+
 class BakeOperator(JobOperator):
-    """Asks for a folder if there is none. A subclass declares it, as `directory`."""
+    """Asks for a folder if there is none, and before it replaces a file of the user's. A subclass
+    declares the properties `directory`, `overwrite` and `confirm_files`."""
 
     canceled = "Bake canceled: unfinished flipbooks keep their old files"
 
     def lacks_folder(self, context: Context) -> bool:
         raise NotImplementedError
 
+    def bakes(self, context: Context, overwrite: bool | list[Path]) -> list[Task]:
+        raise NotImplementedError
+
+    def _files_to_confirm(self) -> list[Path]:
+        try:
+            return [Path(file) for file in json.loads(self.properties.confirm_files or "[]")]
+        except (ValueError, TypeError):
+            raise SwirlError("confirm_files must be a JSON list of paths") from None
+
     def invoke(self, context: Context, event: Event) -> set[str]:
+        if self.properties.confirm_files:
+            return context.window_manager.invoke_props_dialog(
+                self, width=420, title="Overwrite Files?", confirm_text="Overwrite", translate=False
+            )
         if self.properties.directory or not self.lacks_folder(context):
             return self.execute(context)
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
+
+    def draw(self, context: Context) -> None:
+        """The confirmation. In the file browser there is nothing to show."""
+        files, column = self._files_to_confirm(), self.layout.column(align=True)
+        if files:
+            column.label(text="These were edited, or are not from this bake:", icon="ERROR")
+        for file in files[:_MOST_SHOWN]:
+            column.label(text=f"{file.parent.name}/{file.name}", icon="FILE", translate=False)
+        if len(files) > _MOST_SHOWN:
+            column.label(text=f"and {len(files) - _MOST_SHOWN} more", icon="BLANK1")
+
+    def tasks(self, context: Context) -> list[Task]:
+        from ..flipbook.guard import FilesInTheWay
+
+        confirmed = self._files_to_confirm()
+        try:
+            return self.bakes(context, self.properties.overwrite or confirmed)
+        except FilesInTheWay as error:
+            if bpy.app.background or not self.options.is_invoke:
+                raise
+            raise _NeedsConfirmation([*confirmed, *error.files]) from None
+
+    def execute(self, context: Context) -> set[str]:
+        try:
+            return super().execute(context)
+        except _NeedsConfirmation as question:
+            files = as_confirm_files(question.args[0])
+        # Only `invoke` can open a dialog, so the operator is called anew.
+        given = {k: v for k, v in self.as_keywords().items() if self.properties.is_property_set(k)}
+        operator = attrgetter(type(self).bl_idname)(bpy.ops)
+        operator("INVOKE_DEFAULT", **given | {"confirm_files": files})
+        return {"CANCELLED"}
 
     def finished(self, results: list[BakeResult]) -> None:
         from ..scene.sets import flipbook_plane
@@ -101,18 +170,23 @@ class SWIRL_OT_bake_flipbook(BakeOperator):
     bl_label = "Bake Flipbook"
 
     directory: folder_property()
+    overwrite: overwrite_property()
+    confirm_files: files_property()
     name: StringProperty(description="Stem of the files", options=_FROM_SCRIPTS)
     size: IntProperty(description="Width and height of a cell", options=_FROM_SCRIPTS)
     height: IntProperty(description="Height of a cell that is not square", options=_FROM_SCRIPTS)
     palette: StringProperty(description="A palette file, for pixel art", options=_FROM_SCRIPTS)
     subject: EnumProperty(items=SUBJECTS, options=_FROM_SCRIPTS)
     loop: BoolProperty(description="Loop, or play once", options=_FROM_SCRIPTS)
+    session_uid: IntProperty(
+        description="Of the effect, if not the active one", options=_FROM_SCRIPTS
+    )
 
     def lacks_folder(self, context: Context) -> bool:
         if not (owner := settings_holder(context)):
             return False
         # The file browser's context has neither the Properties editor's material nor its pin.
-        self._owner_id = owner.session_uid
+        self.session_uid = owner.session_uid
         return not getattr(owner, SAVED).directory
 
     def _options(self, owner: Holder, subject: str | None) -> dict[str, Value]:
@@ -126,18 +200,18 @@ class SWIRL_OT_bake_flipbook(BakeOperator):
             options["size"] = (width, self.height)
         return options
 
-    def tasks(self, context: Context) -> list[Task]:
+    def bakes(self, context: Context, overwrite: bool | list[Path]) -> list[Task]:
         from ..api.baking import prepare_bake
         from ..scene.state.owner import all_owners
 
-        asked = (o for o, _ in all_owners() if o.session_uid == getattr(self, "_owner_id", None))
+        asked = (o for o, _ in all_owners() if o.session_uid == self.session_uid)
         if not (owner := next(asked, None) or settings_holder(context)):
             raise SwirlError("No effect is active, and nothing is selected to bake")
         subject = self.subject if self.properties.is_property_set("subject") else None
         source = _source(owner, context)
         directory = self.directory or getattr(owner, SAVED).directory
         baked = subject_of(owner, source, list(context.selected_objects), subject)
-        steps = prepare_bake(baked, directory, **self._options(owner, subject))
+        steps = prepare_bake(baked, directory, overwrite=overwrite, **self._options(owner, subject))
         if self.options.is_invoke:
             _remember(owner, directory)
         return [_task(source.name, owner.session_uid, steps)]
@@ -167,26 +241,37 @@ class SWIRL_OT_bake_all(BakeOperator):
     bl_label = "Bake All"
 
     directory: folder_property()
+    overwrite: overwrite_property()
+    confirm_files: files_property()
 
     def lacks_folder(self, context: Context) -> bool:
         return not all(getattr(owner, SAVED).directory for owner in _owners_in_use())
 
-    def tasks(self, context: Context) -> list[Task]:
+    def bakes(self, context: Context, overwrite: bool | list[Path]) -> list[Task]:
         """All are checked before any begins."""
         from ..api.baking import prepare_bake
+        from ..flipbook.guard import FilesInTheWay
 
         bakes, targets, owners = [], Counter[str](), _owners_in_use()
+        in_the_way: list[Path] = []
         if not owners:
             raise SwirlError("The file has no Swirl FX effect to bake")
         for owner in owners:
             source, options = _source(owner, context), saved_options(owner)
             directory = getattr(owner, SAVED).directory or self.directory
             try:
-                prepared = prepare_bake(subject_of(owner, source, []), directory, **options)
+                prepared = prepare_bake(
+                    subject_of(owner, source, []), directory, overwrite=overwrite, **options
+                )
+            except FilesInTheWay as error:
+                in_the_way += error.files
+                continue
             except SwirlError as error:
                 raise SwirlError(f"{source.name}: {error}") from None
             bakes.append(_task(source.name, owner.session_uid, prepared))
             targets.update(str(file.resolve()).casefold() for file in sorted(prepared.files))
+        if in_the_way:
+            raise FilesInTheWay(in_the_way)
         target, count = targets.most_common(1)[0]
         if count > 1:
             raise SwirlError(f"{count} effects would write {target}: give each a Name of its own")
@@ -242,7 +327,7 @@ class SWIRL_OT_preview_flipbook(Operator):
 
     def run(self, context: Context) -> None:
         from .. import api
-        from ..flipbook.output import safe_stem
+        from ..flipbook.names import safe_stem
         from ..scene.state import image_files
 
         if not (owner := settings_holder(context)):

@@ -8,7 +8,7 @@ from ..errors import SwirlError
 from ..flipbook.maps import optional_maps
 from ..flipbook.settings import LISTS, Engine, Offer
 from ..model.parameters import Role
-from ..operators.bake import last_results, outlook_of
+from ..operators.bake import as_confirm_files, last_results, outlook_of
 from ..operators.modal import running
 from ..scene.state.bake_settings import (
     OF_OBJECTS,
@@ -83,6 +83,10 @@ def _outlook(layout: UILayout, owner: Holder) -> None:
         for warning in result.warnings:
             if warning not in ahead.warnings:
                 notice(box, warning)
+        if result.kept:
+            again = box.operator("swirl.bake_flipbook", text="Overwrite Edited Files…")
+            again.directory = str(result.sheet.parent)
+            again.confirm_files = as_confirm_files(result.kept)
 
 
 def draw(layout: UILayout, context: Context, owner: Holder) -> None:

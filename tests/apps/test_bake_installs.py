@@ -66,3 +66,22 @@ def test_blender_runs_the_same_command(tmp_path, archive):
     assert refused.returncode == 2
     assert "Unknown preset 'nope'" in refused.stderr
     assert "Traceback" not in refused.stderr
+
+
+_OBJECT_BAKES = """
+import sys, bpy
+sys.path.insert(0, sys.argv[-1])
+from swirl_addon import api
+scene = bpy.context.scene
+scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
+for index in range(20):
+    api.bake_flipbook([bpy.data.objects["Cube"]], "out", name=index, frames=2, size=16)
+"""
+
+
+def test_the_application_survives_many_bakes_of_objects(tmp_path):
+    """The bpy module survives a render's depsgraph that outlives its scene, and this does not."""
+    shutil.copytree(ROOT / "swirl_addon", tmp_path / "swirl_addon")
+    script = ["--python-expr", _OBJECT_BAKES, "--", tmp_path]
+    done = run("blender", "-b", "--factory-startup", *script, cwd=tmp_path)
+    assert done.returncode == 0 and len(list(tmp_path.glob("out/*.png"))) == 20, done.stderr

@@ -87,6 +87,18 @@ def test_the_first_bake_asks_for_a_folder_and_remembers_it(window, tmp_path):
     assert read_image(tmp_path / "Portal.png")[..., 3].max() > 0.8
 
 
+def test_a_retouched_sheet_is_replaced_only_once_that_is_confirmed(window, saved, tmp_path):
+    (sheet := tmp_path / "out/Portal.png").write_text("mine")
+    for key in ("Escape", "Return"):
+        assert sheet.read_text() == "mine"
+        window.xdotool("mousemove", 500, 300)
+        window.run("bpy.ops.swirl.bake_flipbook('INVOKE_DEFAULT', frames=4)")
+        window.view()
+        window.xdotool("mousemove", 502, 302, "sleep", 0.5, "key", key, "sleep", 0.5)
+    window.wait_for(f"__import__('os').path.getsize({str(sheet)!r}) > 4 and not {JOB}")
+    assert sheet.read_bytes() == saved["Portal.png"]
+
+
 def test_preview_plays_the_file_in_the_viewport(window, saved):
     playing = window.run("""
         bpy.context.scene.eevee.taa_samples = 1

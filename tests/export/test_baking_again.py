@@ -45,18 +45,55 @@ def test_the_users_import_settings_stay_and_ours_follow_the_bake(project):
     assert not [warning for warning in result.warnings if "edited" in warning]
 
 
-def test_an_edited_file_is_left_with_a_message_until_it_is_deleted(project):
-    shader, outdated = (project / f"godot/portal_{k}_3d.gdshader" for k in ("flipbook", "layers"))
+def test_an_edited_file_is_left_with_a_message_until_it_is_deleted(tmp_path):
+    bake(tmp_path)
+    shader, outdated = (tmp_path / f"godot/portal_{k}_3d.gdshader" for k in ("flipbook", "layers"))
     for file in (shader, outdated):
         edit(file, "shader_type", "// mine\nshader_type")
-        os.utime(file, (later := file.stat().st_mtime + 100, later))
     for _ in range(2):
-        warnings = bake(project, maps="motion", frames=6).result.warnings
-        assert sum(shader.name in warning for warning in warnings) == 1
-        assert "// mine" in shader.read_text() and outdated.exists()
-    assert not (project / "godot/portal_layers_2d.gdshader").exists()
+        result = bake(tmp_path, maps="motion", frames=6).result
+        assert sum(shader.name in warning for warning in result.warnings) == 1
+        assert result.kept == [shader] and "// mine" in shader.read_text() and outdated.exists()
+    assert not (tmp_path / "godot/portal_layers_2d.gdshader").exists()
     shader.unlink()
-    assert not [w for w in bake(project).result.warnings if shader.name in w] and shader.exists()
+    assert shader not in bake(tmp_path).result.kept and shader.exists()
+
+
+def test_overwrite_replaces_only_the_files_that_it_lists(tmp_path):
+    options = {"frames": 2, "size": 8, "backend": "cpu", "engine": "godot"}
+    api.bake_flipbook("portal", tmp_path, **options)
+    first, second = (tmp_path / f"godot/portal_{space}.gd" for space in ("2d", "3d"))
+    for file in (first, second):
+        edit(file, "signal opened", "signal mine")
+    assert api.bake_flipbook("portal", tmp_path, overwrite=[first], **options).kept == [second]
+    assert "mine" not in first.read_text() and "mine" in second.read_text()
+
+
+@pytest.mark.each_version
+def test_an_export_with_no_record_is_kept_beside_the_new_one_whatever_its_dates(tmp_path):
+    shutil.unpack_archive(RELEASED, tmp_path)
+    shader, outdated = (tmp_path / f"godot/portal_{k}_3d.gdshader" for k in ("flipbook", "layers"))
+    for file in (shader, outdated):
+        edit(file, "shader_type", "// mine\nshader_type")
+    for file in tmp_path.rglob("*"):
+        os.utime(file, (1e9, 1e9))
+    result = bake(tmp_path, maps="motion", frames=6).result
+    assert "// mine" not in shader.read_text() and not outdated.exists() and not result.kept
+    assert all("// mine" in Path(f"{file}~").read_text() for file in (shader, outdated))
+    assert (
+        not list(tmp_path.rglob("*.png~")) and not (tmp_path / "godot/portal_layers.png").exists()
+    )
+    backups = set(tmp_path.rglob("*~"))
+    assert not [w for w in bake(tmp_path).result.warnings if "edit" in w]
+    assert set(tmp_path.rglob("*~")) == backups
+
+
+@pytest.mark.parametrize("name", ["SwirlFX_LICENSE.txt", "portal.png.import", ".portal.record"])
+def test_the_files_round_an_export_are_not_lost_either(tmp_path, name):
+    bake(tmp_path)
+    (tmp_path / "godot" / name).write_text("all mine")
+    bake(tmp_path, compress=True)
+    assert "all mine" in [file.read_text() for file in (tmp_path / "godot").glob(f"{name}*")]
 
 
 def test_line_ends_from_version_control_are_no_edit(tmp_path):

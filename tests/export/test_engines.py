@@ -136,6 +136,14 @@ def test_another_bake_removes_only_its_own_outdated_files(tmp_path):
     assert (tmp_path / "a/godot/portal_2_live_3d.tscn").exists()
 
 
+def test_a_loop_ends_as_godots_clock_starts_again(tmp_path):
+    export("portal", tmp_path, engine="godot", duration=1.3, size=8)
+    for kind in ("flipbook", "live"):
+        text = (tmp_path / f"godot/portal_{kind}_3d.gdshader").read_text()
+        loops = 3600 * float(re.search(r"TIME \* ([\d.]+)", text)[1]) / 1.3
+        assert loops == pytest.approx(2769, abs=0.002)
+
+
 def test_paper2d_gets_a_run_of_sprites_for_each_clip(tmp_path):
     baked = export("portal", tmp_path, engine="unreal", frames=8, clips=True, size=16)
     sprites = json.loads((baked.folder("unreal") / "portal.paper2dsprites").read_text())

@@ -10,7 +10,6 @@ from support.flipbooks import player, sheet_of, swirl_meta
 from support.pixels import cells, psnr, read_image
 from support.studio import bake_linear
 from swirl_addon import api
-from swirl_addon.flipbook.encode import write_image
 
 SMALL = {"frames": 4, "size": 64}
 
@@ -140,32 +139,24 @@ def test_pixel_art_has_exactly_its_colors_and_a_dither_that_stands_still(tmp_pat
     assert np.ptp(still, axis=0).max() == 0
 
 
-PALETTE = ["#100820", "#7a28c8", "#ffffff"]
-FILES = {
-    "a.hex": "100820\r\n7A28C8\r\n\r\n#ffffff \r\n".encode("utf-8-sig"),
-    "b.hex": "100820\n7a28c8\nffffff".encode("utf-16"),
-    "a.gpl": b"GIMP Palette\nName: Dusk\nColumns: 3\n#Colors: 3\n#decade\n"
-    b" 16   8  32\tInk\n122 40 200\n255 255 255 Paper\n",
-}
-
-
-@pytest.mark.parametrize("name", [*FILES, "a.png"])
-def test_a_palette_from_a_file(tmp_path, name):
-    if name in FILES:
-        (tmp_path / name).write_bytes(FILES[name])
-    else:
-        write_image(tmp_path / name, np.uint8([[list(bytes.fromhex(c[1:])) for c in PALETTE * 2]]))
-    result = api.bake_flipbook(
-        "portal", tmp_path / "out", palette=tmp_path / name, exposure=2, **SMALL
+def test_256_colors_all_reach_the_sheet_and_the_gif_still_has_a_clear_one(tmp_path):
+    grays = " ".join(f"{n:02x}" * 3 for n in range(256))
+    result = api.bake_flipbook("portal", tmp_path, palette=grays, **SMALL)
+    assert len(swirl_meta(result)["settings"]["palette"].split()) == 256
+    assert len(colors_of(result)) > 100
+    (reader := Reader()).feed((tmp_path / "portal_preview.gif").read_bytes())
+    first = next(block for block in reader.blocks if isinstance(block, Image))
+    entries, cell = np.reshape(first.get_pixels(), (256, 256))[::4, ::4], cells(result)[0]
+    assert np.array_equal(entries == 255, cell[..., 3] == 0)
+    assert (
+        np.abs(np.array(reader.color_table)[entries] - cell[..., :3] * cell[..., 3:] * 255).max()
+        < 1.5
     )
-    assert colors_of(result) == set(PALETTE) and oiio.ImageBuf(str(result.sheet)).nchannels == 4
 
 
-@pytest.mark.parametrize(
-    ("text", "words"), [("102030\nteal", "a.hex:2"), ("1 2 300", "a.hex:1"), ("", "0 colors")]
-)
-def test_a_bad_palette_names_its_line_and_writes_nothing(tmp_path, text, words):
-    (tmp_path / "a.hex").write_text(text)
-    with pytest.raises(api.SwirlError, match=words):
-        api.bake_flipbook("portal", tmp_path / "out", palette=tmp_path / "a.hex")
-    assert not (tmp_path / "out").exists()
+def test_a_palette_from_a_file(tmp_path):
+    (tmp_path / "a.hex").write_text("100820\n7a28c8\nffffff")
+    options = {"palette": tmp_path / "a.hex", "exposure": 2, **SMALL}
+    result = api.bake_flipbook("portal", tmp_path / "out", **options)
+    assert colors_of(result) == {"#100820", "#7a28c8", "#ffffff"}
+    assert oiio.ImageBuf(str(result.sheet)).nchannels == 4

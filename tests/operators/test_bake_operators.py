@@ -187,7 +187,9 @@ def test_the_preview_stands_beside_the_effect_and_follows_a_new_bake(scene, tmp_
     (plane,) = (obj for obj in scene.objects if obj != portal)
     assert bpy.context.active_object == portal
     assert np.allclose(plane.location, (1.1 * 2.24, 0, 0), atol=1e-4)
+    mine = plane.active_material.node_tree.nodes.new("ShaderNodeRGB").name
     bpy.ops.swirl.bake_flipbook(size=48, height=24)
+    assert mine in plane.active_material.node_tree.nodes
     assert [tuple(i.size) for i in bpy.data.images if i.name.startswith("Portal")] == [(96, 48)]
     assert plane.scale.x == 2
 

@@ -11,7 +11,7 @@ from swirl_addon import api
 from swirl_addon import export as exporters
 from swirl_addon.export.live import live
 from swirl_addon.flipbook.encode import write_image
-from swirl_addon.flipbook.output import Guard
+from swirl_addon.flipbook.guard import Guard
 from swirl_addon.flipbook.plan import BakeSource, Plan, make_plan
 from swirl_addon.flipbook.result import BakeResult, run_to_end
 from swirl_addon.flipbook.run import bake_steps

@@ -22,9 +22,10 @@ class Space(StrEnum):
     SPATIAL = "3d"
 
 
+_ROLLOVER = 3600.0  # seconds, by Godot's default
+_MOST_STRETCH = 0.01
 _HOST = {
     "fx_uv": "fx_at",
-    "fx_time": "TIME",
     "fx_texel": "texture(TEXTURE, UV)",
     "fx_reads_srgb": "fx_srgb",
     "fx_writes_srgb": "fx_srgb",
@@ -74,7 +75,8 @@ def source(shader: EngineShader, space: Space) -> str:
     if any(parameter.type is ParamType.COLOR for parameter in parameters):
         functions = _piece("linear_color") + functions
     modes = ["unshaded", "blend_mul" if shader.multiplies else "blend_premul_alpha"]
-    vertex, host, call = "", _HOSTS[space], shader.call(_HOSTS[space])
+    host = _HOSTS[space] | {"fx_time": _time(shader.period)}
+    vertex, call = "", shader.call(host)
     if shader.place is Place.BODY:
         corner, color = (shader.call(host | {"fx_uv": uv}) for uv in ("UV", "vec2(UV.x, 3.0)"))
         vertex = Template(_piece(f"body_{space}")).substitute(corner=corner, color=color)
@@ -111,6 +113,13 @@ def source(shader: EngineShader, space: Space) -> str:
         uv="fx_screen" if shader.on_screen else "vec2(UV.x, 1.0 - UV.y)",
         call=call,
     )
+
+
+def _time(period: float | None) -> str:
+    """TIME starts again each hour. It is stretched a little, so that a loop ends just then."""
+    stretch = round(_ROLLOVER / period) * period / _ROLLOVER if period else 1.0
+    is_needed = 1e-7 < abs(stretch - 1) < _MOST_STRETCH
+    return f"TIME * {number(stretch)}" if is_needed else "TIME"
 
 
 def _read(parameter: Parameter) -> str:

@@ -72,6 +72,7 @@ def _rendered(
             for obj in carriers:
                 obj.hide_render = True
             to_exr(copy, size)
+            copy.render.use_persistent_data = False  # which would outlive the copy
             copy.render.filepath = f"{folder}/backdrop.exr"
             bpy.ops.render.render(scene=copy.name, write_still=True)
             passes = read_passes(Path(copy.render.filepath))

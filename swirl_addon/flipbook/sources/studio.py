@@ -70,6 +70,9 @@ def _holding(objects: Sequence[Object], like: Scene) -> Iterator[Scene]:
         own = [
             t for t in compat.compositor_trees(scene) if t not in trees and not t.is_embedded_data
         ]
+        # This frees the render's depsgraph. Left alive, it would point at the removed scene, and
+        # Blender would crash on the next change to any collection.
+        scene.render.use_persistent_data = False
         bpy.data.batch_remove([scene, *own])
         remove_unused()
 

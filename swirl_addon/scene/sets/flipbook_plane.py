@@ -3,10 +3,10 @@
 import json
 import math
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import bpy
-from bpy.types import Context, Image, Object
+from bpy.types import Context, Image, Material, NodeTree, Object, ShaderNodeTexImage
 from mathutils import Vector
 
 from ... import compat
@@ -22,6 +22,9 @@ from ..surfaces import quads
 
 SIDECAR_KEY = "swirl_flipbook"
 _HEIGHT = 2.24
+# The nodes that a new bake sets. The rest of the material is the user's to change.
+_SHEET = "Sheet"
+_NUMBERS = ("Frames Played", "Frames", "Columns", "Rows", "Is Straight", "Covers")
 
 
 class _Flipbook(NamedTuple):
@@ -83,30 +86,54 @@ def show(sidecar: Path, context: Context, beside: Object | None) -> Object:
 
 def _new_plane(sidecar: Path) -> Object:
     mesh = quads.square(name := f"{sidecar.stem} Flipbook", _HEIGHT)
-    mesh.materials.append(material := bpy.data.materials.new(name))
-    material.surface_render_method = "BLENDED"
+    mesh.materials.append(_new_material(name))
     plane = bpy.data.objects.new(name, mesh)
     plane[SIDECAR_KEY], plane[FORMAT_KEY], plane.hide_render = str(sidecar), FORMAT, True
     return plane
 
 
-def _play(plane: Object, flipbook: _Flipbook, image: Image) -> None:
-    nodes = NodeBuilder(compat.node_tree_of(plane.active_material))
-    before = [n.image for n in nodes.tree.nodes if isinstance(n, bpy.types.ShaderNodeTexImage)]
-    nodes.tree.animation_data_clear()
+def _new_material(name: str) -> Material:
+    material = bpy.data.materials.new(name)
+    material.surface_render_method = "BLENDED"
+    nodes = NodeBuilder(compat.node_tree_of(material))
     nodes.tree.nodes.clear()
-    bpy.data.batch_remove([old for old in before if old and not old.users])
-    image.alpha_mode, (_, columns, rows, frames, fps, mode) = "CHANNEL_PACKED", flipbook
-    plane.scale.x = plane.scale.y * image.size[0] * rows / image.size[1] / columns
-    played = nodes.add("ShaderNodeValue", label="Frames played").outputs[0]
-    rate = {"fps": Variable(None, "render.fps"), "base": Variable(None, "render.fps_base")}
-    drive(played, "default_value", f"floor((frame - 1) * base / fps * {fps:.9f} + 0.001)", **rate)
+    played, frames, columns, rows, is_straight, covers = (
+        nodes.add("ShaderNodeValue", name=each, label=each).outputs[0] for each in _NUMBERS
+    )
     frame = nodes.math("FLOORED_MODULO", nodes.math("ADD", played, 0.5), frames)
     row = nodes.math("FLOOR", nodes.math("DIVIDE", frame, columns))
     column = nodes.math("FLOOR", nodes.math("FLOORED_MODULO", frame, columns))
-    corner = nodes.add("ShaderNodeCombineXYZ", [column, nodes.math("SUBTRACT", rows - 1, row)])
-    uv = nodes.vector_math("ADD", nodes.add("ShaderNodeTexCoord").outputs["UV"], corner.outputs[0])
-    uv = nodes.vector_math("DIVIDE", uv, (columns, rows, 1))
-    color, alpha = nodes.add("ShaderNodeTexImage", [uv], image=image, extension="EXTEND").outputs
-    clear = (1, 1, 1) if mode == Alpha.ADDITIVE else nodes.math("SUBTRACT", 1, alpha)
-    nodes.emit(nodes.scale(color, alpha) if mode == Alpha.STRAIGHT else color, clear)
+    rows_below = nodes.math("SUBTRACT", rows, nodes.math("ADD", row, 1))
+    corner = nodes.add("ShaderNodeCombineXYZ", [column, rows_below]).outputs[0]
+    cells = nodes.add("ShaderNodeCombineXYZ", [columns, rows, 1.0]).outputs[0]
+    uv = nodes.vector_math("ADD", nodes.add("ShaderNodeTexCoord").outputs["UV"], corner)
+    uv = nodes.vector_math("DIVIDE", uv, cells)
+    color, alpha = nodes.add("ShaderNodeTexImage", [uv], name=_SHEET, extension="EXTEND").outputs
+    light = nodes.scale(color, nodes.mix(1.0, alpha, is_straight))
+    nodes.emit(light, nodes.math("SUBTRACT", 1, nodes.math("MULTIPLY", alpha, covers)))
+    return material
+
+
+def _player_tree(plane: Object) -> NodeTree:
+    """A material that lacks one of the nodes is replaced, and kept in the file."""
+    material = plane.active_material
+    assert material
+    if not {_SHEET, *_NUMBERS}.issubset(compat.node_tree_of(material).nodes.keys()):
+        material.use_fake_user = True
+        material = plane.active_material = _new_material(material.name)
+    return compat.node_tree_of(material)
+
+
+def _play(plane: Object, flipbook: _Flipbook, image: Image) -> None:
+    nodes, (_, columns, rows, frames, fps, mode) = _player_tree(plane).nodes, flipbook
+    texture = cast(ShaderNodeTexImage, nodes[_SHEET])
+    before, texture.image, image.alpha_mode = texture.image, image, "CHANNEL_PACKED"
+    if before and not before.users:
+        bpy.data.images.remove(before)
+    plane.scale.x = plane.scale.y * image.size[0] * rows / image.size[1] / columns
+    played, *others = (nodes[name].outputs[0] for name in _NUMBERS)
+    rate = {"fps": Variable(None, "render.fps"), "base": Variable(None, "render.fps_base")}
+    drive(played, "default_value", f"floor((frame - 1) * base / fps * {fps:.9f} + 0.001)", **rate)
+    numbers = (frames, columns, rows, mode == Alpha.STRAIGHT, mode != Alpha.ADDITIVE)
+    for socket, number in zip(others, numbers, strict=True):
+        socket.default_value = float(number)

@@ -125,7 +125,7 @@ class SWIRL_PG_bake(bpy.types.PropertyGroup):
     )
     palette: props.StringProperty(
         name="Palette",
-        description="Pixel art with the colors of a .gpl, .hex or PNG file",
+        description="Pixel art in the colors of a palette file, or in hex colors typed here",
         subtype="FILE_PATH",
         options={"PATH_SUPPORTS_BLEND_RELATIVE"},
     )

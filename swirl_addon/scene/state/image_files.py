@@ -1,10 +1,12 @@
 """The user's images, movies and sequences, read as Blender's renders read them."""
 
+import io
 import os
 import re
+import struct
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -20,6 +22,7 @@ from ...model.textures import Pixels, Reading, TextureKind
 from . import color
 
 LARGEST_SIDE = 4096  # larger images take gigabytes as floats
+_EXIF_ORIENTATION = 274
 _NUMBERED = re.compile(r"(.*?)(\d+|<UDIM>|<UVTILE>)(\D*)", re.DOTALL)
 
 
@@ -76,7 +79,7 @@ def numbered_like(file: Path) -> dict[int, Path]:
 def frames_of(image: Image) -> range:
     """As the file numbers them. A sequence starts with the file that was chosen."""
     if image.source != "SEQUENCE":
-        return range(1, 1 + image.frame_duration * moves(image))
+        return range(1, 1 + image.frame_duration) if moves(image) else range(1, 1)
     files = numbered_like(file := file_of(image))
     first = next((number for number in files if files[number] == file), min(files, default=1))
     return range(first, max(files, default=0) + 1)
@@ -110,13 +113,40 @@ def _header(image: Image) -> Value:
             (file := Path(folder, f"packed{file.suffix}")).write_bytes(image.packed_file.data)
         reader = oiio.ImageInput.open(str(file))
         header = reader and reader.spec()
-        reader.close() if reader else oiio.geterror()
+        if reader:
+            reader.close()
+        else:
+            oiio.geterror()  # or it is printed when Blender ends
     return header
 
 
 def orientation_of(image: Image) -> int:
     """Blender shows a photo as it is stored, whichever way the camera was held."""
-    return int(header.get_int_attribute("Orientation", 1)) if (header := _header(image)) else 1
+    header = _header(image)
+    orientation = header.get_int_attribute("Orientation", 0) if header else 1
+    return int(orientation) if 1 <= orientation <= 8 else _webp_orientation(image)
+
+
+def _webp_orientation(image: Image) -> int:
+    """OpenImageIO misses a WebP's EXIF chunk before Blender 5.3. Other formats give 1."""
+    with suppress(OSError, struct.error):
+        packed = image.packed_file
+        with io.BytesIO(packed.data) if packed else file_of(image).open("rb") as stream:
+            if stream.read(12)[8:] != b"WEBP":
+                return 1
+            kind, size = struct.unpack("<4sI", stream.read(8))
+            while kind != b"EXIF":
+                stream.seek(size + size % 2, os.SEEK_CUR)
+                kind, size = struct.unpack("<4sI", stream.read(8))
+            exif = stream.read(size).removeprefix(b"Exif\0\0")
+        # It is laid out as a TIFF: a byte order, then a directory with 12 bytes for each tag.
+        order = "<" if exif.startswith(b"II") else ">"
+        [directory] = struct.unpack_from(f"{order}I", exif, 4)
+        for index in range(struct.unpack_from(f"{order}H", exif, directory)[0]):
+            tag, value = struct.unpack_from(f"{order}H6xH", exif, directory + 2 + 12 * index)
+            if tag == _EXIF_ORIENTATION and 1 <= value <= 8:
+                return int(value)
+    return 1
 
 
 def size_of(image: Image) -> tuple[int, int]:
@@ -138,18 +168,30 @@ def pixels_of(image: Image, reading: Reading, frame: float = 1, side: int = LARG
         raise SwirlError(problem)
     size = size_of(image)
     if not moves(image) and (max(size) <= side or image.is_dirty):
-        return reading.upright(_decoded(image))
+        return reading.upright(_decoded(image, _encoding_of(image)))
     number = reading.file_frame(frame) if reading.frames else frames_of(image).start
     with temporary(image.copy()) as copy:
         width, height = (max(round(each * min(side / max(size), 1)), 1) for each in size)
+        space = None
+        if image.source == "MOVIE" and image.is_float and not image.colorspace_settings.is_data:
+            # Blender converts a movie of more than 8 bits as if its straight alpha were
+            # premultiplied. So it is read as data, and converted as 8 bits are.
+            space, copy.colorspace_settings.is_data = image.colorspace_settings.name, True
         try:
-            copy.scale(width, height, frame=number * moves(image))  # which also seeks
+            copy.scale(width, height, frame=number if moves(image) else 0)  # which also seeks
         except RuntimeError:
             raise SwirlError(f"Frame {number} of {file_of(image)} cannot be read") from None
-        return reading.upright(_decoded(copy))
+        return reading.upright(_decoded(copy, space or _encoding_of(copy)))
 
 
-def _decoded(image: Image) -> Pixels:
+def _encoding_of(image: Image) -> str | None:
+    """The color space that its pixels are still in. Blender holds float images linear and
+    premultiplied, and byte images as the file has them."""
+    settings = image.colorspace_settings
+    return None if image.is_float or settings.is_data else settings.name
+
+
+def _decoded(image: Image, encoding: str | None) -> Pixels:
     width, height = image.size
     pixels = np.empty((height, width, image.channels), np.float32)
     image.pixels.foreach_get(pixels.ravel())
@@ -157,9 +199,8 @@ def _decoded(image: Image) -> Pixels:
         pixels = np.dstack([pixels.repeat(3 // image.channels, 2), np.ones_like(pixels[..., :1])])
     if image.alpha_mode == "NONE":
         pixels[..., 3] = 1
-    # Blender holds float images linear and premultiplied, and byte images as the file has them.
-    if not (image.is_float or image.colorspace_settings.is_data):
-        color.linearize(pixels[..., :3], image.colorspace_settings.name)
+    if encoding:
+        color.linearize(np.clip(pixels, 0, 1, out=pixels)[..., :3], encoding)
         if image.alpha_mode == "STRAIGHT":
             pixels[..., :3] *= pixels[..., 3:]
     return np.nan_to_num(pixels, copy=False, posinf=65000, neginf=0)
