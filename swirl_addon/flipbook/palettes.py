@@ -21,7 +21,7 @@ _ASE_COLOR = 1  # the type of a block that is no group's start or end
 _ASEPRITE = b"\xe0\xa5"  # after the size, in a sprite that has the same extension
 
 _HEADER = re.compile(r"(JASC-PAL|GIMP Palette|(Name|Columns|Channels) *:).*", re.IGNORECASE)
-_COMMENT = re.compile(r"(;|//|#(?![0-9a-f]+\b)).*", re.IGNORECASE)
+_COMMENT = re.compile(r"(;|//|#(\s|#|$|\w[\w ]*:)).*")  # a mistyped hex color is no comment
 _BETWEEN = r"[\s,;\"'()\[\]]+"
 _HEX = re.compile(r"(?:#|0x)?([0-9a-f]{6}|[0-9a-f]{8})|#([0-9a-f]{3})", re.IGNORECASE)
 _NAMED_HEX = re.compile(r"(#[0-9a-f]{6})\s+[^\d#,;]+", re.IGNORECASE)

@@ -16,7 +16,6 @@ from bpy.types import Context, Event, SpaceView3D
 
 from ..errors import SwirlError
 from ..flipbook.maps import optional_maps
-from ..flipbook.result import BakeResult, Steps
 from ..flipbook.settings import LISTS, ROWS, Settings
 from ..model.parameters import Value, Values
 from ..scene.state.bake_settings import (
@@ -34,12 +33,13 @@ from .modal import JobOperator, Task
 
 if TYPE_CHECKING:
     from ..api.baking import Prepared
+    from ..flipbook.result import BakeResult, Steps
     from ..model.effect import Effect
 
 _FROM_SCRIPTS: Value = {"HIDDEN", "SKIP_SAVE"}
 _MOST_SHOWN = 12  # files in the confirmation
 # For the panel, by the owner's session_uid.
-last_results: dict[int, BakeResult] = {}
+last_results: dict[int, "BakeResult"] = {}
 
 
 def settings_holder(context: Context) -> Holder | None:
@@ -64,7 +64,7 @@ def _remember(owner: Holder, directory: str) -> None:
 
 
 def _task(name: str, owner_id: int, prepared: "Prepared") -> Task:
-    def remembered() -> Steps:
+    def remembered() -> "Steps":
         last_results[owner_id] = result = yield from prepared.steps
         return result
 
@@ -153,7 +153,7 @@ class BakeOperator(JobOperator):
         operator("INVOKE_DEFAULT", **given | {"confirm_files": files})
         return {"CANCELLED"}
 
-    def finished(self, results: list[BakeResult]) -> None:
+    def finished(self, results: list["BakeResult"]) -> None:
         from ..scene.sets import flipbook_plane
 
         for result in results:

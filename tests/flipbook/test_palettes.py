@@ -75,6 +75,7 @@ def test_a_typed_list_bakes_as_its_colors(tmp_path, text):
     [
         (b"102030\nteal", "a.pal:2: 'teal' is no color"),
         (b"102030, 20304", "a.pal:1"),
+        (b"#102030\n#ff88oo", "a.pal:2"),
         (b"1 2 300", "a.pal:1"),
         (b"1 2 3 4 5 6", "a.pal:1"),
         (b"", "0 colors"),
