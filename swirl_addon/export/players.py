@@ -90,7 +90,7 @@ def particles(baked: Baked) -> EngineShader | None:
     return replace(
         shader,
         id="particles",
-        program=shader.program.with_constants(u_gate=0),
+        program=shader.program.with_constants(u_edge_share=0),
         all_state={**shader.all_state, "frame": frame},
         place=Place.PARTICLE,
     )
@@ -126,7 +126,7 @@ def _shader(player: Player, baked: Baked) -> EngineShader:
         program = program.with_textures(TextureKind.DATA, SCREEN).with_constants(u_zoom=plan.zoom)
         width, height = round(width * plan.zoom), round(height * plan.zoom)
     if not plan.settings.clips:
-        constants["u_gate"] = 0
+        constants["u_edge_share"] = 0
     more = [parameter_of(row, row.default) for row in rows]
     state, parameters = _state(baked, more, is_surface=player is not _SPRITE)
     # What the player does not set is the effect's own, and follows the frame.
@@ -188,21 +188,23 @@ def _repeated_clip(plan: Plan) -> Clip:
 
 
 def _driven(plan: Plan, state: Mapping[str, Term], own: Mapping[str, Term]) -> dict[str, Term]:
-    """The uniforms that a game object's script changes."""
+    """The uniforms that a game object's script changes. The edge is the opening or the closing."""
     strength, progress, frames = own["ramps"][0], own["ramps"][2], open_close_of(plan)
     clip = next((clip for clip in plan.clips if clip.loop), None)
-    gate = one = progress.build.number(1)
+    edge_frame = one = progress.build.number(1)
     if frames:
         spans = (frames.opening, frames.closing)
         opening, closing = (progress * (end - start) + start for start, end in spans)
-        gate = own["closing"].apply("select", closing, opening)
+        edge_frame = own["closing"].apply("select", closing, opening)
     frame = (
-        (own["clock"][0] * state["fps"]).apply("mod", clip.frames) + clip.first if clip else gate
+        (own["clock"][0] * state["fps"]).apply("mod", clip.frames) + clip.first
+        if clip
+        else edge_frame
     )
     return {
         "frame": own["driven"].apply("select", frame, state["frame"]),
-        "gate_frame": gate,
-        "gate": eased((one - progress) * 4),
+        "edge_frame": edge_frame,
+        "edge_share": eased((one - progress) * 4),
         "modulate": state["modulate"] * one.joined(one, one, strength.apply("clamp", 0, 1)),
         "object_color": state["object_color"] * strength.apply("max", 1),
     }

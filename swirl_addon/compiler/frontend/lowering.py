@@ -140,9 +140,9 @@ class Functions(Mapping[str, Function]):
         self._graphs[key] = None
         if is_first or (is_plain and is_apart):
             taken = {each.name for each in self._graphs.values() if each}
-            names = (routine.name + f"_{n}" * (n > 1) for n in count(1))
+            names = (f"{routine.name}_{n}" if n > 1 else routine.name for n in count(1))
             overloads = self.unit.routines(routine.name)
-            name = next(n for n in names if n not in taken or not overloads[1:])
+            name = next(n for n in names if n not in taken or len(overloads) < 2)
             try:
                 self._graphs[key] = _Run(self, routine, is_first).function(name)
             except CompileError:
@@ -244,9 +244,10 @@ class _Run:
         is_counted = any(p.type.is_whole and one(v).op == "constant" for p, v in given.items())
         if (facts.begins or not is_counted) and (function := self._functions.graph(routine)):
             bound = {build.input(p.name, p.type.width): one(v) for p, v in given.items()}
-            for variable in () if facts.begins else facts.reads:
-                pairs = leaves(self._inputs(variable)), leaves(self._state[variable])
-                bound.update(zip(*pairs, strict=True))
+            if not facts.begins:
+                for variable in facts.reads:
+                    pairs = leaves(self._inputs(variable)), leaves(self._state[variable])
+                    bound.update(zip(*pairs, strict=True))
             if all(bound.get(node, node).op == "constant" for node in function.inputs):
                 self._spend(function.size)
             return build.call(function, lambda node: bound.get(node, node))
@@ -266,7 +267,7 @@ class _Run:
         if routine.name == host.FOOTPRINT:
             return self._build.node("footprint", 1, args)
         key = routine.name.removeprefix("t_")
-        key = key.removesuffix("_seamless") if routine.parameters[1:] else key
+        key = key.removesuffix("_seamless") if len(routine.parameters) > 1 else key
         return self._build.node("sample", routine.result.width, args, key)
 
     def _derivative(self, name: str, value: Node) -> Node:
@@ -281,7 +282,11 @@ class _Run:
             changes.append(
                 build.apply("subtract", build.inline(alone, {uv: moved}, False)[0], value)
             )
-        return build.plus(*(build.apply("abs", c) for c in changes)) if changes[1:] else changes[0]
+        return (
+            build.plus(*(build.apply("abs", c) for c in changes))
+            if len(changes) > 1
+            else changes[0]
+        )
 
     # Control
 
@@ -326,7 +331,7 @@ class _Run:
             self._conditions.pop()
             sides += [(self._state, value)] if self._is_reached else []
         self._is_reached = bool(sides)
-        if not sides[1:]:
+        if len(sides) < 2:
             self._state = sides[0][0] if sides else before
             return ()
         self._state = self._merged(test, sides[0][0], sides[1][0])
@@ -549,9 +554,9 @@ class _Run:
             self._spend(len(places) + len(members) // 64)
             kept = build.apply("clamp", at, build.constant(places[0]), build.constant(places[-1]))
             for place in places:
-                is_it = (
-                    build.compare("==", kept, build.constant(place)) if places[1:] else build.true
-                )
+                is_it = build.true
+                if len(places) > 1:
+                    is_it = build.compare("==", kept, build.constant(place))
                 members[place] = build.select(is_it, new, members[place])
             store(build.joined(whole, members))
 

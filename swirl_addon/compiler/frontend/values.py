@@ -245,8 +245,8 @@ class Values(Builder):
         return self.apply("min", rest, self.constant((1 << count) - 1))
 
     def _bitwise(self, sign: str, a: Node, b: Node) -> Node:
-        for mask, other in ((a, b), (b, a)) if sign == "&" else ():
-            if mask.op == "constant" and 0 <= mask.data[0] < LARGEST_WHOLE:
+        for mask, other in ((a, b), (b, a)):
+            if sign == "&" and mask.op == "constant" and 0 <= mask.data[0] < LARGEST_WHOLE:
                 bits = int(mask.data[0])
                 if not bits & (bits + 1):
                     return self._low_bits(other, bits.bit_length())

@@ -49,10 +49,11 @@ def load(
     file, is_data = absolute(path), kind is not TextureKind.IMAGE
     if not file.is_file():
         raise SwirlError(f"The image {file} does not exist")
-    for image in bpy.data.images if reuse else ():
-        alike = image.colorspace_settings.is_data == is_data and not image.library
-        if alike and (image.source == "SEQUENCE") == sequence and file_of(image) == file:
-            return image
+    if reuse:
+        for image in bpy.data.images:
+            alike = image.colorspace_settings.is_data == is_data and not image.library
+            if alike and (image.source == "SEQUENCE") == sequence and file_of(image) == file:
+                return image
     try:
         image = bpy.data.images.load(text if (text := os.fspath(path))[:2] == "//" else str(file))
     except RuntimeError:

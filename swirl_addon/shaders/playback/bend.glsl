@@ -11,8 +11,8 @@ vec2 fx_bend_between(vec2 uv, vec3 between) {
 
 // In cells.
 vec2 fx_bend(vec2 uv) {
-    vec2 gate = fx_bend_between(uv, fx_between(u_gate_frame));
-    return mix(fx_bend_between(uv, fx_between(u_frame)), gate, u_gate) * u_distortion;
+    vec2 edge = fx_bend_between(uv, fx_between(u_edge_frame));
+    return mix(fx_bend_between(uv, fx_between(u_frame)), edge, u_edge_share) * u_distortion;
 }
 
 // The screen UV of the point that lies `offset` further along the surface, however that is turned.

@@ -42,9 +42,9 @@ vec4 fx_blended(vec2 uv, vec3 between) {
 }
 
 // [flipbook]
-// A game opens and closes at any moment of the loop, so it fades by u_gate into those clips.
+// A game opens and closes at any moment of the loop, so it fades by u_edge_share into those clips.
 vec4 fx_played(vec2 uv) {
-    vec4 blended = mix(fx_blended(uv, fx_between(u_frame)), fx_blended(uv, fx_between(u_gate_frame)), u_gate);
+    vec4 blended = mix(fx_blended(uv, fx_between(u_frame)), fx_blended(uv, fx_between(u_edge_frame)), u_edge_share);
     return fx_shown(fx_sheet_light(blended));
 }
 
