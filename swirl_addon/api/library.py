@@ -12,8 +12,8 @@ from bpy.types import Material, Object
 
 from ..errors import SwirlError
 from ..model import presets as files
-from ..model.alignment import Align
 from ..model.effect import Family
+from ..model.menus import Align
 from ..model.parameters import Param, check
 from ..model.preset_format import Preset
 from ..scene import create, duplicates

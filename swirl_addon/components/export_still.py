@@ -17,6 +17,7 @@ from bpy.types import Image, Material, NodeTree, ShaderNodeTexImage, bpy_struct
 
 from .. import compat
 from ..errors import SwirlError
+from ..model.bodies import without_bodies
 from ..model.parameters import Role, Values
 from ..model.timeline import steady
 from ..scene.animation import fcurves
@@ -77,7 +78,7 @@ def _drawn(look: Look) -> Image:
         for key, shown in _own_images(look).items()
     }
     values = color.converted(effect, _at_its_fullest(look), color.to_rec709())
-    timeline = steady(effect, values | {"use_sparks": False})
+    timeline = steady(effect, values | without_bodies(values))
     backdrop = Backdrop.IMAGE if Role.IMAGE in effect.roles else Backdrop.NONE
     settings = Settings(name="still", frames=1, samples=1, padding=0, bloom=0.0, loop=False)
     settings = replace(settings, size=(_SIDE, _SIDE), backdrop=backdrop)

@@ -11,9 +11,9 @@ from mathutils import Matrix
 
 from .. import compat
 from ..compiler.graph import Builder, Term
-from ..compiler.linking import clamped, spark_function
-from ..flipbook.sparks import ELEVATION
-from ..model import sparks
+from ..compiler.linking import body_function, clamped
+from ..model import history as past
+from ..model.bodies import all_bodies
 from ..model.effect import Effect
 from ..model.keyframes import Integral, linear_keys
 from ..model.parameters import OPENED, Role, Value
@@ -32,6 +32,7 @@ from ..scene.state import survey
 from ..scene.state.owner import DIGEST_KEY, Owner, path_of
 
 HEAT = "swirl_heat"
+_BODY = all_bodies()["sparks"]
 _MODIFIER_DIGEST = "sparks "
 _FRAME = ("u_frame_center", "u_frame_u", "u_frame_v")
 _COLOR_HOOK = ("spark_color",)
@@ -136,7 +137,7 @@ def _history(owner: Owner, effect: Effect, scene: Scene) -> list[Integral] | Non
         clock.nominal_times(owner, effect, scene, frames).round(5), return_index=True
     )
     states = (effect.to_uniforms(*keyed_state(owner, effect, frame)) for frame in frames[firsts])
-    parts = np.array([sparks.birth_state(effect, state) for state in states]).T
+    parts = np.array([past.birth_state(effect, state) for state in states]).T
     return (
         [Integral.through(linear_keys(times, part, 5e-4)) for part in parts]
         if times[1:].size
@@ -159,11 +160,11 @@ def _drive_inputs(modifier: NodesModifier, look: Look) -> None:
 
     time, life, history = term(clock.TIME), now("spark_life"), _history(owner, effect, scene)
     length = now("loop_length") * term("loop")
-    put("spark_clock", [*sparks.clock(time, term(clock.ORIGIN), length, life)])
+    put("spark_clock", [*past.clock(time, term(clock.ORIGIN), length, life)])
     pace = clock.pace(owner, scene, term)
     state = [now(effect.roles[Role.RADIUS]), now(effect.roles[Role.STRENGTH]), now(OPENED)]
-    for index, key in enumerate(sparks.HISTORY):
-        then = [sparks.sample_time(time, life, index) / pace] * 3
+    for index, key in enumerate(past.HISTORY):
+        then = [past.sample_time(time, life, index) / pace] * 3
         put(key, then if history else state, history)
     for key in effect.uniforms:
         components = variables_of(owner, effect, key)
@@ -177,7 +178,9 @@ def _group(look: Look, kept: Iterable[str]) -> NodeTree:
     effect, images = look.effect, look.images
     widths = {f"u_{key}": min(width, 3) for key, width in effect.uniforms.items()}
     idle = frozenset((name, widths[name]) for name in kept if name in widths)
-    function = effect_node.with_sockets(spark_function(effect, look.options), idle, frozenset())
+    function = effect_node.with_sockets(
+        body_function(effect, look.options, _BODY), idle, frozenset()
+    )
     sample = partial(effect_node.sample, effect, images)
     inner = GroupLibrary("GeometryNodeTree", effect, images, sample).group_for(function)
     fill = partial(_fill, inner, [node.data for node in function.inputs])
@@ -195,7 +198,7 @@ class Sparks(parts.PartComponent):
         return "use_sparks" in look.values and not look.effect.on_screen
 
     def is_wanted(self, copy: Copy) -> bool:
-        return sparks.has_sparks(copy.look.values)
+        return _BODY.is_on(copy.look.values)
 
     def built_from(self, copy: Copy) -> object:
         look, timing = copy.look, None
@@ -237,7 +240,7 @@ class Sparks(parts.PartComponent):
 
     def ramp_inputs(self, part: Object) -> Iterator[tuple[str, bpy_struct, str]]:
         for modifier in modifiers.modifiers_made(part, _MODIFIER_DIGEST):
-            for key in sparks.HISTORY:
+            for key in past.HISTORY:
                 yield key, *compat.modifier_input(modifier, f"u_{key}")
 
     def copy_rows(self, look: Look) -> Iterable[str]:
@@ -249,14 +252,11 @@ class Sparks(parts.PartComponent):
         return {"spark_floor": placing.floor_under(copy.obj, bpy.context)}
 
     def portable_values(self, look: Look) -> dict[str, Value]:
-        """A bake or a preset has the effect standing at ELEVATION over its floor."""
-        carriers = survey.carriers_of(look.owner) if sparks.has_sparks(look.values) else []
+        carriers = survey.carriers_of(look.owner) if _BODY.is_on(look.values) else []
         if not carriers:
             return {}
         matrix = carriers[0].matrix_world
-        below = (matrix.translation.z - look.values["spark_floor"]) / (matrix.median_scale or 1)
-        # A portal that lies on its floor, or is sunk in it, is shown standing.
-        return {"spark_floor": ELEVATION - max(below, ELEVATION)}
+        return _BODY.values_in_cell(look.values, matrix.translation.z, matrix.median_scale or 1)
 
     def problems(self, copy: Copy, scene: Scene) -> Iterator[Problem]:
         yield from super().problems(copy, scene)

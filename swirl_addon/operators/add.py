@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, Event, OperatorProperties, SpaceView3D
 
 from .. import api
-from ..model.alignment import Align
+from ..model.menus import Align
 from ..viewport.handlers import all_areas
 from .base import EditingOperator, Operator, active_owner
 

@@ -8,7 +8,7 @@ from bpy.types import Context, Material, Object, Scene
 
 from ..compiler.capacity import require_measures
 from ..errors import SwirlError
-from ..model.alignment import Align
+from ..model.menus import Align
 from ..model.parameters import Param, ParamType, Role, Unit, Value, check, clamp
 from ..model.preset_format import Preset
 from ..model.ramps import ONCE, Keys, Ramps

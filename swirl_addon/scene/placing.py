@@ -5,8 +5,8 @@ import math
 from bpy.types import Context, Object, RegionView3D
 from mathutils import Euler, Matrix, Vector
 
-from ..model.alignment import Align
 from ..model.effect import Effect
+from ..model.menus import Align
 from .parts import KIND_KEY
 
 _DOWN = Vector((0, 0, -1))

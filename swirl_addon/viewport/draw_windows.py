@@ -20,8 +20,8 @@ from ..compiler.program import program_of
 from ..compiler.targets.gpu_source import host_text
 from ..compiler.targets.numpy_kernel import evaluate
 from ..components.destination import exits, far_view
+from ..model import history
 from ..model.effect import Effect, Options, Uniforms
-from ..model.parameters import OPENED, Role
 from ..model.textures import TextureKind
 from ..render.backend import Size
 from ..render.gpu_backend import FullFrame, Textures, drawing
@@ -82,8 +82,7 @@ def _open_windows(scene: Scene, depsgraph: Depsgraph) -> list[_Window]:
         )
         values, derived = read(material, effect := require_effect(material))
         uniforms = effect.to_uniforms(values, {**derived, "aspect": (aspect_of(obj, matrix),)})
-        keys = effect.roles[Role.RADIUS], effect.roles[Role.STRENGTH], OPENED
-        radius, strength, opened = (uniforms[key][0] for key in keys)
+        radius, strength, opened = history.birth_state(effect, uniforms)
         if min(radius, strength, opened if effect.draws_opening(values) else 1) <= 0:
             continue
         in_use = images.shown(material)

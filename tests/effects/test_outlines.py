@@ -8,7 +8,7 @@ import pytest
 
 from support import formulas
 from support.pixels import psnr
-from support.shots import said, select, update
+from support.shots import lit_size, said, select, update
 from support.stage import write_picture
 from support.studio import bake_linear, render, set_up_render
 from support.tables import PORTAL_VARIANTS
@@ -108,6 +108,33 @@ def test_text_reads_the_right_way_and_is_followed(scene):
     update()
     run_deferred_updates()
     assert np.nonzero(at_progress(obj, 1)[..., 3] > 0.5)[0].mean() < 52
+
+
+def test_several_shapes_make_one_outline_and_text_may_be_extruded(scene):
+    def covered(*words, extrude=0.0):
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+        api.set_values(portal := api.add_effect("portal"), **SOLID)
+        for line, word in enumerate(words):
+            bpy.ops.object.text_add(location=(0, -line, 0))
+            bpy.context.object.data.body, bpy.context.object.data.extrude = word, extrude
+        bpy.ops.object.select_all(action="SELECT")
+        bpy.context.view_layer.objects.active = portal
+        bpy.ops.swirl.set_outline()
+        return at_progress(portal, 1)[..., 3] > 0.5
+
+    expected = covered("GO\nON")
+    for found in (covered("GO", "ON"), covered("GO\nON", extrude=2)):
+        assert (found & expected).sum() > 0.98 * (found | expected).sum() > 500
+
+
+def test_a_render_shows_an_outline_that_was_edited_but_not_saved(scene):
+    set_up_render()
+    api.set_values(portal := api.add_effect("portal"), **SOLID)
+    bpy.ops.curve.primitive_bezier_circle_add(location=(20, 0, 0))
+    api.set_outline(portal, bpy.context.object)
+    bpy.context.object.scale.x = 0.3
+    width, height = lit_size(render())
+    assert width / height == pytest.approx(0.3, abs=0.08)
 
 
 def test_what_encloses_nothing_is_refused(scene):

@@ -5,6 +5,7 @@ import json
 import bpy
 import numpy as np
 import pytest
+from mathutils import Vector
 
 from support.pixels import psnr, read_image, to_linear
 from support.shots import animation_frame, instance_of, into, lit_size, mend, said, select, update
@@ -128,19 +129,33 @@ def test_a_setting_that_the_user_has_changed_since_is_not_put_back(portal):
     assert bpy.context.scene.cycles.transparent_max_bounces == 30
 
 
-@pytest.mark.parametrize("fault", ["no UV map", "outside tile 1001", "lost drivers"])
+@pytest.mark.parametrize("fault", ["no UV map", "lost drivers"])
 def test_what_hides_a_portal_is_named_and_mended(portal, fault):
     expected = render(9)
     if fault == "no UV map":
         portal.data.uv_layers.remove(portal.data.uv_layers[0])
-    elif fault == "lost drivers":
-        portal.active_material.node_tree.animation_data_clear()
     else:
-        for corner in portal.data.uv_layers[0].uv:
-            corner.vector.x += 1
+        portal.active_material.node_tree.animation_data_clear()
     bpy.context.scene.frame_set(1)
     mend(fault)
     assert psnr(render(9), expected) > 50
+
+
+@pytest.mark.each_version
+def test_meshes_in_any_udim_tile_show_one_material_alike(portal):
+    expected, copy = [render(9), render(10)], portal.copy()
+    copy.data = portal.data.copy()
+    bpy.context.scene.collection.objects.link(copy)
+    for obj, tile in ((portal, (1, 0)), (copy, (3, 2))):
+        for corner in obj.data.uv_layers[0].uv:
+            corner.vector += Vector(tile)
+    for frame, shown in ((9, portal), (10, copy)):
+        for obj in (portal, copy):
+            obj.hide_render = obj != shown
+            obj.keyframe_insert("hide_render", frame=frame)
+    api.set_values(portal, center=(1.5, 0.5))
+    assert min(map(psnr, render_on_farm(9, 10), expected)) > 50
+    assert said() == []
 
 
 def test_one_wire_among_sockets_of_one_name_stays_one(scene):

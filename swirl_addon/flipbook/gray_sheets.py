@@ -9,10 +9,12 @@ import numpy as np
 from ..errors import SwirlError
 from ..render.backend import Texels, to_bytes
 from .encode import read_image, write_image
-from .maps import GRAY
-from .output import Guard, safe_stem, writing_to
+from .guard import Guard, Overwrite
+from .names import safe_stem
+from .output import writing_to
 from .sidecar import read
 
+_GRAY = "gray"  # the sheet's name in a sidecar
 _LEVELS = 256
 _FOR_ALPHA = 0.08  # of the levels, so that what is dark can still cover
 
@@ -44,23 +46,24 @@ class Strip:
         return round(float(-10 * np.log10(max(error / (4 * counts.sum()), 1e-10))), 1)
 
 
-def pack(sidecars: Sequence[Path], directory: Path, name: str) -> Path:
+def pack(sidecars: Sequence[Path], directory: Path, name: str, overwrite: Overwrite) -> Path:
     """Their gray sheets as the channels of one PNG."""
     if not 1 <= len(sidecars) <= 4:
         raise SwirlError(f"A texture holds from one to four gray sheets, not {len(sidecars)}")
     files, layouts = [], set()
     for sidecar in sidecars:
         swirl = read(sidecar)
-        if GRAY not in swirl["maps"]:
+        if _GRAY not in swirl["maps"]:
             raise SwirlError(f"{sidecar} has no gray sheet: bake it with the gradient map")
-        files.append(file := sidecar.with_name(Path(swirl["maps"][GRAY]["file"]).name))
-        layouts.add(json.dumps(swirl["maps"][GRAY]["size"]))
+        files.append(file := sidecar.with_name(Path(swirl["maps"][_GRAY]["file"]).name))
+        layouts.add(json.dumps(swirl["maps"][_GRAY]["size"]))
         if not file.is_file():
             raise SwirlError(f"The file {file} does not exist")
     if len(layouts) > 1:
         raise SwirlError("The sheets differ in size: bake them with the same frames and size")
     grays = [read_image(file)[..., 0] for file in files]
-    guard = Guard(directory, stem := f"{safe_stem(name)}_packed", [*sidecars, *files])
+    stem = f"{safe_stem(name)}_packed"
+    guard = Guard(directory, stem, [*sidecars, *files], (), overwrite, {f"{stem}.png": None})
     with writing_to(guard) as output:
         spare = [np.zeros_like(grays[0])] * (4 - len(grays))
         write_image(output.path(f"{stem}.png"), to_bytes(np.dstack([*grays, *spare])))
