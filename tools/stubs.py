@@ -9,8 +9,24 @@ _TYPES, _GPU, _MATH = (
 )
 _MENDED = "# mended\n"
 
+# The stubs mark every pointer as optional. These kinds of struct are always there when their holder
+# is. Objects, materials, images, actions, animation data and the like do stay optional.
+_ALWAYS_THERE = "|".join((
+    "NodeLinks", "NodeTreeInterface", "Node", "NodeSocket", r"_\w+_Node(?:In|Out)puts", "Driver",
+    "UILayout", "WindowManager", "Preferences", "ViewLayer", "Screen", "Region", "RegionView3D",
+    r"ColorManaged\w+", "CurveMapping", "ColorRamp", "SceneEEVEE", "AssetMetaData", "ToolSettings",
+    "ObjectLightLinking", "WorkSpace", "OperatorOptions", "View3DShading", "View3DOverlay",
+    "Context", "Event", "OperatorProperties",
+))  # fmt: skip
 CORRECTIONS = {
     _TYPES: (
+        (rf"(?<![\w.])(?<!None \| )({_ALWAYS_THERE})( \| None)+(?! =)", r"\1"),
+        (r"(def scene\(self\) -> Scene|Sequence\[Object\]) \| None", r"\1"),
+        (r"(def id_data\(self\) -> )ID \| None", r"\1ID"),
+        (r"(class Node\(.*)", r"\1\n    id_data: NodeTree"),
+        (r"(class Modifier\(.*)", r"\1\n    id_data: Object"),
+        # The add-on reads a material's tree only once it has made one.
+        (r"(def node_tree\(self\) -> ShaderNodeTree) \| None", r"\1"),
         (r"(class bpy_struct:)", r"\1\n    def __contains__(self, key: str) -> bool: ..."),
         (r"(class NodeSocket\(.*)", r"\1\n    default_value: typing.Any"),
         (
@@ -44,8 +60,12 @@ CORRECTIONS = {
 if __name__ == "__main__":
     for name, corrections in CORRECTIONS.items():
         file = Path(sysconfig.get_path("purelib"), name)
-        if not (text := file.read_text("utf-8")).startswith(_MENDED):
-            for wrong, right in corrections:
-                text, count = re.subn(wrong, right, text)
-                assert count, f"the stubs no longer need {wrong}"
+        original = file.with_suffix(".original")
+        if not (present := file.read_text("utf-8")).startswith(_MENDED):
+            original.write_text(present, "utf-8")
+        text = original.read_text("utf-8")
+        for wrong, right in corrections:
+            text, count = re.subn(wrong, right, text)
+            assert count, f"the stubs no longer need {wrong}"
+        if _MENDED + text != present:
             file.write_text(_MENDED + text, "utf-8")

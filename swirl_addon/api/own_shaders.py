@@ -174,7 +174,7 @@ def edit_copy(effect: EffectLike = None) -> Text:
 def texture_steps(
     effect: EffectLike, frame_start: int | None, frame_end: int | None, size: int
 ) -> Generator[float, None, Image]:
-    from ..scene import texture_bake
+    from . import texture_bake
 
     compat.expose_bundled_modules()
     scene, frame = bpy.context.scene, Param("frame", limits=(-1e6, 1e6), type=ParamType.INT)

@@ -55,13 +55,28 @@ def _frames(block: Owner | Scene, keys: list[str]) -> Samples:
     return np.arange(first, last + step, step)
 
 
+def _empty_copy(scene: Scene) -> Scene:
+    """Blender plays a scene's own animation only while it evaluates that very scene."""
+    copy = scene.copy()
+    for child in list(copy.collection.children):
+        copy.collection.children.unlink(child)
+    for obj in list(copy.collection.objects):
+        copy.collection.objects.unlink(obj)
+    copy.background_set = None
+    return copy
+
+
 @contextmanager
-def _probe(block: ID, keys: list[str], like: Scene) -> Iterator[tuple[Scene, Object]]:
+def _probe(block: ID, keys: list[str]) -> Iterator[tuple[Scene, Object]]:
     """Gives a scene with nothing in it but an Empty that mirrors those properties."""
-    scene, probe = bpy.data.scenes.new("Recording"), bpy.data.objects.new("Probe", None)
+    if isinstance(block, Scene):
+        block = scene = _empty_copy(block)
+    else:
+        scene, like = bpy.data.scenes.new("Recording"), bpy.context.scene.render
+        scene.render.fps, scene.render.fps_base = like.fps, like.fps_base
+    probe = bpy.data.objects.new("Probe", None)
     try:
         scene[survey.STUDIO_KEY] = True
-        scene.render.fps, scene.render.fps_base = like.render.fps, like.render.fps_base
         scene.collection.objects.link(probe)
         for key in keys:
             probe[key] = 0.0
@@ -96,8 +111,7 @@ def _collapses(block: Owner | Scene) -> list[float]:
 def _recorded(block: Owner | Scene) -> dict[str, _Keys]:
     keys, collapses = _timed_keys(block), _collapses(block)
     frames, rows = np.union1d(_frames(block, keys), collapses), []
-    like = block if isinstance(block, Scene) else bpy.context.scene
-    with _probe(block, keys, like) as (scene, probe):
+    with _probe(block, keys) as (scene, probe):
         for frame in frames:
             playhead.go_to(scene, frame)
             evaluated = probe.evaluated_get(scene.view_layers[0].depsgraph)

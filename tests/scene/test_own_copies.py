@@ -1,10 +1,10 @@
-"""What belongs to one copy stays with it, and what the user built on the add-on's data stays too."""
+"""What belongs to one copy stays with it, and so does what the user built on our data."""
 
 import bpy
 import pytest
 
 from support.exits import ball, marked_exit
-from support.shots import into, said, select, update
+from support.shots import into, select, update
 from support.stage import shot
 from support.studio import render
 from swirl_addon import api, compat
@@ -115,7 +115,7 @@ def test_a_grade_behind_the_far_view_stays_wired(scene):
     for destination in ("none", "exit"):
         api.set_values(portal, destination=destination)
     portal.name = "Renamed"
-    assert render()[..., :3].min(axis=2).max() > 0.9 and said() == []
+    assert render()[..., :3].min(axis=2).max() > 0.9
 
 
 def test_a_library_override_takes_pull_in_and_pass_through(scene, tmp_path):

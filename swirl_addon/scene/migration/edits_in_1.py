@@ -14,7 +14,7 @@ from pathlib import Path
 
 from bpy.types import Node, NodeSocket, NodeTree
 
-_FUNCTION = re.compile(r"\.([a-z]+_\w+)(\.\d+)?")
+_FUNCTION = re.compile(r"\.?([a-z]+_\w+)(\.\d+)?")
 _LAYOUT_ONLY = ("FRAME", "REROUTE")
 
 

@@ -22,11 +22,19 @@ from ..model.parameters import Role
 from ..model.srgb import to_srgb
 from ..render.backend import Texels, to_bytes
 from ..render.devices import choose_backend
-from . import meshes, own_shaders, sync
-from .animation.drivers import drive
-from .compositor import cameras
-from .state import color, images, substitutes
-from .state.owner import PREFIX, Owner, all_owners, materials_of, path_of, read, require_effect
+from ..scene import meshes, own_shaders, sync
+from ..scene.animation.drivers import drive
+from ..scene.compositor import cameras
+from ..scene.state import color, images, substitutes
+from ..scene.state.owner import (
+    PREFIX,
+    Owner,
+    all_owners,
+    materials_of,
+    path_of,
+    read,
+    require_effect,
+)
 
 _MOST_PIXELS = 8192 * 4096
 _SMALLEST = 16
