@@ -12,8 +12,7 @@ from ..compiler.targets.gpu_source import host_text
 from ..model.effect import Effect, Options, Uniforms
 from ..model.textures import TextureKind
 from ..render.backend import Size
-from ..render.foreground import Foreground
-from ..render.gpu_backend import FullFrame, GpuBackend, Textures, drawing
+from ..render.gpu_backend import FullFrame, Textures, drawing
 from . import background
 from .blender_textures import SAMPLERS, with_storage
 from .caches import CACHES
@@ -21,7 +20,7 @@ from .camera_frame import Frame
 from .scene_buffer import Box, Capture
 
 _UNTOUCHED = -1000.0  # as an alpha
-_CAPTURED = ("original", "front", "depth", "nearest")
+_CAPTURED = ("depth", "nearest")
 _WHOLE = (0.0, 0.0, 1.0, 1.0)
 
 
@@ -62,11 +61,6 @@ def pass_shader(name: str) -> BoxShader:
 def _target(size: Size, _purpose: str) -> tuple[GPUTexture, GPUFrameBuffer]:
     texture = GPUTexture(size, format="RGBA16F")
     return texture, GPUFrameBuffer(color_slots=texture)
-
-
-@CACHES.memoized(2)
-def foreground(size: Size) -> Foreground:
-    return Foreground(GpuBackend("RGBA16F"), size)
 
 
 @dataclass

@@ -10,10 +10,9 @@ from gpu.types import GPUFrameBuffer, GPUTexture
 from ..compiler.linking import link
 from ..compiler.placement import boxes, placed
 from ..compiler.program import Program
-from ..model.effect import Effect, Options, Uniforms, is_gradual, is_traced, uses_depth
+from ..model.effect import Effect, Options, Uniforms, is_traced, uses_depth
 from ..model.parameters import Role
-from ..render.depth import gradual_program
-from ..render.foreground import program_with_foreground
+from ..render.depth import depth_program
 from ..scene.compositor import cameras, screens, sky
 from ..scene.state import images
 from ..scene.state.contents import Placed
@@ -22,7 +21,7 @@ from . import background, scene_depth
 from .blender_textures import Named, named, storage_of, textures_of
 from .caches import CACHES, Until
 from .camera_frame import frame_of, shows_materials, view_of
-from .canvas import Canvas, effect_shader, foreground
+from .canvas import Canvas, effect_shader
 from .meshes import Name, is_visible, name_of
 from .scene_buffer import Box, capture_of
 
@@ -38,7 +37,6 @@ class _Screen:
     uniforms: Uniforms
     images: Named
     uses_depth: bool
-    is_gradual: bool
     is_traced: bool
     shrink: int
 
@@ -65,7 +63,6 @@ def _read(placed: Placed, effect: Effect, depsgraph: Depsgraph) -> _Screen:
         },
         images=named(in_use),
         uses_depth=uses_depth(values),
-        is_gradual=is_gradual(values),
         is_traced=is_traced(values),
         shrink=2 if values["half_resolution"] else 1,
     )
@@ -137,17 +134,9 @@ def _shade(
     textures = textures_of(screen.images) | {screen.effect.frame_key: canvas.image}
     uniforms = screen.uniforms
     program: Callable[[Effect, Options], Program] = link
-    if screen.is_gradual:
-        if found := scene_depth.gradual(context, scene_buffer, canvas, uniforms):
-            uniforms, textures, program = (
-                {**uniforms, **found[0]},
-                {**textures, **found[1]},
-                gradual_program,
-            )
-    elif screen.uses_depth:
-        place = tuple(uniforms["object_position"])
-        if mask := scene_depth.mask(context, scene_buffer, canvas.capture, place):
-            textures |= foreground(canvas.capture.box.size)(canvas.image, mask, 0.5)
-            program = program_with_foreground
+    if screen.uses_depth and (depth := scene_depth.read(context, scene_buffer, canvas, uniforms)):
+        uniforms = {**uniforms, **depth.uniforms}
+        textures |= depth.textures
+        program = depth_program
     shader = effect_shader(screen.effect, screen.options, program)
     return canvas.shade(shader, uniforms, textures, box, screen.shrink)

@@ -1,10 +1,10 @@
-"""The viewport's depth, in the forms that screen effects take it."""
+"""The viewport's depth, in the form that screen effects take it."""
 
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from bpy.types import Context
-from gpu.types import GPUFrameBuffer, GPUTexture
+from gpu.types import GPUFrameBuffer
 from mathutils import Vector
 
 from ..model.effect import Uniforms
@@ -17,19 +17,21 @@ from .canvas import Canvas
 from .scene_buffer import Capture, read_depth
 
 
-def _stored(
-    context: Context,
-    framebuffer: GPUFrameBuffer,
-    capture: Capture,
-    counts: Callable[[Texels], bool],
-) -> Texels:
-    """EEVEE and Cycles leave a depth only for the overlays' sake. Without those, it is drawn from
-    the meshes whose corners `counts` accepts."""
+class SceneDepth(NamedTuple):
+    """What lib/depth.glsl needs."""
+
+    uniforms: Uniforms
+    textures: Textures
+
+
+def _stored(context: Context, framebuffer: GPUFrameBuffer, capture: Capture) -> Texels:
+    """The depth buffer. EEVEE and Cycles fill it only for the overlays' sake, so without those it
+    is drawn from the meshes."""
     if view_of(context).overlay.show_overlays or not shows_materials(context):
         if capture.depth is None:
             capture.depth = read_depth(framebuffer, capture.box)
         return capture.depth
-    found = meshes.opaque(context.evaluated_depsgraph_get(), counts)
+    found = meshes.opaque(context.evaluated_depsgraph_get(), lambda _: True)
     if not (shown := [mesh for mesh in found if mesh.is_visible(view_of(context))]):
         return np.ones((1, 1))
     own, _ = meshes.layer((context.region.width, context.region.height))
@@ -38,41 +40,16 @@ def _stored(
     return read_depth(own, capture.box)
 
 
-def mask(
-    context: Context, framebuffer: GPUFrameBuffer, capture: Capture, point: tuple[float, ...]
-) -> GPUTexture | None:
-    """A texture that is 0 where something is nearer and 1 elsewhere; None if nothing is."""
-    view = context.region_data
-    backward = np.array(view.view_matrix[2], np.float32)
-    limit = backward @ (*point, 1)
-    depth = _stored(context, framebuffer, capture, lambda c: (c @ backward).max() > limit)
-    clip = view.perspective_matrix @ Vector(point).to_4d()
-    nearer = depth < min(0.5 + 0.5 * clip.z / max(clip.w, 1e-9), 1 - 1e-7)
-    if view_of(context).overlay.show_overlays and nearer.any():
-        nearer = _without_lines(nearer)
-    return as_texture(~nearer) if nearer.any() else None
-
-
-def _without_lines(nearer: Texels) -> Texels:
-    """The grid and the wires of empties, lights and cameras have a depth, but hide nothing."""
-    for combine in (np.logical_and, np.logical_or):
-        nearer = np.pad(nearer, 1, "edge")
-        nearer = combine(combine(nearer[2:], nearer[1:-1]), nearer[:-2])
-        nearer = combine(combine(nearer[:, 2:], nearer[:, 1:-1]), nearer[:, :-2])
-    return nearer
-
-
-def gradual(
+def read(
     context: Context, framebuffer: GPUFrameBuffer, canvas: Canvas, effect: Uniforms
-) -> tuple[Uniforms, Textures] | None:
-    """What lib/depth.glsl needs, for an effect with these uniforms; None if there is only sky."""
+) -> SceneDepth | None:
+    """The depth for an effect with these uniforms, or None if nothing is in its rays' way."""
     view, (width, height) = context.region_data, canvas.frame.size
-    stored = 1 - _stored(context, framebuffer, canvas.capture, lambda _: True)
+    stored = 1 - _stored(context, framebuffer, canvas.capture)
     lines = int(view_of(context).overlay.show_overlays)
     clip = view.perspective_matrix @ Vector(effect["object_position"]).to_4d()
-    around = nearest(
-        stored, 0.5 - 0.5 * clip.z / max(clip.w, 1e-9), height, effect["depth_margin"][0], lines
-    )
+    own = 0.5 - 0.5 * clip.z / max(clip.w, 1e-9)
+    around = nearest(stored, own, height, effect, lines)
     if not around.any():
         return None
     # An orthographic view's effects are placed from an eye further back than its own.
@@ -83,4 +60,4 @@ def gradual(
         "depth_step": (lines / width, lines / height),
         "depth_pixel": (1 / width, 1 / height),
     }
-    return uniforms, {"depth": as_texture(stored), "nearest": as_texture(around)}
+    return SceneDepth(uniforms, {"depth": as_texture(stored), "nearest": as_texture(around)})

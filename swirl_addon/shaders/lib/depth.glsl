@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: MIT
-// Gradual depth: a ray has gone only a share of the way to where an effect sends it, when it meets
-// something that stands behind the effect. Nearness is 1 at the effect and 0 at infinity.
+// A ray has gone only a share of the way to where an effect sends it, when it meets something that
+// stands behind the effect. Nearness is 1 at the effect and 0 at infinity.
 // [nearness]
+// With Gradual off, all that is behind the effect counts as infinitely far, so the share steps to 1.
 float depth_nearness(float depth) {
     float behind = max(depth - u_view_depth, -0.5 * u_view_eye);
-    return depth > 0.0 ? u_view_eye / max(u_view_eye + behind, FX_TINY) : 0.0;
+    float gradual = u_view_eye / max(u_view_eye + behind, FX_TINY);
+    float stepped = behind < 0.0 ? 2.0 : 0.0;
+    return depth > 0.0 ? (u_use_gradual == ON ? gradual : stepped) : 0.0;
 }
 
 // How much hides the effect. It is soft, so that a floor draws no line across it.
@@ -65,6 +68,17 @@ vec4 depth_step(vec4 found, vec2 at, float share) {
     return vec4(here, is_hit ? min(found.y, hit) : found.y, clear);
 }
 
+// Moves `clear` on to the edge of the object that follows it within a step. A share that steps sends
+// whole bands of rays behind an object, and the steps would show in them as teeth.
+float depth_last_clear(vec2 at, vec2 uv, float clear) {
+    float stride = DEPTH_STEP;
+    for (int i = 0; i < 4; i++) {
+        stride *= 0.5;
+        clear += depth_share_seen(mix(uv, at, clear + stride)) > 0.0 ? stride : 0.0;
+    }
+    return clear;
+}
+
 // What a near object hides is not known, so a ray that ends behind one shows the background beside it.
 float depth_share(vec2 at, vec2 uv) {
     vec4 found = vec4(depth_share_at(depth_own(uv)), 2.0, 0.0, 0.0);
@@ -73,7 +87,10 @@ float depth_share(vec2 at, vec2 uv) {
         found = depth_step(found, mix(uv, at, share), share);
     }
     bool is_clear = depth_share_seen(mix(uv, at, found.y)) > found.y - DEPTH_STEP;
-    return is_clear || found.y < DEPTH_STEP ? found.y : found.z;
+    if (is_clear || found.y < DEPTH_STEP) {
+        return found.y;
+    }
+    return u_use_gradual == ON ? found.z : depth_last_clear(at, uv, found.z);
 }
 // [coarse]
 float depth_coarse_share(vec2 uv) {

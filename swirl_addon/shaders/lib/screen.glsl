@@ -12,8 +12,8 @@ vec2 fx_scale() {
     return vec2(max(u_aspect, FX_TINY), 1.0) / max(u_view_scale, FX_TINY);
 }
 
-bool fx_is_gradual() {
-    return u_use_gradual == ON && u_use_depth == ON && u_anchor == ANCHOR_OBJECT;
+bool fx_uses_depth() {
+    return u_use_depth == ON && u_anchor == ANCHOR_OBJECT;
 }
 
 float fx_given_share(vec2 at, vec2 uv) {
@@ -22,7 +22,7 @@ float fx_given_share(vec2 at, vec2 uv) {
 
 // How far towards `at` the pixel at `uv` really reads. See depth.glsl.
 vec2 fx_reached(vec2 at, vec2 uv) {
-    return fx_is_gradual() ? mix(uv, at, FX_SHARE(at, uv)) : at;
+    return fx_uses_depth() ? mix(uv, at, FX_SHARE(at, uv)) : at;
 }
 
 vec4 fx_premultiplied(vec4 color, float gray) {

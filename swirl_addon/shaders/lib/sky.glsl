@@ -61,9 +61,10 @@ vec4 sky_color(vec3 direction, vec3 sideways, float stretch, float pixel, float 
     vec3 across = sideways * (0.35 * pixel * min(excess, 6.0));
     vec2 far = sky_frame_uv(direction);
     vec2 at = fx_reached(far, uv);
-    // The sky is no stand-in for something that the ray has met on its way.
-    float is_free = fx_is_gradual() ? step(length(at - far), 0.3 * length(uv - far)) : 1.0;
-    vec2 out_by = abs(at - 0.5) - 0.5;
+    // The sky must not replace something that the ray has met on its way. With Gradual off it meets nothing.
+    bool may_stop = fx_uses_depth() && u_use_gradual == ON;
+    float is_free = may_stop ? step(length(at - far), 0.3 * length(uv - far)) : 1.0;
+    vec2 out_by = abs((may_stop ? at : far) - 0.5) - 0.5;
     float beyond = smoothstep(0.0, 1.0, max(out_by.x, out_by.y) / margin + 1.0);
     beyond = is_free * max(beyond, 1.0 - smoothstep(0.1, 0.2, direction.z));
     float blurred = smoothstep(4.0, 10.0, stretch);

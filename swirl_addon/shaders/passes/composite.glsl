@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 // Lays a screen effect over the frame. `front` is how much of what is nearer covers it, and `behind`
-// is the frame with that painted out: all of it, or with gradual depth only its edge.
+// is the frame with the background in place of that object's edge.
 
 float fx_uncovered(vec2 uv, float front) {
     bool is_inside = u_view_scale > 0.0 && length(fx_offset(uv)) < EFFECT_extent().x;
-    return is_inside ? (u_use_depth == ON && u_anchor == ANCHOR_OBJECT ? 1.0 - front : 1.0) : 0.0;
+    return is_inside ? (fx_uses_depth() ? 1.0 - front : 1.0) : 0.0;
 }
 
 vec4 fx_composite(vec2 uv, vec4 original, vec4 behind, float front) {
@@ -12,7 +12,7 @@ vec4 fx_composite(vec2 uv, vec4 original, vec4 behind, float front) {
     if (uncovered <= 0.0) {
         return original;
     }
-    if (u_use_depth == OFF || u_anchor == ANCHOR_SCREEN) {
+    if (!fx_uses_depth()) {
         return EFFECT_color(uv);
     }
     // Swapping the background under a soft edge keeps that edge's own color.

@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: MIT
 // A screen effect over a frame that has something in front of it.
-// [painted_out]
-vec4 fx_frame(vec2 uv) {
-    return fx_composite(uv, t_original(uv), t_picture(uv), t_front(uv).r);
-}
-// [gradual]
+
 vec4 fx_frame(vec2 uv) {
     float front = depth_front(depth_own(uv));
     vec2 near_and_known = vec2(0.0);
