@@ -17,7 +17,7 @@ from ..flipbook.plan import Plan
 from ..flipbook.settings import ROWS
 from ..flipbook.sparks import SPIKE_WIDTH
 from ..model import sparks
-from ..model.effect import Uniforms, is_gradual, uses_depth
+from ..model.effect import Uniforms, uses_depth
 from ..model.keyframes import Samples
 from ..model.parameters import OPENED, ParamType, Role
 from ..model.ramps import PROGRESS, RAMPS, Ramps
@@ -189,7 +189,7 @@ def _program(plan: Plan, effect: Program) -> Program:
         .with_textures(TextureKind.DATA, SCREEN)
         .with_constants(**plan.constants)
     )
-    if is_gradual(plan.values):
+    if plan.effect.on_screen and uses_depth(plan.values):
         program = with_depth(program).with_aliases(t_nearest=f"t_{DEPTH}")
         return program.with_sources("fx_live_gradual", "playback/live#gradual")
     return program

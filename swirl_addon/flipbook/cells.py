@@ -7,13 +7,12 @@ import numpy as np
 
 from ..compiler.linking import INVERSE, link
 from ..compiler.program import program_of
-from ..model.effect import MapType, Numbers, Uniforms, is_gradual, uses_depth
+from ..model.effect import MapType, Numbers, Uniforms, uses_depth
 from ..model.parameters import Role
 from ..model.sparks import has_sparks
 from ..model.textures import Pixels, Texture, TextureKind
 from ..render.backend import Backend, DeviceTexture, RenderPass, Size, Texels
-from ..render.depth import gradual_program, nearest
-from ..render.foreground import Foreground, program_with_foreground
+from ..render.depth import depth_program, nearest
 from .plan import Frames, Plan
 from .settings import Alpha, Backdrop
 from .sparks import Sparks, samplers_of
@@ -93,11 +92,11 @@ class CellRenderer:
         self._layers: dict[str, DeviceTexture] = {}
         has_depth = settings.backdrop is Backdrop.CAMERA and effect.on_screen
         self._uniforms: Uniforms = {}
-        if has_depth and is_gradual(plan.values):
-            program, distance = gradual_program(effect, plan.options), plan.source.images["depth"]
+        if has_depth and uses_depth(plan.values):
+            program, distance = depth_program(effect, plan.options), plan.source.images["depth"]
             inverse = np.where(distance < _SKY, 1 / np.maximum(distance, 1e-6), 0)
             own = 1 / max(plan.cells[0]["view_depth"][0], 1e-6)
-            near = nearest(inverse[..., 0], own, len(inverse), plan.values["depth_margin"])
+            near = nearest(inverse[..., 0], own, len(inverse), plan.cells[0])
             for key, pixels in {"depth": inverse, "nearest": np.dstack([near] * 4)}.items():
                 self._layers[key] = backend.upload(pixels, TextureKind.DATA)
             self._uniforms = {
@@ -105,12 +104,6 @@ class CellRenderer:
                 "depth_step": (0.0, 0.0),
                 "depth_pixel": (1 / inner[0], 1 / inner[1]),
             }
-        elif has_depth and uses_depth(plan.values):
-            program = program_with_foreground(effect, plan.options)
-            depth = backend.upload(plan.source.images["depth"], TextureKind.DATA)
-            limit = plan.cells[0]["view_depth"][0]
-            self._foreground = Foreground(backend, inner)
-            self._layers = self._foreground(loaded.textures[effect.roles[Role.IMAGE]], depth, limit)
         if has_sparks(plan.values):
             program = program.with_sources("fx_sprite_with_sparks", "passes/maps#sparks")
             program = program.with_textures(TextureKind.IMAGE, "sparks")

@@ -11,7 +11,7 @@ from bpy.types import ID, NodeTree, Scene
 from ...compiler.graph import Function
 from ...compiler.linking import composite_function
 from ...compiler.placement import CAMERA_UNIFORMS, placement
-from ...model.effect import Effect, Options, is_gradual, uses_depth
+from ...model.effect import Effect, Options, uses_depth
 from ...model.parameters import Role
 from ..animation.drivers import drive_from, targets_of
 from ..nodes.builder import NodeBuilder, Wire
@@ -38,7 +38,6 @@ class Stage(NamedTuple):
     options: Options
     images: Mapping[str, Shown]
     uses_depth: bool
-    is_gradual: bool
     sky: Sky | None
     digest: str  # changes when its group must be built again
 
@@ -60,7 +59,6 @@ def stage_of(placed: Placed, effect: Effect, scene: Scene) -> Stage:
         options,
         textures,
         uses_depth(values),
-        is_gradual(values),
         world or None,
         digest,
     )
@@ -124,10 +122,10 @@ class EffectNodes:
         given: Given = {f"u_{key}": [socket] for key, socket in outputs}
         given |= {"uv": [uv_of(nodes, image)], "depth": [depth_pass]}
         given["original"] = [image, alpha_of(nodes, image)]
-        if stage.is_gradual:
+        if stage.uses_depth:
             margin = nodes.math("MAXIMUM", 0.0, 0.0)
             drive_from(margin.node.inputs[0], stage.placed.obj, stage.effect, "depth_margin")
-            given |= depth.gradual(
+            given |= depth.inputs_from_depth(
                 nodes,
                 self._node,
                 stage.effect,
@@ -136,8 +134,6 @@ class EffectNodes:
                 margin,
                 self._scene.render.film_transparent,
             )
-        elif stage.uses_depth:
-            given |= depth.painted_out(nodes, given)
         return self.applied(given, given.get("behind", [image])[0])
 
     def applied(self, given: Given, frame: Wire) -> list[Wire]:
