@@ -53,15 +53,7 @@ def stage_of(placed: Placed, effect: Effect, scene: Scene) -> Stage:
     homes = [instancer.instance_collection for instancer in placed.instancers]
     summary = repr((placed, homes, effect.digest, options, textures, world, shots, film))
     digest = hashlib.sha1(summary.encode()).hexdigest()
-    return Stage(
-        placed,
-        effect,
-        options,
-        textures,
-        uses_depth(values),
-        world or None,
-        digest,
-    )
+    return Stage(placed, effect, options, textures, uses_depth(values), world or None, digest)
 
 
 def is_stage(group: NodeTree | None) -> bool:
