@@ -103,6 +103,8 @@ def _from_1(block: ID) -> None:
         _update_nodes(block)
     elif isinstance(block, Object) and (effect := effect_of(block)):
         _forget_sky(block, effect)
+        # Format 1 had no Gradual, and bent all that is behind the Empty alike.
+        block["use_gradual"] = block.get("use_gradual", False)
 
 
 # Each takes a data-block from that format to the next. Never change one that has been released.
