@@ -12,6 +12,7 @@ from ..errors import SwirlError, unknown
 from . import custom
 from .curves import HANDLES, Curve, Point
 from .effect import CustomShader, Effect, Kind
+from .former_defaults import former_defaults
 from .parameters import Menu, Param, ParamType, Value, Values, check
 from .ramps import (
     PROGRESS,
@@ -60,7 +61,7 @@ class Preset:
 
     @property
     def is_animated(self) -> bool:
-        return bool(self.progress[1:] or self.beats)
+        return len(self.progress) > 1 or bool(self.beats)
 
     def placed(self, on_screen: bool) -> "Preset":
         """The same look as a screen effect, or as a material."""
@@ -85,13 +86,14 @@ class Preset:
         return still.following(ramps, *self.keys_by_frame(FIRST_FRAME, still.fps))
 
 
-FORMAT = 2
+FORMAT = 3
 LONGEST_LABEL = 63
 _MOST_POINTS = 1000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _T = TypeVar("_T")
 _TYPE_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
 _UNNAMED_EFFECT = "portal"  # what the format means by a preset that names none
+_UNNAMED_FORMAT = 2  # fixed, so that such a preset keeps its look when a default changes
 _VERSION = Param("format", limits=(1, 1e9), type=ParamType.INT)
 
 
@@ -188,22 +190,23 @@ def _effect_data(effect: Effect) -> Values:
 
 def from_data(data: Value, preset_id: str) -> Preset:
     # The format comes first: a newer one may well have keys that are unknown here.
-    version = check(_VERSION, _typed("a preset", data, dict).get("format", FORMAT))
+    version = check(_VERSION, _typed("a preset", data, dict).get("format", _UNNAMED_FORMAT))
     if version > FORMAT:
         raise SwirlError(f"format {version} is newer than this Swirl FX reads: update the add-on")
     known = ("format", "label", "description", "effect", "values", "ramps", "finish", "once")
     given = _object("preset", data, (*known, "shader"))
     effect = _effect_in(given)
-    values = effect.checked(_typed("values", given.get("values", {}), dict))
+    stored = effect.checked(_typed("values", given.get("values", {}), dict))
+    values = {**effect.defaults, **former_defaults(effect, version), **stored}
     finish = _object("finish", given.get("finish", {}), POST_PROCESSING)
     return Preset(
         preset_id,
         checked_label(_typed("label", given.get("label", preset_id[:LONGEST_LABEL]), str)),
         _typed("description", given.get("description", ""), str),
         effect,
-        {**effect.defaults, **values},
+        values,
         {key: check(POST_PROCESSING[key], value) for key, value in finish.items()},
-        *_ramps(given.get("ramps", {}), effect.draws_opening({**effect.defaults, **values})),
+        *_ramps(given.get("ramps", {}), effect.draws_opening(values)),
         check(Param("once", limits=(0, 3600)), given.get("once", 0)),
     )
 

@@ -1,0 +1,23 @@
+"""The defaults that earlier formats had, so that what leaves a value out keeps its picture."""
+
+from functools import lru_cache
+
+from .effect import Effect, Kind
+from .parameters import Value, Values
+
+# Each default that has changed, under the last format that had it, and then under an effect's id
+# or under a kind for every effect of that kind. Presets and .blend files number their formats
+# alike. A new parameter belongs here too if its default changes the picture.
+_CHANGED_AFTER: dict[int, dict[str, Values]] = {2: {Kind.SCREEN: {"use_gradual": False}}}
+
+
+@lru_cache(maxsize=256)
+def former_defaults(effect: Effect, version: int) -> Values:
+    """The effect's defaults in that format, where they differ from today's."""
+    found: dict[str, Value] = {}
+    # From the newest back, so that the entry nearest to the format is the one that stays.
+    for last, changes in sorted(_CHANGED_AFTER.items(), reverse=True):
+        if last >= version:
+            found |= changes.get(effect.kind, {})
+            found |= changes.get(effect.id, {})
+    return found
