@@ -151,8 +151,6 @@ def add_object(
     if preset.effect.on_screen:
         user_tree.require_local(context.scene)
         obj = screens.new_empty(preset.label)
-        # Off in the table, so that saved files and exports of a preset keep their pictures.
-        preset = replace(preset, values={**preset.values, "use_gradual": True})
     else:
         obj = quads.new_quad(preset.label, preset.effect.size, material.new_material(preset.label))
     obj.matrix_basis = matrix
