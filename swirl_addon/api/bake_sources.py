@@ -14,6 +14,7 @@ from ..flipbook.settings import Settings, View
 from ..model import presets
 from ..model.custom import is_shader_file
 from ..model.effect import Effect, MapType
+from ..model.former_defaults import former_defaults
 from ..model.parameters import Value, Values, differs
 from ..model.preset_format import Preset, of_shader
 from ..model.registry import effect_named
@@ -197,6 +198,8 @@ def _plan_again(file: Path, values: Values, image: PathLike | None, options: Val
     swirl, effect = sidecar.read(file), effect_in(file)[0]
     stored = sidecar.checked(file, "settings", swirl["settings"], Settings().updated)
     had = effect.checked(sidecar.checked(file, "values", swirl["values"], effect.checked))
+    # A sidecar lists every value of its day, so one that it lacks is from before that parameter.
+    had = {**former_defaults(effect, 1), **had}
     origin, options = (
         swirl["source"],
         {**stored, **({"loop": None} if stored.get("clips") else {}), **options},

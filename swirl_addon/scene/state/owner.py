@@ -12,6 +12,7 @@ from bpy.types import ID, Material, Object
 from ...errors import SwirlError
 from ...model import custom
 from ...model.effect import Effect, Uniforms
+from ...model.former_defaults import former_defaults
 from ...model.parameters import Param, ParamType, Unit, Value, Values
 from ...model.registry import effects
 
@@ -159,7 +160,9 @@ def properties_of(block: ID) -> Values:
 def read(owner: Owner, effect: Effect) -> tuple[dict[str, Value], Uniforms]:
     """The parameters, and the derived uniforms."""
     stored = properties_of(owner)
-    values = {key: stored.get(key, default) for key, default in effect.defaults.items()}
+    # Linked data is not migrated, so it may be of an older format.
+    defaults = {**effect.defaults, **former_defaults(effect, stored.get(FORMAT_KEY, FORMAT))}
+    values = {key: stored.get(key, default) for key, default in defaults.items()}
     for param in effect.options:
         if param.choices and not isinstance(values[param.key], str):
             values[param.key] = param.choice_at(values[param.key]).id
