@@ -35,7 +35,7 @@ STORED = {
     "exr": {"format": "exr", "exposure": -2.0},
 }
 DESTINATIONS = ("image", "panorama")
-HOLE = {"radius": 0.5, "strength": 2.0}
+HOLE = {"radius": 0.5, "strength": 2.0, "use_gradual": False}
 
 
 def held(frame):

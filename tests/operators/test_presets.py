@@ -68,7 +68,7 @@ BAD_FILES = {
     '{"ramps": {"radius": [[1, 0], [0, 1]]}}': "must be in order",
     '{"ramps": {"radius": [[0, 0, "sharp"], [1, 1]]}}': "Unknown handle 'sharp'",
     '{"ramps": {"progress": "half"}}': "progress must be a number",
-    '{"format": 3, "novelty": 1}': "format 3 is newer",
+    '{"format": 4, "novelty": 1}': "format 4 is newer",
     '{"format": "1"}': "format must be a number",
     "[]": "a preset must be an object",
     '{"label": ': "not valid JSON",
