@@ -231,11 +231,11 @@ def test_the_true_shadow_from_20_masses(shot):
     assert radius == pytest.approx(expected, abs=0.5)
 
 
-@pytest.mark.parametrize("kind", ["PERSP", "ORTHO"])
-def test_things_at_each_depth_are_bent_as_in_a_render(shot, kind, tmp_path):
+@pytest.mark.parametrize(("kind", "gradual"), [("PERSP", True), ("ORTHO", True), ("PERSP", False)])
+def test_things_at_each_depth_are_bent_as_in_a_render(shot, kind, gradual, tmp_path):
     shot.run(f"""
         camera.data.type, camera.data.ortho_scale = {kind!r}, 4
-        api.set_values(hole, radius=0.6, strength=2.0)
+        api.set_values(hole, radius=0.6, strength=2.0, use_gradual={gradual})
         plane((1, 0, 0), (1.2, 1.2, 0.2), 0.2), plane((0, 1, 0), (-0.4, 3.5, 0.4), 0.3)
         plane((0, 0, 1), (0.4, -1, 0.8), 0.2)
         scene.render.engine, scene.cycles.samples = 'CYCLES', 4

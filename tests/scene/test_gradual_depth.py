@@ -1,14 +1,17 @@
 """Screen effects among things that stand at every distance, and their passes."""
 
+import json
+
 import bpy
 import numpy as np
 import OpenImageIO as oiio
 import pytest
 
+from support.animation import borrow
 from support.pixels import psnr
 from support.shots import mend, own_compositor, said
 from support.stage import feed_compositor, glowing_plane, node_in, shot, uv_picture
-from support.studio import bake_linear, render, render_on_farm
+from support.studio import ROOT, bake_linear, render, render_on_farm
 from swirl_addon import api, compat
 from swirl_addon.scene.compositor import user_tree
 from swirl_addon.scene.nodes.builder import NodeBuilder
@@ -83,6 +86,47 @@ def test_a_blurred_ship_in_front_leaves_no_ghost(scene):
     api.set_values(hole, use_gradual=True)
     scene.render.engine = compat.EEVEE
     mend("blur has no depth")
+
+
+@pytest.mark.each_version
+@pytest.mark.parametrize("is_clear", [False, True], ids=["opaque", "transparent film"])
+def test_without_gradual_the_background_fills_what_a_near_object_hid(scene, is_clear):
+    """At twice the height of the coarse grid, on which the fill is made."""
+    hole = add_hole("black_hole", use_gradual=False, strength=3, hole_radius=0)
+    scene.render.resolution_x = scene.render.resolution_y = 540
+    scene.render.film_transparent = is_clear
+    glowing_plane((0, 0, 1), (0, 3, 0), 40)
+    glowing_plane((1, 0, 0), (0.35, -1, 0), 0.5)
+    hole.hide_render = True
+    plain = render()
+    hole.hide_render = False
+    assert np.abs(render() - plain).max() < 0.01
+    assert np.abs(bake_linear(hole, size=540, backdrop="camera")[0] - plain).max() < 0.05
+    api.set_values(hole, use_depth=False)
+    assert np.abs(render() - plain).max() > 0.9
+
+
+def test_gradual_is_on_however_a_new_effect_is_made(scene, tmp_path):
+    assert api.find_preset("black_hole").values["use_gradual"]
+    assert api.plan_bake("black_hole").values["use_gradual"]
+    for preset in ("black_hole", "swirl"):
+        assert api.get_values(api.add_effect(preset, on_screen=True))["use_gradual"]
+    (file := tmp_path / "old.json").write_text('{"format": 2, "effect": "black_hole"}')
+    assert not api.get_values(api.add_effect(api.import_preset(file)[0]))["use_gradual"]
+    api.delete_preset("old")
+
+
+@pytest.mark.parametrize("link", [False, True], ids=["append", "link"])
+def test_an_effect_from_before_gradual_has_it_off(scene, link):
+    hole = borrow(ROOT / "tests/released/scenes-1-4.5.blend", "Glowing Black Hole", link)
+    assert not api.get_values(hole)["use_gradual"]
+
+
+def test_a_sheet_from_before_gradual_is_baked_again_with_it_off(tmp_path):
+    sidecar = api.bake_flipbook("black_hole", tmp_path, frames=1, size=8, backend="cpu").sidecar
+    del sidecar["meta"]["swirl"]["values"]["use_gradual"]
+    (file := tmp_path / "black_hole.json").write_text(json.dumps(sidecar))
+    assert not api.plan_bake(file).values["use_gradual"]
 
 
 def test_the_interface_gives_world_units_at_the_same_size(scene):
