@@ -93,7 +93,7 @@ def _share(
     around = nodes.mix(around, ON_OUTLINE, nodes.math("GREATER_THAN", rise, OUTLINE))
     on_grid: Given = {"uv": [uv_of(nodes, nearness)], "u_own_nearness": [nearness]}
     coarse = call(functions["coarse_share"], given | on_grid, around).outputs[0]
-    sized = given | {"size": [size_of(nodes, nearness)]}
+    sized: Given = given | {"size": [size_of(nodes, nearness)]}
     return call(functions["fine_share"], sized, coarse).outputs[0]
 
 
@@ -106,8 +106,8 @@ def _background(nodes: NodeBuilder, image: Wire, hidden: Wire, shrink: Wire | No
     blur.inputs["Size"].default_value[:2] = (2 * _SPILL + 1,) * 2
     total, weight = blur.outputs[0], alpha_of(nodes, blur.outputs[0])
     if shrink is not None:
-        filled = nodes.one("CompositorNodeInpaint", _coarse(nodes, weighted, shrink), _FILL_REACH)
-        filled, _ = filtered(nodes, filled, uv_of(nodes, image), repeats=False)
+        small = nodes.one("CompositorNodeInpaint", _coarse(nodes, weighted, shrink), _FILL_REACH)
+        filled, _ = filtered(nodes, small, uv_of(nodes, image), repeats=False)
         total = nodes.vector_math("MULTIPLY_ADD", filled, (_FILL_WEIGHT,) * 3, total)
         weight = nodes.math("ADD", weight, _FILL_WEIGHT)
     share = nodes.math("MULTIPLY", hidden, nodes.math("GREATER_THAN", weight, 1e-4))
