@@ -1,101 +1,64 @@
-"""A typed tree as GLSL that is safe to join to ours and to give to any driver.
+"""A typed tree as GLSL that is safe to join to ours, for the compiler to read.
 
 Every name is new, every variable starts at zero, a loop with no plain bound has a cap, and what
-is never reached is left out. Statements keep their lines.
+is never reached is left out. Statements keep their lines. A GPU gets the text of gpu_printer.py.
 """
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from ..errors import CompileError
-from . import tree
-from .parser import Unit
-from .preprocessor import PRECEDENCE
-from .rules import DERIVATIVES
+from . import rules, tree
+from .inventory import Inventory
+from .preprocessor import PRECEDENCE, wrapped
 from .tree import Block, Expression, Operation, Routine, Statement, Storage, Variable
-from .types import VOID, Type
-from .workload import Workload
+from .types import VOID, Type, vector
 
 START = "fx_start"  # gives the user's globals their initial values; this defines it
-_COMMA, _ASSIGNMENT, _CHOICE, _SIGNED, _ATOM = -2, -1, 0, 20, 21
-_LONGEST = 1_000_000  # characters
-_Named = Variable | Routine | Type
+_COMMA, _ASSIGNMENT, _CHOICE, _SIGNED, ATOM = -2, -1, 0, 20, 21
+_MOST_ZEROS = 250_000
+
+
+def _literal(kind: Type, number: float) -> str:
+    match kind.base:
+        case "float":
+            return repr(float(number))
+        case "bool":
+            return "true" if number else "false"
+        case "uint":
+            return f"{int(number)}u"
+    return str(int(number))
 
 
 class Printer:
-    """`given` has the text that stands for a variable. A host's uniform stands for its initial
-    value; one without, and a function without a body, keep their names."""
+    """A uniform with an initial value stands for that value. One without, and a function without
+    a body, keep their names."""
 
-    def __init__(self, unit: Unit, roots: Sequence[Routine], file: str) -> None:
-        self._unit, self._file = unit, file
-        self.given: dict[Variable, str] = {}
-        self.reached: set[Variable] = set()
-        self._varying: set[Variable] = set()
-        self._globals = [item for _, _, item in unit.items if isinstance(item, Variable)]
-        for variable in self._globals:
-            is_fixed = variable.storage is Storage.GLOBAL and not variable.is_assigned
-            if not (is_fixed and self._is_constant(variable.value)):
-                self._varying.add(variable)
-        self.workload = Workload()
-        self._reach(roots)
-        self._names: dict[_Named, str] = {}
-        self._counts: dict[str, int] = {}
+    def __init__(self, inventory: Inventory) -> None:
+        self._inventory, self._name = inventory, inventory.name
         self._lines: dict[str, list[list[str]]] = {}
         self._into: list[list[str]] = []
-        self._line = self._length = 0
-
-    def _is_constant(self, value: Expression | None) -> bool:
-        return value is not None and not any(
-            isinstance(item, tree.Call)
-            or (
-                isinstance(item, tree.Use)
-                and (item.variable in self._varying or not item.variable.file)
-            )
-            or (isinstance(item, tree.Builtin) and item.name in DERIVATIVES)
-            or (isinstance(item, Operation) and item.sign == ",")
-            for item in tree.expressions_in(value)
-        )
-
-    def _reach(self, roots: Sequence[Routine]) -> None:
-        left: list[Routine | Variable] = list(roots)
-        seen = set(left)
-        while left:
-            if isinstance(symbol := left.pop(), Variable):
-                self.reached.add(symbol)
-                items: Iterable[Expression] = tree.expressions_in(symbol.value)
-            elif symbol.file == self._file and not symbol.parse:
-                raise CompileError(symbol.file, symbol.line, f"'{symbol.name}' has no body")
-            else:
-                self.workload.of_routine(symbol)
-                items = symbol.expressions
-            for item in items:
-                found: Routine | Variable | None = (
-                    item.routine if isinstance(item, tree.Call) else None
-                )
-                if isinstance(item, tree.Use) and item.variable.storage in _SHARED:
-                    found = item.variable
-                if found and found not in seen:
-                    seen.add(found)
-                    left.append(found)
+        self._at = inventory.file
+        self._line = self._zeros = 0
 
     def texts(self, last: str) -> dict[str, str]:
         """By file. START goes at the top of the file `last`."""
-
-        for file, line, item in self._unit.items:
+        inventory = self._inventory
+        stored = inventory.stored_globals()
+        to_declare = set(stored)
+        for file, line, item in inventory.unit.items:
             self._go(file, line)
             if isinstance(item, Type):
-                members = (f"{self._declared(t, f'm{n}')};" for n, t in enumerate(item.members))
-                self._put(f"struct {self.name(item)} {{ {' '.join(members)} }};")
-            elif isinstance(item, Variable):
+                self._put(f"struct {self._name(item)} {{ {self._members(item)} }};")
+            elif isinstance(item, Variable) and item in to_declare:
                 self._global(item)
-
-        ordered = [item for _, _, item in self._unit.items if item in self.workload.routines]
-        declared: set[Routine] = set()
         self._go(last, 1)
-        own = (v for v in self._globals if v.file == self._file and self._is_mutable(v))
-        resets = (f"{self.name(v)} = {self._initial(v)};" for v in own)
+        own = (v for v in stored if v.file == inventory.file and v in inventory.mutable)
+        resets = (f"{self._name(v)} = {self._initial(v)};" for v in own)
         self._put(f"void {START}() {{ {' '.join(resets)} }}")
-        for routine in (item for item in ordered if isinstance(item, Routine)):
+        declared: set[Routine] = set()
+        for _, _, routine in inventory.unit.items:
+            if not (isinstance(routine, Routine) and routine in inventory.workload.routines):
+                continue
             self._go(routine.file, routine.line)
             declared.add(routine)
             called = (item.routine for item in routine.expressions if isinstance(item, tree.Call))
@@ -113,68 +76,53 @@ class Printer:
         self._into += ([] for _ in range(self._line - len(self._into)))
         self._into[self._line - 1].append(text)
 
-    def name(self, symbol: _Named) -> str:
-        if symbol not in self._names:
-            stem = re.sub("_+", "_", symbol.name[:40]).strip("_") or "value"
-            is_local = isinstance(symbol, Variable) and symbol.storage not in _SHARED
-            # No word of any driver's ends in one underscore.
-            stem = f"own_{stem}" if not is_local or stem.lower()[:3] in ("gl_", "gl") else stem
-            while (name := f"{stem}{self._counts.get(stem, '')}{'_' * is_local}") in self._counts:
-                self._counts[stem] = self._counts.get(stem, 1) + 1
-            self._counts.setdefault(name, 1)
-            self._names[symbol] = name
-        return self._names[symbol]
-
     def _type(self, kind: Type) -> str:
         if kind.element and kind.is_array:
             return f"{self._type(kind.element)}[{kind.length}]"
-        return self.name(kind) if kind.fields else kind.name
+        return self._name(kind) if kind.fields else kind.name
 
     def _declared(self, kind: Type, name: str) -> str:
         if kind.element and kind.is_array:
             return f"{self._type(kind.element)} {name}[{kind.length}]"
         return f"{self._type(kind)} {name}"
 
-    def _zero(self, kind: Type) -> str:
-        self._length += 4
-        if self._length > _LONGEST:
+    def _members(self, struct: Type) -> str:
+        return " ".join(f"{self._declared(t, f'm{n}')};" for n, t in enumerate(struct.members))
+
+    def _zero_value(self, kind: Type) -> Expression:
+        self._zeros += 1
+        if self._zeros > _MOST_ZEROS:
             raise CompileError(self._at, self._line, "the arrays are too large")
         if kind.base:
-            zero = {"float": "0.0", "int": "0", "uint": "0u", "bool": "false"}[kind.base]
-            return zero if kind.width == 1 else f"{kind.name}({zero})"
-        return f"{self._type(kind)}({', '.join(map(self._zero, kind.members))})"
+            return rules.construct(kind, [tree.Literal(vector(kind.base, 1), (), 0)])
+        return tree.Construct(kind, tuple(map(self._zero_value, kind.members)))
+
+    def _zero(self, kind: Type) -> str:
+        return self._text(self._zero_value(kind))
 
     def _initial(self, variable: Variable) -> str:
         return self._text(variable.value) if variable.value else self._zero(variable.type)
 
-    def _is_stored(self, variable: Variable) -> bool:
-        is_global = variable.storage is Storage.GLOBAL and variable not in self.given
-        return is_global and variable in self.reached
-
-    def _is_mutable(self, variable: Variable) -> bool:
-        return self._is_stored(variable) and variable in self._varying
-
     def _global(self, variable: Variable) -> None:
-        if self._is_stored(variable):
-            declared = self._declared(variable.type, self.name(variable))
-            is_mutable = variable in self._varying
-            self._put(
-                f"{declared};" if is_mutable else f"const {declared} = {self._initial(variable)};"
-            )
+        declared = self._declared(variable.type, self._name(variable))
+        if variable in self._inventory.mutable:
+            self._put(f"{declared};")
+        else:
+            self._put(f"const {declared} = {self._initial(variable)};")
 
     def _head(self, routine: Routine) -> str:
         words = {Storage.OUT: "out ", Storage.INOUT: "inout "}
         listed = (
-            words.get(each.storage, "") + self._declared(each.type, self.name(each))
+            words.get(each.storage, "") + self._declared(each.type, self._name(each))
             for each in routine.parameters
         )
-        return f"{self._type(routine.result)} {self.name(routine)}({', '.join(listed)})"
+        return f"{self._type(routine.result)} {self._name(routine)}({', '.join(listed)})"
 
     def _routine(self, routine: Routine) -> None:
         self._put(f"{self._head(routine)} {{")
         for each in routine.parameters:
             if each.storage is Storage.OUT:
-                self._put(f"{self.name(each)} = {self._zero(each.type)};")
+                self._put(f"{self._name(each)} = {self._zero(each.type)};")
         body = routine.body.body
         for statement in body:
             self._statement(statement)
@@ -194,10 +142,12 @@ class Printer:
             case Block():
                 self._block("", item, line)
             case tree.Declare(variable=variable):
-                declared = self._declared(variable.type, self.name(variable))
+                declared = self._declared(variable.type, self._name(variable))
                 self._put(f"{declared} = {self._initial(variable)};")
             case tree.Evaluate(value=value):
-                self._put(f"{self._text(value, _COMMA)};")
+                # C++ would read `vec2(a);` as a declaration, so only these go without parentheses.
+                is_plain = isinstance(value, tree.Call) or tree.targets_of(value)
+                self._put(f"{self._text(value, _COMMA if is_plain else ATOM + 1)};")
             case tree.If():
                 self._block(f"if ({self._text(item.test, _COMMA)}) ", item.yes, line)
                 if item.no.body:
@@ -215,8 +165,8 @@ class Printer:
 
     def _loop(self, loop: tree.Loop) -> None:
         test = self._text(loop.test, _COMMA)
-        if loop in self.workload.capped:
-            test = f"({test}) && fx_may_go_on({self.workload.capped[loop]:.1f})"
+        if loop in self._inventory.workload.capped:
+            test = f"({test}) && fx_may_go_on({self._inventory.workload.capped[loop]:.1f})"
         if not loop.tests_first:
             self._block("do ", loop.body, loop.line, f" while ({test});")
             return
@@ -229,65 +179,62 @@ class Printer:
     def _switch(self, switch: tree.Switch) -> None:
         """A case may use what an earlier one declared, so all is declared before the first."""
         self._put("{")
-        for _, block in switch.cases:
-            for each in (s.variable for s in block.body if isinstance(s, tree.Declare)):
-                self._put(
-                    f"{self._declared(each.type, self.name(each))} = {self._zero(each.type)};"
-                )
+        for variable in tree.declared_in_cases(switch):
+            declared = self._declared(variable.type, self._name(variable))
+            self._put(f"{declared} = {self._zero(variable.type)};")
         self._put(f"switch (int({self._text(switch.value)})) {{")
         for label, block in switch.cases:
-            self._put("default:" if label is None else f"case {label}:", block.line)
-            for each_ in block.body:
-                if isinstance(each_, tree.Declare):
-                    self._put(
-                        f"{self.name(each_.variable)} = {self._initial(each_.variable)};",
-                        each_.line,
-                    )
+            self._put("default:" if label is None else f"case {wrapped(label)}:", block.line)
+            for each in block.body:
+                if isinstance(each, tree.Declare):
+                    variable = each.variable
+                    self._put(f"{self._name(variable)} = {self._initial(variable)};", each.line)
                 else:
-                    self._statement(each_)
+                    self._statement(each)
         self._put("break; } }" if switch.cases else "} }")
 
     def _text(self, item: Expression, level: int = _ASSIGNMENT) -> str:
-        text, binding = self._expression(item)
+        text, binding = self._expression(self._rewritten(item))
         return text if binding >= level else f"({text})"
+
+    def _rewritten(self, item: Expression) -> Expression:
+        """What is printed in its place."""
+        return item
 
     def _expression(self, item: Expression) -> tuple[str, int]:
         match item:
             case tree.Literal(number=number):
-                forms = {"float": repr(float(number)), "bool": str(bool(number)).lower()}
-                text = (
-                    forms.get(item.type.base) or f"{int(number)}{'u' * (item.type.base == 'uint')}"
-                )
-                return text, _SIGNED - 1 if text[0] == "-" else _ATOM
+                text = _literal(item.type, number)
+                return text, _SIGNED - 1 if text[0] == "-" else ATOM
             case tree.Use(variable=variable):
-                if variable in self.given:
-                    return self.given[variable], _ATOM
+                if variable in self._inventory.given:
+                    return self._inventory.given[variable], ATOM
                 if variable.storage is Storage.UNIFORM and variable.value:
-                    return self._expression(variable.value)
+                    return self._expression(self._rewritten(variable.value))
                 is_outside = variable.storage is Storage.UNIFORM
-                return variable.name if is_outside else self.name(variable), _ATOM
+                return variable.name if is_outside else self._name(variable), ATOM
             case Operation():
                 return self._operation(item.sign, item.args)
             case tree.Pick(args=(whole,), indices=indices):
                 letters = (
                     "".join("xyzw"[i] for i in indices) if whole.type.base else f"m{indices[0]}"
                 )
-                return f"{self._text(whole, _ATOM)}.{letters}", _ATOM
+                return f"{self._text(whole, ATOM)}.{letters}", ATOM
             case tree.Builtin(name=name):
                 pass
             case tree.Call(routine=routine):
-                name = self.name(routine) if routine.parse else routine.name
+                name = self._name(routine) if routine.parse else routine.name
             case _:
                 name = self._type(item.type)
-        return f"{name}({', '.join(map(self._text, item.args))})", _ATOM
+        return f"{name}({', '.join(map(self._text, item.args))})", ATOM
 
     def _operation(self, sign: str, args: Sequence[Expression]) -> tuple[str, int]:
         text = self._text
         if len(args) == 1:
-            operand = text(args[0], _ATOM)
+            operand = text(args[0], ATOM)
             return sign.replace("x", operand) if "x" in sign else sign + operand, _SIGNED
         if sign == "[]":
-            return f"{text(args[0], _ATOM)}[{self._index(*args)}]", _ATOM
+            return f"{self._indexed(args[0])}[{self._index(*args)}]", ATOM
         if sign == "?":
             return f"{text(args[0], 1)} ? {text(args[1])} : {text(args[2], _CHOICE)}", _CHOICE
         if sign in tree.ASSIGNMENTS:
@@ -295,11 +242,11 @@ class Printer:
         level = PRECEDENCE.get(sign, _COMMA)
         return f"{text(args[0], level)} {sign} {text(args[1], level + 1)}", level
 
+    def _indexed(self, whole: Expression) -> str:
+        return self._text(whole, ATOM)
+
     def _index(self, whole: Expression, at: Expression) -> str:
         """Kept inside the array, as WebGL does."""
         if isinstance(at, tree.Literal):
             return self._text(at)
         return f"clamp(int({self._text(at)}), 0, {(whole.type.length or whole.type.width) - 1})"
-
-
-_SHARED = (Storage.GLOBAL, Storage.UNIFORM)

@@ -177,6 +177,13 @@ def expressions_in(root: Statement | Expression | None) -> Iterator[Expression]:
     return (item for item in everything_in(root) if isinstance(item, Expression))
 
 
+def declared_in_cases(switch: Switch) -> Iterator[Variable]:
+    for _, block in switch.cases:
+        for statement in block.body:
+            if isinstance(statement, Declare):
+                yield statement.variable
+
+
 def holder_of(target: Expression) -> Variable | None:
     """The variable that it is a part of."""
     while isinstance(target, Pick) or (isinstance(target, Operation) and target.sign == "[]"):

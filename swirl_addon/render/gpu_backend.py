@@ -39,6 +39,9 @@ DepthTest = Literal["NONE", "LESS_EQUAL"]
 class Shader:
     """A program with a `main`. A subclass gives it its vertex stage."""
 
+    # The keys of its textures that have a depth format. Metal has a type of their own for them.
+    depth_textures: tuple[str, ...] = ()
+
     def __init__(self, program: Program, main: str, samplers: Samplers = PLAIN, head: str = ""):
         self.program, self._samplers, self._head = program, samplers, head
         self._unused: set[str] = set()
@@ -55,7 +58,7 @@ class Shader:
             info.typedef_source(gpu_source.block_definition(program))
             info.uniform_buf(0, gpu_source.BLOCK_TYPE, "fx_block")
         for slot, (key, _) in enumerate(program.textures):
-            info.sampler(slot, "FLOAT_2D", f"s_{key}")
+            info.sampler(slot, "DEPTH_2D" if key in self.depth_textures else "FLOAT_2D", f"s_{key}")
         info.fragment_out(0, "VEC4", "fx_out")
         info.fragment_source(self._head + gpu_source.library(program, self._samplers) + main)
         self.describe(info)
@@ -66,7 +69,8 @@ class Shader:
     def _located_error(self) -> CompileError:
         """A driver writes only to the console, so this finds the first thing that it refuses."""
         check(self.program)
-        sources, main = self.program.sources, gpu_source.host_text("viewport#mesh_depth")
+        sources = [source.for_gpu for source in self.program.sources]
+        main = gpu_source.host_text("viewport#mesh_depth")
         places = [(n, *item) for n, source in enumerate(sources) for item in declarations(source)]
 
         def fails_before(index: int) -> bool:
@@ -76,6 +80,8 @@ class Shader:
             return not self._compiled(replace(self.program, sources=start), main)
 
         number, name, line = places[bisect_left(range(len(places)), True, key=fails_before) - 1]
+        if (source := self.program.sources[number]).gpu_text is not None:
+            line = dict(declarations(source)).get(name, 1)
         cause = f"the graphics driver refuses '{name}'; its reason is in the console"
         return CompileError(sources[number].name, line, cause)
 

@@ -11,6 +11,11 @@ COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 class Source(NamedTuple):
     name: str
     text: str
+    gpu_text: str | None = None  # what a GPU gets in its place; see glsl/gpu_printer.py
+
+    @property
+    def for_gpu(self) -> "Source":
+        return self if self.gpu_text is None else Source(self.name, self.gpu_text)
 
     @property
     def code(self) -> str:

@@ -1,6 +1,7 @@
 """A program as GLSL for a GPU: the sources as written, behind the names that they expect.
 
 The host declares `fx_block` (std140, of BLOCK_TYPE) and a `sampler2D s_<key>` for each texture.
+The add-on's own GLSL must keep to what Metal accepts, which tests/render/test_metal.py holds.
 """
 
 from array import array
@@ -42,13 +43,14 @@ def pack(program: Program, uniforms: Uniforms) -> bytes:
 def library(program: Program, samplers: Samplers = PLAIN) -> str:
     """Everything but `main`, which calls the entry as FX_ENTRY."""
     slots = enumerate(program.uniforms)
-    macros = [*program.constants, *program.aliases, ("FX_ENTRY", program.entry)]
+    # Names come first: Blender joins the line after one that ends in "in", such as `main`, to it.
+    macros = [("FX_ENTRY", program.entry), *program.aliases, *program.constants]
     macros += [(f"u_{key}", f"(fx_block.slots[{n}].{'xyzw'[:width]})") for n, (key, width) in slots]
     host = host_text("prelude#footprint").replace("MOST_TURNS", f"{MOST_TURNS}.0")
     lines = [*(f"#define {name} {value}" for name, value in macros), host]
     for key, kind in program.textures:
         lines.append(host_text(f"samplers#{samplers[kind]}").replace("KEY", key))
-    return "\n".join([*lines, *(source.code for source in program.sources), ""])
+    return "\n".join([*lines, *(source.for_gpu.code for source in program.sources), ""])
 
 
 def supersampling_main(samples: int, may_unroll: bool = True) -> str:

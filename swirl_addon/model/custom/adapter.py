@@ -12,12 +12,14 @@ from typing import cast
 from ... import shaders
 from ...errors import CompileError
 from ...glsl import tree
+from ...glsl.gpu_printer import GpuPrinter
 from ...glsl.host import BEGIN, declare_host
+from ...glsl.inventory import Inventory
 from ...glsl.parser import Unit
 from ...glsl.preprocessor import Preprocessor, tokens_of
 from ...glsl.printer import START, Printer
 from ...glsl.tree import Routine, Storage, Variable
-from ...glsl.types import Mistake, Type
+from ...glsl.types import INT, Mistake, Type
 from ...shaders import Source
 from ..effect import CustomShader, Effect, Kind, option_constants
 from ..parameters import Value
@@ -28,6 +30,7 @@ from .approximations import approximations_in
 from .inputs import Input, Rows
 
 _BEFORE, _AFTER = "custom/formats.glsl", "custom/formats.glsl (entry)"
+_EFFECT = "custom/effect.glsl"
 _FIRST, _SECOND = "picture", "second"  # keys of effects/shared.json
 _IMAGE_KEYS = {"inputImage": _FIRST, "startImage": _FIRST, "endImage": _SECOND}
 _MOST_IMAGES = 8
@@ -113,26 +116,24 @@ class _Adapter:
         base = self._from_table(table, kind, Source("", ""))
         self._declare(base)
         roots = self._read()
-        printer = Printer(self._unit, list(roots.values()), self._shader.name)
+        inventory = Inventory(self._unit, list(roots.values()), self._shader.name)
         rows = Rows([*base.by_key, *(texture.key for texture in base.textures)], not is_own)
-        images, before = self._bind(printer, rows), list[Source]()
+        images, before = self._bind(inventory, rows), list[Source]()
         is_filter = is_own or bool({_FIRST, _SECOND} & {*images})
         if is_own:
             sections = dict(table.get("sections", {}))
             sections[""] = {**sections.get("", {}), **rows.rows}
             table = {**table, "sections": sections}
-            last = "".join(self._hook(name, root, printer) for name, root in roots.items())
+            hooks = [self._hook(name, root, inventory) for name, root in roots.items()]
+            last = Source(_EFFECT, "".join(h[0] for h in hooks), "".join(h[1] for h in hooks))
         else:
             kind = self._shader.kind or (Kind.SCREEN if is_filter else Kind.MATERIAL)
-            table, before = self._foreign(kind, printer, rows, images)
-            last = shaders.load(f"custom/effect#{kind}").text.replace("SHADER", self._name)
-            last = shaders.load("custom/effect#frames").text + last
-            last = last.replace("ENTRY", printer.name(roots["shade"]))
-        printed = printer.texts(_AFTER)
-        middle = [
-            Source(f, printed[f]) for f in (_BEFORE, self._shader.name, _AFTER) if f in printed
-        ]
-        effect = self._from_table(table, kind, Source("custom/effect.glsl", last))
+            table, before = self._foreign(kind, inventory, rows, images)
+            text = shaders.load(f"custom/effect#{kind}").text.replace("SHADER", self._name)
+            text = shaders.load("custom/effect#frames").text + text
+            last = Source(_EFFECT, text.replace("ENTRY", inventory.name(roots["shade"])))
+        middle = self._printed(inventory)
+        effect = self._from_table(table, kind, last)
         return replace(
             effect,
             sources=(*effect.sources[:-1], *before, *middle, effect.sources[-1]),
@@ -140,8 +141,14 @@ class _Adapter:
             custom=replace(self._shader, kind=kind),
             reads_frame=kind is Kind.SCREEN and is_filter,
             offered=tuple(sorted(self._offered, key=self._offered.__getitem__)),
-            approximations=approximations_in(printer.workload.routines, self._shader.name),
+            approximations=approximations_in(inventory.workload.routines, self._shader.name),
         )
+
+    def _printed(self, inventory: Inventory) -> list[Source]:
+        """The shader between the parts of its format. A GPU gets all three as the shader's text."""
+        printed, own = Printer(inventory).texts(_AFTER), self._shader.name
+        gpu_texts = {_BEFORE: "", own: GpuPrinter(inventory).text(_AFTER), _AFTER: ""}
+        return [Source(file, printed.get(file, ""), text) for file, text in gpu_texts.items()]
 
     def _from_table(self, table: Table, kind: Kind, source: Source) -> Effect:
         label = texts.as_label(PurePath(self._shader.name).stem.replace("_", " ")) or "Shader"
@@ -246,9 +253,9 @@ class _Adapter:
                 variable.file, line, f"'{variable.name}' is no plain number: untick it"
             )
 
-    def _bind(self, printer: Printer, rows: Rows) -> dict[str, str]:
+    def _bind(self, inventory: Inventory, rows: Rows) -> dict[str, str]:
         """Gives the label of each image that it reads, by key."""
-        bodies = (tree.everything_in(routine.body) for routine in printer.workload.routines)
+        bodies = (tree.everything_in(routine.body) for routine in inventory.workload.routines)
         tests = (item.test for body in bodies for item in body if isinstance(item, tree.Loop))
         uses = (item for test in tests for item in tree.expressions_in(test))
         in_loops = {use.variable for use in uses if isinstance(use, tree.Use)}
@@ -259,15 +266,16 @@ class _Adapter:
                 continue
             given = self._inputs.get(variable)
             with self._at(line if variable.file == self._shader.name else self._head_line):
-                if variable.type is sampler and variable in printer.reached:
+                if variable.type is sampler and variable in inventory.reached:
                     key = self._image_key(variable.name, images, rows)
                     images[key] = (given and texts.as_label(given.label)) or key.replace(
                         "_", " "
                     ).title()
-                    printer.given[variable] = f"{printer.name(variable.type)}({len(images) - 1})"
-                elif given and variable in printer.reached:
+                    index = tree.Literal(INT, (), len(images) - 1)
+                    variable.value = tree.Construct(variable.type, (index,))
+                elif given and variable in inventory.reached:
                     given.bounds_a_loop = variable in in_loops
-                    printer.given[variable] = rows.add(given)
+                    inventory.given[variable] = rows.add(given)
         return images
 
     def _image_key(self, name: str, images: dict[str, str], rows: Rows) -> str:
@@ -280,10 +288,13 @@ class _Adapter:
         )
 
     def _foreign(
-        self, kind: Kind, printer: Printer, rows: Rows, images: dict[str, str]
+        self, kind: Kind, inventory: Inventory, rows: Rows, images: dict[str, str]
     ) -> tuple[Table, list[Source]]:
         """Its table, and the GLSL that gives it its images and its time."""
-        reached, is_toy = {each.name for each in printer.reached}, self._format is Format.SHADERTOY
+        reached, is_toy = (
+            {each.name for each in inventory.reached},
+            self._format is Format.SHADERTOY,
+        )
         is_transition = self._format is Format.TRANSITION or bool({_SECOND} & {*images})
         is_transition |= "fx_mixed" in reached
         uses = ["custom", *["mouse"] * ("u_mouse" in reached), *["two_images"] * is_transition]
@@ -320,16 +331,13 @@ class _Adapter:
         moves = "fx_seconds" in reached
         text = text.replace("MOVES", str(moves).lower())
         text = text.replace("FILTERS", str(bool({_FIRST, _SECOND} & {*images})).lower())
-        before = [
-            shaders.load("custom/effect#resolution"),
-            *readers,
-            Source("custom/effect.glsl", text),
-        ]
+        before = [shaders.load("custom/effect#resolution"), *readers, Source(_EFFECT, text)]
         before += [shaders.load("custom/effect#progress")] * is_transition
         return {"uses": uses, "maps": [], "sections": sections}, before
 
-    def _hook(self, hook: str, routine: Routine, printer: Printer) -> str:
-        """Under the name and with the arguments that the add-on looks for."""
+    def _hook(self, hook: str, routine: Routine, inventory: Inventory) -> tuple[str, str]:
+        """The function under the name and with the arguments that the add-on looks for: as the
+        compiler reads it, and for a GPU, which may reserve the names of those arguments."""
         given = routine.parameters
         is_plain = all(each.type.base == "float" and each.type.width for each in given)
         if not (
@@ -338,8 +346,14 @@ class _Adapter:
             cause = f"'{routine.name}' must take and give floats or vectors"
             raise CompileError(routine.file, routine.line, cause)
         is_of_uv = [each.type.name for each in given] == ["vec2"]
-        names = ["uv"] if is_of_uv else [p.name or f"unused{n}" for n, p in enumerate(given)]
-        listed = ", ".join(f"{p.type.name} {n}" for p, n in zip(given, names, strict=True))
         begin = f"{BEGIN}({'uv' if is_of_uv else 'vec2(0.0)'}, vec2(1.0 / 720.0)); {START}();"
-        call = f"{printer.name(routine)}({', '.join(names)})"
-        return f"{routine.result.name} {self._name}_{hook}({listed}) {{ {begin} return {call}; }}\n"
+
+        def text(names: list[str]) -> str:
+            listed = ", ".join(f"{p.type.name} {n}" for p, n in zip(given, names, strict=True))
+            body = f"{begin} return {inventory.name(routine)}({', '.join(names)});"
+            return f"{routine.result.name} {self._name}_{hook}({listed}) {{ {body} }}\n"
+
+        if is_of_uv:
+            return text(["uv"]), text(["uv"])
+        names = [each.name or f"unused{index}" for index, each in enumerate(given)]
+        return text(names), text([f"given{index}" for index in range(len(given))])

@@ -164,7 +164,8 @@ def _as_menu(
     choices = [(id, as_label(label) or id, "") for id, (label, _) in zip(ids, listed, strict=True)]
     chosen = ids[numbers.index(int(default)) if default in numbers else 0]
     row |= {"type": "enum", "choices": choices, "default": chosen}
-    return f"int[{len(numbers)}]({', '.join(map(str, numbers))})[int(u_{key})]"
+    terms = (f"int(u_{key} == {index}.0) * {number}" for index, number in enumerate(numbers))
+    return f"({' + '.join(terms)})"
 
 
 def _as_numbers(row: dict[str, Value], key: str, given: Input, default: Sequence[float]) -> str:
