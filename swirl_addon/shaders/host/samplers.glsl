@@ -45,4 +45,4 @@ vec4 t_KEY(vec2 uv) {
 
 
 // [strip]
-vec4 t_KEY(vec2 uv) { return texelFetch(s_KEY, ivec2(uv.x * float(textureSize(s_KEY, 0).x), 0), 0); }
+vec4 t_KEY(vec2 uv) { return texelFetch(s_KEY, ivec2(int(uv.x * float(textureSize(s_KEY, 0).x)), 0), 0); }

@@ -32,7 +32,7 @@ void main() {
     fx_uv = uv;
     gl_Position = fx_matrix * vec4(position, 1.0);
     fx_seen = (fx_to_view * vec4(position, 1.0)).xyz;
-    bool is_orthographic = vec3(fx_matrix[0].w, fx_matrix[1].w, fx_matrix[2].w) == vec3(0.0);
+    bool is_orthographic = fx_matrix[0].w == 0.0 && fx_matrix[1].w == 0.0 && fx_matrix[2].w == 0.0;
     fx_ray = is_orthographic ? vec3(0.0, 0.0, -1.0) : fx_seen;
 }
 // [slope]
