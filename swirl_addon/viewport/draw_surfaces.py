@@ -18,6 +18,8 @@ from .camera_frame import shows_materials, view_of
 
 
 class _LayerShader(FullFrame):
+    depth_textures = ("depth",)
+
     def describe(self, info: GPUShaderCreateInfo) -> None:
         super().describe(info)
         info.depth_write("ANY")
