@@ -147,7 +147,7 @@ class _Writer:
         return "\n".join([*lines, "}"])
 
 
-def _text(seed):
+def random_text(seed):
     writer = _Writer(seed)
     sizes = [(writer.random.randint(1, 4), gives) for gives in TYPES]
     parts = [writer.function(f"fx_part{n}", "given", *size) for n, size in enumerate(sizes)]
@@ -163,7 +163,7 @@ def random_program(seed):
     rightly fall either way, so draw programs until moving every step a hair changes nothing."""
     for attempt in range(20):
         program = Program(
-            (Source("random.glsl", _text(f"{seed} {attempt}")),), "fx_random", (("knob", 3),)
+            (Source("random.glsl", random_text(f"{seed} {attempt}")),), "fx_random", (("knob", 3),)
         )
         nudged = [program.with_constants(NUDGE=0.2137 + hair) for hair in (0, -2e-5, 2e-5)]
         middle, *others = (Kernel(each, (SIDE, SIDE))({"knob": KNOB}, {}) for each in nudged)

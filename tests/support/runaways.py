@@ -30,6 +30,10 @@ RUNAWAYS = {
     "calls": (image_of("color.r = f40(uv.x);", _CALLS), "too large"),
     "structs": (image_of("S40 s;", _STRUCTS), "holds more than"),
     "array": (image_of("float a[999999999];"), "holds more than"),
+    "comparisons": (
+        image_of("float a[16000], b[16000];" + "color.r += float(a == b);" * 300),
+        "arrays are too large",
+    ),
     "loops": (image_of(_LOOP * 4 + "color.r = sin(color.r + uv.x);"), "too long to write out"),
     "looped calls": (image_of("color.r = f5(uv.x);", _LOOPED_CALLS), "too long to write out"),
     "empty loop": (image_of("for (int i = 0; i < 9999999; i++) {}"), "too long to write out"),
