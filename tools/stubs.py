@@ -20,13 +20,14 @@ _ALWAYS_THERE = "|".join((
 ))  # fmt: skip
 CORRECTIONS = {
     _TYPES: (
-        (rf"(?<![\w.])(?<!None \| )({_ALWAYS_THERE})( \| None)+(?! =)", r"\1"),
-        (r"(def scene\(self\) -> Scene|Sequence\[Object\]) \| None", r"\1"),
+        (rf"(?<![\w.])(?:None \| )?({_ALWAYS_THERE})( \| None)+(?! =)", r"\1"),
+        (r"(Sequence\[Object\]) \| None", r"\1"),
+        (r"(?s)(class Context\(.*?def scene\(self\) -> )[^:]*", r"\1Scene"),
         (r"(def id_data\(self\) -> )ID \| None", r"\1ID"),
         (r"(class Node\(.*)", r"\1\n    id_data: NodeTree"),
         (r"(class Modifier\(.*)", r"\1\n    id_data: Object"),
         # The add-on reads a material's tree only once it has made one.
-        (r"(def node_tree\(self\) -> ShaderNodeTree) \| None", r"\1"),
+        (r"(?s)(class Material\(.*?node_tree: ShaderNodeTree) \| None", r"\1"),
         (r"(class bpy_struct:)", r"\1\n    def __contains__(self, key: str) -> bool: ..."),
         (r"(class NodeSocket\(.*)", r"\1\n    default_value: typing.Any"),
         (

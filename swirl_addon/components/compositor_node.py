@@ -5,6 +5,7 @@ from functools import partial
 from typing import cast
 
 import bpy
+from ..scene.nodes.builder import group_of
 from bpy.types import ID, CompositorNodeGroup, CompositorNodeTree, NodeTree, Scene, bpy_struct
 
 from .. import compat
@@ -40,12 +41,12 @@ def _loose_nodes(scene: Scene) -> list[CompositorNodeGroup]:
 
 
 def _chained_stages(scene: Scene) -> list[Stage]:
-    loose = [node.node_tree for node in _loose_nodes(scene)]
+    loose = [group_of(node) for node in _loose_nodes(scene)]
     return [each for each in wanted_stages(scene) if not any(map(each.is_same, loose))]
 
 
 def may_edit(path: Path) -> bool:
-    return all(is_editable(node.id_data) for node in path) and chain.is_ours(path[-1].node_tree)
+    return all(is_editable(node.id_data) for node in path) and chain.is_ours(group_of(path[-1]))
 
 
 def _main_path(scene: Scene) -> Path | None:
@@ -77,7 +78,7 @@ def _group_for(wanted: Stage, had: list[NodeTree], force: bool) -> NodeTree:
 
 
 def _holds(group: NodeTree, stages: list[Stage]) -> bool:
-    groups = [node.node_tree for node in chain.stage_nodes(group)]
+    groups = [group_of(node) for node in chain.stage_nodes(group)]
     known = [each for each in groups if not _is_foreign(each)]
     is_alike = len(known) == len(stages) and all(map(_is_current, known, stages))
     return is_alike and chain.holds(group, groups)
@@ -85,7 +86,7 @@ def _holds(group: NodeTree, stages: list[Stage]) -> bool:
 
 def _follow_loose(scene: Scene, force: bool) -> None:
     for node in _loose_nodes(scene):
-        group = node.node_tree
+        group = group_of(node)
         if None in stage.placed_by(group):
             user_tree.remove(node)
         elif wanted := next((each for each in wanted_stages(scene) if each.is_same(group)), None):
@@ -96,7 +97,7 @@ def _insert(scene: Scene) -> CompositorNodeGroup:
     tree = user_tree.own_tree(scene, user_tree.editable_tree(scene))
     user_tree.output_of(tree)
     node = cast(CompositorNodeGroup, tree.nodes.new("CompositorNodeGroup"))
-    node.node_tree, node.label = chain.new(), "Swirl FX"
+    group_of(node), node.label = chain.new(), "Swirl FX"
     user_tree.insert_early(tree, node)
     edits.note_as_made(node)
     return node
@@ -114,11 +115,11 @@ def _leave(scene: Scene) -> None:
         return may_edit(path) and not _is_worth_keeping(path[-1], scene)
 
     while path := next(filter(may_leave, user_tree.paths(scene)), None):
-        top = cast(NodeTree, path[0].id_data)
+        top = path[0].id_data
         sharers = (s for s in bpy.data.scenes if s != scene and top in compat.compositor_trees(s))
         if len(path) > 1 or any(map(_needs_node, sharers)):
             path = user_tree.own_path(scene, path)
-        top = cast(NodeTree, path[0].id_data)
+        top = path[0].id_data
         user_tree.remove(path[-1])
         user_tree.undo(scene, top)
 
@@ -127,19 +128,19 @@ def _fill_chain(scene: Scene, path: Path, force: bool) -> None:
     stages = _chained_stages(scene)
     if any(each.uses_depth for each in stages):
         feed_depth(scene, path)
-    if not force and _holds(path[-1].node_tree, stages):
+    if not force and _holds(group_of(path[-1]), stages):
         return
-    if not force and generated.is_edited(path[-1].node_tree):
+    if not force and generated.is_edited(group_of(path[-1])):
         raise KeptEdit
-    had = [node.node_tree for node in chain.stage_nodes(path[-1].node_tree)]
+    had = [group_of(node) for node in chain.stage_nodes(group_of(path[-1]))]
     groups = [*filter(_is_foreign, had), *(_group_for(each, had, force) for each in stages)]
-    if not chain.holds(path[-1].node_tree, groups) or force:
-        chain.fill(user_tree.own_path(scene, path)[-1].node_tree, groups)
+    if not chain.holds(group_of(path[-1]), groups) or force:
+        chain.fill(group_of(user_tree.own_path(scene, path)[-1]), groups)
 
 
 def feed_depth(scene: Scene, path: Path, force: bool = False) -> None:
     """From the layers that feed the image, whenever those change. The user's own links stay."""
-    node, tree = path[-1], cast(NodeTree, path[-1].id_data)
+    node, tree = path[-1], path[-1].id_data
     renders = user_tree.renders_feeding(path)
     layers = {user_tree.layer_of(render, scene): render for render in renders}
     summary = " ".join(sorted(map(repr, layers)))
@@ -152,8 +153,8 @@ def feed_depth(scene: Scene, path: Path, force: bool = False) -> None:
     if is_within_reach and all(link.from_node.type == "R_LAYERS" for link in links):
         for link in links:
             tree.links.remove(link)
-        for number in range(chain.depth_count(node.node_tree), len(layers)):
-            stage.add_depth_socket(node.node_tree, f"Depth {number + 1}")
+        for number in range(chain.depth_count(group_of(node)), len(layers)):
+            stage.add_depth_socket(group_of(node), f"Depth {number + 1}")
         for render, socket in zip(layers.values(), node.inputs[1:], strict=False):
             source = render if render.type == "R_LAYERS" else user_tree.render_layers(tree)
             if depth := source.outputs.get("Depth"):
@@ -182,10 +183,10 @@ class CompositorNode(SceneComponent):
         holders = _loose_nodes(scene)
         for path in user_tree.paths(scene):
             layers = [user_tree.layer_of(each, scene) for each in user_tree.renders_feeding(path)]
-            found += [path[-1].node_tree, layers, user_tree.reaches_output(path)]
-            holders += chain.stage_nodes(path[-1].node_tree)
+            found += [group_of(path[-1]), layers, user_tree.reaches_output(path)]
+            holders += chain.stage_nodes(group_of(path[-1]))
         for node in holders:
-            group = node.node_tree
+            group = group_of(node)
             found += [group[DIGEST_KEY], has_lost_targets(group), _is_foreign(group)]
         return found
 
@@ -247,12 +248,12 @@ def _reinsert(scene: Scene, path: Path) -> None:
 
 def _without_drivers(group: NodeTree) -> NodeTree | None:
     """Finds one of the chain's stages whose drivers the user has cleared."""
-    stages = (node.node_tree for node in chain.stage_nodes(group))
+    stages = (group_of(node) for node in chain.stage_nodes(group))
     return next((each for each in stages if not drivers_of(each)), None)
 
 
 def _of_node(scene: Scene, path: Path) -> Iterator[Problem]:
-    top, group, stages = cast(NodeTree, path[0].id_data), path[-1].node_tree, _chained_stages(scene)
+    top, group, stages = path[0].id_data, group_of(path[-1]), _chained_stages(scene)
     if not compat.compositor_runs(scene, top):
         message = (
             "The compositor's nodes are switched off, so screen effects and glow do not render"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import cast
 
-from bpy.types import ID, Node, NodeTree, Scene, bpy_struct
+from bpy.types import ID, Node, Scene, bpy_struct
 
 from .. import compat
 from ..errors import SwirlError
@@ -11,7 +11,7 @@ from ..model.parameters import Value
 from ..scene.component import Order, SceneComponent
 from ..scene.compositor import chain, stage, user_tree
 from ..scene.compositor.user_tree import SAVES_KEY
-from ..scene.nodes.builder import NodeBuilder
+from ..scene.nodes.builder import NodeBuilder, group_of
 from ..scene.state.owner import is_editable
 
 _LAYERS = {"Image": "Color", **stage.PASSES}
@@ -21,7 +21,7 @@ _FILE_NAME = "swirl_passes_"
 def _source(scene: Scene) -> Node | None:
     """Gives the add-on's node, if it may be wired to."""
     for path in user_tree.paths(scene):
-        if all(is_editable(node.id_data) for node in path) and chain.is_ours(path[-1].node_tree):
+        if all(is_editable(node.id_data) for node in path) and chain.is_ours(group_of(path[-1])):
             return path[-1]
     return None
 
@@ -55,7 +55,7 @@ def _wire(source: Node, saver: Node) -> None:
     for name in _LAYERS:
         socket = saver.inputs.get(name)
         if socket and not socket.is_linked:
-            cast(NodeTree, source.id_data).links.new(source.outputs[name], socket)
+            source.id_data.links.new(source.outputs[name], socket)
 
 
 def add_output(scene: Scene, folder: str) -> Node:

@@ -14,7 +14,7 @@ from ..compiler.linking import INVERSE, clamped, link, with_depth
 from ..compiler.program import Program, program_of
 from ..flipbook.plan import Plan
 from ..flipbook.settings import ROWS
-from ..model.effect import Uniforms, is_gradual, uses_depth
+from ..model.effect import Uniforms, uses_depth
 from ..model.keyframes import Samples
 from ..model.parameters import OPENED, ParamType, Role
 from ..model.ramps import PROGRESS, RAMPS, Ramps
@@ -155,7 +155,7 @@ def _program(plan: Plan, effect: Program) -> Program:
         .with_textures(TextureKind.DATA, SCREEN)
         .with_constants(**plan.constants)
     )
-    if is_gradual(plan.values):
+    if plan.effect.on_screen and uses_depth(plan.values):
         program = with_depth(program).with_aliases(t_nearest=f"t_{DEPTH}")
         return program.with_sources("fx_live_gradual", "playback/live#gradual")
     return program

@@ -13,7 +13,8 @@ from gpu.types import GPUBatch
 from ..errors import SwirlError
 
 _log = logging.getLogger(__name__)
-_P, _T = ParamSpec("_P"), TypeVar("_T")
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 
 
 class Until(Enum):

@@ -74,7 +74,7 @@ def _switches(owner, effect):
             yield param.key, int(not owner[param.key])
     for component in components():
         for key in component.keys:
-            if key.type is bool and key.scope is Scope.LOOK and key in owner:
+            if key.value_type is bool and key.scope is Scope.LOOK and key in owner:
                 yield key, not owner[key]
 
 

@@ -27,7 +27,7 @@ from ...scene.compositor import cameras, user_tree
 from ...scene.compositor.pixels import alpha_of, filtered, uv_of, with_alpha
 from ...scene.compositor.user_tree import WINDOW_KEY
 from ...scene.nodes import edits
-from ...scene.nodes.builder import NodeBuilder, declare_sockets
+from ...scene.nodes.builder import NodeBuilder, declare_sockets, group_of
 from ...scene.nodes.generated import edited_in, new_group
 from ...scene.nodes.groups import GroupLibrary
 from ...scene.state import survey
@@ -125,7 +125,7 @@ def _paired(
 
 def _has_users_work(node: CompositorNodeGroup) -> bool:
     renders = [render for render in _renders_of(node) if render]
-    if any(map(edits.is_touched, (node, *renders))) or edited_in(node.node_tree):
+    if any(map(edits.is_touched, (node, *renders))) or edited_in(group_of(node)):
         return True
     readers = (k.to_node for render in renders for out in render.outputs for k in out.links)
     sources = (k.from_node for socket in node.inputs[_WINDOW_INPUT:] for k in socket.links)
@@ -220,10 +220,10 @@ def _follow_view(node: CompositorNodeGroup, link: Link, scene: Scene) -> None:
         view_scene.aim(view, link, scene)
         view[_AIMED_AT_KEY] = _aimed_at(link, scene)
     view_scene.follow_settings(view, scene)
-    for camera in set(targets_of(node.node_tree)) - {view.camera}:
-        if node.node_tree.users > 1:
-            node.node_tree = cast(CompositorNodeTree, node.node_tree.copy())
-        retarget(node.node_tree, camera, view.camera)
+    for camera in set(targets_of(group_of(node))) - {view.camera}:
+        if group_of(node).users > 1:
+            node.node_tree = cast(CompositorNodeTree, group_of(node).copy())
+        retarget(group_of(node), camera, view.camera)
 
 
 def _fill(camera: Object, group: NodeTree) -> None:

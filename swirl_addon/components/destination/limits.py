@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import cast
 
-from bpy.types import CompositorNodeGroup, NodeTree, Scene
+from bpy.types import CompositorNodeGroup, Scene
 
 from ... import compat
 from ...scene.component import Problem, setting
@@ -63,7 +62,7 @@ def _of_window(
         yield Problem(
             f"The view through {name} is lost: its compositor node is linked, muted or bypassed"
         )
-    elif not compat.compositor_runs(scene, tree := cast(NodeTree, nodes[0].id_data)):
+    elif not compat.compositor_runs(scene, tree := nodes[0].id_data):
         message = "The compositor's nodes are switched off, so portals render black"
         yield Problem(message, "Turn Them On", partial(compat.switch_compositor_on, scene, tree))
     if not scene.render.use_compositing:

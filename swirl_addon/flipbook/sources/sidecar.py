@@ -9,6 +9,7 @@ import bpy
 from ...errors import SwirlError, unknown
 from ...model.custom import is_shader_file
 from ...model.effect import Effect
+from ...model.former_defaults import former_defaults
 from ...model.parameters import Value, differs
 from ...model.registry import effect_named
 from ...scene.state import image_files
@@ -63,6 +64,8 @@ class SidecarSource(Source):
             image = self._origin_file("image")
         again, original = Request({**options, **request.options}, {}, image), self._original()
         plan = original.plan(again)
+        # A sidecar lists every value of its day, so one that it lacks is from before that parameter.
+        values = {**effect.defaults, **former_defaults(effect, 1), **values}
         # Only the values that differ are set again, since a value that is set loses its keys.
         changed = {}
         for key, value in effect.checked(values).items():

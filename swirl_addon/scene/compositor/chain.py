@@ -9,7 +9,7 @@ import bpy
 from bpy.types import CompositorNodeGroup, CompositorNodeTree, NodeTree
 
 from ..nodes import generated
-from ..nodes.builder import NodeBuilder, Wire
+from ..nodes.builder import NodeBuilder, Wire, group_of
 from ..state.owner import FORMAT, FORMAT_KEY, is_editable
 from ..state.schema import Key
 from . import stage
@@ -45,7 +45,7 @@ def depth_count(chain: NodeTree) -> int:
 
 def holds(chain: NodeTree, stages: Sequence[NodeTree]) -> bool:
     return chain[_CHAIN_KEY] == depth_count(chain) and stages == [
-        node.node_tree for node in stage_nodes(chain)
+        group_of(node) for node in stage_nodes(chain)
     ]
 
 

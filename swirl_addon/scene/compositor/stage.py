@@ -11,7 +11,7 @@ from bpy.types import ID, NodeTree, Scene
 from ...compiler.graph import Function
 from ...compiler.linking import composite_function
 from ...compiler.placement import CAMERA_UNIFORMS, placement
-from ...model.effect import Effect, Options, is_gradual, uses_depth
+from ...model.effect import Effect, Options, uses_depth
 from ...model.parameters import Role
 from ..animation.drivers import drive_from, targets_of
 from ..nodes.builder import NodeBuilder, Wire
@@ -39,7 +39,6 @@ class EffectStage(NamedTuple):
     options: Options
     images: Mapping[str, Shown]
     uses_depth: bool
-    is_gradual: bool
     sky: Sky | None
     digest: str  # changes when its group must be built again
 
@@ -55,16 +54,7 @@ def stage_of(placed: Placed, effect: Effect, scene: Scene) -> EffectStage:
     homes = [instancer.instance_collection for instancer in placed.instancers]
     summary = repr((placed, homes, effect.digest, options, textures, world, shots, film))
     digest = hashlib.sha1(summary.encode()).hexdigest()
-    return EffectStage(
-        placed,
-        effect,
-        options,
-        textures,
-        uses_depth(values),
-        is_gradual(values),
-        world or None,
-        digest,
-    )
+    return EffectStage(placed, effect, options, textures, uses_depth(values), world or None, digest)
 
 
 def is_stage(group: NodeTree | None) -> bool:
@@ -119,10 +109,10 @@ class EffectNodes:
         given: Given = {f"u_{key}": [socket] for key, socket in outputs}
         given |= {"uv": [uv_of(nodes, image)], "depth": [depth_pass]}
         given["original"] = [image, alpha_of(nodes, image)]
-        if stage.is_gradual:
+        if stage.uses_depth:
             margin = nodes.math("MAXIMUM", 0.0, 0.0)
             drive_from(margin.node.inputs[0], stage.placed.obj, stage.effect, "depth_margin")
-            given |= depth.gradual(
+            given |= depth.inputs_from_depth(
                 nodes,
                 self._node,
                 stage.effect,
@@ -131,8 +121,6 @@ class EffectNodes:
                 margin,
                 self._scene.render.film_transparent,
             )
-        elif stage.uses_depth:
-            given |= depth.painted_out(nodes, given)
         return self.applied(given, given.get("behind", [image])[0])
 
     def applied(self, given: Given, frame: Wire) -> list[Wire]:

@@ -14,7 +14,7 @@ from ... import compat
 from ...compat import RenderLayers
 from ...errors import SwirlError
 from ..nodes import edits, generated
-from ..nodes.builder import bypass, upstream
+from ..nodes.builder import bypass, group_of, upstream
 from ..state.owner import DIGEST_KEY, FORMAT, FORMAT_KEY, is_editable
 from ..state.schema import Key
 from . import chain
@@ -106,7 +106,7 @@ def render_layers(tree: NodeTree) -> Node:
 
 def reaches_output(path: Path) -> bool:
     def reaches(node: Node) -> bool:
-        outputs = _outputs(cast(NodeTree, node.id_data))[:1]
+        outputs = _outputs(node.id_data)[:1]
         return not node.mute and any(node in upstream(output.inputs[0]) for output in outputs)
 
     return all(map(reaches, path)) and path[-1].inputs[0].is_linked
@@ -216,7 +216,7 @@ def feeds_users_nodes(node: Node) -> bool:
 
 def remove(node: Node) -> None:
     """Joins what the node stood between."""
-    tree = cast(NodeTree, node.id_data)
+    tree = node.id_data
     for reader in {link.to_node for socket in node.outputs for link in socket.links}:
         if _only_saves(reader, node):
             tree.nodes.remove(reader)
@@ -240,12 +240,12 @@ def own_tree(scene: Scene, tree: NodeTree) -> NodeTree:
 def own_path(scene: Scene, path: Path) -> Path:
     """The same way to a chain that no other scene uses."""
     others = (other for other in bpy.data.scenes if other != scene)
-    if all(found[-1].node_tree != path[-1].node_tree for other in others for found in paths(other)):
+    if all(group_of(found[-1]) != group_of(path[-1]) for other in others for found in paths(other)):
         return path
-    tree, owned = own_tree(scene, cast(NodeTree, path[0].id_data)), []
+    tree, owned = own_tree(scene, path[0].id_data), []
     for name in [node.name for node in path]:
         owned.append(node := cast(CompositorNodeGroup, tree.nodes[name]))
-        tree = node.node_tree = node.node_tree.copy()
+        tree = node.node_tree = group_of(node).copy()
     return owned
 
 

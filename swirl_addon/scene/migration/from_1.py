@@ -100,3 +100,5 @@ def step(block: ID) -> None:
         _update_nodes(block)
     elif isinstance(block, Object) and (effect := effect_of(block)):
         _forget_sky(block, effect)
+        # Format 1 had no Gradual, and bent all that is behind the Empty alike.
+        block["use_gradual"] = block.get("use_gradual", False)

@@ -111,9 +111,16 @@ def declare_sockets(group: NodeTree, outputs: Mapping[str, str], inputs: Mapping
         group.interface.new_socket(name, socket_type=f"NodeSocket{kind}")
 
 
+def group_of(node: bpy.types.Node) -> NodeTree:
+    """Gives the group of a node that is known to have one."""
+    group: NodeTree | None = getattr(node, "node_tree", None)
+    assert group, f"{node.name} has no group"
+    return group
+
+
 def bypass(node: bpy.types.Node) -> None:
     """Removes the node, and joins what it stood between."""
-    tree = cast(NodeTree, node.id_data)
+    tree = node.id_data
     for source in node.inputs[0].links if node.inputs else ():
         for reader in [link.to_socket for link in node.outputs[0].links]:
             tree.links.new(source.from_socket, reader)

@@ -14,6 +14,7 @@ from idprop.types import IDPropertyGroup
 from ...errors import SwirlError
 from ...model import custom
 from ...model.effect import Effect, Uniforms
+from ...model.former_defaults import former_defaults
 from ...model.parameters import Param, ParamType, Unit, Value, Values
 from ...model.registry import effects
 from .schema import PREFIX as PREFIX
@@ -165,8 +166,8 @@ def declare(owner: Owner, effect: Effect) -> None:
 def declare_key(block: ID, key: Key[Any], value: object = None) -> None:
     """Stores a key that the user may edit, with that value or else its default."""
     block[key] = key.default if value is None else value
-    if issubclass(key.type, ID):
-        describe(block, key, id_type=key.type.__name__.upper(), description=key.tooltip)
+    if issubclass(key.value_type, ID):
+        describe(block, key, id_type=key.value_type.__name__.upper(), description=key.tooltip)
     else:
         describe(block, key, description=key.tooltip)
 
@@ -184,7 +185,9 @@ def properties_of(block: ID) -> Values:
 def read(owner: Owner, effect: Effect) -> tuple[dict[str, Value], Uniforms]:
     """The parameters, and the derived uniforms."""
     stored = properties_of(owner)
-    values = {key: stored.get(key, default) for key, default in effect.defaults.items()}
+    # Linked data is not migrated, so it may be of an older format.
+    defaults = {**effect.defaults, **former_defaults(effect, stored.get(FORMAT_KEY, FORMAT))}
+    values = {key: stored.get(key, default) for key, default in defaults.items()}
     for param in effect.options:
         if param.choices and not isinstance(values[param.key], str):
             values[param.key] = param.choice_at(values[param.key]).id

@@ -6,7 +6,7 @@ when an effect is copied, or given another look.
 
 from enum import Enum, auto
 from fnmatch import fnmatchcase
-from typing import Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from bpy.types import bpy_struct
 
@@ -28,7 +28,7 @@ class Scope(Enum):
 class Key(str, Generic[_T]):
     """A property's name, with what is known of it. A `*` in the name declares a family of them."""
 
-    type: type[_T]
+    value_type: type[_T]
     scope: Scope
     label: str
     tooltip: str
@@ -38,7 +38,7 @@ class Key(str, Generic[_T]):
     def __new__(
         cls,
         name: str,
-        value_type: "type[_T]",  # type: ignore[valid-type]
+        value_type: type[_T],
         scope: Scope = Scope.DERIVED,
         *,
         label: str = "",
@@ -53,7 +53,7 @@ class Key(str, Generic[_T]):
         that differ in it cannot share a material, so the one that differs is given its own.
         """
         key = super().__new__(cls, PREFIX + name)
-        key.type, key.scope, key.default = value_type, scope, default
+        key.value_type, key.scope, key.default = value_type, scope, default
         key.label, key.tooltip, key.is_built_into_look = label, tooltip, is_built_into_look
         if KEYS.setdefault(key, key).scope is not scope:
             raise ValueError(f"{key} is declared twice, with different scopes")
@@ -62,18 +62,18 @@ class Key(str, Generic[_T]):
     def on(self, holder: bpy_struct | None) -> _T | None:
         """Gives its value there, or its default if it is missing or of another type."""
         value = None if holder is None else holder.get(self)
-        return value if isinstance(value, self.type) else self.default
+        return value if isinstance(value, self.value_type) else self.default
 
 
-KEYS: dict[str, Key[object]] = {}
+KEYS: dict[str, Key[Any]] = {}
 
 
-def key_for(name: str) -> Key[object] | None:
+def key_for(name: str) -> Key[Any] | None:
     """Finds the declaration that covers a stored property."""
     if name in KEYS:
         return KEYS[name]
     return next((key for key in KEYS.values() if fnmatchcase(name, key)), None)
 
 
-def keys_of(scope: Scope) -> list[Key[object]]:
+def keys_of(scope: Scope) -> list[Key[Any]]:
     return [key for key in KEYS.values() if key.scope is scope]

@@ -16,7 +16,8 @@ from bpy.types import Collection, Material, Object, Scene
 from .owner import Owner
 from .schema import Key
 
-_P, _T = ParamSpec("_P"), TypeVar("_T")
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 STUDIO_KEY = Key("studio", bool)  # This marks the scene that a bake renders in.
 VIEW_KEY = Key("is_view", float)  # This marks a scene that renders the view through a portal.
 _OURS = "Own"
