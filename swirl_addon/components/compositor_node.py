@@ -5,7 +5,6 @@ from functools import partial
 from typing import cast
 
 import bpy
-from ..scene.nodes.builder import group_of
 from bpy.types import ID, CompositorNodeGroup, CompositorNodeTree, NodeTree, Scene, bpy_struct
 
 from .. import compat
@@ -15,6 +14,7 @@ from ..scene.component import KeptEdit, Order, Problem, SceneComponent, Stage, c
 from ..scene.compositor import chain, screens, stage, user_tree
 from ..scene.compositor.user_tree import Path
 from ..scene.nodes import edits, generated
+from ..scene.nodes.builder import group_of
 from ..scene.state import survey
 from ..scene.state.contents import effects_in
 from ..scene.state.owner import DIGEST_KEY, is_editable, is_from_newer_version
@@ -97,7 +97,7 @@ def _insert(scene: Scene) -> CompositorNodeGroup:
     tree = user_tree.own_tree(scene, user_tree.editable_tree(scene))
     user_tree.output_of(tree)
     node = cast(CompositorNodeGroup, tree.nodes.new("CompositorNodeGroup"))
-    group_of(node), node.label = chain.new(), "Swirl FX"
+    node.node_tree, node.label = chain.new(), "Swirl FX"
     user_tree.insert_early(tree, node)
     edits.note_as_made(node)
     return node

@@ -64,7 +64,7 @@ class SidecarSource(Source):
             image = self._origin_file("image")
         again, original = Request({**options, **request.options}, {}, image), self._original()
         plan = original.plan(again)
-        # A sidecar lists every value of its day, so one that it lacks is from before that parameter.
+        # A sidecar lists every value of its day, so it is older than any that it lacks.
         values = {**effect.defaults, **former_defaults(effect, 1), **values}
         # Only the values that differ are set again, since a value that is set loses its keys.
         changed = {}
