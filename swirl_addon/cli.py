@@ -193,6 +193,7 @@ def _source_in(
         raise unknown("effect object", name, carriers or bpy.data.objects.keys())
     obj = bpy.data.objects[name or next(iter(carriers))]
     if obj.users_scene and bpy.context.scene not in obj.users_scene:
+        assert bpy.context.window is not None  # An open file has one, even in the background.
         bpy.context.window.scene = obj.users_scene[0]
     if not hasattr(obj, bake_settings.SAVED):  # the command runs without the add-on enabled
         bake_settings.attach()

@@ -32,6 +32,7 @@ def expose_bundled_modules() -> None:
 def node_tree_of(material: Material | World) -> NodeTree:
     if not IS_5:
         material.use_nodes = True
+    assert material.node_tree is not None
     return material.node_tree
 
 
@@ -114,6 +115,7 @@ def replace_compositor_tree(scene: Scene, old: NodeTree, new: NodeTree | None) -
 
 def modifier_input(modifier: NodesModifier, name: str) -> tuple[Any, str]:
     """What holds the value of a geometry nodes modifier's input, and its path there."""
+    assert modifier.node_group is not None
     identifier = cast(
         NodeTreeInterfaceSocket, modifier.node_group.interface.items_tree[name]
     ).identifier

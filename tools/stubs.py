@@ -16,12 +16,25 @@ _ALWAYS_THERE = "|".join((
     "UILayout", "WindowManager", "Preferences", "ViewLayer", "Screen", "Region", "RegionView3D",
     r"ColorManaged\w+", "CurveMapping", "ColorRamp", "SceneEEVEE", "AssetMetaData", "ToolSettings",
     "ObjectLightLinking", "WorkSpace", "OperatorOptions", "View3DShading", "View3DOverlay",
-    "Context", "Event", "OperatorProperties",
+    "Context", "Event", "OperatorProperties", "StripTransform", "NodesModifierProperties",
 ))  # fmt: skip
 CORRECTIONS = {
     _TYPES: (
         (rf"(?<![\w.])(?:None \| )?({_ALWAYS_THERE})( \| None)+(?! =)", r"\1"),
+        (r"None \| (OperatorProperties)\b(?! =)", r"\1"),
         (r"(Sequence\[Object\]) \| None", r"\1"),
+        (r"(?s)(class DepsgraphUpdate\(.*?def id\(self\) -> )[^:]*", r"\1ID"),
+        (r"(?s)(class DepsgraphObjectInstance\(.*?def object\(self\) -> )[^:]*", r"\1Object"),
+        (r"(?s)(class Depsgraph\(.*?def scene\(self\) -> )[^:]*", r"\1Scene"),
+        (r"(?s)(class ID\(.*?def original\(self\) -> )[^:]*", r"\1typing_extensions.Self"),
+        (r"(?s)(def test_select\(.*?Sequence\[int\]) \| None", r"\1"),
+        (r"(?s)(class Node\(.*?\n    parent: Node)\n", r"\1 | None\n"),  # It may be in no frame.
+        (r"(class ViewLayer\(.*)", r"\1\n    id_data: Scene"),
+        (r"list\[_GenericType1 \| None\]", "list[_GenericType1]"),
+        (r"(def path_resolve\([^)]*\) -> )bpy_prop \| ", r"\1"),
+        (r"key: int \| str \| tuple\[str, \.\.\.\]", "key: int | str | tuple[str, str | None]"),
+        # A Render Layers node has a socket for each pass and AOV.
+        (r"outputs: _CompositorNodeRLayers_NodeOutputs", "outputs: NodeOutputs"),
         (r"(?s)(class Context\(.*?def scene\(self\) -> )[^:]*", r"\1Scene"),
         (r"(def id_data\(self\) -> )ID \| None", r"\1ID"),
         (r"(class Node\(.*)", r"\1\n    id_data: NodeTree"),
@@ -42,19 +55,25 @@ CORRECTIONS = {
         (r"bpy_prop_array\[(int|float)\]", "typing.Any"),  # they take tuples, and numpy arrays
         # Menus that Blender fills while it runs, of which the stubs know one item.
         (r'typing\.Literal\["(DEFAULT|BLENDER_EEVEE|NONE|UNSUPPORTED)"\](?! \| typing)', "str"),
+        (r'typing\.Literal\["PLACEHOLDER"\]', "str"),
         (r"bpy\.stub_internal\.rna_enums\.(Icon|OperatorReturn|OperatorTypeFlag)Items", "str"),
     ),
     _GPU: (
         (r"typing\.Literal\[[^]]*\"(UBYTE|RGBA8)\"[^]]*\]", "str"),
         (r'(def bind\(self\)) -> None(:\s*"""Context)', r"\1 -> typing.ContextManager[None]\2"),
         (r"data: (collections\.abc\.Sequence\[float\]|Buffer(?=[,)]))", r"data: typing.Any"),
+        (r"(def attr_fill\([^)]*data: )[^)]*", r"\1typing.Any"),  # It takes numpy arrays too.
+        (
+            r"(def uniform_float\([^)]*value: )",
+            r"\1collections.abc.Sequence[collections.abc.Sequence[float]] | ",
+        ),
     ),
     _MATH: (
         (
-            r"(class (Vector|Color)):",
+            r"(class (Vector|Color|Euler)):",
             r"\1(collections.abc.Sequence[float]):\n    def __len__(self) -> int: ...",
         ),
-        (r"(class MatrixAccess):", r"\1(collections.abc.Sequence[Vector]):"),
+        (r"(class (Matrix|MatrixAccess)):", r"\1(collections.abc.Sequence[Vector]):"),
     ),
 }
 

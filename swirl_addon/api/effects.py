@@ -138,7 +138,7 @@ def set_outline(effect: EffectLike, source: Object | Iterable[Object] | Image | 
 def fill_opening(portal: Object | None = None, frame: Iterable[Object] | None = None) -> None:
     """Moves, turns, sizes and shapes the portal to fill the gap in an arch, a ring or a door frame:
     by default, in the other selected objects and their children."""
-    portal = portal or bpy.context.active_object
+    portal = owner.given_or_active(portal)
     effect = owner.require_effect(material := owner.owner_of(portal), editable=True)
     is_quad = isinstance(material, Material) and quads.marked_with(portal, material)
     if not (is_quad and isinstance(material, Material) and "outline" in effect.by_key):
@@ -175,5 +175,5 @@ def set_size_unit(effect: EffectLike, unit: str) -> None:
 def owner_from(effect: EffectLike) -> Owner:
     if sync.has_new_scene():  # Its copies must have their own effects before one is changed.
         sync.update()
-    block = bpy.context.active_object if effect is None else effect
+    block = owner.given_or_active(None) if effect is None else effect
     return (owner_of(block) or block) if isinstance(block, bpy.types.Object) else block

@@ -22,19 +22,21 @@ __all__ = ["add_strip_effect", "add_transition", "fit_to_camera"]
 _TO_THE_CORNERS = 1.1  # frame heights
 
 
-def _scene_of(*strips: Strip) -> Scene:
+def _scene_of(*strips: Strip | None) -> Scene:
     if bpy.app.version < (5, 2):
         raise SwirlError("Effects on strips need Blender 5.2 or later")
-    if not all(isinstance(strip, Strip) and strip.type != "SOUND" for strip in strips):
+    pictures = [strip for strip in strips if isinstance(strip, Strip) and strip.type != "SOUND"]
+    if len(pictures) < len(strips):
         raise SwirlError("Select a strip that has a picture")
-    scene: Value = strips[0].id_data
+    scene: Value = pictures[0].id_data
     owner.require_editable(scene)
     return scene
 
 
-def add_strip_effect(strip: Strip, preset: str | Preset) -> Object:
+def add_strip_effect(strip: Strip | None, preset: str | Preset) -> Object:
     """As a modifier. Gives the Empty, which is in no scene, that holds its parameters."""
     scene, found = _scene_of(strip), find_preset(preset).placed(on_screen=True)
+    assert strip is not None  # `_scene_of` has refused that.
     empty, group = strip_effects.new_effect(found, scene, is_transition=False)
     modifier: Value = strip.modifiers.new(found.label, "COMPOSITOR")
     modifier.node_group = group
@@ -62,19 +64,21 @@ def add_transition(
         own[roles[Role.RADIUS]] = _TO_THE_CORNERS
     found = replace(found, values={**found.values, **own})
     empty, group = strip_effects.new_effect(found, scene, is_transition=True)
-    home: Value = first.parent_meta() or scene.sequence_editor
+    editor = scene.sequence_editor
+    assert editor is not None  # It holds the two strips.
+    home: Value = first.parent_meta() or editor
     channel = max(first.channel, second.channel) + 1
     strip = home.strips.new_effect(
         found.label, "COMPOSITOR", channel, start, length=end - start, input1=first, input2=second
     )
-    strip.node_group, scene.sequence_editor.active_strip = group, strip
+    strip.node_group, editor.active_strip = group, strip
     return empty
 
 
 def fit_to_camera(obj: Object | None = None) -> None:
     """Makes an effect's quad a child of the scene's camera, as far away as it is now, and as large
     as the frame can hold its image."""
-    obj, scene = obj or bpy.context.active_object, bpy.context.scene
+    obj, scene = owner.given_or_active(obj), bpy.context.scene
     effect = owner.require_effect(material := owner.owner_of(obj))
     owner.require_editable(obj)
     if not cameras.is_camera(camera := scene.camera):

@@ -22,7 +22,7 @@ _SECONDS = 3
 
 def _horizon(hole: Object) -> float:
     """In meters."""
-    effect = owner.require_effect(found := owner.owner_of(hole))
+    effect = owner.require_effect(found := owner.require_owner(hole))
     values, derived = owner.read(found, effect)
     uniforms = effect.to_uniforms(values, {**derived, RADIUS_RAMP: (1.0,)})
     [own] = measure(effect, effect.chosen(values), "EFFECT_horizon", uniforms)
@@ -39,7 +39,7 @@ def pull_in(
 ) -> list[NodesModifier]:
     """Makes the objects (by default, the selected ones) and their children spiral into an effect:
     from the current frame, for three seconds. Gives their modifiers."""
-    hole, scene = hole or bpy.context.active_object, bpy.context.scene
+    hole, scene = owner.given_or_active(hole), bpy.context.scene
     owner.require_effect(owner.owner_of(hole))
     if not (
         found := owner.geometry_among(bpy.context.selected_objects if objects is None else objects)

@@ -102,7 +102,7 @@ def copy_look(effect: EffectLike = None, objects: Iterable[Object] | None = None
         map(owner.owner_of, bpy.context.selected_objects if objects is None else objects)
     )
     targets = [
-        o for o in others if o != source and (e := owner.effect_of(o)) and e.shader == shader
+        o for o in others if o and o != source and (e := owner.effect_of(o)) and e.shader == shader
     ]
     owner.require_editable(*targets)
     for target in targets:
@@ -145,8 +145,8 @@ def add_portal_scene(
 
 
 def _carrier(obj: Object | None) -> Object:
-    obj = obj or bpy.context.active_object
-    if obj is not None and not isinstance(obj, bpy.types.Object):
+    obj = owner.given_or_active(obj)
+    if not isinstance(obj, bpy.types.Object):
         raise SwirlError(f"{obj.name!r} is no object: give the object that has the effect")
     owner.require_effect(owner.owner_of(obj) or obj)
     create.leave_edit_mode(bpy.context)

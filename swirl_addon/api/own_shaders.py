@@ -123,18 +123,18 @@ def new_shader(template: str = "vortex") -> Text:
     return own_shaders.new_text(shader.name, shader.text)
 
 
-def _own(effect: EffectLike) -> tuple[Owner, Effect]:
+def _own(effect: EffectLike) -> tuple[Owner, Effect, CustomShader]:
     table = owner.require_effect(found := owner_from(effect), editable=True)
     if not table.custom:
         raise SwirlError(f"{table.label} is built in: use Edit a Copy to change its shader")
-    return found, table
+    return found, table, table.custom
 
 
 def shader_text(effect: EffectLike = None) -> Text:
     """The Text block that `recompile` reads. If there is none, it is made from the source that the
     effect keeps."""
-    found, table = _own(effect)
-    text = own_shaders.text_of(found) or own_shaders.new_text(table.custom.name, table.custom.text)
+    found, _, shader = _own(effect)
+    text = own_shaders.text_of(found) or own_shaders.new_text(shader.name, shader.text)
     own_shaders.attach(found, text)
     return text
 
@@ -146,18 +146,18 @@ def _change(found: Owner, shader: CustomShader) -> None:
 
 def recompile(effect: EffectLike = None) -> None:
     """From its Text block. Values and keys stay, and after an error so does the shader."""
-    (found, table), text = _own(effect), shader_text(effect)
+    found, table, shader = _own(effect)
+    text = shader_text(effect)
     with _noting_errors(text):
         _change(
-            found,
-            replace(own_shaders.shader_in(text), kind=table.kind, sliders=table.custom.sliders),
+            found, replace(own_shaders.shader_in(text), kind=table.kind, sliders=shader.sliders)
         )
 
 
 def set_sliders(effect: EffectLike, names: Iterable[str]) -> None:
     """Makes sliders of these macros and constants, and of no others."""
-    found, table = _own(effect)
-    _change(found, _with_sliders(table.custom, names))
+    found, _, shader = _own(effect)
+    _change(found, _with_sliders(shader, names))
 
 
 def edit_copy(effect: EffectLike = None) -> Text:
@@ -193,11 +193,13 @@ def bake_to_texture(
     """Has renders play a packed sheet of these frames (by default, the scene's) in place of the
     shader's nodes. `size` is a frame's longer side, which shrinks if the sheet has no room."""
     deque(texture_steps(effect, frame_start, frame_end, size), maxlen=0)
-    return substitutes.sheet_of(owner_from(effect))
+    sheet = substitutes.sheet_of(owner_from(effect))
+    assert sheet is not None
+    return sheet
 
 
 def free_texture(effect: EffectLike = None) -> None:
     """Undoes `bake_to_texture`."""
-    found, _ = _own(effect)
+    found, _, _ = _own(effect)
     own_shaders.forget_sheet(found)
     sync.update(found)

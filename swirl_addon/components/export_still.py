@@ -137,8 +137,9 @@ def _textures(material: Material) -> list[ShaderNodeTexImage]:
     """Finds the still's image nodes, but for any in which the user has put an image of theirs."""
     found = []
     for node in material.node_tree.nodes:
-        is_still = STILL_NODE_KEY in node and isinstance(node, ShaderNodeTexImage)
-        if is_still and (node.image is None or images.RECIPE_KEY in node.image):
+        if STILL_NODE_KEY not in node or not isinstance(node, ShaderNodeTexImage):
+            continue
+        if node.image is None or images.RECIPE_KEY in node.image:
             found.append(node)
     return found
 
@@ -158,10 +159,10 @@ class ExportStill(LookComponent):
         return look.owner.users > 0
 
     def signature(self, look: Look) -> object:
-        return _recipe(look), [node.image for node in _textures(cast(Material, look.owner))]
+        return _recipe(look), [node.image for node in _textures(look.material)]
 
     def build(self, look: Look) -> None:
-        material = cast(Material, look.owner)
+        material = look.material
         if HAS_NODES_KEY not in material and material.node_tree.get_output_node("ALL"):
             material[HAS_NODES_KEY] = True
             _add_nodes(material)
@@ -181,4 +182,4 @@ class ExportStill(LookComponent):
             material[substitutes.STILL_KEY] = shown
 
     def made(self, look: Look) -> Iterable[bpy_struct]:
-        return _textures(cast(Material, look.owner))
+        return _textures(look.material)

@@ -132,12 +132,15 @@ def use_own_mesh(owner: Material, effect: Effect, obj: Object) -> Values:
         meshes.project_uvs(mesh, meshes.PROJECTED_UVS)
         obj.pop(meshes.TILE_KEY, None)
         materials.read_projected_uvs(owner)
-    meshes.store_axes(obj, meshes.uv_axes(mesh))
+    if (axes := meshes.uv_axes(mesh)) is not None:
+        meshes.store_axes(obj, axes)
     aspect = meshes.aspect_of(obj, obj.matrix_world)
     span = effect.size * np.array((max(aspect, 1), max(1 / aspect, 1)))
     corners = array_of(mesh.loop_triangles, "loops", 3, np.int32)
     corners = corners[np.isin(corners[:, 0], meshes.loops_with(obj, owner))]
-    uvs = array_of(meshes.render_uvs(mesh).uv, "vector", 2, np.float32)
+    uv_map = meshes.render_uvs(mesh)
+    assert uv_map is not None  # A mesh that had none was given one above.
+    uvs = array_of(uv_map.uv, "vector", 2, np.float32)
     shape, middle, half = outlines.normalized((uvs[corners] - meshes.tile_of(obj)) * span)
     center, radius = tuple((middle / span).tolist()), half
     values = effect.checked({"center": center, effect.roles[Role.RADIUS]: radius})

@@ -117,7 +117,8 @@ def _image_aspects(obj: Object) -> list[float]:
 def _follow_materials(obj: Object) -> None:
     """Hands each Size modifier whose material has left the mesh to another effect."""
     materials, sized = materials_of(obj), quads.modifiers_of(obj)
-    spare = [each for each in materials if effect_of(each) and each not in sized.values()]
+    with_effects = [each for each in materials if each and effect_of(each)]
+    spare = [each for each in with_effects if each not in sized.values()]
     for modifier, material in sized.items():
         if material is None or material not in materials:
             if spare:
@@ -167,7 +168,9 @@ class Quad(CopyComponent):
         if not obj.data.polygons or obj.data.is_editmode:
             return
         may_fix = is_editable(obj) and is_editable(obj.data)
-        for material in filter(effect_of, dict.fromkeys(materials_of(obj))):
+        for material in dict.fromkeys(materials_of(obj)):
+            if material is None or not effect_of(material):
+                continue
             for problem in _problems_of(obj, material):
                 yield problem if may_fix else Problem(problem.message)
 

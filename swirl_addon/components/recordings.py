@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import bpy
 import numpy as np
-from bpy.types import ID, Object, Scene
+from bpy.types import ID, FCurve, NlaStrip, Object, Scene
 
 from .. import compat
 from ..model.keyframes import Samples, linear_keys
@@ -89,13 +89,16 @@ def _probe(block: ID, keys: list[str]) -> Iterator[tuple[Scene, Object]]:
 
 def _collapses(block: Owner | Scene) -> list[float]:
     """Finds the frames on which a strip plays a key of Progress that starts a collapse."""
-    curves = [(fcurves.keyed(block).get((PROGRESS.key, 0)), None)]
-    for strip, _ in fcurves.strips(block):
-        in_strip = compat.slot_curves(strip.action, strip.action_slot)
-        curves += [(curve, strip) for curve in in_strip if curve.data_path == path_of(PROGRESS.key)]
+    curves: list[tuple[FCurve, NlaStrip | None]] = []
+    if keyed := fcurves.keyed(block).get((PROGRESS.key, 0)):
+        curves.append((keyed, None))
+    for played, _ in fcurves.strips(block):
+        for curve in compat.slot_curves(played.action, played.action_slot):
+            if curve.data_path == path_of(PROGRESS.key):
+                curves.append((curve, played))
     found = []
     for curve, strip in curves:
-        for point in curve.keyframe_points if curve else ():
+        for point in curve.keyframe_points:
             if point.type != COLLAPSE_KEY_TYPE:
                 continue
             if strip is None:

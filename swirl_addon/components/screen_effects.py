@@ -33,8 +33,9 @@ _EEVEE_MARGIN = 0.04
 
 def _is_replaced(copy: Copy, scene: Scene) -> bool:
     for component in components():
-        applies = isinstance(component, CopyComponent) and component.applies_to(copy.look)
-        if applies and component.replaces_stage(copy, scene):
+        if not isinstance(component, CopyComponent):
+            continue
+        if component.applies_to(copy.look) and component.replaces_stage(copy, scene):
             return True
     return False
 
@@ -85,8 +86,9 @@ def _instances(scene: Scene) -> Iterator[Problem]:
     depsgraph = scene.view_layers[0].depsgraph
     if depsgraph and any(EFFECT_KEY in obj for obj in bpy.data.objects):
         for each in islice(depsgraph.object_instances, _MOST_INSTANCES):
-            if each.is_instance and each.parent.instance_type != "COLLECTION":
-                names += [each.object.name] * bool(effect_of(each.object))
+            instancer = each.parent if each.is_instance else None
+            if instancer and instancer.instance_type != "COLLECTION" and effect_of(each.object):
+                names.append(each.object.name)
     for name in dict.fromkeys(names):
         yield Problem(
             f"Only a plain collection instance can show {name!r}: its other instances do not"
@@ -138,7 +140,9 @@ def _depth(placed: list[Placed], scene: Scene) -> Iterator[Problem]:
     has_focus = cameras.is_camera(scene.camera) and scene.camera.data.dof.use_dof
     is_blurred = scene.render.engine == compat.EEVEE and (has_focus or scene.render.use_motion_blur)
     for obj, effect in ((each.obj, effect_of(each.obj)) for each in placed):
-        values = read(obj, effect)[0] if effect else {}
+        if effect is None:
+            continue
+        values = read(obj, effect)[0]
         if is_blurred and is_gradual(values) and values["depth_margin"] < _EEVEE_MARGIN - 1e-4:
             message = f"EEVEE's blur has no depth, so {obj.name!r} may repeat blurred edges"
             widen = partial(write, obj, effect, {"depth_margin": _EEVEE_MARGIN})

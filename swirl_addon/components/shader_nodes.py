@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from bpy.types import Material, Scene, bpy_struct
+from bpy.types import Scene, bpy_struct
 
 from ..compiler.linking import surface_function
 from ..model.effect import Target
@@ -18,11 +18,6 @@ from ..scene.state.owner import is_editable
 _COLOR_OUTPUTS = 2  # These are the emission and the transparency.
 
 
-def _material(look: Look) -> Material:
-    assert isinstance(look.owner, Material)
-    return look.owner
-
-
 class ShaderNodes(LookComponent):
     name = "shader_nodes"
     order = Order.NODES
@@ -33,11 +28,11 @@ class ShaderNodes(LookComponent):
 
     def signature(self, look: Look) -> object:
         substitute = [look.owner.get(key) for key in (substitutes.SHEET_KEY, substitutes.STILL_KEY)]
-        groups = [node.node_tree for node in effect_nodes(_material(look))]
+        groups = [node.node_tree for node in effect_nodes(look.material)]
         return look.compiled_from, substitute, groups
 
     def build(self, look: Look, force: bool = False) -> None:
-        material = _material(look)
+        material = look.material
         effect, options, images = substitutes.rendered(
             material, look.effect, look.options, look.images
         )
@@ -61,23 +56,28 @@ class ShaderNodes(LookComponent):
         self.build(look, force=True)
 
     def made(self, look: Look) -> Iterable[bpy_struct]:
-        return _material(look).node_tree, *effect_nodes(_material(look))
+        return look.material.node_tree, *effect_nodes(look.material)
 
     def problems(self, look: Look, scene: Scene) -> Iterator[Problem]:
-        material, name = _material(look), repr(look.owner.name)
-        fix = ("Rebuild", partial(sync.rebuild, material)) if is_editable(material) else ("", None)
+        material, name = look.material, repr(look.owner.name)
+        fix = partial(sync.rebuild, material) if is_editable(material) else None
+        fix_label = "Rebuild" if fix else ""
         if materials.is_rewired(material):
             lacks = "Solid view leaves them out, and games get a sheet but no live shader"
             yield Problem(f"{name} has nodes of your own: {lacks}")
         if any(map(effect_node.lacks_drivers, effect_nodes(material))):
             yield Problem(
-                f"The node of {name} has lost drivers, so renders ignore some sliders", *fix, True
+                f"The node of {name} has lost drivers, so renders ignore some sliders",
+                fix_label,
+                fix,
+                affects_bakes=True,
             )
         for node in effect_nodes(material):
             if group := generated.edited_in(node.node_tree):
                 yield Problem(
                     f"The group {group.name!r} of {name} was edited, so renders keep your edit "
                     "and ignore changes to menus, switches and images",
-                    *fix,
-                    True,
+                    fix_label,
+                    fix,
+                    affects_bakes=True,
                 )

@@ -28,7 +28,7 @@ class Sharing(CopyComponent):
         return [(key in obj, obj.get(key), owner[key]) for key in _keys_in(owner)]
 
     def build(self, copy: Copy) -> None:
-        obj, owner = copy.obj, copy.look.owner
+        obj, owner = copy.obj, copy.look.material
         for key in _keys_in(owner):
             if key not in obj and is_editable(owner):
                 declare_key(obj, key, owner[key])

@@ -212,7 +212,7 @@ class Sparks(parts.PartComponent):
                 ramp_state.curves_behind(look.owner),
             )
         rates = clock.keys_behind(look.owner, look.effect, look.scene)
-        return look.compiled_from, quads.built_reach(copy.obj, look.owner), timing, rates
+        return look.compiled_from, quads.built_reach(copy.obj, look.material), timing, rates
 
     def frame(self, copy: Copy) -> Matrix | None:
         return parts.surface_frame(copy, spans_uvs=True)
@@ -233,7 +233,7 @@ class Sparks(parts.PartComponent):
             parts.update_hooks_node(material, look, _COLOR_HOOK)
         else:
             modifiers.set_inputs(modifier, {"material": _new_material(look)})
-        built = quads.built_reach(copy.obj, look.owner)
+        built = quads.built_reach(copy.obj, look.material)
         reach = {"reach": Variable(look.owner, path_of(quads.REACH_KEY), 1.0)}
         modifiers.drive_input(modifier, "growth", [f"reach/{built}" if built else "1"], reach)
         _drive_inputs(modifier, look)

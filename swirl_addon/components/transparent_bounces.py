@@ -34,7 +34,8 @@ def _scattered_layers(scene: Scene) -> int:
         return 0
     total = 0
     for instance in islice(depsgraph.object_instances, _MOST_INSTANCES):
-        if instance.is_instance and instance.parent.instance_type != "COLLECTION":
+        instancer = instance.parent if instance.is_instance else None
+        if instancer and instancer.instance_type != "COLLECTION":
             slots = instance.object.material_slots
             total += any(slot.material and "swirl_effect" in slot.material for slot in slots)
     return total

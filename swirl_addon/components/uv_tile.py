@@ -59,10 +59,10 @@ api.apply_preset("portal", [prop])
     def signature(self, copy: Copy) -> object:
         tile = _tile_under(copy)
         names_tile = np.floor(copy.look.values["center"]).tolist() == list(tile)
-        return tile, names_tile, len(_plain_uv_inputs(copy.look.owner))
+        return tile, names_tile, len(_plain_uv_inputs(copy.look.material))
 
     def build(self, copy: Copy) -> None:
-        tile, material = _tile_under(copy), copy.look.owner
+        tile, material = _tile_under(copy), copy.look.material
         copy.obj[TILE_KEY] = (*tile, 0.0)
         copy.obj.update_tag()
         if not is_editable(material):
@@ -87,5 +87,5 @@ api.apply_preset("portal", [prop])
             obj.update_tag()
 
     def made(self, copy: Copy) -> Iterable[bpy_struct]:
-        nodes: Iterable[Node] = copy.look.owner.node_tree.nodes
+        nodes: Iterable[Node] = copy.look.material.node_tree.nodes
         return [node for node in nodes if supplied.is_tile_node(node)]

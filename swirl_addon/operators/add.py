@@ -129,6 +129,7 @@ def show_controls(operator: Operator, context: Context) -> None:
     space = context.space_data
     if not (operator.options.is_invoke and isinstance(space, SpaceView3D)) or space.show_region_ui:
         return
+    assert context.area is not None  # It holds the space.
     space.show_region_ui, area = True, context.area.as_pointer()
     deadline = time.monotonic() + _PATIENCE
 

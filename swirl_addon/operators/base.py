@@ -81,7 +81,8 @@ class EditingOperator(Operator):
         if not has_active_effect(cls, context):
             return False
         cls.poll_message_set("The effect is linked from another file: make it local to edit it")
-        return is_editable(active_owner(context))
+        owner = active_owner(context)
+        return owner is not None and is_editable(owner)
 
 
 class ImageOpener(EditingOperator):

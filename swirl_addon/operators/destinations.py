@@ -16,13 +16,13 @@ class SWIRL_OT_link_portals(EditingOperator):
     bl_label = "Link Selected Portals"
 
     def run(self, context: Context) -> None:
-        from ..scene.state.owner import owner_of
+        from ..scene.state.owner import given_or_active, owner_of
 
         others = [obj for obj in context.selected_objects if obj != context.active_object]
         if len(others) != 1:
             raise SwirlError("Select the exit, then the portal")
         link = api.link_portals if owner_of(others[0]) else api.set_destination
-        link(context.active_object, others[0])
+        link(given_or_active(context.active_object), others[0])
 
 
 class SWIRL_OT_open_destination(ImageOpener):

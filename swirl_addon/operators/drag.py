@@ -11,6 +11,12 @@ from .base import EditingOperator
 _FINE = 0.1
 
 
+def _set_header(context: Context, text: str | None) -> None:
+    """Shows the text in place of the editor's header. None brings the header back."""
+    if context.area:
+        context.area.header_text_set(text)
+
+
 class SWIRL_OT_drag_handle(EditingOperator):
     """Drag to change the effect"""
 
@@ -36,32 +42,34 @@ class SWIRL_OT_drag_handle(EditingOperator):
         return place * scale if self.key == CENTER and scale is not None else np.hypot(*place)
 
     def _set(self, context: Context, value: NDArray[np.float64]) -> None:
-        from ..scene.state.owner import owner_of, require_effect, write
+        from ..scene.state.owner import require_effect, require_owner, write
         from ..viewport.handles import CENTER
 
-        owner = owner_of(context.active_object)
+        owner = require_owner(context.active_object)
         effect = require_effect(owner)
         parts = [clamp(effect.by_key[self.key], float(part)) for part in np.atleast_1d(value)]
         write(owner, effect, {self.key: parts if self.key == CENTER else parts[0]})
         shown = ", ".join(f"{part:.3f}" for part in parts)
-        context.area.header_text_set(f"{effect.by_key[self.key].label}: {shown}")
-        context.area.tag_redraw()
+        _set_header(context, f"{effect.by_key[self.key].label}: {shown}")
+        if context.area:
+            context.area.tag_redraw()
 
     def invoke(self, context: Context, event: Event) -> set[str]:
-        from ..scene.state.owner import owner_of
+        from ..scene.state.owner import require_owner
         from ..viewport.handles import handles_of
 
         if not (handles := handles_of(context)):
             return {"CANCELLED"}
         self._handles = handles
-        self._before = self._value = np.array(owner_of(context.active_object)[self.key], float)
+        owner = require_owner(context.active_object)
+        self._before = self._value = np.array(owner[self.key], np.float64)
         self._last = self._measure(event)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> set[str]:
         from ..scene.animation import fcurves
-        from ..scene.state.owner import owner_of, path_of
+        from ..scene.state.owner import path_of, require_owner
 
         if event.type == "MOUSEMOVE" and np.isfinite(now := self._measure(event)).all():
             step = np.nan_to_num(now - self._last) * (_FINE if event.shift else 1)
@@ -69,15 +77,14 @@ class SWIRL_OT_drag_handle(EditingOperator):
             self._set(context, self._value)
         elif event.type in ("RIGHTMOUSE", "ESC"):
             self._set(context, self._before)
-            context.area.header_text_set(None)
+            _set_header(context, None)
             return {"CANCELLED"}
         elif event.type == "LEFTMOUSE" and event.value == "RELEASE":
-            owner = owner_of(context.active_object)
-            if context.tool_settings.use_keyframe_insert_auto and (self.key, 0) in fcurves.keyed(
-                owner
-            ):
+            owner = require_owner(context.active_object)
+            uses_auto_keying = context.tool_settings.use_keyframe_insert_auto
+            if uses_auto_keying and (self.key, 0) in fcurves.keyed(owner):
                 owner.keyframe_insert(path_of(self.key))
-            context.area.header_text_set(None)
+            _set_header(context, None)
             return {"FINISHED"}
         return {"RUNNING_MODAL"}
 

@@ -124,10 +124,11 @@ class SWIRL_OT_fix_problem(Operator):
     message: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
 
     def run(self, context: Context) -> None:
-        found = (p for p in api.check_scene(context.scene) if p.message == self.message and p.fix)
-        if not (problem := next(found, None)):
+        problems = api.check_scene(context.scene)
+        fixes = (each.fix for each in problems if each.message == self.message and each.fix)
+        if not (fix := next(fixes, None)):
             raise SwirlError("That problem is gone, or has no fix")
-        problem.fix()
+        fix()
         context.scene.update_tag()
 
 
@@ -153,7 +154,7 @@ class SWIRL_OT_set_outline(EditingOperator):
         owner, active = active_owner(context), context.active_object
         others = [obj for obj in context.selected_objects if obj != active]
         shapes = [obj for obj in others if obj.type != "EMPTY"]
-        api.set_outline(owner, shapes or others or active)
+        api.set_outline(owner, shapes or others or active or [])
 
 
 class SWIRL_OT_fill_opening(EditingOperator):

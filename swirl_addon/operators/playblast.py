@@ -30,7 +30,8 @@ class SWIRL_OT_playblast(JobOperator):
 
         window = context.window or next(iter(context.window_manager.windows), None)
         areas = window.screen.areas if window and not bpy.app.background else ()
-        if not (views := [area for area in areas if area.type == "VIEW_3D"]):
+        views = [area for area in areas if area.type == "VIEW_3D"]
+        if not (window and views):
             raise SwirlError("A playblast needs a window with a 3D viewport")
         area = (
             context.area if context.area in views else max(views, key=lambda a: a.width * a.height)

@@ -52,7 +52,7 @@ class SWIRL_OT_save_preset(_FileOperator):
 
         owner = active_owner(context)
         saved = api.save_preset(owner, self.name, description=self.about, overwrite=self.overwrite)
-        if images.chosen(owner, require_effect(owner)):
+        if owner and images.chosen(owner, require_effect(owner)):
             self.report({"WARNING"}, f"Saved {saved.label!r}, but a preset holds no images")
         else:
             self.report({"INFO"}, f"Saved {saved.label!r}")

@@ -52,7 +52,9 @@ def draw_curves(layout: UILayout, owner: Owner) -> None:
     editor, playhead = widgets.editor_of(owner), ramp_keys.playhead(owner)
     if ramp_keys.beat_curves(owner):
         layout.operator("swirl.convert_ramp", icon="KEYFRAME_HLT")
-    for beat in ramp_state.beats_of(owner) if editor else ():
+    if editor is None:
+        return
+    for beat in ramp_state.beats_of(owner):
         if body := section(layout, f"{beat.choice.label} Curves", closed=beat is not Beat.OPEN):
             body.use_property_split, body.enabled = False, is_editable(owner)
             _draw_pair(body, editor, owner, beat, playhead.get(beat))

@@ -21,7 +21,7 @@ def draw_active(layout: UILayout, context: Context, owner: Owner) -> None:
     row.operator("swirl.duplicate_effect", text="", icon="DUPLICATE")
     row.operator("swirl.copy_look", text="", icon="BRUSH_DATA")
     obj = context.active_object
-    if owner_of(obj) == owner and (others := duplicates.shared_with(obj)):
+    if obj and owner_of(obj) == owner and (others := duplicates.shared_with(obj)):
         box = layout.box()
         notice(box, f"Shared with {others} other{'s' * (others > 1)}", icon="LINKED")
         box.operator("swirl.make_independent")
@@ -32,9 +32,10 @@ def draw_gallery(layout: UILayout, context: Context) -> None:
     width = context.region.width / context.preferences.system.ui_scale - 45
     columns = max(int(width / (20 * gallery.TILE + 12)), 1)
     for index, (title, kinds) in enumerate(user_library.shelves(api.presets()).items()):
-        for kind, members in kinds.items() if (body := section(layout, title, index > 0)) else ():
-            gallery.heading(body, kind)
-            gallery.grid(body, "swirl.add_effect", members, columns)
+        if body := section(layout, title, index > 0):
+            for kind, members in kinds.items():
+                gallery.heading(body, kind)
+                gallery.grid(body, "swirl.add_effect", members, columns)
 
 
 def draw_own(layout: UILayout) -> None:

@@ -23,6 +23,7 @@ def _gallery(row: UILayout, context: Context, operator: str, presets: "list[api.
         (t, *pair) for t, kinds in user_library.shelves(presets).items() for pair in kinds.items()
     ]
     # A menu scrolls up and down but not sideways, so it grows longer until it fits across.
+    assert context.window is not None  # The menu is drawn in it.
     room = context.window.width / (_COLUMN_WIDTH * context.preferences.system.ui_scale) - 1
     rows, sizes = _FEWEST_ROWS, [len(members) for *_, members in groups]
     while sum(math.ceil(size / rows) for size in sizes) > max(room, len(sizes)):

@@ -80,7 +80,7 @@ def draw_components(column: UILayout, owner: Owner, title: str) -> None:
         if component.section != title:
             continue
         block = owner if isinstance(owner, component.holders) else obj
-        if block != owner and owner_of(obj) != owner:
+        if block is None or (block != owner and owner_of(obj) != owner):
             continue
         if (subject := component.subject(block, reader)) is not None:
             for key in component.keys:

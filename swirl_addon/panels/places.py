@@ -34,7 +34,8 @@ class SWIRL_PT_effect(_Sidebar):
         row = self.layout.row(align=True)
         row.menu("SWIRL_MT_add", text="Add", icon=ICON)
         row.menu("SWIRL_MT_apply", text="Apply", icon="MATERIAL")
-        if effect := effect_of(owner := active_owner(context)):
+        owner = active_owner(context)
+        if owner and (effect := effect_of(owner)):
             views.draw(self.layout, context, owner, effect)
 
 
@@ -57,7 +58,8 @@ class SWIRL_PT_bake(_WithoutEffect):
     def draw(self, context: Context) -> None:
         from . import flipbook
 
-        flipbook.draw(self.layout, context, context.active_object)
+        if context.active_object:
+            flipbook.draw(self.layout, context, context.active_object)
 
 
 class SWIRL_PT_gallery(_WithoutEffect):
@@ -90,7 +92,8 @@ class SWIRL_PT_strip(bpy.types.Panel):
         from . import views
 
         self.layout.menu("SWIRL_MT_strip", text="Add", icon=ICON)
-        if effect := effect_of(owner := active_owner(context)):
+        owner = active_owner(context)
+        if owner and (effect := effect_of(owner)):
             views.draw(self.layout, context, owner, effect)
 
 
@@ -110,5 +113,5 @@ class SWIRL_PT_material(bpy.types.Panel):
 
         problems.draw(self.layout)
         self.layout.menu("SWIRL_MT_apply", icon=ICON)
-        if effect := effect_of(context.material):
+        if context.material and (effect := effect_of(context.material)):
             views.draw(self.layout, context, context.material, effect)

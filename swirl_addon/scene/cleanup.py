@@ -11,10 +11,13 @@ from .state.survey import VIEW_KEY
 
 def _candidates() -> Iterator[ID]:
     data = bpy.data
-    for blocks in (data.node_groups, data.images, data.objects, data.materials):
-        yield from blocks
-    for blocks in (data.cameras, data.lights, data.meshes):
-        yield from blocks
+    yield from data.node_groups
+    yield from data.images
+    yield from data.objects
+    yield from data.materials
+    yield from data.cameras
+    yield from data.lights
+    yield from data.meshes
 
 
 def _is_unused(block: ID) -> bool:

@@ -72,6 +72,12 @@ class Look:
     effect: Effect
     scene: Scene
 
+    @property
+    def material(self) -> Material:
+        """Gives the owner of an effect that is known to be on a surface."""
+        assert isinstance(self.owner, Material)
+        return self.owner
+
     @cached_property
     def values(self) -> Values:
         return read(self.owner, self.effect)[0]
@@ -197,7 +203,7 @@ class Component(Generic[_Subject]):
         """Gives the objects, modifiers, nodes and materials of its own that a user can edit."""
         return ()
 
-    def problems(self, subject: _Subject, scene: Scene) -> Iterator[Problem]:
+    def problems(self, subject: _Subject, scene: Scene, /) -> Iterator[Problem]:
         yield from ()
 
     def draw(self, layout: UILayout, subject: _Subject) -> None:

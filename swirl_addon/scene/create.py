@@ -140,7 +140,7 @@ def add_object(
     preset: Preset, context: Context, align: Align = Align.WORLD, scale: float = 1.0
 ) -> Object:
     """Adds the effect at the 3D cursor, selected and active."""
-    require_editable(collection := context.collection)
+    require_editable(collection := context.collection or context.scene.collection)
     require_measures(preset.effect, preset.effect.chosen(preset.values))  # before any change
     leave_edit_mode(context)
     matrix = placing.transform(context, align, scale, not preset.effect.on_screen)

@@ -61,7 +61,7 @@ def duplicate(obj: Object, context: Context) -> Object:
             homes = [context.scene.collection]
         for home in homes:
             home.objects.link(copy)
-        if original != obj:
+        if original != obj and original.parent:
             inverse = copy.matrix_parent_inverse.copy()
             copy.parent, copy.matrix_parent_inverse = copies[original.parent], inverse
         parts.follow_copies(copy, copies)

@@ -121,11 +121,9 @@ def change_effect(owner: Owner, effect: Effect) -> None:
 def forget_sheet(owner: Owner) -> None:
     if substitutes.SHEET_KEY in owner:
         owner.driver_remove(path_of(f"{PREFIX}sheet_cell"))
-        for key in (
-            substitutes.SHEET_KEY,
-            STAMP_KEY,
-            *(PREFIX + k for k in substitutes.SHEET_UNIFORMS),
-        ):
+        keys: list[str] = [substitutes.SHEET_KEY, STAMP_KEY]
+        keys += [PREFIX + uniform for uniform in substitutes.SHEET_UNIFORMS]
+        for key in keys:
             owner.pop(key, None)
 
 

@@ -89,7 +89,8 @@ def active_parts(obj: Object) -> dict[str, Object]:
 
 def ramp_inputs(obj: Object) -> list[tuple[str, bpy_struct, str]]:
     """Gathers `PartComponent.ramp_inputs` from the object's parts."""
-    found, active = [], active_parts(obj)
+    found: list[tuple[str, bpy_struct, str]] = []
+    active = active_parts(obj)
     for component in components():
         if isinstance(component, PartComponent) and component.name in active:
             found += component.ramp_inputs(active[component.name])
@@ -128,7 +129,7 @@ def keep_frame(part: Object, frame: Matrix | None = None) -> None:
 def surface_frame(copy: Copy, spans_uvs: bool = False) -> Matrix | None:
     """Gives the axes of the effect's surface in its object's space, one radius long. With
     `spans_uvs`, X and Y are instead the sides of the UV square."""
-    obj, material = copy.obj, cast(Material, copy.look.owner)
+    obj, material = copy.obj, copy.look.material
     if not (plane := meshes.uv_plane(obj, material)):
         return None
     across, up = (Vector(column[:3]) for column in plane[0].T[:2])
@@ -289,8 +290,8 @@ def _edited_modifiers(part: Object) -> list[NodesModifier]:
     found = []
     for modifier in modifiers.modifiers_made(part, ""):
         material = _material_in(modifier)
-        is_ours = material is not None and HELPER_KEY in material
-        if edited_in(modifier.node_group) or (is_ours and edited_in(material.node_tree)):
+        our_tree = material.node_tree if material and HELPER_KEY in material else None
+        if edited_in(modifier.node_group) or (our_tree and edited_in(our_tree)):
             found.append(modifier)
     return found
 

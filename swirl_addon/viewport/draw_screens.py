@@ -47,7 +47,8 @@ _found: dict[int, list[_Screen]] = CACHES.table(Until.SCREEN_EDIT)
 def _read(placed: Placed, effect: Effect, depsgraph: Depsgraph) -> _Screen:
     values, derived = read(placed.obj.evaluated_get(depsgraph), effect)
     uniforms, in_use = effect.to_uniforms(values, derived), images.shown(placed.obj)
-    in_use.pop(effect.frame_key, None)
+    if effect.frame_key:
+        in_use.pop(effect.frame_key, None)
     if Role.SKY in effect.roles:
         world = sky.sky_of(depsgraph.scene.world)
         in_use |= sky.textures(effect, world, may_write=False)
@@ -131,7 +132,9 @@ def draw(context: Context, scene_buffer: GPUFrameBuffer) -> None:
 def _shade(
     context: Context, scene_buffer: GPUFrameBuffer, canvas: Canvas, screen: _Screen, box: Box
 ) -> GPUTexture:
-    textures = textures_of(screen.images) | {screen.effect.frame_key: canvas.image}
+    textures = textures_of(screen.images)
+    if screen.effect.frame_key:
+        textures[screen.effect.frame_key] = canvas.image
     uniforms = screen.uniforms
     program: Callable[[Effect, Options], Program] = link
     if screen.uses_depth and (depth := scene_depth.read(context, scene_buffer, canvas, uniforms)):

@@ -143,7 +143,7 @@ def _new_offscreen(size: Size) -> GPUOffScreen:
 
 
 def _far_side(
-    context: Context, window: _Window, found: Uniforms, index: int, size: Size
+    context: Context, space: SpaceView3D, window: _Window, found: Uniforms, index: int, size: Size
 ) -> GPUTexture:
     key, scene, layer = (context.region.as_pointer(), index), context.scene, context.view_layer
     offscreen = _offscreens.get(key)
@@ -156,7 +156,7 @@ def _far_side(
                 scene.frame_set(context.scene.frame_current)
             (layer := scene.view_layers[0]).update()
         eye = Matrix.LocRotScale(found["window_location"], Euler(found["window_rotation"]), None)
-        view = _space_for(context), context.region, eye.inverted(), _frustum(found)
+        view = space, context.region, eye.inverted(), _frustum(found)
         offscreen.draw_view3d(scene, layer, *view, do_color_management=True)
         _drawn_from[key] = seen
     return offscreen.texture_color
@@ -175,12 +175,13 @@ def layer(context: Context) -> tuple[GPUFrameBuffer, Textures] | None:
             and window.instance.is_visible(space)
             and _size_on_screen(window.instance, context)
         )
-        if pixels and _space_for(context):
+        if pixels and (far_space := _space_for(context)):
             given = {**window.uniforms, **region_view(context.region_data, size, context.scene)}
             function = window_function()
             values = evaluate(function, {**given, "far": (space.clip_end,)})
             found = dict(zip(function.outputs, values, strict=True))
-            jobs.append((window, found, _far_side(context, window, found, index, pixels)))
+            far_side = _far_side(context, far_space, window, found, index, pixels)
+            jobs.append((window, found, far_side))
     if not jobs:
         return None
     if key not in _blockers:

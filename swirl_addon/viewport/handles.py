@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from bpy.types import Context
+from bpy.types import Context, Object
 from numpy.typing import ArrayLike, NDArray
 
 from ..compiler.placement import measure, placed
@@ -12,7 +12,7 @@ from ..model.effect import Effect, Options, Uniforms
 from ..model.parameters import RADIUS_RAMP
 from ..scene.compositor import cameras
 from ..scene.meshes import aspect_of, uv_plane
-from ..scene.state.owner import effect_of, owner_of, read
+from ..scene.state.owner import Owner, effect_of, owner_of, read
 from .camera_frame import frame_of
 
 CENTER = "center"
@@ -40,12 +40,16 @@ class Handles:
 
 def handles_of(context: Context) -> Handles | None:
     """For the active object. None on a curved surface, and where the effect is out of sight."""
-    owner = owner_of(context.active_object)
-    if not (effect := effect_of(owner)):
+    obj = context.active_object
+    owner = owner_of(obj)
+    if not (obj and owner and (effect := effect_of(owner))):
         return None
     values, derived = read(owner, effect)
     uniforms, options = effect.to_uniforms(values, derived), effect.chosen(values)
-    seen = (_on_screen if effect.on_screen else _on_surface)(context, effect, options, uniforms)
+    if effect.on_screen:
+        seen = _on_screen(context, obj, effect, options, uniforms)
+    else:
+        seen = _on_surface(context, obj, owner, uniforms)
     if seen is None:
         return None
     to_pixels, there = seen
@@ -66,11 +70,11 @@ def handles_of(context: Context) -> Handles | None:
 
 
 def _on_screen(
-    context: Context, effect: Effect, options: Options, uniforms: Uniforms
+    context: Context, obj: Object, effect: Effect, options: Options, uniforms: Uniforms
 ) -> tuple[Points, Uniforms] | None:
     """3 × 3 from UV to pixels, and the uniforms there."""
     frame = frame_of(context, context.evaluated_depsgraph_get())
-    view = {**frame.camera, **cameras.columns("object", context.active_object.matrix_world)}
+    view = {**frame.camera, **cameras.columns("object", obj.matrix_world)}
     seen, (x, y), (width, height) = (
         placed(effect, options, uniforms, view),
         frame.corner,
@@ -84,11 +88,11 @@ def _on_screen(
 
 
 def _on_surface(
-    context: Context, effect: Effect, options: Options, uniforms: Uniforms
+    context: Context, obj: Object, owner: Owner, uniforms: Uniforms
 ) -> tuple[Points, Uniforms] | None:
-    obj, region = context.active_object, context.region
+    region = context.region
     shown = obj.evaluated_get(context.evaluated_depsgraph_get()).data
-    plane = obj.type == "MESH" and uv_plane(obj, owner_of(obj), shown)
+    plane = obj.type == "MESH" and uv_plane(obj, owner, shown)
     if not (plane and plane[1]):
         return None
     to_clip = np.array(context.region_data.perspective_matrix @ obj.matrix_world)

@@ -75,7 +75,7 @@ def opaque(depsgraph: Depsgraph, is_wanted: Callable[[Texels], bool]) -> Iterato
         if is_wanted(corners) and faces + len(obj.data.polygons) < _MOST_FACES:
             faces += len(obj.data.polygons)
             placer = name_of((instance.parent or obj).original)
-            clear = [bool(each) and each.diffuse_color[3] < 1 for each in materials_of(obj)]
+            clear = [each is not None and each.diffuse_color[3] < 1 for each in materials_of(obj)]
             for slot in [i for i, c in enumerate(clear) if not c] if any(clear) else [None]:
                 if batch := batch_of(obj, slot):
                     yield MeshInstance(placer, matrix.copy(), batch, corners)

@@ -72,7 +72,7 @@ def capture_of(region: int, framebuffer: GPUFrameBuffer, box: Box, view: object)
     capture = _captures.pop(region, None)
     fits = capture and capture.view == view and capture.box.within(box) == box
     # Only an edit to a screen effect can reuse it: another redraw may bring a more finished image.
-    if not (fits and capture.edits != CACHES.edits):
+    if capture is None or not fits or capture.edits == CACHES.edits:
         color = read_color(framebuffer, box[:2], box.size)
         capture = Capture(box, view, as_texture(color), bool(color[::4, ::4, 3].min() > 0.999))
     capture.edits, _captures[region] = CACHES.edits, capture

@@ -122,13 +122,15 @@ def placements(
             yield evaluated, evaluated.matrix_world.copy(), obj
     if _any_instanced(carriers):
         for instance in depsgraph.object_instances:
-            if instance.is_instance and (obj := instance.instance_object.original) in carriers:
-                placed = instance.matrix_world.copy(), instance.parent.original
-                yield obj.evaluated_get(depsgraph), *placed
+            if not instance.is_instance:
+                continue
+            source, instancer = instance.instance_object, instance.parent
+            if source and instancer and (obj := source.original) in carriers:
+                yield obj.evaluated_get(depsgraph), instance.matrix_world.copy(), instancer.original
 
 
 def _any_instanced(carriers: set[Object]) -> bool:
-    instanced = {obj.instance_collection for obj in bpy.data.objects} - {None}
+    instanced = {obj.instance_collection for obj in bpy.data.objects if obj.instance_collection}
     return any(not carriers.isdisjoint(collection.all_objects) for collection in instanced)
 
 
@@ -149,16 +151,18 @@ class _Drawn(NamedTuple):
 def _meshes_of(obj: Object, matrix: Matrix, depsgraph: Depsgraph) -> Iterator[_Drawn]:
     """Gives the faces of each of its effects, and those of its parts that Solid view shows."""
     for index, material in enumerate(materials_of(obj)):
-        if effect_of(material):
+        if material and effect_of(material):
             yield _Drawn(obj, matrix, material, index)
     if parts.PARTS_KEY not in obj and not obj.original.library:
         return
     reader, active = Reader(depsgraph.scene), parts.active_parts(obj.original)
     for component in components():
-        is_drawn = isinstance(component, parts.PartComponent) and component.solid_entry
-        part = active.get(component.name) if is_drawn else None
+        if not (isinstance(component, parts.PartComponent) and component.solid_entry):
+            continue
+        part = active.get(component.name)
         if part and (copy := component.subject(obj.original, reader)):
-            part, material = (each.evaluated_get(depsgraph) for each in (part, copy.look.owner))
+            part = part.evaluated_get(depsgraph)
+            material = copy.look.material.evaluated_get(depsgraph)
             placed = matrix @ obj.matrix_world.inverted_safe() @ part.matrix_world
             yield _Drawn(
                 part, placed, material, None, component.solid_entry, component.solid_attribute

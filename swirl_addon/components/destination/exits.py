@@ -3,7 +3,7 @@
 A gate is the place and the axes of one end, in its object's own space.
 """
 
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeGuard, cast
 
 import numpy as np
 from bpy.types import ID, Material, Object, Scene
@@ -114,7 +114,9 @@ def _chosen(material: Material, effect: Effect, key: str) -> str:
 
 def destination_of(material: Material | None) -> str:
     effect = effect_of(material)
-    key = effect and effect.roles.get(Role.DESTINATION)
+    if material is None or effect is None:
+        return "none"
+    key = effect.roles.get(Role.DESTINATION)
     return _chosen(material, effect, key) if key else "none"
 
 
@@ -129,7 +131,7 @@ def exit_of(portal: Object, material: Material) -> Object | None:
     return found if found and survey.scenes_of(found) else None
 
 
-def may_have_exit(material: Material | None) -> bool:
+def may_have_exit(material: Material | None) -> TypeGuard[Material]:
     return material is not None and EXIT_KEY in material and destination_of(material) == "exit"
 
 

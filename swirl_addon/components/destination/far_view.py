@@ -21,6 +21,7 @@ from ... import compat
 from ...compat import RenderLayers
 from ...compiler.gates import SOURCE_UNIFORMS, gate_function
 from ...scene import parts
+from ...scene.animation.clock import SCENE_TIME_SCALE
 from ...scene.animation.drivers import Variable, drive, has_lost_targets, retarget, targets_of
 from ...scene.component import Order, Problem, SceneComponent
 from ...scene.compositor import cameras, user_tree
@@ -89,7 +90,7 @@ def _layer_with(obj: Object, scene: Scene) -> ViewLayer:
 
 def _aimed_at(link: Link, scene: Scene) -> str:
     shots = cameras.cuts(scene)
-    camera = shots[0][1] if shots else scene.camera
+    camera = shots[0][1] if shots else view_scene.camera_of(scene)
     return repr((link, scene, link.far_scene(scene), shots, camera, camera.data))
 
 
@@ -153,7 +154,8 @@ def _insert(window: Object, link: Link, scene: Scene) -> CompositorNodeGroup:
     view = view_scene.new(link.portal)
     view_scene.aim(view, link, scene)
     view[_AIMED_AT_KEY] = _aimed_at(link, scene)
-    group = new_group("Portal View", "CompositorNodeTree", "view 1", partial(_fill, view.camera))
+    camera = view_scene.camera_of(view)
+    group = new_group("Portal View", "CompositorNodeTree", "view 1", partial(_fill, camera))
     label = f"Through {link.portal.name}"
     node = NodeBuilder(tree).add("CompositorNodeGroup", node_tree=group, label=label)
     node[WINDOW_KEY] = aov_of(window)
@@ -164,14 +166,15 @@ def _insert(window: Object, link: Link, scene: Scene) -> CompositorNodeGroup:
 
 
 def _add_render(node: Node, layer: ViewLayer, index: int) -> RenderLayers:
-    render = NodeBuilder(node.id_data).add("CompositorNodeRLayers", scene=layer.id_data)
+    nodes = NodeBuilder(node.id_data)
+    render = cast(RenderLayers, nodes.add("CompositorNodeRLayers", scene=layer.id_data))
     render.layer, render.hide, render.select = layer.name, True, False
     render[WINDOW_KEY] = node[WINDOW_KEY]
     render.location = node.location.x - 280, node.location.y + 45 * (3 - index)
     edits.note_as_made(render)
     if index == _VIEW_INPUT:
         node.id_data.links.new(render.outputs["Image"], node.inputs[index])
-    return cast(RenderLayers, render)
+    return render
 
 
 def _follow_window(node: Node, window: Object, layer: ViewLayer) -> None:
@@ -189,9 +192,9 @@ def _follow_window(node: Node, window: Object, layer: ViewLayer) -> None:
         layer.aovs.add().name = new
     if (render.scene, render.layer) != (layer.id_data, layer.name):
         render.scene, render.layer = layer.id_data, layer.name
-    for each in filter(None, (node, render, renders[1])):
-        each[WINDOW_KEY] = new
-        edits.unmute(each)
+    for ours in filter(None, (node, render, renders[1])):
+        ours[WINDOW_KEY] = new
+        edits.unmute(ours)
     for reader in readers:
         if not any(link.from_socket == render.outputs[new] for link in reader.links):
             node.id_data.links.new(render.outputs[new], reader)
@@ -215,15 +218,16 @@ def _follow_view(node: CompositorNodeGroup, link: Link, scene: Scene) -> None:
             render.scene = view
         else:
             _add_render(node, view.view_layers[0], _VIEW_INPUT)
-    is_broken = not view.background_set or has_lost_targets(view.camera)
+    view_camera = view_scene.camera_of(view)
+    is_broken = not view.background_set or has_lost_targets(view_camera)
     if is_broken or view.get(_AIMED_AT_KEY) != _aimed_at(link, scene):
         view_scene.aim(view, link, scene)
         view[_AIMED_AT_KEY] = _aimed_at(link, scene)
     view_scene.follow_settings(view, scene)
-    for camera in set(targets_of(group_of(node))) - {view.camera}:
+    for camera in set(targets_of(group_of(node))) - {view_camera}:
         if group_of(node).users > 1:
             node.node_tree = cast(CompositorNodeTree, group_of(node).copy())
-        retarget(group_of(node), camera, view.camera)
+        retarget(group_of(node), camera, view_camera)
 
 
 def _fill(camera: Object, group: NodeTree) -> None:
@@ -266,7 +270,7 @@ class FarView(SceneComponent):
         for window, link in _seen_in(scene).items():
             far = link.far_scene(scene)
             found += [aov_of(window), _aimed_at(link, scene), _layer_with(link.portal, scene).name]
-            found += [far.world, far.get(view_scene.SCENE_TIME_SCALE)]
+            found += [far.world, far.get(SCENE_TIME_SCALE)]
         for node in nodes_in(scene):
             view = view_of(node)
             is_whole = bool(view and view.camera and not has_lost_targets(view.camera))

@@ -47,7 +47,7 @@ class Destination(LookComponent):
         return Role.DESTINATION in look.effect.roles
 
     def is_wanted(self, look: Look) -> bool:
-        return exits.destination_of(look.owner) == "exit"
+        return exits.destination_of(look.material) == "exit"
 
     def signature(self, look: Look) -> object:
         return EXIT_KEY in look.owner
@@ -72,9 +72,9 @@ class Destination(LookComponent):
         return [f"{look.owner.name!r} bakes without its exit: capture a panorama"]
 
     def problems(self, look: Look, scene: Scene) -> Iterator[Problem]:
-        if exits.destination_of(look.owner) != "none" and look.values["blend"] == "multiply":
+        if exits.destination_of(look.material) != "none" and look.values["blend"] == "multiply":
             message = f"{look.owner.name!r} multiplies, so it cannot show its destination"
-            fix = partial(change_values, look.owner, blend="alpha")
+            fix = partial(change_values, look.material, blend="alpha")
             yield Problem(message, "Blend by Alpha", fix, affects_bakes=True)
 
     def draw(self, layout: UILayout, look: Look) -> None:
@@ -137,7 +137,7 @@ class Gates(CopyComponent):
             _aim(link)
             survey.forget()
         portal[AIMED_KEY] = link.exit
-        for name, value in zip(Gate._fields, link.entrance_gate, strict=True):
+        for name, value in link.entrance_gate._asdict().items():
             key = GATE_PREFIX + name
             if key not in portal or not np.allclose(portal[key], value):
                 portal[key] = value
@@ -154,7 +154,7 @@ class Gates(CopyComponent):
             portal.pop(key, None)
 
     def problems(self, copy: Copy, scene: Scene) -> Iterator[Problem]:
-        portal, material = copy.obj, copy.look.owner
+        portal, material = copy.obj, copy.look.material
         if link := exits.link_of(portal):
             plane = meshes.uv_plane(portal, link.material)
             if plane and not plane[1]:
@@ -166,7 +166,7 @@ class Gates(CopyComponent):
 
     def draw(self, layout: UILayout, copy: Copy) -> None:
         flies = bool(fly_through.flights_through(copy.obj))
-        if flies or exits.may_have_exit(copy.look.owner):
+        if flies or exits.may_have_exit(copy.look.material):
             row = layout.row(align=True)
             row.operator("swirl.pass_through")
             row.operator("swirl.fly_through", depress=flies).remove = flies

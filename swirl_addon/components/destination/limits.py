@@ -55,7 +55,8 @@ def _of_window(
             yield Problem(f"Seen through a portal, {name} shows its swirl alone", *fix)
     if cameras.is_camera(camera) and camera.data.dof.use_dof:
         yield Problem(f"The view through {name} takes no depth of field")
-    if scene.render.use_multiview or (camera and camera.data.type not in ("PERSP", "ORTHO")):
+    is_panoramic = cameras.is_camera(camera) and camera.data.type not in ("PERSP", "ORTHO")
+    if scene.render.use_multiview or is_panoramic:
         yield Problem(f"The view through {name} is wrong in stereo, and for a panoramic camera")
     nodes = [node for node in nodes if is_editable(node.id_data)]
     if not nodes or not all(user_tree.reaches_output([node]) for node in nodes):

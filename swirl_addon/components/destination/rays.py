@@ -65,7 +65,8 @@ def _group() -> NodeTree:
 
 
 def _nodes(material: Material) -> list[ShaderNodeGroup]:
-    return [node for node in material.node_tree.nodes if AFTER_EFFECT_KEY in node]
+    groups = (node for node in material.node_tree.nodes if isinstance(node, ShaderNodeGroup))
+    return [node for node in groups if AFTER_EFFECT_KEY in node]
 
 
 def _window(material: Material) -> NodeSocket | None:
@@ -129,7 +130,7 @@ class Rays(LookComponent):
         return bool(_links(look))
 
     def signature(self, look: Look) -> object:
-        material, link = cast(Material, look.owner), _traced_link(look)
+        material, link = look.material, _traced_link(look)
         are_fed = [node.inputs[1].is_linked for node in _nodes(material)]
         is_driven = link is not None and link.exit in targets_of(material.node_tree)
         return link and (link.exit, link.exit_gate), are_fed, is_driven, _window(material) is None
@@ -138,7 +139,7 @@ class Rays(LookComponent):
         return [each for obj in survey.carriers_of(look.owner) for each in exits.link_sources(obj)]
 
     def build(self, look: Look) -> None:
-        material, link = cast(Material, look.owner), _traced_link(look)
+        material, link = look.material, _traced_link(look)
         store(material, f"{PREFIX}has_exit", 2 if link else 1)
         if not (link and (window := _window(material))):
             _switch_off(material)
@@ -155,11 +156,11 @@ class Rays(LookComponent):
                 graph.drive(components(socket, "default_value", ends[key]))
 
     def mute(self, look: Look) -> None:
-        self.remove(cast(Material, look.owner))
+        self.remove(look.material)
 
     def remove(self, material: Material) -> None:
         store(material, f"{PREFIX}has_exit", 0)
         _switch_off(material)
 
     def made(self, look: Look) -> Iterable[bpy_struct]:
-        return _nodes(cast(Material, look.owner))
+        return _nodes(look.material)

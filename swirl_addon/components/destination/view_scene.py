@@ -30,12 +30,18 @@ _COPIED_KEY = Key("copied_settings", str)
 SOURCE_KEYS = tuple(Key(key, object) for key in SOURCE_UNIFORMS)
 
 
+def camera_of(scene: Scene) -> Object:
+    """Gives the camera of a scene that is known to have one."""
+    assert scene.camera is not None
+    return scene.camera
+
+
 def new(portal: Object, like: Scene | None = None) -> Scene:
     """Makes one afresh, or as a copy of another with all that the user has changed in it."""
     if like:
         view = like.copy()
-        view.collection.objects.unlink(like.camera)
-        camera = like.camera.copy()
+        view.collection.objects.unlink(camera_of(like))
+        camera = camera_of(like).copy()
         camera.data = camera.data.copy()
         fcurves.own_actions(camera)
     else:
@@ -59,7 +65,8 @@ def aim(view: Scene, link: Link, scene: Scene) -> None:
     Its camera also holds SOURCE_UNIFORMS, for the compositor.
     """
     view.background_set = link.far_scene(scene)
-    camera, lens, gate = view.camera, view.camera.data, link.entrance_gate
+    camera = camera_of(view)
+    lens, gate = camera.data, link.entrance_gate
     clear_steps(camera)
     lens.sensor_fit, graph = "HORIZONTAL", DriverGraph(camera)
     cameras.add_shot_counter(camera, scene)
@@ -93,7 +100,7 @@ def settings_of(scene: Scene) -> dict[str, Value]:
     is_cycles = scene.render.engine == "CYCLES"
     for group in ["cycles"] if is_cycles else ["eevee", "eevee.ray_tracing_options"]:
         groups[group] = tuple(_plain_settings(scene.path_resolve(group)))
-    found = {}
+    found: dict[str, Value] = {}
     for group, names in groups.items():
         holder = scene.path_resolve(group)
         found |= {f"{group}.{name}": getattr(holder, name) for name in names}
@@ -104,6 +111,7 @@ def follow_settings(view: Scene, scene: Scene) -> None:
     """Has the view render as `scene` does, in the world of the scene that it shows. A setting that
     the user has changed in the view stays."""
     copied, far = json.loads(view.get(_COPIED_KEY, "{}")), view.background_set
+    assert far is not None  # `aim` has set it.
     for path, value in settings_of(scene).items():
         group, _, name = path.rpartition(".")
         holder = view.path_resolve(group)

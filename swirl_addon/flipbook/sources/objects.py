@@ -116,7 +116,7 @@ def _plan(name: str, objects: Sequence[Object], scene: Scene, settings: Settings
 def _effects_on(objects: Sequence[Object]) -> list[tuple[Object, Owner]]:
     found = []
     for obj in objects:
-        blocks: list[Owner] = [obj, *materials_of(obj)]
+        blocks: list[Owner] = [obj, *filter(None, materials_of(obj))]
         found += [(obj, block) for block in blocks if effect_of(block)]
     return found
 

@@ -79,7 +79,9 @@ def points_of(objects: Sequence[Object], like: Scene, moments: Sequence[float]) 
     with _holding(objects, like) as scene:
         for moment in moments[:: len(moments) // _MOST_MEASURED + 1]:
             playhead.go_to(scene, moment)
-            for each in scene.view_layers[0].depsgraph.object_instances:
+            depsgraph = scene.view_layers[0].depsgraph
+            assert depsgraph is not None  # Going to a frame has made it.
+            for each in depsgraph.object_instances:
                 if each.object.type in _DRAWN and (each.show_self or each.is_instance):
                     matrix = each.matrix_world
                     corners = np.array(each.object.bound_box) @ np.array(matrix.to_3x3()).T

@@ -161,7 +161,7 @@ def has_lost_targets(block: ID) -> bool:
     return False
 
 
-def retarget(block: ID, old: ID, new: ID) -> None:
+def retarget(block: ID, old: ID | None, new: ID) -> None:
     """Has its drivers read `new` wherever they read `old`."""
     for curve in drivers_of(block):
         for variable in curve.driver.variables:

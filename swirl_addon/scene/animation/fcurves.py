@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import bpy
 import numpy as np
 from bpy.types import ID, Action, AnimData, FCurve, NlaStrip, Scene
+from numpy.typing import NDArray
 
 from ... import compat
 from ...model.keyframes import Samples
@@ -163,7 +164,9 @@ def all_curves(block: ID) -> list[FCurve]:
     return [curve for curves in channel_bags(block) for curve in curves]
 
 
-def mix_channels(curves: compat.Curves, path: str, rest: Sequence[float], matrix: Samples) -> None:
+def mix_channels(
+    curves: compat.Curves, path: str, rest: Sequence[float], matrix: NDArray[np.float32]
+) -> None:
     """Multiplies a keyed color by a matrix. `rest` has the values of channels that have no keys."""
     channels = [
         curves.find(path, index=index) or curves.new(path, index=index) for index in range(3)

@@ -230,7 +230,9 @@ def _write_drivers(owner: Owner, ramps: Ramps) -> None:
 
 def _write_gates(owner: Owner, steps: list[tuple[float, Beat]], wrap: Wrap) -> None:
     owner[GATE_KEY] = 0.0
-    driver, (first, last) = drive(owner, path_of(GATE_KEY), "frame"), progress_curve(owner).range()
+    driver, progress = drive(owner, path_of(GATE_KEY), "frame"), progress_curve(owner)
+    assert progress is not None  # The steps were read from it.
+    first, last = progress.range()
     for frame, gate in ((first, steps[0][1]), *steps, (last, steps[-1][1])):
         driver.keyframe_points.insert(frame, GATES.index(gate)).interpolation = "CONSTANT"
     driver.extrapolation = "CONSTANT"

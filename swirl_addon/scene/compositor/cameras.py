@@ -1,6 +1,7 @@
 """What camera.glsl needs of a camera and an Empty: read now, or supplied by drivers."""
 
 import string
+from typing import TypeGuard
 
 from bpy.types import ID, NodeSocket, Object, Scene
 from mathutils import Matrix
@@ -46,7 +47,7 @@ def lens_of(camera: Object) -> Uniforms:
     return {key: tuple(map(number, names)) for key, names in _LENS.items()}
 
 
-def is_camera(obj: Object) -> bool:
+def is_camera(obj: Object | None) -> TypeGuard[Object]:
     return obj is not None and obj.type == "CAMERA"
 
 
@@ -99,10 +100,11 @@ def _paths(key: str) -> list[str]:
 
 def in_graph(graph: DriverGraph, scene: Scene) -> dict[str, list[Term]]:
     """The uniforms of lens.glsl and `far`, also where another scene is being evaluated. The graph's
-    holder needs a shot counter."""
+    holder needs a shot counter, and the scene needs a camera."""
 
     def read(path: str) -> Term:
         if not _cut_to(scene):
+            assert scene.camera is not None
             return graph.read(_of_camera(scene.camera, path))
         place, term = graph.step()
         _drive_from_camera(place, path, scene)

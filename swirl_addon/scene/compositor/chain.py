@@ -56,6 +56,7 @@ def _over(nodes: NodeBuilder, own: list[Wire], earlier: list[Wire]) -> list[Wire
     glow, matte, st_map = own
     (light, covered), (composed, _) = (filtered(nodes, p, st_map, False) for p in earlier[::2])
     glow = nodes.vector_math("MULTIPLY_ADD", light, nodes.math("SUBTRACT", 1.0, matte), glow)
+    assert covered is not None  # Only an image that repeats is read without its alpha.
     matte = nodes.mix(covered, 1.0, matte)
     return [with_alpha(nodes, glow, matte), matte, composed]
 

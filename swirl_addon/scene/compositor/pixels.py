@@ -75,7 +75,7 @@ def _filtered_by_hand(writer: NodeBuilder, image: Wire, uv: Wire, repeats: bool)
         return color, None if repeats else alpha_of(writer, color)
 
     def between(a: Wires, b: Wires, fraction: Wire) -> Wires:
-        alpha = None if repeats else writer.mix(a[1], b[1], fraction)
+        alpha = None if a[1] is None or b[1] is None else writer.mix(a[1], b[1], fraction)
         return writer.mix(a[0], b[0], fraction, vectors=True), alpha
 
     low, high = (between(tap(0.0, y), tap(1.0, y), across) for y in (0.0, 1.0))

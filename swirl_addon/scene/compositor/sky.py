@@ -84,7 +84,8 @@ def uniforms(sky: Sky, depsgraph: Depsgraph) -> Numbers:
     def number(source: Variable | float) -> float:
         if not isinstance(source, Variable):
             return source
-        return cast(float, source.block.evaluated_get(depsgraph).path_resolve(source.path))
+        block = source.block or depsgraph.scene
+        return cast(float, block.evaluated_get(depsgraph).path_resolve(source.path))
 
     given = {key: list(map(number, sources)) for key, sources in sky.sources.items()}
     return {key: evaluate(function, given)[0] for key, function in functions().items()}

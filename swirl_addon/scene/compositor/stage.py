@@ -47,7 +47,8 @@ def stage_of(placed: Placed, effect: Effect, scene: Scene) -> EffectStage:
     values, shown = read(placed.obj, effect)[0], images.shown(placed.obj)
     effect, options, given = substitutes.rendered(placed.obj, effect, effect.chosen(values), shown)
     textures, world = dict(given), Role.SKY in effect.roles and sky.sky_of(scene.world)
-    textures.pop(effect.frame_key, None)
+    if effect.frame_key:
+        textures.pop(effect.frame_key, None)
     textures |= sky.textures(effect, world) if world else {}
     shots = [(frame, camera, camera.data) for frame, camera in cameras.cuts(scene)]
     film = scene.render.film_transparent
@@ -152,5 +153,7 @@ class EffectNodes:
                 drive_from(next(sockets), owner, effect, key)
         passed_in = sorted(function.textures - self._stage.images.keys())
         for key, socket in zip(passed_in, sockets, strict=True):
-            self._nodes.connect(given.get(f"t_{key}", [image])[0], socket)
+            texture = given[f"t_{key}"][0] if f"t_{key}" in given else image
+            assert texture is not None
+            self._nodes.connect(texture, socket)
         return node

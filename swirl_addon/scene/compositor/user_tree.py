@@ -7,7 +7,15 @@ from collections.abc import Iterable, Iterator
 from typing import cast
 
 import bpy
-from bpy.types import CompositorNodeGroup, Node, NodeSocket, NodeTree, Scene, ViewLayer
+from bpy.types import (
+    CompositorNodeGroup,
+    CompositorNodeTree,
+    Node,
+    NodeSocket,
+    NodeTree,
+    Scene,
+    ViewLayer,
+)
 from idprop.types import IDPropertyGroup
 
 from ... import compat
@@ -57,12 +65,14 @@ def editable_tree(scene: Scene) -> NodeTree:
     has an output."""
     require_local(scene)
     tree = next(iter(compat.compositor_trees(scene)), None)
-    is_off = not tree or not compat.compositor_runs(scene, tree)
+    if tree and compat.compositor_runs(scene, tree):
+        return tree
     # Nodes that the user has switched off must not come back on with ours.
-    if is_off and (compat.IS_5 or not tree or all(n.type in _FACTORY_NODES for n in tree.nodes)):
-        tree = compat.new_compositor_tree(scene)
-        for made in (tree, *tree.nodes):
-            made[_MADE_KEY] = True
+    if tree and not compat.IS_5 and any(node.type not in _FACTORY_NODES for node in tree.nodes):
+        return tree
+    tree = compat.new_compositor_tree(scene)
+    for made in (tree, *tree.nodes):
+        made[_MADE_KEY] = True
     return tree
 
 
@@ -245,7 +255,7 @@ def own_path(scene: Scene, path: Path) -> Path:
     tree, owned = own_tree(scene, path[0].id_data), []
     for name in [node.name for node in path]:
         owned.append(node := cast(CompositorNodeGroup, tree.nodes[name]))
-        tree = node.node_tree = group_of(node).copy()
+        tree = node.node_tree = cast(CompositorNodeTree, group_of(node).copy())
     return owned
 
 
@@ -262,8 +272,9 @@ def undo(scene: Scene, tree: NodeTree) -> None:
         del node[_MADE_KEY]
         if not is_made and not any(s.is_linked for s in (*node.inputs, *node.outputs)):
             tree.nodes.remove(node)
-    for key in {_MADE_KEY, _FORKED_KEY}.intersection(tree.keys()):
-        del tree[key]
+    for key in (_MADE_KEY, _FORKED_KEY):
+        if key in tree:
+            del tree[key]
     if not (tree.users or tree.is_embedded_data):
         tree[FORMAT_KEY] = FORMAT  # to be removed with the add-on's other unused data
     release_depth()

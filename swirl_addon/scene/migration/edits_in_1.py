@@ -34,10 +34,10 @@ def _feed(socket: NodeSocket) -> object:
         socket = socket.links[0].from_node.inputs[0]
     if socket.is_linked:
         return _kind(socket.links[0].from_node), socket.links[0].is_muted
-    value = getattr(socket, "default_value", None)
     if socket.type in ("VALUE", "VECTOR", "RGBA"):
+        value = socket.default_value
         return [f"{part:.5g}" for part in ([value] if socket.type == "VALUE" else value)]
-    return value
+    return getattr(socket, "default_value", None)
 
 
 def checksums(group: NodeTree) -> Iterator[str]:

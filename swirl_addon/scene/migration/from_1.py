@@ -49,12 +49,12 @@ def _update_nodes(owner: Material) -> None:
     """Keep Round reads the object's axes, and the ending suits exporters."""
     nodes = NodeBuilder(owner.node_tree)
     for node in effect_node.effect_nodes(owner):
-        aspect = effect_node.inputs_of(node).get("u_aspect")
-        for old in [link.from_node for link in (aspect.links if aspect else ())]:
-            if getattr(old, "attribute_name", "") == meshes.OLD_ASPECT_KEY:
-                nodes.connect(new := supplied.aspect_node(nodes), aspect)
-                new.node.location = old.location
-                nodes.tree.nodes.remove(old)
+        if aspect := effect_node.inputs_of(node).get("u_aspect"):
+            for old in [link.from_node for link in aspect.links]:
+                if getattr(old, "attribute_name", "") == meshes.OLD_ASPECT_KEY:
+                    nodes.connect(new := supplied.aspect_node(nodes), aspect)
+                    new.node.location = old.location
+                    nodes.tree.nodes.remove(old)
         if materials.is_shown_plainly(owner, node):
             emission = next(
                 k.to_node for k in node.outputs[0].links if k.to_node.type == "EMISSION"

@@ -26,6 +26,7 @@ class NodeBuilder:
 
     def feed(self, node: bpy.types.Node, inputs: Inputs) -> None:
         """By name, or in order, which counts hidden sockets too and where None skips one."""
+        pairs: list[tuple[Wire | None, NodeSocket]]
         if isinstance(inputs, Mapping):
             pairs = [(wire, node.inputs[name]) for name, wire in inputs.items()]
         else:

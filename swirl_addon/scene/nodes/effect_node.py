@@ -129,7 +129,9 @@ def with_sockets(function: Function, inputs: _Unused, outputs: _Unused) -> Funct
     }
     if not (idle or empty):
         return function
-    return replace(function, inputs=(*function.inputs, *idle), outputs=function.outputs | empty)
+    return replace(
+        function, inputs=(*function.inputs, *idle), outputs={**function.outputs, **empty}
+    )
 
 
 def shader_groups(effect: Effect, images: Mapping[str, Shown]) -> GroupLibrary:

@@ -55,7 +55,7 @@ class NodeWriter(NodeBuilder):
         tree: NodeTree,
         function: Function,
         group_for: Callable[[Node], NodeTree],
-        sample: Sample,
+        sample: Sample | None,
     ) -> None:
         """`group_for` gives the group that a call stands for."""
         super().__init__(tree)
@@ -119,7 +119,9 @@ class NodeWriter(NodeBuilder):
                 self._separated[node] = self.add("ShaderNodeSeparateXYZ", [self.vector(node)])
             return self._separated[node].outputs[index]
         if node.op in _HAS_OWN_SOCKETS:
-            return self._own_sockets(node)[index // 3]
+            wire = self._own_sockets(node)[index // 3]
+            assert wire is not None  # The graph reads no alpha from a texture that has none.
+            return wire
         if fused := self._fused(node):
             return self.math("MULTIPLY_ADD", *(self.scalar(arg, index) for arg in fused))
         return self._float_operation(node.op, [self.scalar(arg, index) for arg in node.args])
@@ -205,6 +207,7 @@ class NodeWriter(NodeBuilder):
         return self.vector_math("ADD", uv, (0.0, 0.0, 0.0))
 
     def _sample(self, node: Node) -> Wires:
+        assert self._read is not None  # A function that reads textures is given a way to.
         found = self._read(self, node.data, self._linked(self.vector(node.args[0])))
         # EEVEE picks mips from screen derivatives, so it needs a sample on each side of a seam.
         if len(node.args) == 1 or self.tree.type != "SHADER":

@@ -23,15 +23,15 @@ class Placed(NamedTuple):
         matrix = Matrix()
         for obj in (*self.instancers, self.obj):
             matrix @= (obj.evaluated_get(depsgraph) if depsgraph else obj).matrix_world
-            if obj != self.obj:
+            if obj != self.obj and obj.instance_collection:
                 matrix @= Matrix.Translation(-obj.instance_collection.instance_offset)
         return matrix
 
 
 def with_sets(scene: Scene) -> Iterator[Scene]:
-    while scene:
-        yield scene
-        scene = scene.background_set
+    yield scene
+    if scene.background_set:
+        yield from with_sets(scene.background_set)
 
 
 def placed_in(scene: Scene, is_wanted: Callable[[Object], object]) -> list[Placed]:

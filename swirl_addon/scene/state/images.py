@@ -110,7 +110,10 @@ def _as_chosen(owner: Owner, key: str, image: Image) -> Shown:
     """Its orientation is read once, so that a saved file keeps its picture."""
     before = shown(owner).get(key)
     is_known = before is not None and before.image == image
-    orientation = before.reading.orientation if is_known else image_files.orientation_of(image)
+    if before and is_known:
+        orientation = before.reading.orientation
+    else:
+        orientation = image_files.orientation_of(image)
     settings = {}
     for name, param in playback_params(key).items() if image_files.moves(image) else ():
         if not is_known or param.key not in owner:

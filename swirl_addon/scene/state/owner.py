@@ -29,6 +29,7 @@ FINISH_KEY = Key("finish", IDPropertyGroup, Scope.LOOK)  # This is the post-proc
 SHADER_KEY = Key("shader", str)  # This is a user's own shader, as it last compiled.
 
 Owner = Material | Object  # A screen effect belongs to an Empty.
+NO_EFFECT = "No effect is active"
 
 
 _SUBTYPE_OF = {Unit.ANGLE: "ANGLE", Unit.TIME: "TIME_ABSOLUTE", Unit.FACTOR: "FACTOR"}
@@ -43,7 +44,7 @@ def effect_of(owner: ID | None) -> Effect | None:
     return effects().get(owner.get(EFFECT_KEY))
 
 
-def is_from_newer_version(owner: Owner | None) -> bool:
+def is_from_newer_version(owner: ID | None) -> bool:
     return owner is not None and EFFECT_KEY in owner and effect_of(owner) is None
 
 
@@ -51,11 +52,28 @@ def owner_of(obj: Object | None) -> Owner | None:
     """The object's effect: itself, its active material, or its first material that is one."""
     if obj is None:
         return None
-    candidates: list[Owner] = [obj, obj.active_material, *materials_of(obj)]
+    candidates: list[Owner | None] = [obj, obj.active_material, *materials_of(obj)]
     return next((owner for owner in candidates if owner and EFFECT_KEY in owner), None)
 
 
-def materials_of(obj: Object) -> list[Material]:
+def require_owner(obj: Object | None) -> Owner:
+    """Gives the owner of the object's effect, and refuses an object that has none."""
+    found = owner_of(obj)
+    if found is None:
+        raise SwirlError(NO_EFFECT)
+    return found
+
+
+def given_or_active(obj: Object | None) -> Object:
+    """Gives the object, or else the active one. It raises an error if there is neither."""
+    obj = obj or bpy.context.active_object
+    if obj is None:
+        raise SwirlError(NO_EFFECT)
+    return obj
+
+
+def materials_of(obj: Object) -> list[Material | None]:
+    """Gives the material in each of the object's slots, and None for an empty slot."""
     return [slot.material for slot in obj.material_slots]
 
 
@@ -92,13 +110,13 @@ def require_modifiable(*objects: Object) -> None:
 
 
 def require_effect(owner: Owner | None, editable: bool = False) -> Effect:
+    if owner is None:
+        raise SwirlError(NO_EFFECT)
     effect = effect_of(owner)
     if is_from_newer_version(owner):
         raise SwirlError(f"{owner.name!r} was made by a newer Swirl FX: update the add-on")
     if effect is None:
-        raise SwirlError(
-            f"{owner.name!r} is no Swirl FX effect" if owner else "No effect is active"
-        )
+        raise SwirlError(f"{owner.name!r} is no Swirl FX effect")
     if editable:
         require_editable(owner)
     return effect
