@@ -33,7 +33,7 @@ def _editable(effect: EffectLike) -> owner.Owner:
 
 
 def _beat(found: owner.Owner, beat: str | None) -> Beat:
-    """By default Open, unless an accent is all that the effect plays."""
+    """Gives the beat of that name. The default is Open, unless the effect plays only an accent."""
     if beat is not None:
         return Beat.named("beat", beat)
     return (
@@ -79,7 +79,8 @@ def convert_ramp(effect: EffectLike = None) -> None:
 def get_ramp_curve(
     effect: EffectLike, name: str, beat: str | None = None
 ) -> list[tuple[float, float, str]]:
-    """The points of a beat's `strength` or `radius` curve: how far along, factor and handle."""
+    """Gives the points of a beat's `strength` or `radius` curve. Each is how far along it lies, its
+    factor and its handle type."""
     owner.require_effect(found := owner_from(effect))
     sync.update(found)
     return list(
@@ -90,7 +91,8 @@ def get_ramp_curve(
 def set_ramp_curve(
     effect: EffectLike, name: str, points: Sequence[Sequence[float | str]], beat: str | None = None
 ) -> None:
-    """A point is how far along, a factor and, if wanted, `auto`, `auto_clamped` or `vector`."""
+    """Replaces a beat's `strength` or `radius` curve. A point is how far along, a factor and, if
+    wanted, `auto`, `auto_clamped` or `vector`."""
     found = _editable(effect)
     ramps, which = ramp_state.ramps_of(found), _beat(found, beat)
     pair = ramps.of(which)._replace(**{_curve_name(name): checked_curve(name, points)})
@@ -99,7 +101,7 @@ def set_ramp_curve(
 
 
 def set_ramp_wrap(effect: EffectLike, wrap: str) -> None:
-    """What the ramps do past their ends: `clamp`, `loop` or `ping_pong`."""
+    """Sets what the ramps do past their ends: `clamp`, `loop` or `ping_pong`."""
     found = _editable(effect)
     found[WRAP.key] = WRAP.index(check(WRAP, wrap))
     found.update_tag()
@@ -114,7 +116,7 @@ def set_progress(effect: EffectLike, progress: float) -> None:
 
 
 def set_scene_time_scale(scale: float, scene: Scene | None = None) -> None:
-    """How fast time runs for every effect. To animate it, key `scene["swirl_time_scale"]`."""
+    """Sets how fast time runs for every effect. To animate it, key `scene["swirl_time_scale"]`."""
     owner.require_editable(scene := scene or bpy.context.scene)
     checked = check(clock.SCENE_SCALE, scale)
     owner.declare_param(scene, clock.SCENE_SCALE)

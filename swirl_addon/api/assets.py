@@ -87,7 +87,7 @@ def realize(context: Context) -> None:
         name, where = obj[_STANDS_FOR], obj.matrix_basis.copy()
         try:
             preset = user_library.find(name)
-        except SwirlError:  # deleted since the browser read the library
+        except SwirlError:  # It was deleted after the browser read the library.
             obj.name = "Deleted Preset"
             del obj[_STANDS_FOR]
             continue

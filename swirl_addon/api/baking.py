@@ -55,9 +55,9 @@ def plan_bake(
 def start_bake(
     source: Bakeable, directory: PathLike, *, overwrite: Overwrite = False, **options: Value
 ) -> Steps:
-    """As `bake_flipbook`, in short steps: a generator that yields the fraction done and returns the
-    result. Closing it cancels the bake. Unless it renders, it has read all that it needs of the
-    scene."""
+    """Bakes as `bake_flipbook` does, in short steps. It gives a generator that yields the fraction
+    done and returns the result. Closing it cancels the bake. Unless it renders, it has read all
+    that it needs of the scene."""
     return prepare_bake(source, directory, overwrite=overwrite, **options).steps
 
 
@@ -87,8 +87,8 @@ def bake_variants(
     overwrite: Overwrite = False,
     **options: Value,
 ) -> list[BakeResult]:
-    """A bake for each row of a CSV or JSON file, whose cells win over `options`. All are checked
-    before any begins."""
+    """Runs a bake for each row of a CSV or JSON file, whose cells win over `options`. All are
+    checked before any begins."""
     from ..flipbook import variants
     from ..flipbook.sources import source_for
 
@@ -174,7 +174,7 @@ def _allowed(overwrite: Overwrite) -> bool | set[Path]:
 
 
 class Prepared(NamedTuple):
-    files: set[Path]  # that it will write
+    files: set[Path]  # The bake will write these.
     steps: Steps
     uses_the_scene: bool
 
@@ -194,7 +194,7 @@ def prepare_bake(
     guard.check(plan.files)
     paths = {}
     for key, file in plan.source.origin_files.items():
-        with suppress(ValueError):  # on another drive
+        with suppress(ValueError):  # It may be on another drive.
             paths[key] = Path(os.path.relpath(file, folder)).as_posix()
     origin = {**plan.source.origin, **({"paths": paths} if paths else {})}
     plan = plan.with_source(origin=origin)

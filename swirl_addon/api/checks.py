@@ -11,7 +11,7 @@ __all__ = ["Problem", "check_scene"]
 
 
 def check_scene(scene: Scene | None = None) -> list[Problem]:
-    """Empty when all is well. A problem has a `message` and maybe a `fix` to call."""
+    """Lists the scene's problems. Each has a `message`, and may have a `fix` to call."""
     sync.touch_all()
     sync.run(bpy.context.scene)
     bpy.context.view_layer.update()

@@ -33,7 +33,7 @@ __all__ = [
 
 
 def _portal(effect: EffectLike) -> tuple[Material, str]:
-    """With the key of its image."""
+    """Gives the portal's material, and the key of its destination image."""
     table = owner.require_effect(found := owner_from(effect), editable=True)
     if Role.DESTINATION not in table.roles:
         raise SwirlError(f"{found.name!r} is no portal, so it cannot lead anywhere")
@@ -49,8 +49,9 @@ def _carriers(portal: EffectLike, material: Material) -> list[Object]:
 def set_destination(
     portal: EffectLike, target: Object | Image | PathLike | None, kind: str | None = None
 ) -> None:
-    """An object is the exit. An image twice as wide as high is a panorama and any other is flat,
-    unless `kind` is `panorama` or `image`. None removes the destination.
+    """Sets where a portal leads. An object is the exit. An image twice as wide as high is a
+    panorama and any other is flat, unless `kind` is `panorama` or `image`. None removes the
+    destination.
 
     It is this copy's alone: one that shares its material is first given its own.
     """
@@ -113,7 +114,7 @@ def capture_panorama(portal: EffectLike = None, width: int = 2048) -> Image:
 
 
 def _starting_side(obj: Object, link: exits.Link) -> float:
-    """1 if it is in front of the portal as the scene starts, else -1."""
+    """Gives 1 if the object is in front of the portal as the scene starts, and otherwise -1."""
     scene = bpy.context.scene
     with playhead.kept(scene):
         scene.frame_set(scene.frame_start)
@@ -174,8 +175,8 @@ def remove_fly_through(portal: EffectLike = None) -> None:
 
 
 def add_portal_room() -> Object:
-    """A new scene, which becomes the current one: a room whose portal opens on a sunlit place, and
-    a camera that flies through. Gives the portal."""
+    """Makes a new scene, which becomes the current one: a room whose portal opens on a sunlit
+    place, and a camera that flies through. Gives the portal."""
     context = bpy.context
     create.leave_edit_mode(context)
     window = context.window or context.window_manager.windows[0]

@@ -101,8 +101,8 @@ def get_gradient(effect: EffectLike = None) -> list[tuple[float, tuple[float, ..
 
 
 def set_gradient(effect: EffectLike, stops: Sequence[tuple[float, Sequence[float]]]) -> None:
-    """Each stop is a position from 0 to 1 and a linear color, which may be above 1. An effect that
-    had plain colors is then colored by heat."""
+    """Replaces the effect's gradient. Each stop is a position from 0 to 1 and a linear color, which
+    may be above 1. An effect that had plain colors is then colored by heat."""
     found, table = _with(effect, "gradient", "gradient")
     row, values = table.by_key["gradient"], get_values(found)
     switch = {} if row.is_shown(values) else {row.shown_if[0]: row.shown_if[1]}

@@ -19,7 +19,7 @@ from .library import find_preset
 
 __all__ = ["add_strip_effect", "add_transition", "fit_to_camera"]
 
-_TO_THE_CORNERS = 1.1  # frame heights
+_TO_THE_CORNERS = 1.1  # This radius, in frame heights, covers the whole frame.
 
 
 def _scene_of(*strips: Strip | None) -> Scene:
@@ -34,7 +34,8 @@ def _scene_of(*strips: Strip | None) -> Scene:
 
 
 def add_strip_effect(strip: Strip | None, preset: str | Preset) -> Object:
-    """As a modifier. Gives the Empty, which is in no scene, that holds its parameters."""
+    """Adds an effect to a strip as a modifier. Gives the Empty, which is in no scene, that holds
+    its parameters."""
     scene, found = _scene_of(strip), find_preset(preset).placed(on_screen=True)
     assert strip is not None  # `_scene_of` has refused that.
     empty, group = strip_effects.new_effect(found, scene, is_transition=False)
@@ -46,7 +47,7 @@ def add_strip_effect(strip: Strip | None, preset: str | Preset) -> Object:
 def add_transition(
     first: Strip, second: Strip, preset: str | Preset = "swirl_transition"
 ) -> Object:
-    """A strip that swirls from the earlier to the later for as long as they overlap. Gives the
+    """Adds a strip that swirls from the earlier to the later for as long as they overlap. Gives the
     Empty that holds its parameters."""
     scene, found = _scene_of(first, second), find_preset(preset).placed(on_screen=True)
     if Role.MIX not in found.effect.roles:
@@ -59,7 +60,7 @@ def add_transition(
     roles, rates = found.effect.roles, (rate.key for rate in found.effect.rates)
     switch, is_on = found.effect.by_key[roles[Role.MIX]].shown_if[:2]
     own = {switch: is_on}
-    if Role.RADIUS in roles:  # a warp that also dissolves, which must be clean at both ends
+    if Role.RADIUS in roles:  # A warp that also dissolves must be clean at both ends.
         own |= dict.fromkeys((roles[Role.STRENGTH], *rates), 0.0)
         own[roles[Role.RADIUS]] = _TO_THE_CORNERS
     found = replace(found, values={**found.values, **own})

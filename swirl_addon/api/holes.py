@@ -21,7 +21,7 @@ _SECONDS = 3
 
 
 def _horizon(hole: Object) -> float:
-    """In meters."""
+    """Gives the radius of the effect's horizon, in meters."""
     effect = owner.require_effect(found := owner.require_owner(hole))
     values, derived = owner.read(found, effect)
     uniforms = effect.to_uniforms(values, {**derived, RADIUS_RAMP: (1.0,)})

@@ -42,7 +42,7 @@ __all__ = [
 
 
 def presets() -> list[Preset]:
-    """The built-in ones, then the user's own."""
+    """Lists the built-in presets, then the user's own."""
     return [*files.built_in().values(), *user_library.read_library().presets]
 
 
@@ -154,8 +154,8 @@ def _carrier(obj: Object | None) -> Object:
 
 
 def duplicate_effect(obj: Object | None = None) -> Object:
-    """A copy of the object and its children, with an effect and animation of its own. It becomes
-    the active object."""
+    """Makes a copy of the object and its children, with an effect and animation of its own. It
+    becomes the active object."""
     copy = duplicates.duplicate(_carrier(obj), bpy.context)
     create.select_only(copy, bpy.context)
     return copy

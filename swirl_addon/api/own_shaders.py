@@ -41,7 +41,8 @@ __all__ = [
 
 @contextmanager
 def _noting_errors(source: ShaderSource | None) -> Iterator[None]:
-    """A Text block keeps its last error, with its cursor on that line."""
+    """Stores a compile error on its Text block, and puts the cursor on that line. A compile that
+    succeeds clears it."""
     text = source if isinstance(source, Text) and owner.is_editable(source) else None
     try:
         yield
@@ -55,7 +56,8 @@ def _noting_errors(source: ShaderSource | None) -> Iterator[None]:
 
 
 def _with_sliders(shader: CustomShader, names: Iterable[str]) -> CustomShader:
-    """All must be on offer."""
+    """Gives the shader with sliders for these macros and constants. It refuses any that the shader
+    does not offer."""
     ticked = tuple(sorted({names} if isinstance(names, str) else set(names)))
     offered = custom.effect_for(shader).offered if ticked else ()
     for name in (name for name in ticked if name not in offered):
@@ -66,7 +68,7 @@ def _with_sliders(shader: CustomShader, names: Iterable[str]) -> CustomShader:
 def load_shader(
     source: ShaderSource, on_screen: bool | None = None, *, sliders: Iterable[str] = ()
 ) -> Preset:
-    """The shader as a preset with its defaults, for any function that takes one.
+    """Gives the shader as a preset with its defaults, for any function that takes one.
 
     It is a screen effect if it reads an input image, unless `on_screen` says otherwise. `sliders`
     are the macros and constants to make sliders of.
@@ -77,7 +79,7 @@ def load_shader(
 
 
 def keep_source(made: Owner, source: ShaderSource) -> None:
-    """A file's text is copied into the .blend."""
+    """Attaches the shader's Text block to its effect. A file's text is copied into the .blend."""
     if isinstance(source, Text):
         own_shaders.attach(made, source)
     else:
@@ -85,7 +87,7 @@ def keep_source(made: Owner, source: ShaderSource) -> None:
 
 
 def at_render_size(preset: Preset) -> Preset:
-    """So that a screen effect's pixels are the render's."""
+    """Gives the preset with the render's resolution, if it is a screen effect."""
     if not (preset.effect.on_screen and "resolution" in preset.values):
         return preset
     height = min(bpy.context.scene.render.resolution_y, preset.effect.param("resolution").limits[1])
@@ -114,7 +116,7 @@ def apply_shader(
 
 
 def new_shader(template: str = "vortex") -> Text:
-    """A Text block to start from: `vortex`, `ripple` or `iris`."""
+    """Makes a Text block to start from: `vortex`, `ripple` or `iris`."""
     from ..model.custom import texts
 
     if template not in custom.TEMPLATES:
@@ -131,8 +133,8 @@ def _own(effect: EffectLike) -> tuple[Owner, Effect, CustomShader]:
 
 
 def shader_text(effect: EffectLike = None) -> Text:
-    """The Text block that `recompile` reads. If there is none, it is made from the source that the
-    effect keeps."""
+    """Gives the Text block that `recompile` reads. If there is none, it is made from the source
+    that the effect keeps."""
     found, _, shader = _own(effect)
     text = own_shaders.text_of(found) or own_shaders.new_text(shader.name, shader.text)
     own_shaders.attach(found, text)
@@ -145,7 +147,8 @@ def _change(found: Owner, shader: CustomShader) -> None:
 
 
 def recompile(effect: EffectLike = None) -> None:
-    """From its Text block. Values and keys stay, and after an error so does the shader."""
+    """Compiles the effect again from its Text block. Values and keys stay, and after an error so
+    does the shader."""
     found, table, shader = _own(effect)
     text = shader_text(effect)
     with _noting_errors(text):

@@ -49,7 +49,7 @@ def _aspect(owner: Owner, scene: Scene) -> float:
 
 
 def _plan(owner: Owner, scene: Scene, first: int, last: int, side: int) -> Plan:
-    """One cell for each frame, as large as the sheet has room for."""
+    """Plans one cell for each frame, as large as the sheet has room for."""
     frames, aspect = last - first + 1, _aspect(owner, scene)
     if frames < 1:
         raise SwirlError(f"The end frame ({last}) must not come before the start frame ({first})")
@@ -66,7 +66,7 @@ def _plan(owner: Owner, scene: Scene, first: int, last: int, side: int) -> Plan:
     )
     surface_alone = without_bodies(read(owner, effect)[0])  # bodies stay meshes
     plan = bake_plan_for(owner, owner.name, scene, settings, surface_alone)
-    # As it lies on its surface, where a flipbook would fit it to the cell.
+    # It is baked as it lies on its surface, whereas a flipbook would fit it to the cell.
     cells = tuple(plan.uniforms(index) | {"aspect": (aspect,)} for index in range(frames))
     return replace(plan, cells=cells)
 

@@ -22,7 +22,7 @@ _WORLD, _PAPER = 0.051, 0.8
 
 
 def bake_thumbnail(preset: Preset, file: Path) -> None:
-    """The effect fully open, as a render of a new file would show it, in a JPEG."""
+    """Writes a JPEG of the effect fully open, as a render of a new file would show it."""
     compat.expose_bundled_modules()
     at_rest = replace(preset, ramps=Ramps(), progress=((0.0, PROGRESS.default),), beats={})
     distorts, values = Role.IMAGE in preset.effect.roles, preset.values
@@ -46,7 +46,7 @@ def bake_thumbnail(preset: Preset, file: Path) -> None:
     # What multiplies needs something light to show on.
     pixels += (1 - pixels[..., 3:]) * (_PAPER if values.get("blend") == "multiply" else _WORLD)
     pixels[..., 3] = 1
-    scene = bpy.data.scenes.new("Thumbnail")  # which has the factory's view transform
+    scene = bpy.data.scenes.new("Thumbnail")  # A new scene has the factory's view transform.
     with image_files.temporary(
         bpy.data.images.new("Thumbnail", SIZE, SIZE, float_buffer=True)
     ) as image:

@@ -30,7 +30,8 @@ def wanted_stages(scene: Scene) -> list[Stage]:
 
 
 def _needs_node(scene: Scene) -> bool:
-    """A screen effect that is only hidden keeps the node in its place."""
+    """Tells whether the scene needs the add-on's compositor node. A screen effect that is only
+    hidden keeps the node in its place."""
     return bool(screens.in_scene(scene) or wanted_stages(scene))
 
 
@@ -58,22 +59,25 @@ def _main_path(scene: Scene) -> Path | None:
 
 
 def _is_current(group: NodeTree, wanted: Stage) -> bool:
-    """An object may be deleted, and another take its name."""
+    """Tells whether the group is up to date. Its digest alone cannot tell, since an object may be
+    deleted and another take its name."""
     is_alike = group[DIGEST_KEY] == wanted.digest and wanted.is_same(group)
     return is_alike and not has_lost_targets(group)
 
 
 def _is_foreign(group: NodeTree) -> bool:
-    """A newer version's stage cannot be built again, so it stays for as long as its Empty does."""
+    """Tells whether the group is the stage of a newer version's effect. That cannot be built again,
+    so it stays for as long as its Empty does."""
     empty = cast(bpy.types.Object, next(iter(stage.placed_by(group)), None))
     return bool(is_from_newer_version(empty) and empty.users)
 
 
 def _group_for(wanted: Stage, had: list[NodeTree], force: bool) -> NodeTree:
     """Keeps the group that the stage has if that is up to date, or if the user has edited it."""
-    for group in () if force else filter(wanted.is_same, had):
-        if _is_current(group, wanted) or generated.edited_in(group):
-            return group
+    if not force:
+        for group in filter(wanted.is_same, had):
+            if _is_current(group, wanted) or generated.edited_in(group):
+                return group
     return wanted.build()
 
 
@@ -104,7 +108,8 @@ def _insert(scene: Scene) -> CompositorNodeGroup:
 
 
 def _is_worth_keeping(node: CompositorNodeGroup, scene: Scene) -> bool:
-    """Its mere place is kept only while the scene has an effect that may want it back."""
+    """Tells whether the node holds work of the user's. A node that was only moved is kept while the
+    scene has an effect that may want it back."""
     if edits.holds_users_work(node) or user_tree.feeds_users_nodes(node):
         return True
     return bool(effects_in(scene)) and edits.is_touched(node)
@@ -139,7 +144,8 @@ def _fill_chain(scene: Scene, path: Path, force: bool) -> None:
 
 
 def feed_depth(scene: Scene, path: Path, force: bool = False) -> None:
-    """From the layers that feed the image, whenever those change. The user's own links stay."""
+    """Links the node's depth inputs to the layers that feed its image, whenever those change. The
+    user's own links stay."""
     node, tree = path[-1], path[-1].id_data
     renders = user_tree.renders_feeding(path)
     layers = {user_tree.layer_of(render, scene): render for render in renders}

@@ -42,7 +42,7 @@ def _image_of_mask(mask: outlines.Mask) -> Image:
 
 
 def _facing_us(normal: Points) -> Points:
-    """From above, or from the front."""
+    """Flips the normal if need be, so that it points up or to the front."""
     return normal if normal @ (0.1, -1, 1.5) > 0 else -normal
 
 
@@ -116,7 +116,8 @@ def use(owner: Material, source: Image | list[Object]) -> Values:
 
 
 def _sources_of(owner: ID) -> list[Object]:
-    """Another object that the user picks in the panel takes the place of them all."""
+    """Gives the objects that the outline follows. Another object that the user picks in the panel
+    takes the place of them all."""
     first, together = SOURCE_KEY.on(owner), list(owner.get(_ALL_SOURCES_KEY, {}).values())
     if first is None:
         return []
@@ -149,7 +150,7 @@ def use_own_mesh(owner: Material, effect: Effect, obj: Object) -> Values:
 
 
 def _triangles(obj: Object) -> Points:
-    """In the world."""
+    """Gives the object's evaluated triangles, in world space."""
     evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
     try:
         mesh = evaluated.to_mesh()

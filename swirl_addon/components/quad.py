@@ -35,7 +35,8 @@ _MOST_FRAMES_MEASURED = 100
 
 @lru_cache(maxsize=64)
 def _reach(effect: Effect, options: Options) -> Function:
-    """At least `keyed_reach`, and with each ramp at least at its `_peak`."""
+    """Gives the function of how far the effect reaches. The result is at least `keyed_reach`, and
+    takes each ramp to be at least at its `_peak`."""
     build = Builder()
     bounds = with_clamped_inputs(effect, link(effect, options), {"bounds": "EFFECT_bounds"})
     ramps = (node for node in bounds.inputs if node.data.endswith("_ramp"))

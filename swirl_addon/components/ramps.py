@@ -16,7 +16,7 @@ from ..scene.state.owner import PREFIX, path_of
 class Ramps(LookComponent):
     name = "ramps"
     order = Order.TIME
-    keys = (widgets.EDITOR_KEY, ramp_state.GATE_KEY)
+    keys = (widgets.EDITOR_KEY, ramp_state.MOVEMENT_KEY)
 
     def signature(self, look: Look) -> object:
         owner = look.owner

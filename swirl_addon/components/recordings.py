@@ -56,7 +56,8 @@ def _frames(block: Owner | Scene, keys: list[str]) -> Samples:
 
 
 def _empty_copy(scene: Scene) -> Scene:
-    """Blender plays a scene's own animation only while it evaluates that very scene."""
+    """Makes a copy of the scene with no objects. Blender plays a scene's own animation only while
+    it evaluates that very scene."""
     copy = scene.copy()
     for child in list(copy.collection.children):
         copy.collection.children.unlink(child)
@@ -147,7 +148,8 @@ class Recordings(Component[Owner | Scene]):
         return _recorded(block), _collapses(block)
 
     def sources(self, block: Owner | Scene) -> Iterable[ID | None]:
-        """A scene's own edits, and those of whatever the user's drivers read, count too."""
+        """Gives the block, the scene and whatever the user's drivers read, since an edit to any of
+        them can change a recording."""
         keys = _timed_keys(block)
         found: list[ID | None] = [block, bpy.context.scene] if keys else []
         for curve in filter(None, (driver_of(block, path_of(key)) for key in keys)):

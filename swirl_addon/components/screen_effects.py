@@ -51,7 +51,8 @@ def composited(scene: Scene) -> list[Placed]:
 
 
 def _is_placed_by(placed: Placed, group: NodeTree) -> bool:
-    """A stage of format 1 names only its Empty."""
+    """Tells whether the group is the stage of this effect. A stage of format 1 names only its
+    Empty."""
     return stage.placed_by(group) in ((placed.obj, placed.outermost), (placed.obj,))
 
 
@@ -82,7 +83,7 @@ class ScreenEffects(SceneComponent):
 
 
 def _instances(scene: Scene) -> Iterator[Problem]:
-    names = [each.obj.name for each in screens.in_scene(scene) if each.instancers[1:]]
+    names = [each.obj.name for each in screens.in_scene(scene) if len(each.instancers) > 1]
     depsgraph = scene.view_layers[0].depsgraph
     if depsgraph and any(EFFECT_KEY in obj for obj in bpy.data.objects):
         for each in islice(depsgraph.object_instances, _MOST_INSTANCES):
@@ -150,7 +151,8 @@ def _depth(placed: list[Placed], scene: Scene) -> Iterator[Problem]:
 
 
 def _blurs_on_gpu() -> bool:
-    """Mesa 22's software drivers apply the viewport's anisotropic filter to every sample."""
+    """Tells whether the GPU compositor would blur the frame. Mesa 22's software drivers apply the
+    viewport's anisotropic filter to every sample."""
     with suppress(SystemError):  # nothing has used the GPU yet
         is_mesa_22 = (
             "Mesa 22" in gpu.platform.version_get() and "llvmpipe" in gpu.platform.renderer_get()

@@ -39,7 +39,8 @@ _COLOR_HOOK = ("spark_color",)
 
 
 def _fill(inner: NodeTree, keys: list[str], group: NodeTree) -> None:
-    """A spike for each index of the compiled group. The object's own axes span the UV square."""
+    """Builds a spike for each index of the compiled group. The object's own axes span the UV
+    square."""
     group.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
     nodes = NodeBuilder(group)
     call = nodes.add("GeometryNodeGroup", node_tree=inner)
@@ -128,7 +129,8 @@ def _animation(owner: Owner, effect: Effect) -> list[bpy.types.FCurve]:
 
 
 def _history(owner: Owner, effect: Effect, scene: Scene) -> list[Integral] | None:
-    """Each part of the state at birth, by nominal time. None where that is the state now."""
+    """Gives each part of a spark's state at birth, by nominal time. Gives None where that is the
+    state now."""
     if not (curves := _animation(owner, effect)):
         return None
     whole = fcurves.sample_frames(curves)
@@ -140,7 +142,7 @@ def _history(owner: Owner, effect: Effect, scene: Scene) -> list[Integral] | Non
     parts = np.array([past.birth_state(effect, state) for state in states]).T
     return (
         [Integral.through(linear_keys(times, part, 5e-4)) for part in parts]
-        if times[1:].size
+        if len(times) > 1
         else None
     )
 
@@ -174,7 +176,8 @@ def _drive_inputs(modifier: NodesModifier, look: Look) -> None:
 
 
 def _group(look: Look, kept: Iterable[str]) -> NodeTree:
-    """The inputs `kept` stay even if the options leave them unused."""
+    """Gives the group of the Sparks modifier. The inputs `kept` stay even if the options leave them
+    unused."""
     effect, images = look.effect, look.images
     widths = {f"u_{key}": min(width, 3) for key, width in effect.uniforms.items()}
     idle = frozenset((name, widths[name]) for name in kept if name in widths)

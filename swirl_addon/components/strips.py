@@ -77,7 +77,8 @@ def _stage_of(look: Look) -> stage.EffectStage:
 
 
 def _fill(group: NodeTree, wanted: stage.EffectStage, scene: Scene) -> None:
-    """There is no camera, so the effect is placed as it is in a bake."""
+    """Builds the strip's compositor group. There is no camera, so the effect is placed as it is in
+    a bake."""
     group.animation_data_clear()
     group.nodes.clear()
     nodes, roles = NodeBuilder(group), wanted.effect.roles

@@ -108,7 +108,8 @@ def _new_material(look: Look, is_lamp: bool) -> Material:
 
 
 def _scenes_of(obj: Object) -> Iterable[Scene]:
-    """An object that is only instanced may be seen in any scene."""
+    """Gives the scenes that may show the object. An object that is only instanced may be seen in
+    any scene."""
     return survey.scenes_of(obj) or bpy.data.scenes
 
 

@@ -55,7 +55,7 @@ class TransparentBounces(SettingComponent):
     example = "for _ in range(6): api.add_effect('swirl')"
 
     def may_edit(self, block: bpy.types.ID) -> bool:
-        """Cycles is an add-on, and may be off."""
+        """Also requires Cycles, which is an add-on and may be off."""
         return super().may_edit(block) and hasattr(block, "cycles")
 
     def needed(self, scene: Scene, users_value: int) -> int | None:

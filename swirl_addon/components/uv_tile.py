@@ -82,7 +82,8 @@ api.apply_preset("portal", [prop])
         self.remove(copy.obj)
 
     def remove(self, obj: Object) -> None:
-        """The node stays, since without the property it changes nothing."""
+        """Removes the tile's property. The node stays, since without the property it changes
+        nothing."""
         if obj.pop(TILE_KEY, None) is not None:
             obj.update_tag()
 

@@ -14,7 +14,8 @@ from ..scene.state.owner import PREFIX, path_of, write
 
 
 def _convert_keys(look: Look, change: Pixels) -> None:
-    """A new channel mixes all three old ones, so each gets a key wherever any of them has one."""
+    """Converts the keys of the look's colors to another working space. A new channel mixes all
+    three old ones, so each gets a key wherever any of them has one."""
     paths = {path_of(p.key): p.key for p in look.effect.params if p.type is ParamType.COLOR}
     if not any(curve.data_path in paths for curve in fcurves.all_curves(look.owner)):
         return

@@ -21,9 +21,9 @@ _PAUSES = (0.05, 0.15, 0.4)  # seconds
 class Output:
     """Collects files in a hidden folder, to be moved into place together."""
 
-    def __init__(self, guard: Guard, staging: Path) -> None:
-        self.guard, self._directory, self._staging = guard, guard.directory, staging
-        self._staged: dict[Path, Path] = {}  # by where each will be
+    def __init__(self, guard: Guard, work_folder: Path) -> None:
+        self.guard, self._directory, self._work_folder = guard, guard.directory, work_folder
+        self._pending: dict[Path, Path] = {}  # by where each will be
         self.sheets: dict[str, Path] = {}  # those outside the engines' folders, by name
         self._removed: list[Path] = []
         self._set_aside: list[Path] = []
@@ -31,29 +31,29 @@ class Output:
         self.warnings: list[str] = []
         # These run just before the files are moved, so that they see the user's latest edits.
         self.before_commit: list[Callable[[], None]] = []
-        (staging / _CLAIM).touch()
+        (work_folder / _CLAIM).touch()
 
     @property
     def is_superseded(self) -> bool:
-        return not any((self._staging / name).exists() for name in (_CLAIM, _COMMITTING))
+        return not any((self._work_folder / name).exists() for name in (_CLAIM, _COMMITTING))
 
     @property
     def files(self) -> list[Path]:
         """A sidecar comes last."""
         sidecar = self._directory / f"{self.guard.stem}.json"
-        return sorted(self._staged, key=lambda file: file == sidecar)
+        return sorted(self._pending, key=lambda file: file == sidecar)
 
     def path(self, name: str, folder: str = "") -> Path:
         """Where to write the file that will become `name`, in an engine's folder or outside."""
-        staged = self._staged[self._directory / folder / name] = self._staging / folder / name
-        staged.parent.mkdir(parents=True, exist_ok=True)
+        pending = self._pending[self._directory / folder / name] = self._work_folder / folder / name
+        pending.parent.mkdir(parents=True, exist_ok=True)
         if not folder:
-            self.sheets[name] = staged
-        return staged
+            self.sheets[name] = pending
+        return pending
 
     def withdraw(self, file: Path) -> None:
         """Leaves the file that is there."""
-        del self._staged[file]
+        del self._pending[file]
 
     def remove(self, file: Path) -> None:
         self._removed.append(file)
@@ -63,13 +63,14 @@ class Output:
         self._set_aside.append(file)
 
     def make_room(self, record: Record, names: Collection[str]) -> list[Path]:
-        """For those staged files of the record's folder. Gives the files that are in their way."""
+        """Makes room for those pending files in the record's folder. Gives the files that are in
+        their way."""
         in_the_way = []
         for name in names:
             file, state = record.folder / name, record.state(name)
             if state in (State.ABSENT, State.UNTOUCHED) or self.guard.may_overwrite(file):
                 continue
-            if record.is_kept_in(name, self._staged[file]):
+            if record.is_kept_in(name, self._pending[file]):
                 continue
             if state is State.UNPROVEN:
                 self.set_aside(file)
@@ -92,17 +93,17 @@ class Output:
     def commit(self) -> None:
         for step in self.before_commit:
             step()
-        self.guard.check_places([f.relative_to(self._directory).as_posix() for f in self._staged])
+        self.guard.check_places([f.relative_to(self._directory).as_posix() for f in self._pending])
         record = self.guard.record()
         if in_the_way := self.make_room(record, self.sheets):
             raise FilesInTheWay(in_the_way)
         for name in sorted(record.entries.keys() - self.sheets.keys()):
             self.retire(record, name)
-        folders = {file.parent for file in (*self._staged, *self._removed)} - {self._directory}
+        folders = {file.parent for file in (*self._pending, *self._removed)} - {self._directory}
         for folder in folders:
             if folder.exists() and not folder.is_dir():
                 raise SwirlError(f"Cannot write into {folder}: it is not a folder")
-        (self._staging / _CLAIM).rename(self._staging / _COMMITTING)
+        (self._work_folder / _CLAIM).rename(self._work_folder / _COMMITTING)
         try:
             self._move_all()
         finally:
@@ -116,13 +117,13 @@ class Output:
 
         def move(source: Path, target: Path) -> None:
             _rename(
-                source, target, shown=target if source.is_relative_to(self._staging) else source
+                source, target, shown=target if source.is_relative_to(self._work_folder) else source
             )
             moves.append((source, target))
 
         def discard(file: Path) -> None:
             if os.path.lexists(file):
-                move(file, self._staging / f".old-{len(moves)}")
+                move(file, self._work_folder / f".old-{len(moves)}")
 
         try:
             for file in self._set_aside:
@@ -132,7 +133,7 @@ class Output:
             for file in self.files:
                 file.parent.mkdir(parents=True, exist_ok=True)
                 discard(file)
-                move(self._staged[file], file)
+                move(self._pending[file], file)
         except BaseException:
             for source, target in reversed(moves):
                 with suppress(SwirlError):
@@ -182,7 +183,7 @@ def writing_to(guard: Guard) -> Iterator[Output]:
     It clears away what a killed bake of the same name left, and so ends one that is under way.
     """
     directory, prefix = guard.directory, f".swirl-{zlib.crc32(os.fsencode(guard.stem)):08x}-"
-    staging, output = directory / f"{prefix}{os.urandom(4).hex()}", None
+    work_folder, output = directory / f"{prefix}{os.urandom(4).hex()}", None
     created: list[Path] = []
     try:
         created = [folder for folder in (directory, *directory.parents) if not folder.exists()]
@@ -190,8 +191,8 @@ def writing_to(guard: Guard) -> Iterator[Output]:
         for abandoned in directory.glob(f"{prefix}*"):
             _delete_folder(abandoned)
         # Not tempfile's: on Windows, files made in its private folders stay private once moved.
-        staging.mkdir()
-        output = Output(guard, staging)
+        work_folder.mkdir()
+        output = Output(guard, work_folder)
         yield output
         output.commit()
     except OSError as error:
@@ -203,7 +204,7 @@ def writing_to(guard: Guard) -> Iterator[Output]:
         raise SwirlError(f"Cannot write to the folder {directory}: {cause}") from None
     finally:
         with suppress(OSError):
-            _delete_folder(staging)
+            _delete_folder(work_folder)
         for folder in created:
             with suppress(OSError):
                 folder.rmdir()

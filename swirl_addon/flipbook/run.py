@@ -30,7 +30,7 @@ class Baked:
 
     plan: Plan
     sidecar: dict[str, Value]
-    maps: Mapping[str, Path]  # by the names in `plan.maps`; staged, so readable now
+    maps: Mapping[str, Path]  # by the names in `plan.maps`; they can be read already
     directory: Path  # where the files will be; it still holds the previous bake
 
 

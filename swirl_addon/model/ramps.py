@@ -31,7 +31,8 @@ class Beat(Menu):
     FLICKER = "flicker", "Flicker", "The curves of a flicker"
 
 
-GATES = (Beat.OPEN, Beat.CLOSE, Beat.COLLAPSE)
+# A movement is a beat that plays along Progress. One of them is in force at any time.
+MOVEMENTS = (Beat.OPEN, Beat.CLOSE, Beat.COLLAPSE)
 PROGRESS = Param("progress", "Progress", "How far open the effect is",
                  1.0, (-1e6, 1e6), (0.0, 1.0), Unit.FACTOR)  # fmt: skip
 ACCENTS = {
@@ -106,20 +107,23 @@ class Ramps:
         edited = sorted([*others.edited, (beat, pair)], key=lambda item: item[0])
         return others if pair == others.of(beat) else replace(self, edited=tuple(edited))
 
-    def by_progress(self, gate: Beat) -> Pair:
-        """A gate's curves, laid along Progress."""
-        if gate is Beat.OPEN or (gate is Beat.CLOSE and gate not in dict(self.edited)):
+    def by_progress(self, movement: Beat) -> Pair:
+        """Gives a movement's curves, laid along Progress."""
+        if movement is Beat.OPEN or (movement is Beat.CLOSE and movement not in dict(self.edited)):
             return self.of(Beat.OPEN)
-        return Pair(*(each.mirrored for each in self.of(gate)))
+        return Pair(*(each.mirrored for each in self.of(movement)))
 
     def at(
-        self, progress: float, gate: Beat = Beat.OPEN, accents: Mapping[Beat, float] | None = None
+        self,
+        progress: float,
+        movement: Beat = Beat.OPEN,
+        accents: Mapping[Beat, float] | None = None,
     ) -> dict[str, tuple[float, ...]]:
         along = wrapped(progress, self.wrap)
-        played = [(self.by_progress(gate), along)]
+        played = [(self.by_progress(movement), along)]
         played += [(self.of(beat), x) for beat, x in (accents or {}).items()]
         found = {key: math.prod(pair[n](x) for pair, x in played) for n, key in enumerate(RAMPS)}
-        found[OPENED] = math.ceil(along) if gate is Beat.COLLAPSE else along
+        found[OPENED] = math.ceil(along) if movement is Beat.COLLAPSE else along
         return {key: (value,) for key, value in found.items()}
 
 
@@ -138,17 +142,20 @@ Keys = Sequence[tuple[float, float]]
 BeatKeys = Mapping[Beat, Keys]
 
 
-def gates_of(progress: Keys, collapses: Keys) -> list[tuple[float, Beat]]:
-    """From when on each gate holds."""
+def movements_of(progress: Keys, collapses: Keys) -> list[tuple[float, Beat]]:
+    """Gives each movement of Progress, with the frame on which it starts."""
     starts, found = {frame for frame, _ in collapses}, []
     for (frame, before), (_, after) in pairwise(progress):
         falls = Beat.COLLAPSE if frame in starts else Beat.CLOSE
-        found += [(frame, Beat.OPEN if after > before else falls)] * (after != before)
+        if after != before:
+            found.append((frame, Beat.OPEN if after > before else falls))
     return found or [(progress[0][0], Beat.OPEN)]
 
 
-def gate_at(gates: Sequence[tuple[float, Beat]], frame: float) -> Beat:
-    return gates[max(bisect_right(gates, frame, key=lambda gate: gate[0]) - 1, 0)][1]
+def movement_at(movements: Sequence[tuple[float, Beat]], frame: float) -> Beat:
+    return movements[max(bisect_right(movements, frame, key=lambda movement: movement[0]) - 1, 0)][
+        1
+    ]
 
 
 def accent_at(keys: Keys, frame: float) -> float:

@@ -20,8 +20,8 @@ from .ramps import (
     Shape,
     Wrap,
     accent_at,
-    gate_at,
-    gates_of,
+    movement_at,
+    movements_of,
     shaped,
     wrapped,
 )
@@ -117,7 +117,7 @@ class Timeline:
     def following(self, ramps: Ramps, keys: Keys, beats: BeatKeys | None = None) -> "Timeline":
         """With these curves, keys of Progress and other keys in place of its own."""
         others, keys = dict(beats or {}), keys or [(self.start, PROGRESS.default)]
-        gates = gates_of(keys, others.pop(Beat.COLLAPSE, ()))
+        movements = movements_of(keys, others.pop(Beat.COLLAPSE, ()))
         frames, progresses = np.array(keys).T
         animated = [each for each in (keys, *others.values()) if len(each) > 1]
         marks = [frame for each in animated for frame, _ in each]
@@ -129,7 +129,7 @@ class Timeline:
                 frame = first + span * wrapped((frame - first) / span, ramps.wrap)
             accents = {beat: accent_at(each, frame) for beat, each in others.items()}
             progress = float(np.interp(frame, frames, progresses))
-            return values, {**derived, **ramps.at(progress, gate_at(gates, frame), accents)}
+            return values, {**derived, **ramps.at(progress, movement_at(movements, frame), accents)}
 
         keyed_range = (first, first + span) if span else None
         return replace(self, state=state, ramps=ramps, ramped_range=keyed_range)

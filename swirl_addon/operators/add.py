@@ -125,7 +125,8 @@ _RETRY, _PATIENCE = 0.05, 10.0  # seconds
 
 
 def show_controls(operator: Operator, context: Context) -> None:
-    """Only for an artist whose sidebar is closed: an open one is in use, and a script has none."""
+    """Opens the sidebar on the add-on's tab, if it is closed. An open one is in use, and a script
+    has none."""
     space = context.space_data
     if not (operator.options.is_invoke and isinstance(space, SpaceView3D)) or space.show_region_ui:
         return

@@ -37,18 +37,18 @@ if TYPE_CHECKING:
     from ..model.effect import Effect
 
 _FROM_SCRIPTS: Value = {"HIDDEN", "SKIP_SAVE"}
-_MOST_SHOWN = 12  # files in the confirmation
-# For the panel, by the owner's session_uid.
+_MOST_SHOWN = 12  # The confirmation lists at most this many files.
+# The panel reads this, by the owner's session_uid.
 last_results: dict[int, "BakeResult"] = {}
 
 
 def settings_holder(context: Context) -> Holder | None:
-    """The active effect, or any other active object."""
+    """Gives what holds the bake settings: the active effect, or else the active object."""
     return active_owner(context) or context.active_object
 
 
 def _source(owner: Holder, context: Context) -> Holder:
-    """What names the files: an object with the effect, or else the effect's material."""
+    """Gives what names the files: an object with the effect, or else the effect's material."""
     from ..scene.state.owner import owner_of
 
     objects = (context.active_object, *bpy.data.objects)
@@ -122,7 +122,7 @@ class BakeOperator(JobOperator):
         return {"RUNNING_MODAL"}
 
     def draw(self, context: Context) -> None:
-        """The confirmation. In the file browser there is nothing to show."""
+        """Draws the confirmation. In the file browser there is nothing to show."""
         files, column = self._files_to_confirm(), self.layout.column(align=True)
         if files:
             column.label(text="These were edited, or are not from this bake:", icon="ERROR")
@@ -190,7 +190,8 @@ class SWIRL_OT_bake_flipbook(BakeOperator):
         return not getattr(owner, SAVED).directory
 
     def _options(self, owner: Holder, subject: str | None) -> dict[str, Value]:
-        """What a script passes wins over what is saved with the effect."""
+        """Gives the bake's options. What a script passes wins over what is saved with the
+        effect."""
         options, given = saved_options(owner, subject), self.properties
         for key in (*ROWS, *LISTS, "name", "size", "loop", "palette"):
             if given.is_property_set(key):
@@ -224,7 +225,8 @@ SWIRL_OT_bake_flipbook.__annotations__.update(
 
 
 def _owners_in_use() -> list[Holder]:
-    """A deleted object's material lingers in the file."""
+    """Lists the effects that a scene shows or that have a fake user. A deleted object's material
+    lingers in the file."""
     from ..scene.state.contents import placed_in
     from ..scene.state.owner import all_owners, materials_of, owner_of
 
@@ -248,7 +250,7 @@ class SWIRL_OT_bake_all(BakeOperator):
         return not all(getattr(owner, SAVED).directory for owner in _owners_in_use())
 
     def bakes(self, context: Context, overwrite: bool | list[Path]) -> list[Task]:
-        """All are checked before any begins."""
+        """Prepares a bake of each effect in use. All are checked before any begins."""
         from ..api.baking import prepare_bake
         from ..flipbook.guard import FilesInTheWay
 
@@ -282,7 +284,8 @@ class SWIRL_OT_bake_all(BakeOperator):
 
 
 def outlook_of(owner: Holder) -> tuple[Settings, "Effect", Values, bool]:
-    """Its saved settings, the effect that they bake, its values, and whether it has an image."""
+    """Gives the holder's saved settings, the effect that they bake, its values, and whether it has
+    an image."""
     from ..flipbook.frames_effect import frames_effect
     from ..scene.state import images
     from ..scene.state.owner import read

@@ -16,8 +16,8 @@ def sequencer_of(context: Context) -> SequenceEditor | None:
 
 
 def active_owner(context: Context) -> Material | Object | None:
-    """That of the active strip or of the material shown, in their editors; else the active
-    object's effect."""
+    """Gives the owner of the active effect. In the Sequencer that is the active strip's, among the
+    material's properties it is that material, and elsewhere it is the active object's."""
     from ..components import strips
     from ..scene.state.owner import owner_of
 
@@ -29,7 +29,7 @@ def active_owner(context: Context) -> Material | Object | None:
 
 
 def has_active_effect(operator_class: type[bpy.types.Operator], context: Context) -> bool:
-    """For `poll`."""
+    """Tells an operator's `poll` whether an effect is active, and sets its message."""
     from ..scene.state.owner import effect_of
 
     operator_class.poll_message_set("Select an object with a Swirl FX effect")

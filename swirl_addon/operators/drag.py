@@ -34,7 +34,7 @@ class SWIRL_OT_drag_handle(EditingOperator):
         return f"Drag to set {param.label}. Hold Shift for fine steps"
 
     def _measure(self, event: Event) -> NDArray[np.float64]:
-        """The pointer's place, in the parameter's units."""
+        """Gives the pointer's place, in the parameter's units."""
         from ..viewport.handles import CENTER
 
         place = self._handles.to_plane((event.mouse_region_x, event.mouse_region_y))

@@ -95,9 +95,10 @@ class SWIRL_OT_open_image(ImageOpener):
 
     def run(self, context: Context) -> None:
         names, path = sorted(file.name for file in self.files), self.filepath
-        if names[1:]:
+        is_sequence = len(names) > 1
+        if is_sequence:
             path = path.removesuffix(bpy.path.basename(path)) + names[0]
-        api.set_image(active_owner(context), path, self.key or None, sequence=bool(names[1:]))
+        api.set_image(active_owner(context), path, self.key or None, sequence=is_sequence)
 
 
 class SWIRL_OT_set_size_unit(EditingOperator):

@@ -20,7 +20,7 @@ _SECONDS_PER_REDRAW = 0.2  # a redraw can take longer than a slice
 class Task(NamedTuple):
     label: str
     steps: Generator[float, None, Value]  # yields the fraction done
-    uses_the_scene: bool = False  # so that the user must leave it alone meanwhile
+    uses_the_scene: bool = False  # If so, the user must leave the scene alone while it runs.
 
 
 class Job:
@@ -97,7 +97,7 @@ def _show_progress() -> None:
 
 class JobOperator(bpy.types.Operator):
     bl_options = {"REGISTER"}
-    canceled: str  # what to say
+    canceled: str  # This is reported if the user cancels.
 
     def tasks(self, context: Context) -> list[Task]:
         raise NotImplementedError
@@ -136,7 +136,8 @@ class JobOperator(bpy.types.Operator):
         return {"RUNNING_MODAL" if self._job.uses_the_scene else "PASS_THROUGH"}
 
     def cancel(self, context: Context) -> None:
-        """Blender calls this too, when it loads a file or closes the window."""
+        """Stops this operator's job. Blender calls this too, when it loads a file or closes the
+        window."""
         if running.job and running.job is getattr(self, "_job", None):
             stop()
 

@@ -51,7 +51,7 @@ def _text_named(name: str, context: Context) -> Text:
 
 
 def _show(operator: Operator, text: Text, context: Context) -> None:
-    """In a Text Editor that is open, or else in one beside this editor."""
+    """Shows the text in a Text Editor that is open, or else in a new one beside this editor."""
     if not (operator.options.is_invoke and context.area):
         return
     areas = [area for window in context.window_manager.windows for area in window.screen.areas]
@@ -78,7 +78,7 @@ class SWIRL_OT_make_effect(Operator):
 
     def run(self, context: Context) -> None:
         text = _text_named(self.text, context)
-        self.text = text.name  # for Adjust Last Operation, whose editor may be another
+        self.text = text.name  # Adjust Last Operation may run in another editor.
         _make(text, self.place, context)
 
 
@@ -93,7 +93,7 @@ class SWIRL_OT_open_shader(Operator):
     place: EnumProperty(name="Place", items=PLACES, options={"SKIP_SAVE"})
 
     def invoke(self, context: Context, event: Event) -> set[str]:
-        if self.filepath:  # it was dropped
+        if self.filepath:  # The file was dropped.
             return self.execute(context)
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
@@ -144,8 +144,9 @@ class SWIRL_OT_recompile(Operator):
             raise SwirlError(f"No effect was made from {text.name!r}: use Make Effect")
         for owner in owners:
             api.recompile(owner)
-        for area in context.screen.areas if context.screen else ():
-            area.tag_redraw()
+        if context.screen:
+            for area in context.screen.areas:
+                area.tag_redraw()
 
 
 class SWIRL_OT_edit_shader(EditingOperator):

@@ -26,7 +26,7 @@ class SWIRL_OT_playblast(JobOperator):
         return self.execute(context)
 
     def tasks(self, context: Context) -> list[Task]:
-        from ..viewport import playblast  # here, to keep enabling the add-on quick
+        from ..viewport import playblast  # A late import keeps enabling the add-on quick.
 
         window = context.window or next(iter(context.window_manager.windows), None)
         areas = window.screen.areas if window and not bpy.app.background else ()

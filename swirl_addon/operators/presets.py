@@ -16,8 +16,9 @@ class _FileOperator(Operator):
     bl_options: set[str] = set()
 
     def execute(self, context: Context) -> set[str]:
-        for area in context.screen.areas if context.screen else ():
-            area.tag_redraw()
+        if context.screen:
+            for area in context.screen.areas:
+                area.tag_redraw()
         events.publish_assets_soon()
         return super().execute(context)
 

@@ -63,7 +63,8 @@ def draw_curves(layout: UILayout, owner: Owner) -> None:
 def _draw_pair(
     body: UILayout, editor: NodeTree, owner: Owner, beat: Beat, along: float | None
 ) -> None:
-    """Blender's widget cannot draw a playhead, so a bar over it runs along the same axis."""
+    """Draws a beat's two curves. Blender's widget cannot draw a playhead, so a bar over it runs
+    along the same axis."""
     curves = ramp_state.ramps_of(owner).of(beat)
     for label, name, shape in zip(Pair._fields, ramp_state.names_of(beat), curves, strict=True):
         if name in editor.nodes:

@@ -60,8 +60,8 @@ def _buttons(layout: UILayout) -> None:
 
 
 def _outlook(layout: UILayout, owner: Holder) -> None:
-    """What the next bake will be, and how the last one went."""
-    from ..flipbook import report  # here, to keep enabling the add-on quick
+    """Shows what the next bake will be, and how the last one went."""
+    from ..flipbook import report  # A late import keeps enabling the add-on quick.
 
     box = layout.box().column(align=True)
     try:

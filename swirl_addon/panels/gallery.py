@@ -27,7 +27,8 @@ def forget() -> None:
 
 
 def thumbnail(preset: Preset) -> int:
-    """An icon's id, or 0 if the preset has no image. Blender reads the file when it is drawn."""
+    """Gives an icon's id, or 0 if the preset has no image. Blender reads the file when it is
+    drawn."""
     file = user_library.thumbnail_of(preset)
     if not file.is_file():
         return 0

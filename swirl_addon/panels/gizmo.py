@@ -29,7 +29,7 @@ def _segments(path: Points) -> Points:
 
 
 def _distances(path: Points, point: Sequence[int]) -> Points:
-    """From each of the path's segments."""
+    """Gives the point's distance from each of the path's segments."""
     steps, away = np.diff(path, axis=0), point - path[:-1]
     along = (away * steps).sum(axis=1) / np.maximum((steps * steps).sum(axis=1), 1e-9)
     return np.asarray(np.hypot(*(away - np.clip(along, 0, 1)[:, None] * steps).T))

@@ -23,7 +23,8 @@ def draw_active(layout: UILayout, context: Context, owner: Owner) -> None:
     obj = context.active_object
     if obj and owner_of(obj) == owner and (others := duplicates.shared_with(obj)):
         box = layout.box()
-        notice(box, f"Shared with {others} other{'s' * (others > 1)}", icon="LINKED")
+        noun = "others" if others > 1 else "other"
+        notice(box, f"Shared with {others} {noun}", icon="LINKED")
         box.operator("swirl.make_independent")
 
 

@@ -15,7 +15,7 @@ _COLUMN_WIDTH = 140  # pixels, with room for a long name
 
 
 def _gallery(row: UILayout, context: Context, operator: str, presets: "list[api.Preset]") -> None:
-    """Column by column, which is the only way that a menu lays out a grid."""
+    """Draws the presets column by column, which is the only way that a menu lays out a grid."""
     from ..scene.state import user_library
     from . import gallery
 

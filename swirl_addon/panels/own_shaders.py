@@ -51,7 +51,7 @@ def _has_effects(text: Text) -> bool:
 
 
 def text_header_entry(header: bpy.types.Header, context: Context) -> None:
-    """Not over a script."""
+    """Draws the add-on's buttons in the Text Editor's header, unless the text is a script."""
     if (text := getattr(context, "edit_text", None)) and not text.name.endswith((".py", ".osl")):
         row = header.layout.row(align=True)
         if ACTIVITY.has_effects and _has_effects(text):

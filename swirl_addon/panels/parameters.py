@@ -26,10 +26,12 @@ def sections_of(context: Context, owner: Owner, effect: Effect) -> list[str]:
     values, _ = read(owner, effect)
     table: tuple[Param | Texture, ...] = (*effect.params, *effect.textures)
     titles = dict.fromkeys(row.section for row in table if row.label and row.is_shown(values))
-    debug = [_DEBUG] * (_DEBUG in titles and context.preferences.view.show_developer_ui)
     # What a component adds to the picture comes next.
     order = {component.section: -1 for component in components()} | _ORDER
-    return [*sorted((t for t in titles if t != _DEBUG), key=lambda t: order.get(t, 0)), *debug]
+    shown = sorted((t for t in titles if t != _DEBUG), key=lambda t: order.get(t, 0))
+    if _DEBUG in titles and context.preferences.view.show_developer_ui:
+        shown.append(_DEBUG)
+    return shown
 
 
 def draw(layout: UILayout, owner: Owner, effect: Effect, titles: Iterable[str]) -> None:
@@ -53,9 +55,9 @@ def _draw_section(
             row.use_property_decorate = False
             row.prop(owner, path_of(texture.key), text=texture.label)
             row.operator("swirl.open_image", text="", icon="FILEBROWSER").key = texture.key
-            moves = texture.key in chosen and image_files.moves(chosen[texture.key])
-            for setting in images.playback_params(texture.key).values() if moves else ():
-                draw_row(column, owner, setting, values)
+            if texture.key in chosen and image_files.moves(chosen[texture.key]):
+                for setting in images.playback_params(texture.key).values():
+                    draw_row(column, owner, setting, values)
     for param in effect.params:
         needs_scene = param.key in _NEED_A_SCENE or param.role is Role.MIX
         is_elsewhere = param.role is Role.OPENING or (needs_scene and strips.is_on_strip(owner))
@@ -102,7 +104,7 @@ def draw_row(line: UILayout, owner: Owner, param: Param, values: Values) -> None
         line = line.row(align=True)
         line.use_property_decorate = False
     _draw_value(line, owner, param, values)
-    if not param.keyable:  # keeps it in line with the rows that have a keyframe dot
+    if not param.keyable:  # This lines it up with the rows that have a keyframe dot.
         line.label(icon="BLANK1")
 
 

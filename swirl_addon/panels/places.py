@@ -46,7 +46,7 @@ class _WithoutEffect(_Sidebar):
 
 
 class SWIRL_PT_bake(_WithoutEffect):
-    """For any other object."""
+    """Bakes an object that has no effect."""
 
     bl_label = "Bake to Flipbook"
     bl_options = {"DEFAULT_CLOSED"}

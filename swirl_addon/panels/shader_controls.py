@@ -30,7 +30,7 @@ def _draw_texture(layout: UILayout, owner: Owner, effect: Effect) -> None:
 
 
 def draw(layout: UILayout, owner: Owner) -> None:
-    """Of any effect: a built-in one gets Edit a Copy."""
+    """Draws the controls of an effect's shader. A built-in effect gets Edit a Copy."""
     if not (effect := effect_of(owner)):
         return
     column = layout.column()

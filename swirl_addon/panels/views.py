@@ -53,7 +53,7 @@ def draw(layout: UILayout, context: Context, owner: Owner, effect: Effect) -> No
         draw_sections()
         animation.draw_curves(layout, owner)
     else:
-        if Role.DESTINATION in effect.roles and context.selected_objects[1:]:
+        if Role.DESTINATION in effect.roles and len(context.selected_objects) > 1:
             row = layout.row(align=True)
             row.operator("swirl.link_portals", text="Link", icon="LINKED")
             row.operator("swirl.fill_opening")

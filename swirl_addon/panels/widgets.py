@@ -10,7 +10,7 @@ _PIXELS_PER_LETTER = 6.4
 
 
 def notice(layout: UILayout, text: str, icon: str = "ERROR") -> None:
-    """A label that wraps."""
+    """Draws a label that wraps."""
     context = bpy.context
     width = context.region.width / context.preferences.system.ui_scale - 75
     column = layout.column(align=True)
@@ -20,7 +20,7 @@ def notice(layout: UILayout, text: str, icon: str = "ERROR") -> None:
 
 
 def section(layout: UILayout, title: str, closed: bool = True) -> UILayout | None:
-    """A sub-panel's body, or None while it is closed."""
+    """Draws a sub-panel's header. Gives its body, or None while it is closed."""
     header, body = layout.panel(f"swirl_{title}", default_closed=closed)
     header.label(text=title)
     if body:

@@ -21,7 +21,8 @@ def _candidates() -> Iterator[ID]:
 
 
 def _is_unused(block: ID) -> bool:
-    """An effect's owner is the user's, so Blender alone decides when it goes."""
+    """Tells whether the block is the add-on's and has no users. An effect's owner is the user's, so
+    Blender alone decides when it goes."""
     if block.users or block.library or FORMAT_KEY not in block or EFFECT_KEY in block:
         return False
     return not (isinstance(block, bpy.types.Mesh) and block.vertices)
@@ -40,7 +41,8 @@ def _unused_views() -> list[bpy.types.Scene]:
 
 
 def remove_unused() -> None:
-    """Never call this in a depsgraph handler, where removing data can crash Blender."""
+    """Removes the add-on's data that nothing uses. Never call this in a depsgraph handler, where
+    removing data can crash Blender."""
     # Even an empty batch counts as an edit, which would bring us back here for ever.
     while unused := [*filter(_is_unused, _candidates())] or _unused_views():
         bpy.data.batch_remove(unused)

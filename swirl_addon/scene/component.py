@@ -258,7 +258,8 @@ class CopyComponent(Component[Copy]):
         return True
 
     def subject(self, block: Object, reader: Reader) -> Copy | None:
-        """On a mesh with several effects, the first that wants the component has it."""
+        """Gives the copy that it applies to. On a mesh with several effects, the first that wants
+        the component has it."""
         copies = [copy for copy in reader.copies(block) if self.applies_to(copy.look)]
         if len(copies) > 1:
             return next(filter(self.is_wanted, copies), copies[0])

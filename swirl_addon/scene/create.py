@@ -105,7 +105,7 @@ def preset_of(owner: Owner, description: str, scene: Scene) -> Preset:
     look = Look(owner, effect, scene)
     values = color.converted(effect, look.values, color.to_rec709()) | preset_values(look)
     progress, beats = ramp_keys.keys_of(owner)
-    start = min((keys[0][0] for keys in (progress, *beats.values()) if keys[1:]), default=0.0)
+    start = min((keys[0][0] for keys in (progress, *beats.values()) if len(keys) > 1), default=0.0)
 
     def in_seconds(keys: Keys) -> Keys:
         return [(max(frame - start, 0) / fps, value) for frame, value in keys]
@@ -141,7 +141,7 @@ def add_object(
 ) -> Object:
     """Adds the effect at the 3D cursor, selected and active."""
     require_editable(collection := context.collection or context.scene.collection)
-    require_measures(preset.effect, preset.effect.chosen(preset.values))  # before any change
+    require_measures(preset.effect, preset.effect.chosen(preset.values))  # Nothing has changed yet.
     leave_edit_mode(context)
     matrix = placing.transform(context, align, scale, not preset.effect.on_screen)
     if preset.effect.on_screen:

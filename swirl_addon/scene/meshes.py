@@ -46,8 +46,8 @@ def tile_of(obj: Object) -> tuple[float, float]:
 def uv_plane(
     obj: Object, material: Owner, mesh: Mesh | None = None
 ) -> tuple[NDArray[np.float64], bool] | None:
-    """4 × 3: from UV to the object's space, as near as a plane can be. With it, whether the faces
-    of that material do lie flat and evenly mapped."""
+    """Fits a plane to the faces of a material. Gives the 4 × 3 matrix from UV to the object's
+    space, and whether the faces do lie flat and evenly mapped."""
     mesh = mesh or obj.data
     if (
         obj.data.is_editmode
@@ -63,7 +63,7 @@ def uv_plane(
 
 
 def loops_with(obj: Object, material: Owner, mesh: Mesh | None = None) -> NDArray[np.intp]:
-    """The corners of the faces that have this material."""
+    """Gives the corners of the faces that have this material."""
     faces, last = (mesh or obj.data).polygons, len(obj.material_slots) - 1
     slots = [index for index, each in enumerate(materials_of(obj)) if each == material]
     has_it = np.isin(np.minimum(array_of(faces, "material_index", 1, np.int32), last), slots)
@@ -71,7 +71,7 @@ def loops_with(obj: Object, material: Owner, mesh: Mesh | None = None) -> NDArra
 
 
 def seen_along(places: NDArray[Value], normal: NDArray[Value]) -> NDArray[Value]:
-    """From the front of a plane, upright."""
+    """Projects points on to a plane, as seen upright from its front."""
     across = np.cross((0, 1, 0) if abs(normal[2]) > 0.9 else (0, 0, 1), normal)
     return np.asarray(
         places @ np.array([across, np.cross(normal, across)]).T / np.linalg.norm(across)
@@ -116,7 +116,7 @@ def store_axes(obj: Object, axes: NDArray[np.float64]) -> None:
 
 
 def aspect_of(obj: Object, matrix: Matrix) -> float:
-    """How much wider than tall the UV square lies, as `aspect_node` works it out."""
+    """Gives how much wider than tall the UV square lies, as `aspect_node` works it out."""
     if AXIS_KEYS[0] not in obj:
         return float(obj.get(OLD_ASPECT_KEY, 1.0))
     width, height = ((matrix.to_3x3() @ Vector(obj[key])).length for key in AXIS_KEYS)

@@ -35,7 +35,7 @@ STAMP_KEY = Key("sheet_stamp", str)
 
 
 def shader_in(source: Text | str | os.PathLike[str]) -> CustomShader:
-    from ..model.custom import texts  # here, to keep enabling the add-on quick
+    from ..model.custom import texts  # A late import keeps enabling the add-on quick.
 
     if isinstance(source, Text):
         return texts.shader_from(source.name, source.as_string())
@@ -69,8 +69,8 @@ def _shape(param: Param) -> tuple[object, ...]:
 
 
 def _carried(owner: Owner, param: Param, old: Param | None, values: Values) -> Value:
-    """Its value under a new table, or None for its default. A row that an earlier compile dropped
-    has left its value and keys behind, for when it comes back."""
+    """Gives a parameter's value under a new table, or None for its default. A row that an earlier
+    compile dropped has left its value and keys behind, for when it comes back."""
     stored = owner.get(param.key)
     if old is None:
         fits = len(stored) == param.width if isinstance(stored, Sized) else param.width == 1
@@ -88,7 +88,8 @@ def _carried(owner: Owner, param: Param, old: Param | None, values: Values) -> V
 
 
 def change_effect(owner: Owner, effect: Effect) -> None:
-    """Values and keys stay. A value that was never changed follows a new default."""
+    """Gives the owner another shader. Values and keys stay. A value that was never changed follows
+    a new default."""
     before = require_effect(owner, editable=True)
     values, _ = read(owner, before)
     defaults = color.converted(effect, effect.defaults, color.primaries())
@@ -138,7 +139,7 @@ def stamp_of(owner: Owner, effect: Effect) -> str:
 
 
 def problem_with(owner: Owner, effect: Effect) -> str | None:
-    """Why a render would differ from the viewport."""
+    """Says why a render would differ from the viewport, if it would."""
     name = repr(owner.name)
     if effect.custom and substitutes.sheet_of(owner):
         is_stale = owner.get(STAMP_KEY) != stamp_of(owner, effect)

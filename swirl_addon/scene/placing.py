@@ -11,7 +11,7 @@ from .parts import KIND_KEY
 
 _DOWN = Vector((0, 0, -1))
 _LEVEL = 0.7  # a floor's normal rises more than this
-_CLEARANCE = 0.01  # meters between an effect and the surface that it lies on
+_CLEARANCE = 0.01  # An effect lies this many meters off its surface.
 
 
 def _view(context: Context) -> Matrix:
@@ -24,7 +24,8 @@ def _view(context: Context) -> Matrix:
 def _hit(
     context: Context, start: Vector, way: Vector, but: Object | None = None
 ) -> tuple[Vector, Vector] | None:
-    """A place and its normal."""
+    """Casts a ray, and gives the place and the normal where it hits. It passes through `but` and
+    through the add-on's parts."""
     depsgraph = context.evaluated_depsgraph_get()
     while True:
         _, start, normal, _, hit, _ = context.scene.ray_cast(depsgraph, start + way * 1e-3, way)
@@ -33,7 +34,8 @@ def _hit(
 
 
 def transform(context: Context, align: Align, scale: float, is_flat: bool) -> Matrix:
-    """Of an object that faces its own +Z if `is_flat`, and otherwise stands on it."""
+    """Gives the matrix of a new object, which faces its own +Z if `is_flat`, and otherwise stands
+    on it."""
     cursor, eye = context.scene.cursor.matrix, _view(context)
     place, turn = cursor.translation, Euler((math.pi / 2 * is_flat, 0, 0)).to_quaternion()
     if align in (Align.VIEW, Align.CURSOR):
@@ -46,15 +48,16 @@ def transform(context: Context, align: Align, scale: float, is_flat: bool) -> Ma
 
 
 def floor_under(obj: Object, context: Context) -> float:
-    """The height of whatever lies under it, or else of the grid, or of its own foot."""
+    """Gives the height of whatever lies under the object, or else of the grid, or of its own
+    foot."""
     matrix = obj.matrix_basis
     found = _hit(context, matrix.translation + matrix.col[2].xyz * 0.05, _DOWN, but=obj)
     return found[0].z if found else min(matrix.translation.z - matrix.median_scale, 0.0)
 
 
 def dropped(where: Matrix, effect: Effect) -> Matrix:
-    """Blender turns what is dropped so that its Z leaves the surface. An effect stands on a floor,
-    and lies on a wall."""
+    """Gives the matrix of an effect that was dropped in the viewport. Blender turns what is dropped
+    so that its Z leaves the surface. An effect stands on a floor, and lies on a wall."""
     place, normal = where.translation, where.col[2].xyz.normalized()
     if normal.z > _LEVEL or effect.on_screen:
         turn = Euler((math.pi / 2 * (not effect.on_screen), 0, 0))

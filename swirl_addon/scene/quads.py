@@ -27,7 +27,7 @@ _CORNERS = ((0, 0), (1, 0), (1, 1), (0, 1))
 
 
 def square(name: str, size: float) -> Mesh:
-    """Flat in XY."""
+    """Makes a square mesh that lies flat in XY."""
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata([((u - 0.5) * size, (v - 0.5) * size, 0) for u, v in _CORNERS], [], [range(4)])
     mesh.uv_layers.new().uv.foreach_set("vector", [part for corner in _CORNERS for part in corner])
@@ -57,7 +57,7 @@ def _marks(attribute: bpy.types.Attribute) -> "bpy.types.bpy_prop_collection[Val
 
 
 def marked_with(obj: Object, material: Material) -> tuple[float, float] | None:
-    """The reach and the aspect of the mesh itself, if that material is on an added quad."""
+    """Gives the reach and the aspect of the mesh itself, if that material is on an added quad."""
     if obj.data.is_editmode or not (attribute := obj.data.attributes.get(MARK)):
         return None
     for loop in meshes.loops_with(obj, material)[:1].tolist():
@@ -89,7 +89,7 @@ def _fill_modifier(group: NodeTree) -> None:
     selection = nodes.math("MULTIPLY", had_reach, has_material)
     moves = {"Selection": selection, "Offset": nodes.vector_math("SUBTRACT", grown, offset)}
     moved = nodes.add("GeometryNodeSetPosition", {"Geometry": geometry, **moves}).outputs[0]
-    # So that applying the modifier leaves the marks true.
+    # This keeps the marks true when the user applies the modifier.
     now = nodes.add("ShaderNodeCombineXYZ", [across, reach, aspect]).outputs[0]
     marked = nodes.add(
         "GeometryNodeStoreNamedAttribute", [moved, selection, MARK], data_type="FLOAT_VECTOR"
@@ -99,7 +99,7 @@ def _fill_modifier(group: NodeTree) -> None:
 
 
 def modifiers_of(obj: Object) -> dict[NodesModifier, Material | None]:
-    """The add-on's own, with the material that each makes room for."""
+    """Gives the add-on's Size modifiers, with the material that each makes room for."""
     found = modifiers.modifiers_made(obj, _DIGEST)
     return {modifier: compat.get_modifier_input(modifier, "Material") for modifier in found}
 

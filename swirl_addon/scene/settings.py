@@ -46,7 +46,8 @@ class SettingComponent(SceneComponent):
         return self.needed(scene, self._users_value(scene)) is not None
 
     def signature(self, scene: Scene) -> object:
-        """It leaves out the present value, so that a change by the user stands."""
+        """Gives the value that is needed. It leaves out the present value, so that a change by the
+        user stands."""
         return self.needed(scene, self._users_value(scene))
 
     def build(self, scene: Scene) -> None:

@@ -152,7 +152,8 @@ def _checksum(component: Component[Any], subject: object) -> str:
 
 
 def _store(block: ID, name: str, checksum: str | None) -> None:
-    """A scene keeps no mark of a component that it does not want."""
+    """Records what a component was last built from. A scene keeps no mark of a component that it
+    does not want."""
     if checksum is not None and not (checksum == _MUTED and isinstance(block, Scene)):
         if BUILT_KEY not in block:
             block[BUILT_KEY] = {}
@@ -164,7 +165,8 @@ def _store(block: ID, name: str, checksum: str | None) -> None:
 
 
 def _is_from_newer_version(block: ID) -> bool:
-    """Such data is left whole, and so is an object that carries it."""
+    """Tells whether a newer version wrote the block. Such data is left whole, and so is an object
+    that carries it."""
     return is_from_newer_version(owner_of(block) if isinstance(block, Object) else block)
 
 
@@ -282,7 +284,8 @@ class _Run:
 
 
 def has_new_scene() -> bool:
-    """Blender calls no handler for a new scene, though a copy brings new objects with it."""
+    """Tells whether there is a scene that the engine has not seen. Blender calls no handler for a
+    new scene, though a copy brings new objects with it."""
     users_scenes = filter(survey.is_users_scene, bpy.data.scenes)
     return any(scene.session_uid not in _queue.known_scenes for scene in users_scenes)
 

@@ -18,7 +18,7 @@ _GRADIENT, _RADIAL, _CHECKER = 1.0, 2.0, 3.0
 
 
 def program(*textures: str) -> Program:
-    """For a pass of host/viewport.glsl that needs the background."""
+    """Gives the program for a pass of host/viewport.glsl that needs the background."""
     uniforms = {"high": 3, "low": 3, "pattern": 2, "region": 2}
     found = program_of("main", "host/viewport#background").with_uniforms(**uniforms)
     return found.with_textures(TextureKind.DATA, *textures)

@@ -18,11 +18,11 @@ _T = TypeVar("_T")
 
 
 class Until(Enum):
-    """What ends a cache. Each ends those before it too."""
+    """These are the events that end a cache. Each ends those before it too."""
 
-    SCREEN_EDIT = auto()  # one that leaves the scene's own image alone
+    SCREEN_EDIT = auto()  # This is an edit that leaves the scene's own image alone.
     EDIT = auto()
-    LOAD = auto()  # or undo
+    LOAD = auto()  # An undo counts as a load.
     DISABLE = auto()
 
 
@@ -40,7 +40,7 @@ class Caches:
         return table
 
     def memoized(self, most: int) -> Callable[[Callable[_P, _T]], Callable[_P, _T]]:
-        """For what depends on its arguments alone."""
+        """Caches a function whose result depends on its arguments alone."""
 
         def decorate(function: Callable[_P, _T]) -> Callable[_P, _T]:
             cached = lru_cache(most)(function)
@@ -57,7 +57,8 @@ class Caches:
 
     @contextmanager
     def reporting(self, what: Hashable, label: str) -> Iterator[None]:
-        """A draw that fails is logged once. It is in `failures` until the next edit or load."""
+        """Catches an error while drawing. A draw that fails is logged once. It is in `failures`
+        until the next edit or load."""
         try:
             yield
         except Exception as error:

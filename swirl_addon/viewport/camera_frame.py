@@ -13,13 +13,13 @@ from .scene_buffer import Box
 
 @dataclass(frozen=True)
 class Frame:
-    corner: tuple[float, float]  # in pixels of the region, and maybe outside it
+    corner: tuple[float, float]  # This is in pixels of the region, and may lie outside it.
     size: tuple[float, float]
     visible: Box
-    camera: Uniforms  # for camera.glsl
+    camera: Uniforms  # These are the uniforms of camera.glsl.
 
     def box_of(self, left: float, bottom: float, right: float, top: float) -> Box:
-        """From UV, cut to what is visible."""
+        """Converts a box from UV to pixels, and cuts it to what is visible."""
         (x, y), (width, height) = self.corner, self.size
         low = math.floor(x + max(left, 0) * width), math.floor(y + max(bottom, 0) * height)
         high = math.ceil(x + min(right, 1) * width), math.ceil(y + min(top, 1) * height)
@@ -56,7 +56,7 @@ def frame_of(context: Context, depsgraph: Depsgraph) -> Frame:
 
 
 def region_view(view: RegionView3D, size: tuple[int, int], scene: Scene) -> Uniforms:
-    """The whole region, as a camera with a vertical sensor of height 1."""
+    """Describes the whole region, as a camera with a vertical sensor of height 1."""
     window, eye, aspect = view.window_matrix, view.view_matrix.inverted(), size[0] / size[1]
     focal, shift = window[1][1] / 2, (window.col[2] - window.col[3]) / 2
     if not view.is_perspective:  # it sees what is behind its eye too, as far as the clipping

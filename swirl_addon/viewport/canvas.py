@@ -19,7 +19,7 @@ from .caches import CACHES
 from .camera_frame import Frame
 from .scene_buffer import Box, Capture
 
-_UNTOUCHED = -1000.0  # as an alpha
+_UNTOUCHED = -1000.0  # This alpha marks a pixel that the effect has left alone.
 _CAPTURED = ("depth", "nearest")
 _WHOLE = (0.0, 0.0, 1.0, 1.0)
 
@@ -43,7 +43,7 @@ class BoxShader(FullFrame):
 def effect_shader(
     effect: Effect, options: Options, linked: Callable[[Effect, Options], Program] = link
 ) -> BoxShader:
-    """Without mips, like the compositor."""
+    """Gives the shader of a screen effect. Like the compositor, it uses no mips."""
     program, captured = linked(effect, options), (effect.frame_key, *_CAPTURED)
     textures = ((k, TextureKind.FRAME if k in captured else kind) for k, kind in program.textures)
     program = with_storage(replace(program, textures=tuple(textures)))
@@ -53,7 +53,7 @@ def effect_shader(
 
 @CACHES.memoized(8)
 def pass_shader(name: str) -> BoxShader:
-    """One of the passes that take a shaded image to the screen."""
+    """Gives the shader of one of the passes that take a shaded image to the screen."""
     return BoxShader(background.program("after", "before"), host_text(f"viewport#{name}"))
 
 
@@ -80,7 +80,7 @@ class Canvas:
     def shade(
         self, shader: BoxShader, uniforms: Uniforms, textures: Textures, box: Box, shrink: int
     ) -> GPUTexture:
-        """The effect within `box`, as a texture that covers the capture."""
+        """Draws the effect within `box`, into a texture that covers the capture."""
         frame, (width, height) = self.frame, self.capture.box.size
         texture, target = _target((-(-width // shrink), -(-height // shrink)), "shaded")
         left, bottom, right, top = self.capture.box.fraction_of(frame.corner, frame.size)

@@ -31,7 +31,7 @@ _STEP = 64
 
 @dataclass(frozen=True)
 class _Screen:
-    gate: Name
+    placer: Name  # This object's visibility decides whether the effect is drawn.
     effect: Effect
     options: Options
     uniforms: Uniforms
@@ -54,7 +54,7 @@ def _read(placed: Placed, effect: Effect, depsgraph: Depsgraph) -> _Screen:
         in_use |= sky.textures(effect, world, may_write=False)
         uniforms |= sky.uniforms(world, depsgraph)
     return _Screen(
-        gate=name_of(placed.outermost),
+        placer=name_of(placed.outermost),
         effect=effect,
         options=effect.chosen(values),
         uniforms={
@@ -70,7 +70,7 @@ def _read(placed: Placed, effect: Effect, depsgraph: Depsgraph) -> _Screen:
 
 
 def compositor_shows(context: Context) -> bool:
-    """Whether the viewport compositor is applying the effects already."""
+    """Tells whether the viewport compositor is applying the effects already."""
     mode = view_of(context).shading.use_compositor
     in_camera = context.region_data.view_perspective == "CAMERA"
     return shows_materials(context) and (mode == "ALWAYS" or (mode == "CAMERA" and in_camera))
@@ -85,7 +85,7 @@ def _visible(context: Context, depsgraph: Depsgraph) -> list[_Screen]:
     return [
         screen
         for screen in _found[key]
-        if is_visible(screen.gate, view_of(context))
+        if is_visible(screen.placer, view_of(context))
         and (screen.effect, screen.options) not in CACHES.failures
         and not (screen.is_traced and is_cycles)
     ]

@@ -64,7 +64,7 @@ def draw(context: Context, scene_buffer: GPUFrameBuffer) -> None:
 
 
 def _any_overlap(clip: Texels) -> bool:
-    """Whether two bounding boxes, given in clip space, meet on screen."""
+    """Tells whether any two bounding boxes, given in clip space, meet on screen."""
     screen = clip[..., :2] / np.maximum(clip[..., 3:], 1e-6)
     low, high = screen.min(axis=1), screen.max(axis=1)
     meet = ((low[:, None] < high) & (high[:, None] > low)).all(axis=2)

@@ -34,7 +34,7 @@ from .caches import CACHES, Until
 from .camera_frame import region_view, view_of
 from .meshes import MeshInstance, MeshShader, Name, name_of
 
-_STEP = 64  # so that moving the view does not resize the image each time
+_STEP = 64  # The image grows in steps, so that moving the view does not resize it each time.
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class _Window:
     uniforms: Uniforms
     images: Named
     is_traced: bool
-    view_scene: Name | None  # where the exit is in another scene
+    view_scene: Name | None  # This is set if the exit is in another scene.
 
 
 _found: dict[int, list[_Window]] = CACHES.table(Until.EDIT)
@@ -104,7 +104,7 @@ def _open_windows(scene: Scene, depsgraph: Depsgraph) -> list[_Window]:
 
 
 def _size_on_screen(instance: MeshInstance, context: Context) -> Size | None:
-    """None if it is out of sight."""
+    """Gives the size in pixels at which to draw a window's view, or None if it is out of sight."""
     clip = instance.corners @ np.array(context.region_data.perspective_matrix, np.float32).T
     ends, w = clip[:, :3], clip[:, 3:]
     if (ends > w).all(axis=0).any() or (ends < -w).all(axis=0).any():
@@ -126,7 +126,8 @@ def _frustum(found: Uniforms) -> Matrix:
 
 
 def _space_for(context: Context) -> SpaceView3D | None:
-    """Cycles draws nothing offscreen, so then any other view's shading is used."""
+    """Finds a 3D view whose shading can be drawn offscreen. Cycles draws nothing offscreen, so then
+    any other view's shading is used."""
     areas = (area for screen in bpy.data.screens for area in screen.areas if area.type == "VIEW_3D")
     spaces = (view_of(context), *(cast(SpaceView3D, area.spaces.active) for area in areas))
     return next(
@@ -135,7 +136,8 @@ def _space_for(context: Context) -> SpaceView3D | None:
 
 
 def _new_offscreen(size: Size) -> GPUOffScreen:
-    """Making one unbinds the region's framebuffer, so that is pushed first, and popped after."""
+    """Makes an offscreen buffer. Making one unbinds the region's framebuffer, so that is pushed
+    first, and popped after."""
     gpu.state.active_framebuffer_get().bind().__enter__()
     offscreen = GPUOffScreen(*size, format="RGBA8")
     offscreen.unbind(restore=True)
@@ -163,7 +165,7 @@ def _far_side(
 
 
 def layer(context: Context) -> tuple[GPUFrameBuffer, Textures] | None:
-    """The light that they all add, if there is any."""
+    """Draws the light that all windows add into a layer. Gives None if there is none."""
     depsgraph, space, region = context.evaluated_depsgraph_get(), view_of(context), context.region
     if (key := depsgraph.as_pointer()) not in _found:
         _found[key] = _open_windows(context.scene, depsgraph)

@@ -17,7 +17,8 @@ _scene_buffer: list[GPUFrameBuffer] = []
 
 def _note_scene_buffer() -> None:
     if ACTIVITY.has_effects:
-        _scene_buffer[:] = [gpu.state.active_framebuffer_get()]
+        _scene_buffer.clear()
+        _scene_buffer.append(gpu.state.active_framebuffer_get())
 
 
 def _draw() -> None:
@@ -25,7 +26,7 @@ def _draw() -> None:
         return
     from . import draw_screens, draw_surfaces
 
-    # For this redraw only: Blender frees it when the region is resized.
+    # It is kept for this redraw only, since Blender frees it when the region is resized.
     framebuffer = _scene_buffer.pop() if _scene_buffer else None
     # Surfaces go first, so that screen effects bend them too.
     for kind, label in ((draw_surfaces, "Surface effects"), (draw_screens, "Screen effects")):
@@ -69,7 +70,8 @@ def data_replaced() -> None:
 
 
 def _belongs_to_screen_effects(block: ID) -> bool:
-    """The compositor's drivers read their parameters, so it and its scene change with them."""
+    """Tells whether an edit to a screen effect can explain this block's update. The compositor's
+    drivers read their parameters, so it and its scene change with them."""
     if isinstance(block, Object):
         return "swirl_effect" in block
     return isinstance(block, bpy.types.CompositorNodeTree | Scene)

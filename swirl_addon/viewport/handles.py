@@ -23,23 +23,24 @@ Points = NDArray[np.float64]
 class Handles:
     """The effect's plane has its center at 0, and measures in the unit of its radius."""
 
-    projection: Points  # 3 × 3: from that plane to pixels of the region
+    projection: Points  # This 3 × 3 matrix maps that plane to pixels of the region.
     center_per_unit: Points | None  # None where the object itself places the effect
     radii: dict[str, float]
 
     def to_pixels(self, points: ArrayLike) -> Points:
-        """NaN for a point behind the viewer."""
+        """Converts points on the effect's plane to pixels. A point behind the viewer gives NaN."""
         seen = np.asarray(points, float) @ self.projection[:, :2].T + self.projection[:, 2]
         return np.asarray(seen[..., :2] / np.where(seen[..., 2:] > 0, seen[..., 2:], np.nan))
 
     def to_plane(self, pixel: ArrayLike) -> Points:
-        """NaN for a pixel beyond the plane's horizon."""
+        """Converts a pixel to a point on the effect's plane. One beyond the horizon gives NaN."""
         found = np.linalg.solve(self.projection, np.append(pixel, 1.0))
         return np.asarray(found[:2] / (found[2] if found[2] > 0 else np.nan))
 
 
 def handles_of(context: Context) -> Handles | None:
-    """For the active object. None on a curved surface, and where the effect is out of sight."""
+    """Gives the active object's handles. There are none on a curved surface, or where the effect is
+    out of sight."""
     obj = context.active_object
     owner = owner_of(obj)
     if not (obj and owner and (effect := effect_of(owner))):
@@ -72,7 +73,7 @@ def handles_of(context: Context) -> Handles | None:
 def _on_screen(
     context: Context, obj: Object, effect: Effect, options: Options, uniforms: Uniforms
 ) -> tuple[Points, Uniforms] | None:
-    """3 × 3 from UV to pixels, and the uniforms there."""
+    """Gives a screen effect's 3 × 3 matrix from UV to pixels, and its uniforms there."""
     frame = frame_of(context, context.evaluated_depsgraph_get())
     view = {**frame.camera, **cameras.columns("object", obj.matrix_world)}
     seen, (x, y), (width, height) = (

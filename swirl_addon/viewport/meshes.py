@@ -33,10 +33,10 @@ def name_of(block: ID) -> Name:
 
 @dataclass
 class MeshInstance:
-    placer: Name  # the object whose visibility decides
+    placer: Name  # This object's visibility decides whether the mesh is drawn.
     matrix: Matrix
     batch: GPUBatch
-    corners: Texels  # of its bounding box, in world space
+    corners: Texels  # These are the corners of its bounding box, in world space.
 
     def is_visible(self, space: SpaceView3D) -> bool:
         return is_visible(self.placer, space)
@@ -59,7 +59,7 @@ def corners_of(obj: Object, matrix: Matrix) -> Texels:
 
 
 def opaque(depsgraph: Depsgraph, is_wanted: Callable[[Texels], bool]) -> Iterator[MeshInstance]:
-    """The opaque meshes and instances whose corners pass the test."""
+    """Yields the opaque meshes and instances whose corners pass the test."""
     faces = count = 0
     for instance in depsgraph.object_instances:
         obj, matrix = instance.object, instance.matrix_world
@@ -146,7 +146,7 @@ def _depth_only() -> MeshShader:
 
 @CACHES.memoized(4)
 def layer(size: Size) -> tuple[GPUFrameBuffer, Textures]:
-    """A framebuffer to draw meshes into, and its textures."""
+    """Makes a framebuffer to draw meshes into, and gives it with its textures."""
     color, depth = GPUTexture(size, format="RGBA16F"), GPUTexture(size, format="DEPTH_COMPONENT32F")
     return GPUFrameBuffer(color_slots=color, depth_slot=depth), {"color": color, "depth": depth}
 
@@ -154,7 +154,8 @@ def layer(size: Size) -> tuple[GPUFrameBuffer, Textures]:
 def draw_depth(
     instances: Iterable[MeshInstance], view: Matrix, clear: GPUFrameBuffer | None = None
 ) -> None:
-    """Into the bound framebuffer, which is cleared first if it is given as `clear`."""
+    """Draws the meshes' depth into the bound framebuffer, which is cleared first if it is given as
+    `clear`."""
     shader = _depth_only().native
     with drawing("ADDITIVE_PREMULT", "LESS_EQUAL", write_depth=True):
         if clear:

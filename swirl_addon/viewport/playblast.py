@@ -29,7 +29,7 @@ from . import draw_windows
 from .camera_frame import frame_of
 
 _MOST_SAMPLES = 8
-_GAMMA = 2.2  # that Blender blends its overlays under
+_GAMMA = 2.2  # Blender blends its overlays under this gamma.
 
 
 def steps(window: Window, area: Area, filepath: str) -> Generator[float, None, str]:
@@ -72,7 +72,8 @@ def _view_kept(scene: Scene, space: SpaceView3D) -> Iterator[None]:
 
 
 def _buffers(space: SpaceView3D, region: Region) -> list[Texels]:
-    """The scene's and the overlays', both linear, after as many redraws as smooth the edges."""
+    """Reads the scene's image and the overlays', both linear, after as many redraws as smooth the
+    edges."""
     smoothing = bpy.context.preferences.system.viewport_aa
     samples = int(smoothing) if smoothing.isdigit() else 1
     if space.shading.type in ("MATERIAL", "RENDERED"):
@@ -85,11 +86,12 @@ def _buffers(space: SpaceView3D, region: Region) -> list[Texels]:
         noted.append(gpu.state.active_framebuffer_get())
 
     def read() -> None:
+        nonlocal found
         if len(noted) == samples:
             overlays = read_color(gpu.state.active_framebuffer_get(), (0, 0), size, eight_bit=True)
             overlays = overlays / np.float32(255)
             overlays[..., :3] = from_srgb(overlays[..., :3])
-            found[:] = read_color(noted[-1], (0, 0), size), overlays
+            found = [read_color(noted[-1], (0, 0), size), overlays]
 
     def add_windows() -> None:
         if found and (drawn := draw_windows.layer(bpy.context)):
@@ -110,7 +112,8 @@ def _buffers(space: SpaceView3D, region: Region) -> list[Texels]:
 def _shown(
     scene: Scene, shading: View3DShading, color: Texels, overlays: Texels, folder: Path
 ) -> Texels:
-    """As on the screen, top row first."""
+    """Combines the scene's image and the overlays as the screen shows them, with the top row
+    first."""
     color[..., 3] = 1
     lit_by_scene = {
         "MATERIAL": shading.use_scene_lights or shading.use_scene_world,
@@ -129,7 +132,8 @@ def _shown(
 
 
 def _framed(shown: Texels, size: Size) -> Texels:
-    """The camera's frame, or else the middle of the view in the output's shape."""
+    """Crops the image to the camera's frame, or else the middle of the view in the output's
+    shape."""
     context, (height, width) = bpy.context, shown.shape[:2]
     box = frame_of(context, context.evaluated_depsgraph_get()).visible
     if box.size != (width, height):
@@ -156,7 +160,8 @@ def _plain_view(scene: Scene, keep_transform: bool = False) -> None:
 
 
 def _encode(scene: Scene, files: list[Path], frames: range, filepath: str) -> str:
-    """Through the Sequencer of a copy of the scene, which has its format, stamp and sound."""
+    """Writes the frames through the Sequencer of a copy of the scene, which has its format, stamp
+    and sound."""
     with _copy_of(scene) as copy, leaving_no_result():
         copy.animation_data_clear()
         strips, output = copy.sequence_editor_create().strips, copy.render

@@ -22,7 +22,7 @@ _MOST_REGIONS = 6
 
 
 class Box(NamedTuple):
-    """In pixels of the region."""
+    """A rectangle, in pixels of the region."""
 
     left: int
     bottom: int
@@ -40,7 +40,7 @@ class Box(NamedTuple):
         return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
 
     def fraction_of(self, corner: Sequence[float], size: Sequence[float]) -> tuple[float, ...]:
-        """Its corners, from 0 to 1 across a rectangle."""
+        """Gives its corners, from 0 to 1 across a rectangle."""
         return tuple((side - corner[i % 2]) / size[i % 2] for i, side in enumerate(self))
 
 
@@ -58,11 +58,11 @@ class Capture:
     """One for each region, shared by its screen effects."""
 
     box: Box
-    view: object  # what it was seen with
+    view: object  # This is the view that it was captured from.
     image: GPUTexture
     is_opaque: bool
-    depth: Texels | None = None  # read when an effect first needs it
-    edits: int = 0  # when it was last drawn
+    depth: Texels | None = None  # This is read when an effect first needs it.
+    edits: int = 0  # This is the count of edits when it was last drawn.
 
 
 _captures: dict[int, Capture] = CACHES.table(Until.EDIT)

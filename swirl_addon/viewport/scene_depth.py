@@ -18,15 +18,15 @@ from .scene_buffer import Capture, read_depth
 
 
 class SceneDepth(NamedTuple):
-    """What lib/depth.glsl needs."""
+    """The uniforms and textures that lib/depth.glsl needs."""
 
     uniforms: Uniforms
     textures: Textures
 
 
 def _stored(context: Context, framebuffer: GPUFrameBuffer, capture: Capture) -> Texels:
-    """The depth buffer. EEVEE and Cycles fill it only for the overlays' sake, so without those it
-    is drawn from the meshes."""
+    """Reads the depth buffer. EEVEE and Cycles fill it only for the overlays' sake, so without
+    those it is drawn from the meshes."""
     if view_of(context).overlay.show_overlays or not shows_materials(context):
         if capture.depth is None:
             capture.depth = read_depth(framebuffer, capture.box)
@@ -43,7 +43,7 @@ def _stored(context: Context, framebuffer: GPUFrameBuffer, capture: Capture) -> 
 def read(
     context: Context, framebuffer: GPUFrameBuffer, canvas: Canvas, effect: Uniforms
 ) -> SceneDepth | None:
-    """The depth for an effect with these uniforms, or None if nothing is in its rays' way."""
+    """Gives the depth for an effect with these uniforms, or None if nothing is in its rays' way."""
     view, (width, height) = context.region_data, canvas.frame.size
     stored = 1 - _stored(context, framebuffer, canvas.capture)
     lines = int(view_of(context).overlay.show_overlays)

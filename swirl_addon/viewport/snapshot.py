@@ -31,7 +31,7 @@ MAIN_RAY = (1.0, 0.0, 0.0)  # see lib/destination.glsl
 
 
 def surface_shader(program: Program) -> MeshShader:
-    """For a program that has an effect in it."""
+    """Makes the mesh shader of a program that has an effect in it."""
     uniforms = tuple(item for item in program.uniforms if item[0] != "slope")
     aliases = (*program.aliases, ("u_slope", "fx_slope"))
     program = with_storage(replace(program, uniforms=uniforms, aliases=aliases))
@@ -52,7 +52,7 @@ class BoundMaterial:
     shader: MeshShader
     uniforms: Uniforms
     images: Named
-    settings: list[object]  # all that the uniforms came from, but for time
+    settings: list[object]  # This is all that the uniforms came from, except time.
     block: GPUUniformBuf
 
     def bind(self, view: Matrix, instance: MeshInstance) -> None:
@@ -97,7 +97,7 @@ class Snapshot:
         return np.array([instance.corners for instance, _ in self.surfaces])
 
     def blockers(self, depsgraph: Depsgraph) -> list[MeshInstance]:
-        """The meshes that may stand between two of the effects."""
+        """Lists the meshes that may stand between two of the effects."""
         if self._blockers is None:
             low, high = self.corners.min(axis=(0, 1)), self.corners.max(axis=(0, 1))
 
@@ -111,7 +111,8 @@ class Snapshot:
 def placements(
     depsgraph: Depsgraph, is_wanted: Callable[[Material], object] = effect_of
 ) -> Iterator[tuple[Object, Matrix, Object]]:
-    """Each evaluated object that has an effect, its matrix, and the object that places it."""
+    """Yields each evaluated object that has an effect, its matrix, and the object that places
+    it."""
     if not (wanted := set(filter(is_wanted, bpy.data.materials))):
         return
     objects = (obj for obj in bpy.data.objects if obj.type == "MESH")
@@ -170,7 +171,8 @@ def _meshes_of(obj: Object, matrix: Matrix, depsgraph: Depsgraph) -> Iterator[_D
 
 
 def take(depsgraph: Depsgraph) -> Snapshot:
-    """While the timeline plays little but time changes, so the rest is kept from the last."""
+    """Takes a snapshot of the effects on surfaces. While the timeline plays little but time
+    changes, so the rest is kept from the last."""
     previous = _snapshots.get(depsgraph.as_pointer(), Snapshot())
     if previous.edits == CACHES.edits:
         return previous

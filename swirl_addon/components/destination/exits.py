@@ -42,8 +42,8 @@ class Gate(NamedTuple):
     y: Numbers = (0.0, 1.0, 0.0)
     position: Numbers = (0.0, 0.0, 0.0)
     half_size: Numbers = (1.0, 1.0)
-    unit: float = 1.0  # the effect's
-    reach: float = 0.0  # that the mesh has, if a modifier sizes it
+    unit: float = 1.0  # This is the length of the effect's own unit.
+    reach: float = 0.0  # This is the mesh's own reach, if a modifier sizes it.
 
     def turned(self, axis: str) -> "Gate":
         own = np.array([self.x, self.y, np.cross(self.x, self.y)])
@@ -69,7 +69,7 @@ class Link(NamedTuple):
         ]
 
     def uniforms(self, portal: Matrix, exit_: Matrix) -> Uniforms:
-        """Those of gate.glsl, with the two objects at these places."""
+        """Gives the uniforms of gate.glsl, with the two objects at these places."""
         return {
             key: ((exit_ if key.startswith("exit") else portal) @ Vector((*own, is_point)))[:3]
             for key, _, own, is_point in self._ends()
@@ -87,7 +87,8 @@ class Link(NamedTuple):
         }
 
     def axes(self, end: str, matrix: Matrix) -> Matrix:
-        """The unit axes and the position of `entrance` or `exit`, with its object at `matrix`."""
+        """Gives the unit axes and the position of `entrance` or `exit`, with its object at
+        `matrix`."""
         found = self.uniforms(matrix, matrix)
         x, y = (Vector(found[f"{end}_{axis}"]).normalized()[:] for axis in "xy")
         turn = Matrix(np.array([x, y, np.cross(x, y)]).T.tolist())
@@ -97,7 +98,7 @@ class Link(NamedTuple):
         return Variable(self.material, path_of(quads.REACH_KEY), 1.0)
 
     def far_scene(self, scene: Scene) -> Scene:
-        """`scene`, if the exit is in it."""
+        """Gives the scene that holds the exit, which is `scene` if the exit is in it."""
         homes = survey.scenes_of(self.exit)
         return scene if any(each in homes for each in with_sets(scene)) else homes[0]
 
@@ -121,7 +122,8 @@ def destination_of(material: Material | None) -> str:
 
 
 def chosen_exit(portal: Object, material: Material) -> Object | None:
-    """A copy that has not been synced yet, or is linked, goes by its material's exit."""
+    """Gives the exit that the user chose for this copy. A copy that has not been synced yet, or is
+    linked, goes by its material's exit."""
     return EXIT_KEY.on(portal if EXIT_KEY in portal else material)
 
 
@@ -136,7 +138,8 @@ def may_have_exit(material: Material | None) -> TypeGuard[Material]:
 
 
 def gate_of(obj: Object, material: Value) -> Gate:
-    """A portal's lies on its surface, round its center."""
+    """Gives the gate of an object at one end of a link. A portal's gate lies on its surface, round
+    its center."""
     effect = effect_of(material) if obj.type == "MESH" else None
     if not effect or not (plane := meshes.uv_plane(obj, material)):
         held = [obj[key] for name in Gate._fields if (key := GATE_PREFIX + name) in obj]
@@ -175,8 +178,10 @@ def link_in_scene(portal: Object | None) -> Link | None:
 def link_sources(portal: Object | None) -> list[ID | None]:
     """Gives the data-blocks whose edits can change the portal's link."""
     found: list[ID | None] = [portal]
-    for material in materials_of(portal) if portal else ():
-        if material and EXIT_KEY in material and portal:
+    if portal is None:
+        return found
+    for material in materials_of(portal):
+        if material and EXIT_KEY in material:
             far = chosen_exit(portal, material)
             found += [material, far, owner_of(far)]
     return found

@@ -201,7 +201,8 @@ def _follow_window(node: Node, window: Object, layer: ViewLayer) -> None:
 
 
 def _is_another_scenes(view: Scene, scene: Scene) -> bool:
-    """A copy of a scene starts out with the original's view."""
+    """Tells whether another scene uses this view. A copy of a scene starts out with the original's
+    view."""
     others = (
         each for each in view_scene.follows(view) if isinstance(each, Scene) and each != scene
     )

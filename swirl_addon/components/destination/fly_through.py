@@ -55,7 +55,8 @@ def remove(flying: Object) -> None:
 
 
 def _drive(flying: Object, camera: Object, link: Link | None, side: float) -> None:
-    """Without a link it stays on the user's camera, as it does before it crosses."""
+    """Writes the drivers that place the flying camera. Without a link it stays on the user's
+    camera, as it does before it crosses."""
     clear_steps(flying)
     graph = DriverGraph(flying)
     given: dict[str, list[Term] | list[float]] = {"side": [side if link else 0.0]}

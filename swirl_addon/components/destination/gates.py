@@ -61,7 +61,8 @@ class Destination(LookComponent):
         return [*_rows(look.effect), far_side] if far_side else ()
 
     def preset_values(self, look: Look) -> dict[str, Value]:
-        """A preset holds neither an exit nor an image."""
+        """Gives the defaults of the destination's rows, since a preset holds neither an exit nor an
+        image."""
         return {key: look.effect.defaults[key] for key in _rows(look.effect)}
 
     def lost_in_bakes(self, look: Look) -> list[str]:

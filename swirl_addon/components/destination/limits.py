@@ -24,7 +24,8 @@ def _add_stand_in(link: Link, scene: Scene) -> None:
 def problems(
     scene: Scene, shown: list[Link], nodes: list[CompositorNodeGroup]
 ) -> Iterator[Problem]:
-    """`shown` has the links that have a window, and `nodes` the compositor's nodes for them."""
+    """Finds what the views through portals cannot show in this scene. `shown` has the links that
+    have a window, and `nodes` the compositor's nodes for them."""
     links = {placed: link for placed in effects_in(scene) if (link := exits.link_of(placed.obj))}
     for placed, link in links.items():
         if link.needs_window(scene) and (placed.instancers or link not in shown):
@@ -72,7 +73,7 @@ def _of_window(
 
 
 def _sees(through: Link, link: Link) -> bool:
-    """Whether a portal stands in front of an exit, within an eighth of a turn."""
+    """Tells whether a portal stands in front of an exit, within an eighth of a turn."""
     gate = through.axes("exit", through.exit.matrix_world).inverted_safe()
     at = gate @ link.portal.matrix_world.translation
     return at.xy.length < -at.z and survey.scenes_of(through.exit) == survey.scenes_of(link.portal)

@@ -19,14 +19,15 @@ _SAMPLES, _CLEARANCE = 16, 0.02
 
 
 def _camera_matrix(link: Link, far: Scene) -> Matrix:
-    """The way out lies a quarter across the image, where Blender's worlds have +Y."""
+    """Places the panorama's camera at the exit. The way out lies a quarter across the image, where
+    Blender's worlds have +Y."""
     (layer := far.view_layers[0]).update()
     gate = link.axes("exit", link.exit.evaluated_get(layer.depsgraph).matrix_world)
     return gate @ Matrix.Translation((0, 0, -_CLEARANCE)) @ Matrix.Rotation(-math.pi / 2, 4, "Y")
 
 
 def capture(link: Link, scene: Scene, width: int = 2048) -> Image:
-    """Packed, and the user's to keep."""
+    """Renders a panorama from the exit. The image is packed, and is the user's to keep."""
     if not hasattr(scene, "cycles"):
         raise SwirlError("A panorama is rendered by Cycles: enable it in the preferences")
     far, studio = link.far_scene(scene), bpy.data.scenes.new("Panorama")

@@ -43,7 +43,7 @@ _GLOW_GAIN, _ON_PLANE = 12.0, 1e-4
 
 
 def _capture(nodes: NodeBuilder, geometry: Wire, domain: str) -> tuple[NodeSocket, NodeSocket]:
-    """The geometry, and a field that is true on it alone."""
+    """Gives the geometry, and a field that is true on it alone."""
     node = nodes.add("GeometryNodeCaptureAttribute", [geometry], domain=domain)
     cast(bpy.types.GeometryNodeCaptureAttribute, node).capture_items.new("BOOLEAN", "Mark")
     nodes.feed(node, {"Mark": True})
@@ -51,7 +51,8 @@ def _capture(nodes: NodeBuilder, geometry: Wire, domain: str) -> tuple[NodeSocke
 
 
 def _fill_half(group: NodeTree) -> None:
-    """What lies before a plane. Only the faces that cross it go through the slow Boolean node."""
+    """Builds the group that keeps what lies before a plane. Only the faces that cross the plane go
+    through the slow Boolean node."""
     kinds = {"Geometry": "Geometry", "To World": "Matrix", "Position": "Vector", "Normal": "Vector"}
     declare_sockets(
         group,
@@ -187,7 +188,8 @@ def modifiers_of(obj: Object) -> dict[NodesModifier, Object | None]:
 
 
 def add(objects: list[Object], link: Link, side: float) -> None:
-    """An object that passes through this portal already keeps its modifier and its settings."""
+    """Gives the objects a Pass Through modifier. An object that passes through this portal already
+    keeps its modifier and its settings."""
     effect, material = require_effect(link.material), _glow_material()
     glow = [_GLOW_GAIN * part for part in hue_of(effect, read(link.material, effect)[0])]
     for obj in objects:

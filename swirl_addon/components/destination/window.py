@@ -31,7 +31,8 @@ _IN_CYCLES = "In Cycles"  # This names the node that says which engine renders t
 
 
 def _aov_named(text: str) -> str:
-    """Blender would cut the object's own name short, and change its dots."""
+    """Makes an AOV's name from a checksum of the text. Blender would cut an object's own name
+    short, and change its dots."""
     return f"Portal {zlib.crc32(text.encode()):08x}"
 
 
@@ -46,7 +47,8 @@ def _linked_aovs() -> set[str]:
 
 
 def _free_aov(window: Object) -> str:
-    """A linked window may have the same name, and cannot change its own AOV."""
+    """Finds an AOV name that no linked window uses. A linked window may have the same name, and
+    cannot change its own AOV."""
     aov = _aov_named(window.name)
     while aov in _linked_aovs():
         aov = _aov_named(aov)
@@ -54,7 +56,8 @@ def _free_aov(window: Object) -> str:
 
 
 def _fill(group: NodeTree) -> None:
-    """Once for each side, since it must not lie in the portal's own plane."""
+    """Builds the group that copies the portal's faces. It makes a copy on each side, since the
+    window must not lie in the portal's own plane."""
     kinds = {"Portal": "Object", "Effect": "Material", "Material": "Material", "Gap": "Float"}
     declare_sockets(group, {"Geometry": "Geometry"}, kinds)
     nodes = NodeBuilder(group)
@@ -103,7 +106,9 @@ def _is_cycles(portal: Object) -> bool:
 
 
 def _set_up(material: Material, portal: Object, aov: str) -> None:
-    for node in material.node_tree.nodes if HELPER_KEY in material else ():
+    if HELPER_KEY not in material:
+        return
+    for node in material.node_tree.nodes:
         if isinstance(node, bpy.types.ShaderNodeUVMap):
             node.uv_map = _uv_map(portal)
         elif isinstance(node, bpy.types.ShaderNodeOutputAOV):

@@ -96,11 +96,11 @@ def _kind(shader: EngineShader) -> str:
             identifier(p.key): p.default if p.is_vector else p.default[0] for p in shader.parameters
         },
     }
-    stage = "fragment"
+    shader_kind = "fragment"
     if shader.place is Place.BODY:
-        stage, fields["fragmentShader"] = "vertex", _BODY_FRAGMENT
+        shader_kind, fields["fragmentShader"] = "vertex", _BODY_FRAGMENT
     textures = "textures: {", *(f"  {_texture(image)}," for image in shader.images), "},"
-    source = f"{stage}Shader: /* glsl */ `\n{main_shader(shader)}`,"
+    source = f"{shader_kind}Shader: /* glsl */ `\n{main_shader(shader)}`,"
     return _entry(shader.id, fields, *textures, source)
 
 

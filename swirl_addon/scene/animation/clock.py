@@ -46,7 +46,7 @@ def scale_curve(scene: Scene) -> FCurve | None:
 
 
 def home_of(owner: Owner, scene: Scene) -> Scene:
-    """The scene whose keyed time scale applies: the first that shows the owner."""
+    """Gives the scene whose keyed time scale applies: the first that shows the owner."""
 
     def shows(candidate: Scene) -> bool:
         return any(candidate in survey.scenes_of(obj) for obj in survey.carriers_of(owner))
@@ -102,7 +102,7 @@ def keys_behind(owner: Owner, effect: Effect, scene: Scene) -> object:
 
 
 def nominal_times(owner: Owner, effect: Effect, scene: Scene, frames: Samples) -> Samples:
-    """Effect time on those frames in the nominal scene."""
+    """Gives effect time on those frames in the nominal scene."""
     curves = _keyed_rates(owner, effect, home_of(owner, scene))
     if keyed := _integrals(owner, effect, curves, _NOMINAL_FPS, 1.0).get(CLOCK):
         return np.array([*map(keyed, frames)])
@@ -110,7 +110,8 @@ def nominal_times(owner: Owner, effect: Effect, scene: Scene, frames: Samples) -
 
 
 def pace(owner: Owner, scene: Scene, term: Callable[[str], Term]) -> Term:
-    """How much faster time runs in the scene that is being evaluated than in the nominal one."""
+    """Gives how much faster time runs in the scene that is being evaluated than in the nominal
+    one."""
     scale = 1 if scale_curve(home_of(owner, scene)) else term("scene_scale").apply("max", 0)
     return (term("fps_base") / term("fps") * _NOMINAL_FPS * scale).apply("max", 1e-6)
 
@@ -137,7 +138,8 @@ def write_drivers(owner: Owner, effect: Effect, scene: Scene) -> None:
         if integral:
             owner[nominal] = owner[key]
             map_through(drive(owner, path_of(nominal), value, index, **variables), integral)
-            variables["nominal"] = Variable(owner, path_of(nominal) + f"[{index}]" * (index >= 0))
+            subscript = f"[{index}]" if index >= 0 else ""
+            variables["nominal"] = Variable(owner, path_of(nominal) + subscript)
         drive(
             owner, path_of(key), term("nominal") * faster if integral else value, index, **variables
         )

@@ -13,9 +13,11 @@ from ..state.owner import path_of
 from ..state.schema import Key
 from .drivers import Variable, drive
 
-Destination = tuple[bpy.types.bpy_struct, str, int]  # what holds a property, its path, its index
+# A driver's destination is what holds a property, the property's path, and its index.
+Destination = tuple[bpy.types.bpy_struct, str, int]
 _STEP_KEYS = Key("step_*", float)
-_LONGEST = 70  # an operation takes three, and an expression holds 255 characters
+# An operation takes up to three operands of this length, and an expression holds 255 characters.
+_LONGEST = 70
 
 
 class DriverGraph:
@@ -28,7 +30,7 @@ class DriverGraph:
         return self.build.term(name)
 
     def step(self) -> tuple[Destination, Term]:
-        """A new property, to drive and to read."""
+        """Adds a new property, to drive and to read."""
         key = _STEP_KEYS.replace("*", str(len(self._variables)))
         self._holder[key] = 0.0
         return (self._holder, path_of(key), -1), self.read(Variable(self._holder, path_of(key)))
@@ -36,7 +38,7 @@ class DriverGraph:
     def call(
         self, function: Function, given: Mapping[str, Sequence[Term | float]]
     ) -> dict[str, list[Term]]:
-        """The components of each output, from those of each input."""
+        """Calls a function on the components of each input, and gives those of each output."""
         build = self.build
 
         def vector(parts: Sequence[Term | float]) -> Node:
@@ -52,7 +54,7 @@ class DriverGraph:
         }
 
     def drive(self, results: Iterable[tuple[Destination, Term]]) -> None:
-        """What is shared or long gets a step of its own."""
+        """Writes a driver for each result. What is shared or long gets a step of its own."""
         wanted, build = list(results), self.build
         nodes = walk(term.node for _, term in wanted)
         uses = Counter(arg for node in nodes for arg in node.args)
@@ -75,7 +77,7 @@ class DriverGraph:
 def components(
     target: bpy.types.bpy_struct, path: str, terms: Sequence[Term]
 ) -> list[tuple[Destination, Term]]:
-    return [((target, path, n if terms[1:] else -1), term) for n, term in enumerate(terms)]
+    return [((target, path, n if len(terms) > 1 else -1), term) for n, term in enumerate(terms)]
 
 
 def clear_steps(holder: ID) -> None:

@@ -59,8 +59,8 @@ def drive(
 def driven_terms(
     function: Function, given: Mapping[str, Sequence[Variable | float]]
 ) -> tuple[list[list[Term]], dict[str, Variable]]:
-    """Each component of each output as a driver's formula, and the variables of them all. `given`
-    has the components of the function's inputs."""
+    """Gives each component of each output as a driver's formula, and the variables of them all.
+    `given` has the components of the function's inputs."""
     build, variables = Builder(), dict[str, Variable]()
 
     def component(source: Variable | float) -> Node:
@@ -78,16 +78,19 @@ def driven_terms(
 
 
 def variables_of(owner: Owner, effect: Effect, key: str) -> list[Variable]:
-    """The components of one of the owner's uniforms. A linked owner may be too old to have it."""
+    """Gives the components of one of the owner's uniforms. A linked owner may be too old to have
+    it."""
     path = path_of(key if key in effect.by_key else PREFIX + key)
     rest = effect.derived.get(key) or np.ravel(effect.defaults[key])
-    return [Variable(owner, path + f"[{i}]" * (len(rest) > 1), part) for i, part in enumerate(rest)]
+    if len(rest) == 1:
+        return [Variable(owner, path, rest[0])]
+    return [Variable(owner, f"{path}[{index}]", part) for index, part in enumerate(rest)]
 
 
 def drive_from(socket: NodeSocket, owner: Owner, effect: Effect, key: str) -> None:
     variables = variables_of(owner, effect, key)
     for index, value in enumerate(variables):
-        drive(socket, "default_value", "value", index if variables[1:] else -1, value=value)
+        drive(socket, "default_value", "value", index if len(variables) > 1 else -1, value=value)
 
 
 def driver_of(target: bpy.types.bpy_struct, path: str, index: int = 0) -> FCurve | None:
@@ -112,7 +115,8 @@ def was_changed(target: bpy.types.bpy_struct, path: str, index: int, label: str)
 
 
 def note_written(block: ID, label: str, index: int, checksum: str = "none") -> None:
-    """Without a checksum, this records a driver as one that the user has removed."""
+    """Records that the add-on has written a driver. Without a checksum, this records a driver as
+    one that the user has removed."""
     if WRITTEN_KEY not in block:
         block[WRITTEN_KEY] = {}
     block[WRITTEN_KEY][f"{label} {max(index, 0)}"] = checksum
@@ -196,6 +200,7 @@ def map_through(curve: FCurve, integral: Integral) -> None:
 
 
 def targets_of(block: ID, *names: str) -> list[ID | None]:
-    """What the variables of these names, or else all, point at in the block's drivers."""
+    """Gives the targets of the variables with these names in the block's drivers. With no names, it
+    gives those of all variables."""
     variables = (v for curve in drivers_of(block) for v in curve.driver.variables)
     return [variable.targets[0].id for variable in variables if variable.name in names or not names]

@@ -23,7 +23,7 @@ def _key_of(curve: FCurve) -> str:
 
 
 def keyed(block: Owner | Scene) -> dict[tuple[str, int], FCurve]:
-    """The F-curves on custom properties, by key and component."""
+    """Gives the F-curves on custom properties, by key and component."""
     curves = (curve for curve in compat.action_curves(block) if not (curve.mute or curve.is_empty))
     return {(key, curve.array_index): curve for curve in curves if (key := _key_of(curve))}
 
@@ -49,18 +49,18 @@ def _keys_of(curves: Iterable[FCurve]) -> set[str]:
 
 
 def strips(block: Owner | Scene) -> Iterator[tuple[NlaStrip, set[str]]]:
-    """Each NLA strip that plays, with the custom properties that it sets."""
+    """Yields each NLA strip that plays, with the custom properties that it sets."""
     data = block.animation_data
     tracks = data.nla_tracks if data and data.use_nla else ()
     waiting = [strip for track in tracks if not track.mute for strip in track.strips]
     for strip in waiting:
         if not strip.mute:
-            waiting += strip.strips  # of a meta strip
+            waiting += strip.strips  # A meta strip holds more strips.
             yield strip, _keys_of(compat.slot_curves(strip.action, strip.action_slot))
 
 
 def indirectly_animated(block: Owner | Scene) -> set[str]:
-    """The custom properties that the user's drivers or NLA strips set."""
+    """Names the custom properties that the user's drivers or NLA strips set."""
     data = block.animation_data
     if not data:
         return set()
@@ -111,7 +111,8 @@ def key_frames(curves: list[FCurve]) -> list[float]:
 
 
 def sample_frames(curves: list[FCurve], *also: float) -> Samples:
-    """Every key, and every frame of any scene on which one of the curves can change."""
+    """Gives the frame of every key, and every frame of any scene on which one of the curves can
+    change."""
     marks = key_frames(curves) + list(also)
     if any(curve.modifiers or curve.extrapolation != "CONSTANT" for curve in curves):
         marks += [end for scene in bpy.data.scenes for end in (scene.frame_start, scene.frame_end)]

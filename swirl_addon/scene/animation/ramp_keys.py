@@ -13,8 +13,8 @@ from ...model.keyframes import Samples
 from ...model.parameters import Param, clamp
 from ...model.ramps import (
     ACCENTS,
-    GATES,
     LEVEL,
+    MOVEMENTS,
     PROGRESS,
     RAMPS,
     Beat,
@@ -22,7 +22,7 @@ from ...model.ramps import (
     Keys,
     Ramps,
     Wrap,
-    gate_at,
+    movement_at,
     wrapped,
 )
 from ..state.owner import Owner, declare_param, is_editable, path_of, read
@@ -32,7 +32,7 @@ from .drivers import driver_of
 
 _CONVERTED_KEY = Key("ramp_converted", bool)
 _SAME_FRAME = 0.01
-_ERROR = 0.01  # of a conversion, as a fraction of the largest value
+_ERROR = 0.01  # A conversion to keys may be off by this fraction of the largest value.
 _PROGRESS_ERROR = 0.001
 
 
@@ -57,14 +57,16 @@ def _ramped(effect: Effect) -> list[Param]:
 
 
 def ramped_range(owner: Owner, effect: Effect) -> tuple[float, float] | None:
-    """The frames over which the ramp runs, also once it is in a strip or converted to keys."""
+    """Gives the frames over which the ramp runs, also once it is in a strip or converted to
+    keys."""
     keyed = fcurves.keyed(owner)
     names = [param.key for param in (PROGRESS, *ACCENTS.values())]
     if owner.get(_CONVERTED_KEY):
         names += [param.key for param in _ramped(effect)]
     marks = [end for name in names if (name, 0) in keyed for end in keyed[name, 0].range()]
     for strip, animated in fcurves.strips(owner):
-        marks += (strip.frame_start, strip.frame_end) if animated & set(names) else ()
+        if animated & set(names):
+            marks += (strip.frame_start, strip.frame_end)
     return (min(marks), max(marks)) if marks and min(marks) < max(marks) else None
 
 
@@ -82,7 +84,7 @@ def _key(owner: Owner, key: str, new: Keys) -> FCurve:
 
 
 def add_keys(owner: Owner, progress: Keys, beats: BeatKeys) -> None:
-    """The owner's other keys stay."""
+    """Keys Progress and the beats. The owner's other keys stay."""
     before = ramp_state.collapses_of(ramp_state.progress_curve(owner))
     if progress:
         kept = [key for key in before if abs(key[0] - progress[-1][0]) < _SAME_FRAME]
@@ -106,12 +108,13 @@ def set_keys(owner: Owner, progress: Keys, beats: BeatKeys | None = None) -> Non
         owner[param.key] = 0.0
     owner[PROGRESS.key] = float(progress[0][1])
     declare_param(owner, PROGRESS)
-    add_keys(owner, progress if progress[1:] else [], beats or {})
+    add_keys(owner, progress if len(progress) > 1 else [], beats or {})
     owner.update_tag()
 
 
 def keys_of(owner: Owner) -> tuple[Keys, BeatKeys]:
-    """With straight lines between them, however the real ones are eased."""
+    """Gives the keys of Progress and of the beats. They stand for straight lines, however the real
+    ones are eased."""
     keyed, curve = fcurves.played(owner), ramp_state.progress_curve(owner)
     accents = {beat: keyed[p.key, 0] for beat, p in ACCENTS.items() if (p.key, 0) in keyed}
     beats = {beat: [(p.co.x, p.co.y) for p in c.keyframe_points] for beat, c in accents.items()}
@@ -120,7 +123,7 @@ def keys_of(owner: Owner) -> tuple[Keys, BeatKeys]:
     frames, collapses = _frames_across([curve], per_frame=2), ramp_state.collapses_of(curve)
     keys = keyframes.linear_keys(frames, np.array([*map(curve.evaluate, frames)]), _PROGRESS_ERROR)
     for (start, _), (end, _) in pairwise(keys := sorted({*keys, *collapses})):
-        if gate_at(ramp_state.gates_in(owner), (start + end) / 2) is Beat.COLLAPSE:
+        if movement_at(ramp_state.movements_in(owner), (start + end) / 2) is Beat.COLLAPSE:
             beats.setdefault(Beat.COLLAPSE, []).append((start, 1.0))
     return keys, beats
 
@@ -132,10 +135,14 @@ def ramps_at(owner: Owner, frame: float) -> dict[str, tuple[float, ...]]:
         curve = keyed.get((param.key, 0))
         return float(curve.evaluate(frame) if curve else owner.get(param.key, param.default))
 
-    gates = driver_of(owner, path_of(ramp_state.GATE_KEY))
-    gate = GATES[round(gates.evaluate(frame))] if gates else ramp_state.gates_in(owner)[0][1]
+    movements = driver_of(owner, path_of(ramp_state.MOVEMENT_KEY))
+    movement = (
+        MOVEMENTS[round(movements.evaluate(frame))]
+        if movements
+        else ramp_state.movements_in(owner)[0][1]
+    )
     accents = {beat: at(ACCENTS[beat]) for beat in ramp_state.accents_of(owner)}
-    return ramp_state.ramps_of(owner).at(at(PROGRESS), gate, accents)
+    return ramp_state.ramps_of(owner).at(at(PROGRESS), movement, accents)
 
 
 def beat_curves(owner: Owner) -> list[FCurve]:
@@ -144,7 +151,7 @@ def beat_curves(owner: Owner) -> list[FCurve]:
 
 
 def _as_keys(owner: Owner, param: Param) -> tuple[Samples, Wrap]:
-    """Bezier keys for the parameter times its ramp, and how they go on past their ends."""
+    """Gives Bezier keys for the parameter times its ramp, and how they go on past their ends."""
     beats, shapes = beat_curves(owner), ramp_state.ramps_of(owner)
     own, points = fcurves.keyed(owner).get((param.key, 0)), beats[0].keyframe_points
     curves = [*beats, own] if own else beats
@@ -157,9 +164,11 @@ def _as_keys(owner: Owner, param: Param) -> tuple[Samples, Wrap]:
     wrap = Wrap.CLAMP if own else shapes.wrap
     if wrap is Wrap.CLAMP and any(curve.modifiers for curve in curves):
         return keyframes.bezier_keys(product, fcurves.sample_frames(curves), _ERROR), wrap
-    is_one_curve = curves == [ramp_state.progress_curve(owner)] and ramp_state.GATE_KEY not in owner
+    is_one_curve = (
+        curves == [ramp_state.progress_curve(owner)] and ramp_state.MOVEMENT_KEY not in owner
+    )
     if is_one_curve and all(point.interpolation == "LINEAR" for point in points):
-        shape = shapes.by_progress(ramp_state.gates_in(owner)[0][1])[RAMPS.index(param.ramp)]
+        shape = shapes.by_progress(ramp_state.movements_in(owner)[0][1])[RAMPS.index(param.ramp)]
         exact = keyframes.swept(shape, [(point.co.x, point.co.y) for point in points])
         if exact is not None:
             return exact * (1, clamp(param, owner[param.key])), wrap
@@ -186,7 +195,7 @@ def convert(owner: Owner, effect: Effect) -> None:
         fcurves.remove_curve(owner, key)
         fcurves.set_bezier(curve := fcurves.ensure_curve(owner, key), bezier)
         ramp_state.repeat(curve, wrap)
-    if effect.draws_opening(read(owner, effect)[0]):  # which Progress must go on doing
+    if effect.draws_opening(read(owner, effect)[0]):  # Progress must go on drawing it.
         collapses: BeatKeys = {
             beat: keys for beat, keys in progress[1].items() if beat is Beat.COLLAPSE
         }
@@ -199,10 +208,10 @@ def convert(owner: Owner, effect: Effect) -> None:
 
 
 def playhead(owner: Owner) -> dict[Beat, float]:
-    """How far along its curves each beat in force is."""
-    gate = GATES[round(owner.get(ramp_state.GATE_KEY, 0))]
-    if ramp_state.GATE_KEY not in owner:
-        gate = gate_at(ramp_state.gates_in(owner), bpy.context.scene.frame_current)
+    """Tells how far along its curves each beat in force is."""
+    movement = MOVEMENTS[round(owner.get(ramp_state.MOVEMENT_KEY, 0))]
+    if ramp_state.MOVEMENT_KEY not in owner:
+        movement = movement_at(ramp_state.movements_in(owner), bpy.context.scene.frame_current)
     along = wrapped(owner.get(PROGRESS.key, PROGRESS.default), ramp_state.ramps_of(owner).wrap)
     accents = {beat: owner[ACCENTS[beat].key] for beat in ramp_state.accents_of(owner)}
-    return {gate: along if gate is Beat.OPEN else 1 - along, **accents}
+    return {movement: along if movement is Beat.OPEN else 1 - along, **accents}

@@ -13,7 +13,7 @@ from ...model.effect import Effect
 from ...model.parameters import OPENED, Value, Values
 from ...model.ramps import (
     ACCENTS,
-    GATES,
+    MOVEMENTS,
     PROGRESS,
     RAMPS,
     WRAP,
@@ -23,7 +23,7 @@ from ...model.ramps import (
     Ramps,
     Wrap,
     for_opening,
-    gates_of,
+    movements_of,
 )
 from ..state import widgets
 from ..state.owner import PREFIX, Owner, declare_param, path_of
@@ -32,7 +32,8 @@ from . import fcurves
 from .drivers import Variable, drive, driver_of
 
 COLLAPSE_KEY_TYPE: Final = "EXTREME"  # marks the key of Progress that a collapse starts on
-GATE_KEY = Key("gate", float)
+# This holds the index of the movement in force. Saved files and their drivers call it "gate".
+MOVEMENT_KEY = Key("gate", float)
 _CURVES_KEY, _DRAWN_KEY = Key("ramp_curves", str), Key("ramp_drawn", bool)
 _WRAP_APPLIED_KEY = Key("ramp_wrap", str)
 _BEAT_KEYS = Key("*_ramp", float)
@@ -49,7 +50,7 @@ _SIDE, _HEADROOM = 0.04, 0.15
 
 
 def names_of(beat: Beat) -> list[str]:
-    """Of its two widgets, and of their stored curves."""
+    """Gives the names of a beat's two widgets, which are also those of their stored curves."""
     return [name if beat is Beat.OPEN else f"{beat}_{name}" for name in Pair._fields]
 
 
@@ -81,10 +82,12 @@ def collapses_of(progress: FCurve | None) -> Keys:
     return [(point.co.x, point.co.y) for point in points if point.type == COLLAPSE_KEY_TYPE]
 
 
-def gates_in(owner: Owner) -> list[tuple[float, Beat]]:
+def movements_in(owner: Owner) -> list[tuple[float, Beat]]:
     if not (progress := progress_curve(owner)):
         return [(0.0, Beat.OPEN)]
-    return gates_of([(p.co.x, p.co.y) for p in progress.keyframe_points], collapses_of(progress))
+    return movements_of(
+        [(p.co.x, p.co.y) for p in progress.keyframe_points], collapses_of(progress)
+    )
 
 
 def accents_of(owner: Owner) -> list[Beat]:
@@ -92,26 +95,26 @@ def accents_of(owner: Owner) -> list[Beat]:
 
 
 def beats_of(owner: Owner) -> list[Beat]:
-    """Those that it plays, or has curves of its own for."""
+    """Lists the beats that the owner plays, or has curves of its own for."""
     used = {
         Beat.OPEN,
         *dict(ramps_of(owner).edited),
         *accents_of(owner),
-        *dict(gates_in(owner)).values(),
+        *dict(movements_in(owner)).values(),
     }
     return [beat for beat in Beat if beat in used]
 
 
 def peaks(owner: Owner) -> dict[str, float]:
-    """The most that each ramp can reach, or 0 if nothing moves it."""
+    """Gives the most that each ramp can reach, or 0 if nothing moves it."""
     moving = {key for key, _ in fcurves.keyed(owner)} | fcurves.indirectly_animated(owner)
-    ramps, gates = ramps_of(owner), dict(gates_in(owner)).values()
+    ramps, movements = ramps_of(owner), dict(movements_in(owner)).values()
     accents = [beat for beat, param in ACCENTS.items() if param.key in moving]
     found = {}
     for index, key in enumerate(RAMPS):
-        found[key] = max(ramps.by_progress(gate)[index].peak for gate in gates)
+        found[key] = max(ramps.by_progress(movement)[index].peak for movement in movements)
         if PROGRESS.key not in moving:
-            found[key] = ramps.at(owner[PROGRESS.key])[key][0] * bool(accents)
+            found[key] = ramps.at(owner[PROGRESS.key])[key][0] if accents else 0.0
         for beat in accents:
             found[key] *= ramps.of(beat)[index].peak
     return found
@@ -188,7 +191,8 @@ def follow_widgets(owner: Owner, effect: Effect, values: Values) -> None:
 
 
 def _driver(owner: Owner, key: str, formula: str, **keys: str) -> FCurve:
-    """A new driver would have Blender rebuild its dependency graph, so one that fits stays."""
+    """Gives a driver with this formula on the property. A new driver would have Blender rebuild its
+    dependency graph, so one that fits stays."""
     if key not in owner:
         owner[key] = 1.0
     found = driver_of(owner, path_of(key))
@@ -200,47 +204,55 @@ def _driver(owner: Owner, key: str, formula: str, **keys: str) -> FCurve:
 
 
 def _write_drivers(owner: Owner, ramps: Ramps) -> None:
-    steps, progress = gates_in(owner), {"p": PROGRESS.key, "wrap": WRAP.key}
-    gates = [gate for gate in GATES if gate in dict(steps).values()]
-    if switches := len({ramps.by_progress(gate) for gate in gates}) > 1 or Beat.COLLAPSE in gates:
-        _write_gates(owner, steps, ramps.wrap)
-    elif GATE_KEY in owner:
-        owner.driver_remove(path_of(GATE_KEY))
-        del owner[GATE_KEY]
+    steps, progress = movements_in(owner), {"p": PROGRESS.key, "wrap": WRAP.key}
+    movements = [movement for movement in MOVEMENTS if movement in dict(steps).values()]
+    curves_differ = len({ramps.by_progress(movement) for movement in movements}) > 1
+    switches = curves_differ or Beat.COLLAPSE in movements
+    if switches:
+        _write_movements(owner, steps, ramps.wrap)
+    elif MOVEMENT_KEY in owner:
+        owner.driver_remove(path_of(MOVEMENT_KEY))
+        del owner[MOVEMENT_KEY]
     opened = f"min({_WRAPPED}*(1e9 if gate>1.5 else 1),1)" if switches else _WRAPPED
-    _driver(owner, PREFIX + OPENED, opened, **progress, **({"gate": GATE_KEY} if switches else {}))
-    gates, accents = gates if switches else gates[:1], accents_of(owner)
+    switch = {"gate": MOVEMENT_KEY} if switches else {}
+    _driver(owner, PREFIX + OPENED, opened, **progress, **switch)
+    movements, accents = movements if switches else movements[:1], accents_of(owner)
     for index, key in enumerate(RAMPS):
-        parts = {str(beat): f"{PREFIX}{beat}_{key}" for beat in (*gates, *accents)}
+        parts = {str(beat): f"{PREFIX}{beat}_{key}" for beat in (*movements, *accents)}
         for beat, part in parts.items():
-            is_gate, target = beat in GATES, part if switches or accents else PREFIX + key
-            along = progress if is_gate else {"p": ACCENTS[Beat(beat)].key}
-            driver = _driver(owner, target, f"{_SPREAD}*{_WRAPPED if is_gate else 'p'}", **along)
-            shape = (ramps.by_progress if is_gate else ramps.of)(Beat(beat))[index]
+            is_movement, target = beat in MOVEMENTS, part if switches or accents else PREFIX + key
+            along = progress if is_movement else {"p": ACCENTS[Beat(beat)].key}
+            driver = _driver(
+                owner, target, f"{_SPREAD}*{_WRAPPED if is_movement else 'p'}", **along
+            )
+            shape = (ramps.by_progress if is_movement else ramps.of)(Beat(beat))[index]
             fcurves.set_bezier(driver, shape.bezier * (_SPREAD, 1))
             driver.extrapolation = "CONSTANT"
         if switches or accents:
             chosen = (
-                "+".join(f"{g}*(gate=={GATES.index(g)})" for g in gates) if switches else gates[0]
+                "+".join(f"{each}*(gate=={MOVEMENTS.index(each)})" for each in movements)
+                if switches
+                else movements[0]
             )
-            parts |= {"gate": GATE_KEY} if switches else {}
+            parts |= switch
             _driver(owner, PREFIX + key, "*".join([f"({chosen})", *accents]), **parts)
     owner.update_tag()
 
 
-def _write_gates(owner: Owner, steps: list[tuple[float, Beat]], wrap: Wrap) -> None:
-    owner[GATE_KEY] = 0.0
-    driver, progress = drive(owner, path_of(GATE_KEY), "frame"), progress_curve(owner)
+def _write_movements(owner: Owner, steps: list[tuple[float, Beat]], wrap: Wrap) -> None:
+    owner[MOVEMENT_KEY] = 0.0
+    driver, progress = drive(owner, path_of(MOVEMENT_KEY), "frame"), progress_curve(owner)
     assert progress is not None  # The steps were read from it.
     first, last = progress.range()
-    for frame, gate in ((first, steps[0][1]), *steps, (last, steps[-1][1])):
-        driver.keyframe_points.insert(frame, GATES.index(gate)).interpolation = "CONSTANT"
+    for frame, movement in ((first, steps[0][1]), *steps, (last, steps[-1][1])):
+        driver.keyframe_points.insert(frame, MOVEMENTS.index(movement)).interpolation = "CONSTANT"
     driver.extrapolation = "CONSTANT"
     repeat(driver, wrap)
 
 
 def _repeat_keys(owner: Owner, wrap: Wrap) -> None:
-    """Keys hold Progress between 0 and 1, so for it to pass the ends they must repeat too."""
+    """Has the keys repeat as the ramps do. Keys hold Progress between 0 and 1, so for it to pass
+    the ends they must repeat too."""
     keyed, applied = fcurves.keyed(owner), owner.get(_WRAP_APPLIED_KEY, Wrap.CLAMP)
     accents = [keyed[p.key, 0] for p in ACCENTS.values() if (p.key, 0) in keyed]
     for each in filter(None, [keyed.get((PROGRESS.key, 0)), *accents]):
@@ -262,7 +274,8 @@ def repeat(keyed: FCurve, wrap: Wrap) -> None:
 
 
 def _frame(mapping: CurveMapping) -> None:
-    """The view can only be set to the clipping box, which is otherwise unused."""
+    """Fits a widget's view to its curve. The view can only be set to the clipping box, which is
+    otherwise unused."""
     xs, ys = zip(*(point.location for point in mapping.curves[0].points), strict=True)
     top = max(*ys, 1.25)
     mapping.clip_min_x, mapping.clip_max_x = min(*xs, 0) - _SIDE, max(*xs, 1) + _SIDE
@@ -272,7 +285,8 @@ def _frame(mapping: CurveMapping) -> None:
 
 
 def _keep_in_view(tree: NodeTree) -> None:
-    """A point that was dragged out of the widget could not be picked up again."""
+    """Fits the view of each widget that has a point outside it. A point that was dragged out of the
+    widget could not be picked up again."""
     for mapping in (
         node.mapping for node in tree.nodes if isinstance(node, bpy.types.ShaderNodeFloatCurve)
     ):
@@ -285,7 +299,7 @@ def _keep_in_view(tree: NodeTree) -> None:
 def curves_behind(owner: Owner) -> object:
     """Gives its curves and when each is played, for use in a signature."""
     stored = [owner.get(key) for key in (_CURVES_KEY, _DRAWN_KEY, WRAP.key)]
-    return stored, gates_in(owner), accents_of(owner)
+    return stored, movements_in(owner), accents_of(owner)
 
 
 def across_widget(along: float) -> float:

@@ -15,7 +15,7 @@ from . import clock, fcurves, ramp_keys, ramp_state
 
 
 def keyed_state(owner: Owner, effect: Effect, frame: float) -> tuple[Values, Uniforms]:
-    """From the owner's own F-curves, without touching the scene."""
+    """Reads the values on a frame from the owner's own F-curves, without touching the scene."""
     values, derived = read(owner, effect)
     for (key, index), curve in fcurves.played(owner).items():
         param = effect.by_key.get(key)
@@ -28,7 +28,8 @@ def keyed_state(owner: Owner, effect: Effect, frame: float) -> tuple[Values, Uni
 
 @contextmanager
 def timeline_of(owner: Owner, effect: Effect, scene: Scene) -> Iterator[Timeline]:
-    """Drivers and NLA strips need the scene stepped through; its frame is put back after."""
+    """Gives the owner's animation as a timeline for a bake. Drivers and NLA strips need the scene
+    stepped through; its frame is put back after."""
     must_step = bool(fcurves.indirectly_animated(owner))
 
     def state(frame: float) -> tuple[Values, Uniforms]:

@@ -23,6 +23,8 @@ _LENS = {
 }
 # One expression picks among the cameras of a scene's markers, and holds 255 characters.
 MOST_CAMERAS = 20
+# This driver variable reads whether the object that places an effect is hidden. Files store it.
+PLACER_HIDDEN = "gate"
 _SHOT_KEY = Key("shot", float)
 _SIDES = ("resolution_x", "pixel_aspect_x", "resolution_y", "pixel_aspect_y")
 
@@ -56,7 +58,7 @@ def seen_by(camera: Object, owner: Object, aspect: float, height: float) -> Unif
 
 
 def view_through(camera: Object, aspect: float, height: float) -> Uniforms:
-    """For an evaluated camera, in a frame of that aspect and height in pixels."""
+    """Gives the uniforms of an evaluated camera, in a frame of that aspect and height in pixels."""
     return {
         **columns("camera", camera.matrix_world),
         **lens_of(camera),
@@ -66,7 +68,7 @@ def view_through(camera: Object, aspect: float, height: float) -> Uniforms:
 
 
 def cuts(scene: Scene) -> list[tuple[int, Object]]:
-    """The frames on which markers switch camera."""
+    """Lists the frames on which markers switch camera."""
     found: dict[int, Object] = {}
     for marker in scene.timeline_markers:
         if is_camera(marker.camera) and not marker.camera.hide_render:
@@ -79,7 +81,9 @@ def _of_camera(camera: Object, path: str) -> Variable:
 
 
 def _drive_from_camera(place: Destination, path: str, scene: Scene) -> None:
-    """On the frame of a cut, Blender 4.5 shows a driver the previous `scene.camera`."""
+    """Drives a property from whichever camera is in force. It reads the markers' cameras
+    themselves, since on the frame of a cut Blender 4.5 shows a driver the previous
+    `scene.camera`."""
     target, own_path, index = place
     if not (cameras := _cut_to(scene)):
         drive(target, own_path, "a", index, a=Variable(None, f"camera.{path}", 0.0))
@@ -99,8 +103,8 @@ def _paths(key: str) -> list[str]:
 
 
 def in_graph(graph: DriverGraph, scene: Scene) -> dict[str, list[Term]]:
-    """The uniforms of lens.glsl and `far`, also where another scene is being evaluated. The graph's
-    holder needs a shot counter, and the scene needs a camera."""
+    """Gives the uniforms of lens.glsl and `far`, also where another scene is being evaluated. The
+    graph's holder needs a shot counter, and the scene needs a camera."""
 
     def read(path: str) -> Term:
         if not _cut_to(scene):
@@ -117,7 +121,8 @@ def in_graph(graph: DriverGraph, scene: Scene) -> dict[str, list[Term]]:
 
 
 def _cut_to(scene: Scene) -> list[Object]:
-    """Empty where the scene's camera is used as is."""
+    """Lists the cameras that markers cut to. The list is empty where the scene's camera is used as
+    is."""
     cameras = list(dict.fromkeys(camera for _, camera in cuts(scene)))
     return cameras if len(cameras) <= MOST_CAMERAS else []
 
@@ -127,7 +132,8 @@ def follows_cuts(scene: Scene) -> bool:
 
 
 def add_shot_counter(holder: ID, scene: Scene) -> None:
-    """A property with the number of the camera in force. A node would make a dependency cycle."""
+    """Adds a property with the number of the camera in force. A node would make a dependency
+    cycle."""
     if cameras := _cut_to(scene):
         holder[_SHOT_KEY] = 0.0
         curve = drive(holder, path_of(_SHOT_KEY), "frame")
@@ -153,7 +159,7 @@ def _drive_from_object(socket: NodeSocket, index: int, column: int, placed: Plac
 
 
 def drive_socket(socket: NodeSocket, key: str, placed: Placed, scene: Scene) -> None:
-    """`key` is `aspect` or one of CAMERA_UNIFORMS."""
+    """Drives a socket with the uniform `key`, which is `aspect` or one of CAMERA_UNIFORMS."""
     prefix, _, column = key.partition("_")
     if key == "aspect":
         sides = {
@@ -171,9 +177,10 @@ def drive_socket(socket: NodeSocket, key: str, placed: Placed, scene: Scene) -> 
         # Every property of a deleted object reads 0.
         exists = Variable(placed.obj, path_of(FORMAT_KEY), 0.0)
         hidden = Variable(placed.obj, "hide_render", 0.0)
-        gate = Variable(placed.outermost, "hide_render", 0.0)
-        formula = "min(exists,1)*(1-hidden)*(1-gate)"
-        drive(socket, "default_value", formula, exists=exists, hidden=hidden, gate=gate)
+        placer_hidden = Variable(placed.outermost, "hide_render", 0.0)
+        variables = {"exists": exists, "hidden": hidden, PLACER_HIDDEN: placer_hidden}
+        formula = f"min(exists,1)*(1-hidden)*(1-{PLACER_HIDDEN})"
+        drive(socket, "default_value", formula, **variables)
     elif prefix == "camera":
         for index, path in enumerate(_paths(key)):
             _drive_from_camera((socket, "default_value", index), path, scene)

@@ -50,7 +50,8 @@ def holds(chain: NodeTree, stages: Sequence[NodeTree]) -> bool:
 
 
 def _over(nodes: NodeBuilder, own: list[Wire], earlier: list[Wire]) -> list[Wire]:
-    """A stage bends the passes of those before it, as it does their image."""
+    """Lays a stage's passes over the earlier ones. A stage bends the passes of those before it, as
+    it does their image."""
     if not earlier:
         return own
     glow, matte, st_map = own
@@ -69,10 +70,10 @@ def fill(chain: NodeTree, stages: Sequence[NodeTree]) -> None:
     image, *depths, _ = nodes.add("NodeGroupInput").outputs
 
     def known(depth: Wire) -> Wire:
-        """A missing pass reads 0."""
+        """Treats a depth of 0, which a missing pass reads, as far away."""
         return nodes.math("MULTIPLY_ADD", nodes.math("COMPARE", depth, 0.0, 0.0), _FAR, depth)
 
-    passes = map(known, depths) if depths[1:] else depths
+    passes = map(known, depths) if len(depths) > 1 else depths
     nearest = reduce(lambda a, b: nodes.math("MINIMUM", a, b), passes)
     passes_so_far: list[Wire] = []
     for group in stages:

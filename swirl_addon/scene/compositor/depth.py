@@ -17,9 +17,9 @@ from .pixels import alpha_of, filtered, size_of, uv_of, with_alpha
 Given = dict[str, list[Wire]]
 # Gives a function's node, from wires for some of its inputs and for the image that it reads.
 Call = Callable[[Function, Given, Wire | None], Node]
-_SPILL = 2  # pixels past its depth that an object's color reaches
-_FILL_REACH = 1000  # coarse pixels, which is across any frame
-_FILL_WEIGHT = 0.5  # of the coarse fill, against a blur of the pixels beside an edge
+_SPILL = 2  # An object's color reaches this many pixels past its edge in the depth pass.
+_FILL_REACH = 1000  # This many coarse pixels reach across any frame.
+_FILL_WEIGHT = 0.5  # This weighs the coarse fill against a blur of the pixels beside an edge.
 
 
 @lru_cache(maxsize=64)
@@ -51,8 +51,8 @@ def inputs_from_depth(
     margin: Wire,
     is_clear: bool,
 ) -> Given:
-    """What passes/composite.glsl needs to know of the depth. `given` has the pass as `depth`, and
-    `is_clear` says whether the film is transparent."""
+    """Gives what passes/composite.glsl needs to know of the depth. `given` has the pass as `depth`,
+    and `is_clear` says whether the film is transparent."""
     functions = _functions(effect, options)
     nearness = call(functions["nearness"], given, None).outputs[0]
     # Added, so that a missing pass still has the frame's size.
@@ -98,7 +98,7 @@ def _share(
 
 
 def _background(nodes: NodeBuilder, image: Wire, hidden: Wire, shrink: Wire | None) -> NodeSocket:
-    """The image, with the edge of what is `hidden` taken from the pixels further out. With
+    """Gives the image, with the edge of what is `hidden` taken from the pixels further out. With
     `shrink`, the rest of it is filled too, at that fraction of the size."""
     known = nodes.math("SUBTRACT", 1.0, hidden)
     weighted = with_alpha(nodes, nodes.scale(image, known), known)

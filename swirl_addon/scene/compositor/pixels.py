@@ -21,7 +21,8 @@ _OPAQUE = (0.0, 0.0, 1.0)
 def sample(
     effect: Effect, images: Mapping[str, Shown], writer: NodeWriter, key: str, uv: Wire
 ) -> Wires:
-    """A texture with no image, such as the frame, comes in through the group's sockets."""
+    """Adds the nodes that read a texture. A texture with no image, such as the frame, comes in
+    through the group's sockets."""
     repeats = key in images and effect.texture(key).kind is TextureKind.NOISE
     if key not in writer.images:
         node = writer.add("CompositorNodeImage", image=images[key].image)
@@ -54,7 +55,8 @@ def filtered(writer: NodeBuilder, image: Wire, uv: Wire, repeats: bool) -> Wires
 
 
 def _filtered_by_hand(writer: NodeBuilder, image: Wire, uv: Wire, repeats: bool) -> Wires:
-    """Blender 4.5 filters only anisotropically, which blurs, shifts and fades the edge."""
+    """Filters an image bilinearly, from four samples. Blender 4.5 filters only anisotropically,
+    which blurs, shifts and fades the edge."""
     vector = writer.vector_math
     size = size_of(writer, image)
     texel = vector("MULTIPLY_ADD", uv, size, (-0.5, -0.5, 0.0))
@@ -91,7 +93,8 @@ def size_of(nodes: NodeBuilder, image: Wire) -> NodeSocket:
 
 
 def keep_on_transparent_film(nodes: NodeBuilder, image: Wire, added: Wire) -> NodeSocket:
-    """Light with no alpha is lost in most formats, so `added` gets as much as it is bright."""
+    """Raises the image's alpha by the brightness of `added`, since light with no alpha is lost in
+    most formats."""
     red, green, blue, _ = nodes.add("CompositorNodeSeparateColor", [added]).outputs
     bright = nodes.math("MAXIMUM", nodes.math("MAXIMUM", red, green), blue)
     alpha = nodes.mix(alpha_of(nodes, image), 1.0, nodes.one("ShaderNodeClamp", bright))

@@ -14,7 +14,7 @@ from ..state.contents import Placed, effects_in, with_sets
 from ..state.owner import EFFECT_KEY, Owner, describe, path_of, read, write
 from . import cameras
 
-USUAL_HEIGHT = 8.0  # of the frame, in meters, where no camera says
+USUAL_HEIGHT = 8.0  # The frame is taken to be this many meters high if there is no camera.
 _SOFT_MAX = {"frame": 1.0, "pixels": 1000.0, "world": 10.0}
 
 
@@ -25,7 +25,8 @@ def new_empty(name: str) -> Object:
 
 
 def in_scene(scene: Scene) -> list[Placed]:
-    """In the order that they are applied. Also those of a newer version."""
+    """Lists the scene's screen effects in the order in which they are applied. Those of a newer
+    version are among them."""
     found = [placed for placed in effects_in(scene) if EFFECT_KEY in placed.obj]
     return sorted(found, key=lambda placed: (placed.obj.name_full, placed.outermost.name_full))
 
@@ -54,15 +55,20 @@ def rescale(owner: Owner, effect: Effect, factor: float) -> None:
     write(owner, effect, {param.key: float(values[param.key] * factor) for param in lengths})
     paths = {path_of(param.key) for param in lengths}
     for curve in compat.action_curves(owner):
-        for point in curve.keyframe_points if curve.data_path in paths else ():
+        if curve.data_path not in paths:
+            continue
+        for point in curve.keyframe_points:
             for place in (point.co, point.handle_left, point.handle_right):
                 place.y *= factor
 
 
 def rendered(found: list[Placed], scene: Scene) -> list[Placed]:
-    """Those that no collection hides. An object's own switch can be keyed, so a driver reads it."""
+    """Gives the effects that no collection hides. An object's own switch can be keyed, so a driver
+    reads it."""
+    if not found:
+        return []
     shown: set[bpy.types.Collection] = set()
-    for each in with_sets(scene) if found else ():
+    for each in with_sets(scene):
         for top in (layer.layer_collection for layer in each.view_layers if layer.use):
             # A view layer has none until it is first evaluated.
             whole = (each.collection, *each.collection.children_recursive)
@@ -76,7 +82,8 @@ def rendered(found: list[Placed], scene: Scene) -> list[Placed]:
 
 
 def scale_in(unit: str, obj: Object, effect: Effect, scene: Scene) -> float:
-    """That unit in frame heights, to the scene's camera; 0 if that does not see the effect."""
+    """Gives that unit in frame heights, as the scene's camera sees it. Gives 0 if the camera does
+    not see the effect."""
     if not cameras.is_camera(scene.camera):
         return 0.0
     bpy.context.view_layer.update()
@@ -91,7 +98,7 @@ def scale_in(unit: str, obj: Object, effect: Effect, scene: Scene) -> float:
 
 
 def meters_in_unit(obj: Object, effect: Effect, scene: Scene) -> float:
-    """How long the effect's own unit is at its Empty."""
+    """Gives how long the effect's own unit is at its Empty."""
     unit = read(obj, effect)[0]["size_unit"]
     own, world = (scale_in(each, obj, effect, scene) for each in (unit, "world"))
     if unit == "world" or world > 0:

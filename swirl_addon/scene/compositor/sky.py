@@ -31,7 +31,7 @@ _PLAIN: Sources = {
 
 class Sky(NamedTuple):
     image: Image | None
-    sources: Sources  # of the uniforms of world.glsl
+    sources: Sources  # The uniforms of world.glsl are read from these.
 
 
 def _first(socket: NodeSocket, kind: type[_Node]) -> _Node | None:
@@ -68,7 +68,7 @@ def sky_of(world: World | None) -> Sky:
 
 @cache
 def functions() -> Mapping[str, Function]:
-    """By the uniform that each gives."""
+    """Gives the functions of world.glsl, by the uniform that each works out."""
     program = program_of("", "lib/world").with_uniforms(**{k: len(v) for k, v in _PLAIN.items()})
     found = translate(program).items()
     return {name: f for name, f in found if name.startswith("sky_") and name != "sky_row"}
@@ -77,7 +77,7 @@ def functions() -> Mapping[str, Function]:
 def drive_socket(socket: NodeSocket, key: str, sky: Sky) -> None:
     [formulas], variables = driven_terms(functions()[key], sky.sources)
     for index, formula in enumerate(formulas):
-        drive(socket, "default_value", formula, index if formulas[1:] else -1, **variables)
+        drive(socket, "default_value", formula, index if len(formulas) > 1 else -1, **variables)
 
 
 def uniforms(sky: Sky, depsgraph: Depsgraph) -> Numbers:
@@ -92,7 +92,7 @@ def uniforms(sky: Sky, depsgraph: Depsgraph) -> Numbers:
 
 
 def textures(effect: Effect, sky: Sky, may_write: bool = True) -> dict[str, Shown]:
-    """In place of the effect's own stars."""
+    """Gives the world's images, which take the place of the effect's own stars."""
     if not (image := sky.image):
         return {}
     recipe = (Placeholder.HAZE, image.name_full, image.filepath, *image.size)

@@ -30,7 +30,7 @@ from .sky import Sky
 STAGE_KEY = Key("stage", bool)
 
 
-PASSES = {"Glow": "Color", "Matte": "Float", "ST Map": "Color"}  # the outputs after the image
+PASSES = {"Glow": "Color", "Matte": "Float", "ST Map": "Color"}  # These follow the image output.
 
 
 class EffectStage(NamedTuple):
@@ -40,7 +40,7 @@ class EffectStage(NamedTuple):
     images: Mapping[str, Shown]
     uses_depth: bool
     sky: Sky | None
-    digest: str  # changes when its group must be built again
+    digest: str  # This changes when its group must be built again.
 
 
 def stage_of(placed: Placed, effect: Effect, scene: Scene) -> EffectStage:
@@ -49,7 +49,8 @@ def stage_of(placed: Placed, effect: Effect, scene: Scene) -> EffectStage:
     textures, world = dict(given), Role.SKY in effect.roles and sky.sky_of(scene.world)
     if effect.frame_key:
         textures.pop(effect.frame_key, None)
-    textures |= sky.textures(effect, world) if world else {}
+    if world:
+        textures |= sky.textures(effect, world)
     shots = [(frame, camera, camera.data) for frame, camera in cameras.cuts(scene)]
     film = scene.render.film_transparent
     homes = [instancer.instance_collection for instancer in placed.instancers]
@@ -63,8 +64,8 @@ def is_stage(group: NodeTree | None) -> bool:
 
 
 def placed_by(group: NodeTree) -> tuple[ID | None, ...]:
-    """The Empty and what places it in the scene; None for one that was deleted."""
-    return tuple(targets_of(group, "exists", "gate"))
+    """Gives a stage's Empty and what places it in the scene, with None for one that was deleted."""
+    return tuple(targets_of(group, "exists", cameras.PLACER_HIDDEN))
 
 
 def add_sockets(group: NodeTree) -> None:
@@ -103,7 +104,7 @@ class EffectNodes:
         self._library = GroupLibrary("CompositorNodeTree", stage.effect, stage.images, read_image)
 
     def over(self, image: Wire, depth_pass: Wire) -> list[Wire]:
-        """The image, then PASSES."""
+        """Applies the effect to an image. Gives the new image, followed by PASSES."""
         nodes, stage = self._nodes, self._stage
         place = placement(stage.effect, stage.options)
         outputs = zip(place.outputs, self._node(place, {}).outputs, strict=True)
@@ -134,7 +135,7 @@ class EffectNodes:
         return [image, with_alpha(nodes, light, matte), matte, st_map]
 
     def _node(self, function: Function, given: Given, image: Wire | None = None) -> bpy.types.Node:
-        """The function's group, with drivers on every input that is not given."""
+        """Adds a node for the function's group, with drivers on every input that is not given."""
         owner, effect = self._stage.placed.obj, self._stage.effect
         colors = frozenset(node for node in function.inputs if node.data in ("original", "behind"))
         group = self._library.group_for(function, colors)

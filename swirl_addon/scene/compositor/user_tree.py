@@ -42,7 +42,7 @@ _GAP = 220
 
 
 def paths(scene: Scene) -> list[Path]:
-    """To each copy of the add-on's node, however deeply the user has grouped it."""
+    """Finds the path to each copy of the add-on's node, however deeply the user has grouped it."""
 
     def under(tree: NodeTree) -> Iterator[Path]:
         for node in tree.nodes:
@@ -61,8 +61,8 @@ def require_local(scene: Scene) -> None:
 
 
 def editable_tree(scene: Scene) -> NodeTree:
-    """The scene's first tree, made if there is none. Blender refuses to render a new one until it
-    has an output."""
+    """Gives the scene's first tree, made if there is none. Blender refuses to render a new one
+    until it has an output."""
     require_local(scene)
     tree = next(iter(compat.compositor_trees(scene)), None)
     if tree and compat.compositor_runs(scene, tree):
@@ -83,13 +83,13 @@ def _made(tree: NodeTree, kind: str, x: float) -> Node:
 
 
 def _outputs(tree: NodeTree) -> list[Node]:
-    """The active one first."""
+    """Lists the tree's output nodes, with the active one first."""
     found = (node for node in tree.nodes if node.type in ("GROUP_OUTPUT", "COMPOSITE"))
     return sorted(found, key=lambda n: not getattr(n, "is_active_output", n.inputs[0].is_linked))
 
 
 def output_of(tree: NodeTree) -> NodeSocket:
-    """The socket that takes the finished image."""
+    """Gives the socket that takes the finished image."""
     sides = (getattr(item, "in_out", "") for item in tree.interface.items_tree)
     if compat.IS_5 and "OUTPUT" not in sides:
         tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
@@ -123,7 +123,8 @@ def reaches_output(path: Path) -> bool:
 
 
 def renders_feeding(path: Path) -> list[Node]:
-    """The Render Layers nodes behind the image that comes in, or the Group Input that is one."""
+    """Finds the Render Layers nodes behind the image that comes in, or the Group Input that is
+    one."""
     found, sockets = [], [path[-1].inputs[0]]
     for outer in (*path[-2::-1], None):
         nodes = dict.fromkeys(node for socket in sockets for node in upstream(socket))
@@ -144,7 +145,8 @@ def enable_depth(layer: ViewLayer) -> None:
 
 
 def _is_source(node: Node) -> bool:
-    """A still counts as a plate, but not as a title or a mask."""
+    """Tells whether the node is a source of the frame. A still image counts as one if it is a
+    plate, but not if it is a title or a mask."""
     if node.type != "IMAGE":
         return node.type in (*_RENDERS, "MOVIECLIP")
     readers = (link.to_socket for link in node.outputs[0].links)
@@ -155,8 +157,8 @@ def _is_source(node: Node) -> bool:
 
 
 def _earliest_whole_image(tree: NodeTree) -> tuple[NodeSocket, list[NodeSocket]]:
-    """The first socket that all of the frame passes through on its way to the output, and past
-    which nothing but the output is changed. With it, its readers on that way."""
+    """Finds the first socket that all of the frame passes through on its way to the output, and
+    past which nothing but the output is changed. Gives it with its readers on that way."""
     output, links = output_of(tree), [link for link in tree.links if not link.is_muted]
     on_the_way = {output.node, *upstream(output)}
     links_on_the_way = [link for link in links if link.to_node in on_the_way]
@@ -185,7 +187,8 @@ def _earliest_whole_image(tree: NodeTree) -> tuple[NodeSocket, list[NodeSocket]]
 
 
 def _splice(tree: NodeTree, node: Node, source: NodeSocket, readers: list[NodeSocket]) -> None:
-    """In the first free place beside its source, since the user's nodes stay where they are."""
+    """Links the node in between a socket and its readers. It takes the first free place beside its
+    source, since the user's nodes stay where they are."""
     x, y = source.node.location_absolute
     x += source.node.width + 40
     others = [n for n in tree.nodes if n != node and n.type != "FRAME"]
@@ -199,7 +202,7 @@ def _splice(tree: NodeTree, node: Node, source: NodeSocket, readers: list[NodeSo
 
 
 def insert_early(tree: NodeTree, node: Node) -> None:
-    """Ahead of glare and grading."""
+    """Inserts the node ahead of glare and grading."""
     _splice(tree, node, *_earliest_whole_image(tree))
 
 
@@ -234,7 +237,7 @@ def remove(node: Node) -> None:
 
 
 def own_tree(scene: Scene, tree: NodeTree) -> NodeTree:
-    """A copy, if another scene has the same tree."""
+    """Gives the tree, or gives the scene a copy of it if another scene has the same tree."""
     others = [s for s in bpy.data.scenes if s != scene and tree in compat.compositor_trees(s)]
     if not others:
         return tree
@@ -248,7 +251,7 @@ def own_tree(scene: Scene, tree: NodeTree) -> NodeTree:
 
 
 def own_path(scene: Scene, path: Path) -> Path:
-    """The same way to a chain that no other scene uses."""
+    """Gives the same path to a chain that no other scene uses, and copies groups to make it so."""
     others = (other for other in bpy.data.scenes if other != scene)
     if all(group_of(found[-1]) != group_of(path[-1]) for other in others for found in paths(other)):
         return path
@@ -260,7 +263,8 @@ def own_path(scene: Scene, path: Path) -> Path:
 
 
 def undo(scene: Scene, tree: NodeTree) -> None:
-    """After the node has left, all that was done for it and that the user has not built on."""
+    """Undoes what was done for the add-on's node after it has left, except what the user has built
+    on."""
     if any(WINDOW_KEY in n or chain.is_chain(getattr(n, "node_tree", None)) for n in tree.nodes):
         return
     forked = tree.get(_FORKED_KEY, {})
@@ -276,7 +280,7 @@ def undo(scene: Scene, tree: NodeTree) -> None:
         if key in tree:
             del tree[key]
     if not (tree.users or tree.is_embedded_data):
-        tree[FORMAT_KEY] = FORMAT  # to be removed with the add-on's other unused data
+        tree[FORMAT_KEY] = FORMAT  # It is then removed with the add-on's other unused data.
     release_depth()
 
 

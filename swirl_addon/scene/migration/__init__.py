@@ -13,7 +13,8 @@ STEPS: dict[int, Callable[[ID], None]] = {1: from_1.step, 2: from_2.step}
 
 
 def migrate_all() -> None:
-    """Linked data, and data from a newer version, stay as they are."""
+    """Brings the file's data up to the present format. Linked data, and data from a newer version,
+    stay as they are."""
     data, was_old = bpy.data, False
     for blocks in (data.images, data.meshes, data.node_groups, data.materials, data.objects):
         for block in blocks:

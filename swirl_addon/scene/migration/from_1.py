@@ -46,7 +46,8 @@ def _stamp_nodes(owner: Material, effect: Effect) -> None:
 
 
 def _update_nodes(owner: Material) -> None:
-    """Keep Round reads the object's axes, and the ending suits exporters."""
+    """Rewires a material so that Keep Round reads the object's axes, and its last nodes suit
+    exporters."""
     nodes = NodeBuilder(owner.node_tree)
     for node in effect_node.effect_nodes(owner):
         if aspect := effect_node.inputs_of(node).get("u_aspect"):
@@ -67,7 +68,7 @@ def _update_nodes(owner: Material) -> None:
 
 
 def _size_by_modifier(mesh: Mesh) -> None:
-    """Format 1 scaled the mesh itself."""
+    """Gives each quad a Size modifier. Format 1 scaled the mesh itself."""
     users = [obj for obj in bpy.data.objects if obj.data == mesh]
     sizes = mesh.pop(quads.REACH_KEY), mesh.pop(meshes.OLD_ASPECT_KEY, 1.0)
     for obj in filter(is_editable, users):
@@ -78,7 +79,7 @@ def _size_by_modifier(mesh: Mesh) -> None:
 
 
 def _forget_sky(owner: Object, effect: Effect) -> None:
-    """Format 1 kept one scene's world on the Empty."""
+    """Removes the copy of one scene's world that format 1 kept on the Empty."""
     for key in (
         *effect.extra_uniforms,
         *(t.key for t in effect.textures if t.role and not t.label),

@@ -18,7 +18,8 @@ _OLD_STAMPS = ("swirl_clock_stamp", "swirl_ramp_stamp", "swirl_follows_stamp")
 
 
 def _name_hook_sockets(material: Material) -> None:
-    """The node in a part's material now says what its sockets stand for, as an effect's does."""
+    """Records what the sockets of the node in a part's material stand for, as an effect's node
+    does."""
     for node in material.node_tree.nodes:
         is_ours = isinstance(node, bpy.types.ShaderNodeGroup) and DIGEST_KEY.on(node.node_tree)
         if is_ours and any(driver_of(socket, "default_value") for socket in node.inputs):
@@ -34,7 +35,7 @@ def _keep_removed_drivers(light: Light) -> None:
 
 
 def _upgrade_part(part: Object) -> None:
-    """Its parent now points at it."""
+    """Upgrades a part, and has its parent point at it."""
     kind, parent = part["swirl_attachment"], part.parent
     part.pop(DIGEST_KEY, None)
     part.pop("swirl_follows_parent", None)
@@ -71,7 +72,7 @@ def step(block: ID) -> None:
 
 
 def upgrade_users_object(obj: Object) -> None:
-    """These objects are the user's, and had no format number."""
+    """Upgrades an object of the user's, which had no format number."""
     for key in ("swirl_passes", *_OLD_STAMPS):
         obj.pop(key, None)
     is_follower = "swirl_follows_parent" in obj and "swirl_built" not in obj

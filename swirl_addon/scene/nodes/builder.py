@@ -25,7 +25,8 @@ class NodeBuilder:
         return node
 
     def feed(self, node: bpy.types.Node, inputs: Inputs) -> None:
-        """By name, or in order, which counts hidden sockets too and where None skips one."""
+        """Connects a node's inputs by name, or in order. The order counts hidden sockets too, and
+        None skips one."""
         pairs: list[tuple[Wire | None, NodeSocket]]
         if isinstance(inputs, Mapping):
             pairs = [(wire, node.inputs[name]) for name, wire in inputs.items()]
@@ -43,7 +44,7 @@ class NodeBuilder:
             socket.default_value = (*cast(tuple[float, ...], wire), 1.0)[:4] if is_short else wire
 
     def one(self, kind: str, *inputs: Wire | None, **settings: object) -> NodeSocket:
-        """The first output of a new node."""
+        """Adds a node, and gives its first output."""
         return self.add(kind, inputs, **settings).outputs[0]
 
     def join(self, *geometries: Wire) -> NodeSocket:
@@ -77,7 +78,7 @@ class NodeBuilder:
         self.arrange()
 
     def arrange(self) -> None:
-        """Each node goes one column left of the first that reads it."""
+        """Lays out the tree. Each node goes one column left of the first that reads it."""
         nodes = {node.name: node for node in self.tree.nodes}
         sources: dict[str, list[str]] = defaultdict(list)
         readers_left = dict.fromkeys(nodes, 0)
@@ -105,7 +106,8 @@ def _height(node: bpy.types.Node) -> float:
 
 
 def declare_sockets(group: NodeTree, outputs: Mapping[str, str], inputs: Mapping[str, str]) -> None:
-    """Each is a name and a kind, such as `Float` or `Geometry`."""
+    """Adds outputs and inputs to a group. Each is a name and a kind, such as `Float` or
+    `Geometry`."""
     for name, kind in outputs.items():
         group.interface.new_socket(name, in_out="OUTPUT", socket_type=f"NodeSocket{kind}")
     for name, kind in inputs.items():
@@ -122,14 +124,15 @@ def group_of(node: bpy.types.Node) -> NodeTree:
 def bypass(node: bpy.types.Node) -> None:
     """Removes the node, and joins what it stood between."""
     tree = node.id_data
-    for source in node.inputs[0].links if node.inputs else ():
-        for reader in [link.to_socket for link in node.outputs[0].links]:
-            tree.links.new(source.from_socket, reader)
+    if node.inputs:
+        for source in node.inputs[0].links:
+            for reader in [link.to_socket for link in node.outputs[0].links]:
+                tree.links.new(source.from_socket, reader)
     tree.nodes.remove(node)
 
 
 def upstream(socket: NodeSocket) -> Iterator[bpy.types.Node]:
-    """Each node that feeds the socket, nearest first."""
+    """Yields each node that feeds the socket, nearest first."""
     queue, seen = [socket], set()
     while queue:
         for link in queue.pop(0).links:

@@ -25,7 +25,8 @@ def note_as_made(node: Node) -> None:
 
 
 def has_users_properties(holder: bpy_struct) -> bool:
-    """Before Blender 5, the settings that other add-ons register are stored among them."""
+    """Tells whether the user has added custom properties. Before Blender 5, the settings that other
+    add-ons register are stored among them."""
     names = (name for name in holder.keys() if name not in holder.bl_rna.properties)  # noqa: SIM118
     return any(not name.startswith(PREFIX) for name in names)
 
@@ -38,7 +39,8 @@ def holds_users_work(node: Node) -> bool:
 
 
 def is_touched(node: Node) -> bool:
-    """Also counts a node that has only been moved, framed or labeled."""
+    """Tells whether the user has changed the node, even if they have only moved, framed or labeled
+    it."""
     return holds_users_work(node) or node.get(_AS_MADE_KEY) not in (None, _appearance(node))
 
 
@@ -48,7 +50,7 @@ def mute(node: Node) -> None:
 
 
 def unmute(node: Node) -> None:
-    """A node that the user has muted stays so."""
+    """Unmutes a node that the add-on has muted. A node that the user has muted stays so."""
     if node.pop(MUTED_KEY, None):
         node.mute = False
 

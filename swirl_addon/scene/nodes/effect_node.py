@@ -48,7 +48,7 @@ def sample(
         image_nodes.play(cast(bpy.types.ShaderNodeTexImage, node).image_user, reading)
     color, alpha = node.outputs
     if kind is TextureKind.STRIP:
-        cast(bpy.types.ShaderNodeTexImage, node).interpolation = "Closest"  # and so without mips
+        cast(bpy.types.ShaderNodeTexImage, node).interpolation = "Closest"  # This turns mips off.
         return color, 1.0
     if kind is TextureKind.NOISE:
         return writer.vector_math("DOT_PRODUCT", color, (1 / 3,) * 3), None

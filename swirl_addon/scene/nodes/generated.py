@@ -75,7 +75,8 @@ def _setting(socket: NodeSocket) -> object:
 
 
 def fingerprint(group: NodeTree) -> str:
-    """Of what it computes. Moving, labeling and framing its nodes change nothing."""
+    """Gives a checksum of what the group computes. Moving, labeling and framing its nodes change
+    nothing."""
     links = ((k.from_socket, k.to_socket) for k in group.links if not k.is_muted)
     ends = ((a.node.name, a.identifier, b.node.name, b.identifier) for a, b in links)
     rows: list[object] = [sorted(ends)]
@@ -83,7 +84,8 @@ def fingerprint(group: NodeTree) -> str:
     for node in group.nodes:
         if node.type not in ("FRAME", "GROUP_INPUT"):
             rows.append((node.mute, getattr(node, "operation", node.type)))
-            rows += () if is_driven else map(_setting, node.inputs.values())
+            if not is_driven:
+                rows += map(_setting, node.inputs.values())
     return f"{_BLENDER}{zlib.crc32(repr(rows).encode())}"
 
 
@@ -104,7 +106,7 @@ def reseal() -> None:
 
 
 def nested(tree: NodeTree) -> Iterator[NodeTree]:
-    """The tree, and each group that it uses at any depth."""
+    """Yields the tree, and each group that it uses at any depth."""
     found = [tree]
     for group in found:
         yield group

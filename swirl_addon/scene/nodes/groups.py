@@ -22,7 +22,7 @@ Colors = frozenset[Node]
 
 @lru_cache(maxsize=512)
 def _digest(function: Function) -> str:
-    """Of what the function computes, and the names that it uses."""
+    """Gives a hash of what the function computes, and the names that it uses."""
     number = {node: index for index, node in enumerate(function.nodes)}
     rows: list[object] = [function.name, [node.data for node in function.inputs], *function.outputs]
     for node in function.nodes:
@@ -40,7 +40,8 @@ def _passed(call: Node, colors: Collection[Node]) -> Colors:
 
 @lru_cache(maxsize=512)
 def _colors(function: Function, given: Colors) -> Colors:
-    """GLSL has no type for colors, so these are what comes of images and of `given`."""
+    """Finds the values that are colors. GLSL has no type for them, so they are what comes of images
+    and of `given`."""
     found = set(given)
     for node in function.nodes:
         match node.op:
@@ -54,7 +55,8 @@ def _colors(function: Function, given: Colors) -> Colors:
                 is_color = node.width > 2 and found.issuperset(node.args[:3])
             case _:
                 is_color = node.width > 2 and any(a.width > 2 and a in found for a in node.args)
-        found.update([node] * is_color)
+        if is_color:
+            found.add(node)
     return frozenset(found)
 
 
@@ -83,13 +85,15 @@ class GroupLibrary:
         return colors | {node for node, param in typed if param and param.type is ParamType.COLOR}
 
     def fits(self, group: NodeTree | None, function: Function, colors: Colors) -> bool:
-        """Whether it was made for that function, whatever has been done to it since."""
+        """Tells whether the group was made for that function, whatever has been done to it
+        since."""
         return is_made_from(
             group, *self._identity(function, self._with_color_params(function, colors))
         )
 
     def group_for(self, function: Function, colors: Colors = frozenset()) -> NodeTree:
-        """`colors` are arguments and outputs that get color sockets, as color parameters do."""
+        """Gives the node group of a function. `colors` are arguments and outputs that get color
+        sockets, as color parameters do."""
         colors = self._with_color_params(function, colors)
         if (function, colors) not in self._found:
             digest, images = self._identity(function, colors)

@@ -18,7 +18,8 @@ def in_file(nodes: NodeBuilder, uv: Wire, reading: Reading) -> Wire:
 
 
 def play(user: ImageUser | CompositorNodeImage, reading: Reading) -> None:
-    """Before it starts Blender shows the frame before the first, so it starts one frame late."""
+    """Sets an image user to play a movie or a sequence. Before it starts Blender shows the frame
+    before the first, so it starts one frame late."""
     if reading.frames:
         user.use_auto_refresh, user.use_cyclic = True, bool(reading.loops or reading.frames == 1)
         late = not user.use_cyclic

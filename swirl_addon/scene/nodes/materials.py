@@ -44,7 +44,7 @@ def _source(socket: NodeSocket) -> NodeSocket | None:
 
 
 def is_shown_plainly(material: Material, node: bpy.types.Node) -> bool:
-    """Whether the node's outputs reach the material's as they did when it was made."""
+    """Tells whether the node's outputs reach the material's as they did when it was made."""
     output = material.node_tree.get_output_node("ALL")
     total = output and _source(output.inputs[0])
     total = _source(total.node.inputs[0]) if total and AFTER_EFFECT_KEY in total.node else total

@@ -15,7 +15,7 @@ from .generated import shared_group
 
 
 def in_world(nodes: NodeBuilder, key: str, kind: str = "VECTOR") -> NodeSocket:
-    """A vector or a point that the object holds in its own space."""
+    """Gives, in world space, a vector or a point that the object holds in its own space."""
     held = nodes.add("ShaderNodeAttribute", attribute_type="OBJECT", attribute_name=key)
     spaces = {"convert_from": "OBJECT", "convert_to": "WORLD", "vector_type": kind}
     return nodes.add("ShaderNodeVectorTransform", [held.outputs["Vector"]], **spaces).outputs[0]
@@ -69,7 +69,8 @@ def _fill_shutter(group: NodeTree) -> None:
 
 
 def is_cycles(nodes: NodeBuilder) -> NodeSocket:
-    """Cycles ignores Shader to RGB, and reads the socket's own 0.5 instead."""
+    """Gives a socket that is 1 in Cycles and 0 in EEVEE. Cycles ignores Shader to RGB, and reads
+    the socket's own 0.5 instead."""
     white = nodes.add("ShaderNodeCombineXYZ", [1.0, 1.0, 1.0]).outputs[0]
     return nodes.math("LESS_THAN", nodes.add("ShaderNodeShaderToRGB", [white]).outputs[0], 0.75)
 
@@ -82,7 +83,7 @@ def is_main_view(nodes: NodeBuilder) -> NodeSocket:
 
 
 def _fill_ray(group: NodeTree) -> None:
-    """As lib/destination.glsl wants it."""
+    """Builds the group that describes the ray, as lib/destination.glsl wants it."""
     group.interface.new_socket("Ray", in_out="OUTPUT", socket_type="NodeSocketVector")
     nodes = NodeBuilder(group)
     spare = nodes.math(
@@ -125,7 +126,7 @@ def _uv_node(nodes: NodeBuilder) -> NodeSocket:
     return nodes.add("ShaderNodeTexCoord").outputs["UV"]
 
 
-# By the input that each feeds, from the top down as they lie beside the effect's node.
+# These are keyed by the input that each feeds, in the order in which they lie beside the node.
 SUPPLIERS: dict[str, Callable[[NodeBuilder], NodeSocket]] = {
     "uv": _uv_node,
     "u_aspect": aspect_node,

@@ -59,7 +59,7 @@ class NodeWriter(NodeBuilder):
     ) -> None:
         """`group_for` gives the group that a call stands for."""
         super().__init__(tree)
-        # In the compositor, the socket of each texture. Groups pass the frame on to each other.
+        # In the compositor, this holds each texture's socket. Groups pass the frame on.
         self.images: dict[str, Wire] = {}
         self.passed_in: frozenset[str] = frozenset()
         self.sockets: dict[Node, Wires] = {}
@@ -72,7 +72,7 @@ class NodeWriter(NodeBuilder):
         self._separated: dict[Node, bpy.types.Node] = {}
 
     def wires(self, node: Node) -> list[Wire]:
-        """One for each socket that a value of this width takes."""
+        """Gives a wire for each socket that a value of this width takes."""
         if node.width == 1:
             return [self.scalar(node)]
         return [self.vector(node), self.scalar(node, 3)] if node.width == 4 else [self.vector(node)]
@@ -86,14 +86,13 @@ class NodeWriter(NodeBuilder):
     def scalar(self, node: Node, index: int = 0) -> Wire:
         key = (node, index if node.width > 1 else 0)
         if key not in self._floats:
-            suffix = f".{'xyzw'[index]}" * (
-                node.width > 1 and (index == 3 or not works_on_vectors(node))
-            )
+            is_one_component = node.width > 1 and (index == 3 or not works_on_vectors(node))
+            suffix = f".{'xyzw'[index]}" if is_one_component else ""
             self._floats[key] = self._labeled(node, self._make_float(*key), suffix)
         return self._floats[key]
 
     def vector(self, node: Node, width: int | None = None) -> Wire:
-        """A float is repeated to fill `width`."""
+        """Gives the value as a vector. A float is repeated to fill `width`."""
         key = (node, min(width or node.width, 3))
         if key not in self._vectors:
             self._vectors[key] = self._labeled(node, self._make_vector(*key))
@@ -127,8 +126,11 @@ class NodeWriter(NodeBuilder):
         return self._float_operation(node.op, [self.scalar(arg, index) for arg in node.args])
 
     def _fused(self, node: Node) -> tuple[Node, ...]:
-        """The arguments of one Multiply Add that would do, if any. Cycles pays by the node."""
-        for product, addend in (node.args, node.args[::-1]) if node.op == "add" else ():
+        """Gives the arguments of one Multiply Add that can do this addition, if there is one.
+        Cycles pays by the node."""
+        if node.op != "add":
+            return ()
+        for product, addend in (node.args, node.args[::-1]):
             is_spare = self._uses[product] == 1 and product not in self._names
             if product.op == "multiply" and is_spare and product.width == node.width:
                 return (*product.args, addend)
@@ -199,8 +201,9 @@ class NodeWriter(NodeBuilder):
         return call
 
     def _linked(self, uv: Wire) -> Wire:
-        """An image node with no link ignores its socket's value, and reads the mesh's UVs. In
-        Blender 4.5 so does one that is linked to a group's input that has none."""
+        """Makes sure that the UVs come from a node. An image node with no link ignores its socket's
+        value, and reads the mesh's UVs. In Blender 4.5 so does one that is linked to a group's
+        input that has none."""
         is_worked_out = isinstance(uv, NodeSocket) and uv.node.type != "GROUP_INPUT"
         if is_worked_out or self.tree.type != "SHADER":
             return uv

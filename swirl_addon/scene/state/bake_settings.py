@@ -17,7 +17,8 @@ from ...model.parameters import Param, ParamType, Role, Unit, Value
 if TYPE_CHECKING:
     from ...model.effect import Effect
 
-Holder = Material | Object  # of the settings: an effect's owner, or an object with no effect
+# The settings are held by an effect's owner, or by an object with no effect.
+Holder = Material | Object
 SAVED = "swirl_bake"
 _OWNER_TYPES = (Material, Object)
 # Settings that the effect decides until their switch is on.
@@ -27,7 +28,7 @@ SWITCHES = {
     "use_range": ("frame_start", "frame_end"),
     "use_padding": ("padding",),
 }
-OF_OBJECTS = ("view", "directions", "blend_loop")  # settings that one effect alone has no use for
+OF_OBJECTS = ("view", "directions", "blend_loop")  # A bake of one effect does not use these.
 _PLAYBACK = (
     ("AUTO", "Automatic", "A one-shot if the effect has a ramp, else a loop"),
     ("LOOP", "Loop", "The last frame leads back into the first"),
@@ -43,7 +44,8 @@ SUBJECTS = (
 
 
 def row_property(row: Param, bounded: bool, **more: Value) -> object:
-    """Blender clamps to a bound in silence, so an operator has none and reports instead."""
+    """Makes the Blender property of a bake option. Blender clamps to a bound in silence, so an
+    operator has none and reports instead."""
     common = {"name": row.label, "description": row.tooltip, "default": row.default, **more}
     if row.type is ParamType.ENUM:
         return props.EnumProperty(items=[choice[:] for choice in row.choices], **common)
@@ -66,7 +68,7 @@ def list_property(row: Param, options: set[str]) -> object:
 
 
 def _quality_of(saved: "SWIRL_PG_bake") -> int:
-    """Its index from 1, or 0 if the settings are none of the qualities."""
+    """Gives the index, from 1, of the quality that the settings match, or 0 if they match none."""
     now = {key: getattr(saved, key) for key in ("frames", "samples", "compress")}
     now["size"] = tuple(saved.size)
     return next((n for n, wanted in enumerate(QUALITIES.values(), 1) if wanted == now), 0)
@@ -156,8 +158,8 @@ def detach() -> None:
 
 
 def effect_to_bake(holder: Holder, subject: str | None = None) -> "Effect | None":
-    """The holder's effect if that is baked alone, or None if objects are baked. `subject` takes the
-    place of the saved one."""
+    """Gives the holder's effect if that is baked alone, or None if objects are baked. `subject`
+    takes the place of the saved one."""
     from .owner import EFFECT_KEY, require_effect
 
     is_alone = (subject or getattr(holder, SAVED).subject) == "EFFECT"
@@ -167,7 +169,7 @@ def effect_to_bake(holder: Holder, subject: str | None = None) -> "Effect | None
 def subject_of(
     holder: Holder, obj: Holder, selected: list[Object], subject: str | None = None
 ) -> Value:
-    """What to bake, as `api.bake_flipbook` takes it. `obj` is the holder or its carrier."""
+    """Gives what to bake, as `api.bake_flipbook` takes it. `obj` is the holder or its carrier."""
     if not isinstance(obj, Object) or effect_to_bake(holder, subject):
         return obj
     if (subject or getattr(holder, SAVED).subject) == "COLLECTION" and obj.users_collection:
@@ -177,8 +179,8 @@ def subject_of(
 
 
 def saved_options(holder: Holder, subject: str | None = None) -> dict[str, Value]:
-    """As `api.bake_flipbook` takes them. What the panel hides or grays out is left out, since it
-    must not stop a bake."""
+    """Gives the saved options, as `api.bake_flipbook` takes them. What the panel hides or grays out
+    is left out, since it must not stop a bake."""
     saved, effect = getattr(holder, SAVED), effect_to_bake(holder, subject)
     unused = {"budget", *OF_OBJECTS} if effect else {"budget"}
     for switch, keys in SWITCHES.items():

@@ -28,7 +28,7 @@ _BAND_PIXELS = 1 << 21
 
 @remembered
 def primaries() -> Pixels:
-    """Rec.709's red, green and blue in the working space, as rows."""
+    """Gives Rec.709's red, green and blue in the working space, as rows."""
     rows = np.array(
         [Color(axis).from_rec709_linear_to_scene_linear() for axis in REC709.tolist()], np.float32
     )
@@ -36,13 +36,15 @@ def primaries() -> Pixels:
 
 
 def converted(effect: Effect, values: Values, matrix: Pixels) -> dict[str, Value]:
-    """With each color times `matrix`."""
+    """Gives the values with each color multiplied by `matrix`."""
 
     def times(rgb: Value) -> tuple[float, ...]:
         return tuple(np.maximum(rgb @ matrix, 0).tolist())
 
     found = dict(values)
-    for key in () if np.array_equal(matrix, REC709) else values:
+    if np.array_equal(matrix, REC709):
+        return found
+    for key in values:
         if key in effect.gradients:
             found[key] = tuple((place, times(rgb)) for place, rgb in values[key])
         elif effect.by_key[key].type is ParamType.COLOR:
@@ -55,15 +57,16 @@ def to_rec709() -> Pixels:
 
 
 def transform(pixels: Pixels, matrix: Pixels) -> Pixels:
-    """In place."""
-    for row in pixels if pixels.shape[2] > 2 and not np.array_equal(matrix, REC709) else ():
-        row[:, :3] = row[:, :3] @ matrix
+    """Multiplies the pixels' colors by `matrix`, in place."""
+    if pixels.shape[2] > 2 and not np.array_equal(matrix, REC709):
+        for row in pixels:
+            row[:, :3] = row[:, :3] @ matrix
     return pixels
 
 
 def linearize(rgb: Pixels, space: str) -> None:
-    """From a color space to the working space, in place. Blender does this only as it loads a file
-    of more than 8 bits, so the numbers make a trip through one."""
+    """Converts from a color space to the working space, in place. Blender does this only as it
+    loads a file of more than 8 bits, so the numbers make a trip through one."""
     compat.expose_bundled_modules()
     rows = max(_BAND_PIXELS // rgb.shape[1], 1)
     with tempfile.TemporaryDirectory() as folder:

@@ -13,7 +13,7 @@ from .survey import remembered
 
 class Placed(NamedTuple):
     obj: Object
-    instancers: tuple[Object, ...] = ()  # outermost first
+    instancers: tuple[Object, ...] = ()  # The outermost comes first.
 
     @property
     def outermost(self) -> Object:

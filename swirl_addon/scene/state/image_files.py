@@ -45,7 +45,7 @@ def moves(image: Image) -> bool:
 def load(
     path: str | os.PathLike[str], kind: TextureKind, reuse: bool = False, sequence: bool = False
 ) -> Image:
-    """A path that is relative to the .blend file stays so."""
+    """Loads an image file. A path that is relative to the .blend file stays so."""
     file, is_data = absolute(path), kind is not TextureKind.IMAGE
     if not file.is_file():
         raise SwirlError(f"The image {file} does not exist")
@@ -69,7 +69,7 @@ def load(
 
 
 def numbered_like(file: Path) -> dict[int, Path]:
-    """The files that differ from this one only in its last number, by that number."""
+    """Finds the files that differ from this one only in its last number, by that number."""
     if not (parts := _NUMBERED.fullmatch(file.stem)) or not file.parent.is_dir():
         return {}
     pattern = re.compile(rf"{re.escape(parts[1])}(\d+){re.escape(parts[3] + file.suffix)}")
@@ -78,7 +78,8 @@ def numbered_like(file: Path) -> dict[int, Path]:
 
 
 def frames_of(image: Image) -> range:
-    """As the file numbers them. A sequence starts with the file that was chosen."""
+    """Gives the image's frames, as the file numbers them. A sequence starts with the file that was
+    chosen."""
     if image.source != "SEQUENCE":
         return range(1, 1 + image.frame_duration) if moves(image) else range(1, 1)
     files = numbered_like(file := file_of(image))
@@ -102,7 +103,7 @@ def problem_with(image: Image) -> str | None:
 
 
 def _header(image: Image) -> Value:
-    """OpenImageIO's description of the file, or None."""
+    """Gives OpenImageIO's description of the file, or None."""
     compat.expose_bundled_modules()
     import OpenImageIO as oiio
 
@@ -117,19 +118,21 @@ def _header(image: Image) -> Value:
         if reader:
             reader.close()
         else:
-            oiio.geterror()  # or it is printed when Blender ends
+            oiio.geterror()  # An error that is not read is printed when Blender ends.
     return header
 
 
 def orientation_of(image: Image) -> int:
-    """Blender shows a photo as it is stored, whichever way the camera was held."""
+    """Reads the image's EXIF orientation. Blender shows a photo as it is stored, whichever way the
+    camera was held."""
     header = _header(image)
     orientation = header.get_int_attribute("Orientation", 0) if header else 1
     return int(orientation) if 1 <= orientation <= 8 else _webp_orientation(image)
 
 
 def _webp_orientation(image: Image) -> int:
-    """OpenImageIO misses a WebP's EXIF chunk before Blender 5.3. Other formats give 1."""
+    """Reads the orientation from a WebP file. OpenImageIO misses a WebP's EXIF chunk before Blender
+    5.3. Other formats give 1."""
     with suppress(OSError, struct.error):
         packed = image.packed_file
         with io.BytesIO(packed.data) if packed else file_of(image).open("rb") as stream:
@@ -164,7 +167,8 @@ def temporary(image: Image) -> Iterator[Image]:
 
 
 def pixels_of(image: Image, reading: Reading, frame: float = 1, side: int = LARGEST_SIDE) -> Pixels:
-    """Upright, in the working space and at most `side` across, on a frame of the timeline."""
+    """Gives the image's pixels on a frame of the timeline. They are upright, in the working space,
+    and at most `side` across."""
     if problem := problem_with(image):
         raise SwirlError(problem)
     size = size_of(image)
@@ -179,14 +183,14 @@ def pixels_of(image: Image, reading: Reading, frame: float = 1, side: int = LARG
             # premultiplied. So it is read as data, and converted as 8 bits are.
             space, copy.colorspace_settings.is_data = image.colorspace_settings.name, True
         try:
-            copy.scale(width, height, frame=number if moves(image) else 0)  # which also seeks
+            copy.scale(width, height, frame=number if moves(image) else 0)  # This also seeks.
         except RuntimeError:
             raise SwirlError(f"Frame {number} of {file_of(image)} cannot be read") from None
         return reading.upright(_decoded(copy, space or _encoding_of(copy)))
 
 
 def _encoding_of(image: Image) -> str | None:
-    """The color space that its pixels are still in. Blender holds float images linear and
+    """Names the color space that its pixels are still in. Blender holds float images linear and
     premultiplied, and byte images as the file has them."""
     settings = image.colorspace_settings
     return None if image.is_float or settings.is_data else settings.name
@@ -208,7 +212,7 @@ def _decoded(image: Image, encoding: str | None) -> Pixels:
 
 
 def baked_pixels(image: Image, reading: Reading, frame: float, side: int) -> Pixels:
-    """In Rec.709, unless they are data."""
+    """Gives the image's pixels for a bake, in Rec.709 unless they are data."""
     pixels = pixels_of(image, reading, frame, side)
     return (
         pixels if image.colorspace_settings.is_data else color.transform(pixels, color.to_rec709())
@@ -239,7 +243,7 @@ class Footage:
 
 
 def files_in_use() -> set[Path]:
-    """All that the open file reads, with every frame of its sequences."""
+    """Lists all the files that the open file reads, with every frame of its sequences."""
     found = {
         Path(path) for path in (bpy.data.filepath, *bpy.utils.blend_paths(absolute=True)) if path
     }

@@ -19,7 +19,7 @@ from .schema import Key, Scope
 SHOWN_KEY = Key("images", IDPropertyGroup)
 RECIPE_KEY = Key("recipe", str)  # This says what one of the add-on's own images was made from.
 PLAYBACK_KEYS = tuple(Key(f"*_{name}", int, Scope.LOOK) for name in ("start", "offset", "loop"))
-_WORLDS = (Role.SKY, Role.HAZE)  # which each scene supplies
+_WORLDS = (Role.SKY, Role.HAZE)  # Each scene's world supplies these images.
 _READINGS_KEY = Key("readings", IDPropertyGroup)
 _UNREAD = Texture("unread", TextureKind.NOISE, Placeholder.BLANK)
 
@@ -34,7 +34,7 @@ class Shown(NamedTuple):
 
 
 def playback_params(key: str) -> dict[str, Param]:
-    """The settings of a texture that is a movie or a sequence."""
+    """Gives the settings of a texture that is a movie or a sequence."""
     frames = {"type": ParamType.INT, "static": True}
     rows: dict[str, tuple[str, str, Value, Values]] = {
         "start": ("Start Frame", "When it starts to play", 1, frames | {"limits": (-1e6, 1e6)}),
@@ -45,7 +45,7 @@ def playback_params(key: str) -> dict[str, Param]:
 
 
 def generated(texture: Texture, values: Values) -> Image:
-    """The packed image for these values, shared by every effect that has the same."""
+    """Gives the packed image for these values, shared by every effect that has the same."""
     recipe = texture.recipe(values)
     space = color.primaries() if texture.kind is TextureKind.IMAGE else color.REC709
     if space is not color.REC709:
@@ -56,7 +56,7 @@ def generated(texture: Texture, values: Values) -> Image:
 
 
 def packed(pixels: Pixels, recipe: Sequence[Value], kind: TextureKind) -> Image:
-    """An image of the add-on's own, which is removed once nothing uses it."""
+    """Makes an image of the add-on's own, which is removed once nothing uses it."""
     height, width, channels = pixels.shape
     rgba = np.ones((height, width, 4), np.float32)
     rgba[..., : max(channels, 3)] = pixels
@@ -81,7 +81,7 @@ def with_recipe(recipe: Sequence[Value]) -> Image | None:
 
 
 def chosen(owner: Owner, effect: Effect) -> dict[str, Image]:
-    """The images that the user has put in place of generated ones."""
+    """Gives the images that the user has put in place of generated ones."""
     found = {
         texture.key: owner.get(texture.key)
         for texture in effect.textures
@@ -107,7 +107,8 @@ def reading_of(
 
 
 def _as_chosen(owner: Owner, key: str, image: Image) -> Shown:
-    """Its orientation is read once, so that a saved file keeps its picture."""
+    """Gives a user's image with how it is to be read. Its orientation is read once, so that a saved
+    file keeps its picture."""
     before = shown(owner).get(key)
     is_known = before is not None and before.image == image
     if before and is_known:
@@ -115,10 +116,11 @@ def _as_chosen(owner: Owner, key: str, image: Image) -> Shown:
     else:
         orientation = image_files.orientation_of(image)
     settings = {}
-    for name, param in playback_params(key).items() if image_files.moves(image) else ():
-        if not is_known or param.key not in owner:
-            declare_param(owner, param)
-        settings[name] = type(param.default)(owner[param.key])
+    if image_files.moves(image):
+        for name, param in playback_params(key).items():
+            if not is_known or param.key not in owner:
+                declare_param(owner, param)
+            settings[name] = type(param.default)(owner[param.key])
     return Shown(image, reading_of(image, orientation, **settings))
 
 
@@ -140,7 +142,7 @@ def show(owner: Owner, textures: dict[str, Shown]) -> None:
 
 
 def shown(owner: Owner) -> dict[str, Shown]:
-    """What `in_use` gave when the owner was last brought up to date."""
+    """Gives what `in_use` gave when the owner was last brought up to date."""
     readings = owner.get(_READINGS_KEY, {})
     found = owner.get(SHOWN_KEY, {}).items()
     return {key: Shown(image, Reading(*readings.get(key, ()))) for key, image in found if image}

@@ -36,7 +36,8 @@ _SUBTYPE_OF = {Unit.ANGLE: "ANGLE", Unit.TIME: "TIME_ABSOLUTE", Unit.FACTOR: "FA
 
 
 def effect_of(owner: ID | None) -> Effect | None:
-    """None for other data, and for an effect that a newer version wrote."""
+    """Gives the owner's effect. Gives None for other data, and for an effect that a newer version
+    wrote."""
     if owner is None or owner.get(FORMAT_KEY) not in range(1, FORMAT + 1):
         return None
     if isinstance(stored := owner.get(SHADER_KEY), str) and EFFECT_KEY in owner:
@@ -49,7 +50,8 @@ def is_from_newer_version(owner: ID | None) -> bool:
 
 
 def owner_of(obj: Object | None) -> Owner | None:
-    """The object's effect: itself, its active material, or its first material that is one."""
+    """Gives the owner of the object's effect: itself, its active material, or its first material
+    that is an effect."""
     if obj is None:
         return None
     candidates: list[Owner | None] = [obj, obj.active_material, *materials_of(obj)]
@@ -96,7 +98,8 @@ def require_editable(*blocks: ID) -> None:
 
 
 def takes_modifiers(obj: Object) -> bool:
-    """A library override takes new modifiers and keys, unless it is still locked."""
+    """Tells whether a modifier can be added. A library override takes new modifiers and keys,
+    unless it is still locked."""
     override = obj.override_library
     return not (obj.library or (override and override.is_system_override))
 
@@ -142,12 +145,14 @@ def describe(block: ID, key: str, **ui: object) -> None:
 
 
 def declare_param(owner: ID, param: Param, keep_default: bool = False) -> None:
-    """A value that the owner has already stays."""
+    """Gives the owner a parameter's property, with its limits and tooltip. A value that the owner
+    has already stays."""
     default = _stored(param, param.default)
     if param.key not in owner:
         owner[param.key] = default
     ui: dict[str, object] = {"description": tooltip(param)}
-    ui |= {} if keep_default else {"default": default}
+    if not keep_default:
+        ui["default"] = default
     if param.type is ParamType.ENUM:
         ui["items"] = [(*choice, index) for index, choice in enumerate(param.choices)]
     elif param.type not in (ParamType.BOOL, ParamType.GRADIENT):
@@ -201,7 +206,7 @@ def properties_of(block: ID) -> Values:
 
 
 def read(owner: Owner, effect: Effect) -> tuple[dict[str, Value], Uniforms]:
-    """The parameters, and the derived uniforms."""
+    """Reads the parameters, and the derived uniforms."""
     stored = properties_of(owner)
     # Linked data is not migrated, so it may be of an older format.
     defaults = {**effect.defaults, **former_defaults(effect, stored.get(FORMAT_KEY, FORMAT))}
@@ -229,7 +234,8 @@ def store(block: ID, key: str, number: float) -> bool:
 
 
 def geometry_among(objects: Iterable[Object]) -> list[Object]:
-    """Those of them and of their children that take modifiers, and are not the add-on's."""
+    """Picks, from the objects and their children, those that take modifiers and are not the
+    add-on's."""
     family = (o for obj in objects if not owner_of(obj) for o in (obj, *obj.children_recursive))
     kinds = ("MESH", "CURVE", "FONT")
     return [obj for obj in dict.fromkeys(family) if obj.type in kinds and FORMAT_KEY not in obj]

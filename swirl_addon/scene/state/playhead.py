@@ -12,7 +12,8 @@ def go_to(scene: Scene, frame: float) -> None:
 
 @contextmanager
 def kept(scene: Scene) -> Iterator[None]:
-    """The camera too, which a marker may switch on the way."""
+    """Puts the scene's frame back afterwards, and its camera too, which a marker may switch on the
+    way."""
     frame, subframe, camera = scene.frame_current, scene.frame_subframe, scene.camera
     try:
         yield

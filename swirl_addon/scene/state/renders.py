@@ -49,7 +49,7 @@ def to_exr(scene: Scene, size: tuple[int, int], has_passes: bool = True) -> None
 
 
 def read_passes(file: Path) -> dict[str, Pixels]:
-    """By names such as Depth.Z, bottom row first."""
+    """Reads a render's passes from a file, by names such as Depth.Z, with the bottom row first."""
     compat.expose_bundled_modules()
     import OpenImageIO as oiio
 

@@ -46,8 +46,8 @@ class Key(str, Generic[_T]):
         default: _T | None = None,
         is_built_into_look: bool = False,
     ) -> Self:
-        """A key of the look that has a `default` is given to every effect that its component
-        applies to, and one that has a `label` is shown in the panel.
+        """Declares a key. A key of the look that has a `default` is given to every effect that its
+        component applies to, and one that has a `label` is shown in the panel.
 
         `is_built_into_look` marks a key of the copy that the material's nodes are made from. Copies
         that differ in it cannot share a material, so the one that differs is given its own.

@@ -20,7 +20,7 @@ from .schema import Key
 
 SHEET_KEY, STILL_KEY = Key("sheet", Image), Key("still", Image)
 SHEET_UNIFORM_KEYS = Key("sheet_*", object)
-# As custom/sheet.glsl reads them.
+# These are the uniforms that custom/sheet.glsl reads.
 SHEET_UNIFORMS = {"sheet_cell": (0.0,), "sheet_grid": (1.0, 1.0, 1.0), "sheet_edge": (0.0, 0.0)}
 _PLAIN = {"blend": "alpha", "light_alpha": False}  # a substitute is one premultiplied image
 
@@ -32,7 +32,7 @@ class Rendered(NamedTuple):
 
 
 def refusal(effect: Effect, options: Options) -> str | None:
-    """Why this Blender's nodes cannot have it, if they cannot."""
+    """Says why this Blender's nodes cannot hold the effect, if they cannot."""
     return node_refusal(effect, options, not compat.IS_5)
 
 
@@ -46,7 +46,8 @@ def sheet_of(owner: Owner) -> Image | None:
 
 @lru_cache(maxsize=32)
 def _substitute(effect: Effect, part: str) -> Effect:
-    """It keeps the table, so that what is wired to the effect's node stays wired."""
+    """Makes an effect that shows a sheet or a still in place of the shader. It keeps the table, so
+    that what is wired to the effect's node stays wired."""
     kind = TextureKind.DATA if part == "sheet" else TextureKind.IMAGE
     text = "".join(shaders.load(f"custom/sheet#{name}").text for name in (part, effect.kind))
     return replace(
@@ -63,7 +64,7 @@ def _substitute(effect: Effect, part: str) -> Effect:
 def rendered(
     owner: Owner, effect: Effect, options: Options, images: Mapping[str, Shown]
 ) -> Rendered:
-    """What its nodes are made from."""
+    """Gives what the owner's nodes are made from: its effect, or a substitute for it."""
     if not (effect.custom and (sheet_of(owner) or refusal(effect, options))):
         return Rendered(effect, options, images)
     image = sheet_of(owner) or owner.get(STILL_KEY)

@@ -30,7 +30,7 @@ class UserLibrary(NamedTuple):
 def folder() -> Path:
     if _PACKAGE.startswith("bl_ext."):
         return Path(bpy.utils.extension_path_user(_PACKAGE, path="presets"))
-    # Installed with pip: where an extension from a zip keeps them.
+    # An add-on installed with pip keeps them where an extension from a zip does.
     return Path(bpy.utils.user_resource("EXTENSIONS"), ".user/user_default/swirl_fx/presets")
 
 
@@ -60,7 +60,7 @@ def _labeled(label: str) -> Preset | None:
 
 
 def find(name: str) -> Preset:
-    """Any preset by its id, or one of the user's by its name."""
+    """Finds any preset by its id, or one of the user's by its name."""
     by_id = presets.built_in() | {preset.id: preset for preset in read_library().presets}
     if found := by_id.get(name) or _labeled(str(name).strip()):
         return found
@@ -74,7 +74,7 @@ def is_built_in(preset: Preset) -> bool:
 
 
 def shelves(offered: Iterable[Preset]) -> dict[str, dict[Kind, list[Preset]]]:
-    """As the gallery and the Asset Browser group them."""
+    """Groups the presets as the gallery and the Asset Browser show them."""
     found: dict[str, dict[Kind, list[Preset]]] = {}
     for preset in offered:
         title = preset.effect.family.choice.label if is_built_in(preset) else "Your Own"
@@ -83,7 +83,8 @@ def shelves(offered: Iterable[Preset]) -> dict[str, dict[Kind, list[Preset]]]:
 
 
 def own(name: str) -> Preset:
-    """A preset that may be changed. One of the user's comes before a built-in of that name."""
+    """Finds a preset that may be changed. One of the user's comes before a built-in of that
+    name."""
     found = _labeled(name.strip()) or find(name)
     if is_built_in(found):
         raise SwirlError(f"{found.label!r} is built in: only your own presets can be changed")

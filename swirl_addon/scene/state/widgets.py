@@ -15,7 +15,8 @@ def editor_of(owner: Owner) -> NodeTree | None:
 
 
 def has_own_editor(owner: Owner) -> bool:
-    """A duplicate starts out sharing the original's."""
+    """Tells whether the owner has widgets that no other shares. A duplicate starts out sharing the
+    original's."""
     tree = editor_of(owner)
     return tree is not None and tree.users - tree.use_fake_user == 1 and is_editable(tree)
 
@@ -43,9 +44,12 @@ def stops_of(ramp: ColorRamp) -> list[float]:
 
 
 def points_of(owner: Owner) -> list[object]:
-    """Changes with any edit in its widgets."""
+    """Gives the points of the owner's widgets, which change with any edit in them."""
     found: list[object] = []
-    for node in editor.nodes if (editor := editor_of(owner)) else ():
+    editor = editor_of(owner)
+    if editor is None:
+        return found
+    for node in editor.nodes:
         if isinstance(node, bpy.types.ShaderNodeValToRGB):
             found += stops_of(node.color_ramp)
         elif isinstance(node, bpy.types.ShaderNodeFloatCurve):
