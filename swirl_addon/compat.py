@@ -14,7 +14,6 @@ from bpy.types import (
     Scene,
     World,
 )
-from bpy_extras import anim_utils
 
 IS_5 = bpy.app.version >= (5, 0)
 GPU_COMPOSITOR_IS_ANISOTROPIC = bpy.app.version >= (5, 3)
@@ -48,6 +47,8 @@ def fill_in_view_layers() -> None:
 
 
 def slot_curves(action: Action | None, slot: ActionSlot | None) -> Curves:
+    from bpy_extras import anim_utils
+
     bag = action and slot and anim_utils.action_get_channelbag_for_slot(action, slot)
     return bag.fcurves if bag else ()
 

@@ -14,8 +14,8 @@ from bpy.types import Image, Material, Object, Text
 from .. import compat
 from ..errors import CompileError, SwirlError, unknown
 from ..model import custom
-from ..model.custom import TEXTURE_SIDE
 from ..model.effect import CustomShader, Effect, Kind
+from ..model.menus import TEMPLATES, TEXTURE_SIDE
 from ..model.parameters import Param, ParamType, check
 from ..model.preset_format import Preset, of_shader
 from ..scene import create, own_shaders, sync
@@ -119,8 +119,8 @@ def new_shader(template: str = "vortex") -> Text:
     """Makes a Text block to start from: `vortex`, `ripple` or `iris`."""
     from ..model.custom import texts
 
-    if template not in custom.TEMPLATES:
-        raise unknown("template", template, custom.TEMPLATES)
+    if template not in TEMPLATES:
+        raise unknown("template", template, TEMPLATES)
     shader = texts.template(template)
     return own_shaders.new_text(shader.name, shader.text)
 

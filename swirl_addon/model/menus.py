@@ -33,3 +33,8 @@ POST_PROCESSING = {param.key: param for param in (
           Tonemap.NONE, type=ParamType.ENUM, choices=Tonemap.choices()),
     Param("bloom", "Bloom", "How much the highlights glow", 0.0, (0.0, 10.0), (0.0, 2.0)),
 )}  # fmt: skip
+
+# These belong to the user's own shaders.
+SHADER_SUFFIXES = (".glsl", ".frag", ".fs", ".fsh", ".isf", ".txt")
+TEMPLATES = {"vortex": "Vortex", "ripple": "Screen Ripple", "iris": "Iris Transition"}
+TEXTURE_SIDE = Param("size", default=512, limits=(16, 4096), type=ParamType.INT)

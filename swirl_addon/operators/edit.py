@@ -1,5 +1,7 @@
 """Changes the active effect: its ramps, images and units, and copies of it."""
 
+from functools import cache
+
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, OperatorProperties
@@ -7,9 +9,7 @@ from bpy.types import Context, Event, OperatorProperties
 from .. import api
 from ..activity import ACTIVITY
 from ..errors import SwirlError
-from ..model.effect import Kind
-from ..model.ramps import Shape
-from ..model.registry import shared_param
+from ..model.menus import Shape
 from .base import EditingOperator, ImageOpener, OnActiveEffect, Operator, active_owner
 
 
@@ -101,16 +101,21 @@ class SWIRL_OT_open_image(ImageOpener):
         api.set_image(active_owner(context), path, self.key or None, sequence=is_sequence)
 
 
+@cache  # Blender needs the texts of a menu's items to stay in memory.
+def _size_units() -> list[tuple[str, ...]]:
+    from ..model.effect import Kind
+    from ..model.registry import shared_param
+
+    return [tuple(choice) for choice in shared_param(Kind.SCREEN, "size_unit").choices]
+
+
 class SWIRL_OT_set_size_unit(EditingOperator):
     """Measure the effect in another unit, keeping its size as the camera sees it now"""
 
     bl_idname = "swirl.set_size_unit"
     bl_label = "Set Size Unit"
 
-    unit: EnumProperty(
-        name="Unit",
-        items=[tuple(choice) for choice in shared_param(Kind.SCREEN, "size_unit").choices],
-    )
+    unit: EnumProperty(name="Unit", items=lambda operator, context: _size_units())
 
     def run(self, context: Context) -> None:
         api.set_size_unit(active_owner(context), self.unit)

@@ -6,7 +6,7 @@ from bpy.types import Context, Event, Text
 
 from .. import api
 from ..errors import SwirlError, unknown
-from ..model.custom import SUFFIXES, TEMPLATES, TEXTURE_SIDE
+from ..model.menus import SHADER_SUFFIXES, TEMPLATES, TEXTURE_SIDE
 from ..model.parameters import Value
 from .add import show_controls
 from .base import EditingOperator, Operator, active_owner, sequencer_of
@@ -89,7 +89,9 @@ class SWIRL_OT_open_shader(Operator):
     bl_label = "Open Shader"
 
     filepath: StringProperty(subtype="FILE_PATH", options={"HIDDEN", "SKIP_SAVE"})
-    filter_glob: StringProperty(default=";".join(f"*{s}" for s in SUFFIXES), options={"HIDDEN"})
+    filter_glob: StringProperty(
+        default=";".join(f"*{s}" for s in SHADER_SUFFIXES), options={"HIDDEN"}
+    )
     place: EnumProperty(name="Place", items=PLACES, options={"SKIP_SAVE"})
 
     def invoke(self, context: Context, event: Event) -> set[str]:
@@ -106,7 +108,7 @@ class SWIRL_OT_open_shader(Operator):
 class SWIRL_FH_shader(bpy.types.FileHandler):
     bl_label = "Swirl FX Shader"
     bl_import_operator = "swirl.open_shader"
-    bl_file_extensions = ";".join(suffix for suffix in SUFFIXES if suffix != ".txt")
+    bl_file_extensions = ";".join(suffix for suffix in SHADER_SUFFIXES if suffix != ".txt")
 
     @classmethod
     def poll_drop(cls, context: Context) -> bool:

@@ -4,7 +4,7 @@ import bpy
 from bpy.types import Context, Text
 
 from ..activity import ACTIVITY
-from ..model.custom import TEMPLATES
+from ..model.menus import TEMPLATES
 from ..operators.add import TAB
 from ..operators.own_shaders import PLACES
 from .widgets import ICON

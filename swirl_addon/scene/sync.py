@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import bpy
-from bpy.types import ID, Depsgraph, Material, Object, Scene
+from bpy.types import ID, Action, Depsgraph, Material, Mesh, Object, Scene
 from idprop.types import IDPropertyGroup
 
 from .. import compat
@@ -32,6 +32,8 @@ _MUTED = "muted"
 # nothing changes. Two or three rounds are usual.
 _MOST_ROUNDS = 12
 
+_MAY_BE_DRIVEN = Material, Object, Mesh
+
 _Job = tuple[str, int]  # This is a component's name and a data-block's session uid.
 
 
@@ -45,6 +47,7 @@ class _Queue:
         self.watchers: dict[int | str, set[_Job]] = defaultdict(set)
         self.known_scenes: set[int] = set()
         self.is_running = self.defers_slow = self.may_have_leftovers = False
+        self.is_behind = False  # This tells that more than the slow components may be waiting.
 
 
 _queue = _Queue()
@@ -63,6 +66,7 @@ def _wake(source: int | str) -> None:
 
 def touch(*blocks: ID) -> None:
     """Queues every component of these data-blocks, and whatever is built from them."""
+    _queue.is_behind = True
     for block in blocks:
         uid = block.session_uid
         for component in components():
@@ -83,7 +87,9 @@ def _is_ours(block: ID) -> bool:
 
 def _may_concern_us(obj: Object) -> bool:
     """Rules out most of the user's objects, far more quickly than asking every component."""
-    if obj.modifiers or any(key.startswith("swirl_") for key in obj.keys()):  # noqa: SIM118
+    if any(key.startswith("swirl_") for key in obj.keys()):  # noqa: SIM118
+        return True
+    if any(each.type == "NODES" for each in obj.modifiers):
         return True
     return any(slot.material and EFFECT_KEY in slot.material for slot in obj.material_slots)
 
@@ -97,7 +103,7 @@ def _touch_scenes() -> None:
 
 def note_edits(depsgraph: Depsgraph) -> bool:
     """Queues what an edit may have changed, and gives whether there is anything to do."""
-    scene_changed = False
+    scene_changed, waiting_before = False, _jobs_waiting()
     for update in depsgraph.updates:
         block = update.id.original
         if isinstance(block, Scene):
@@ -107,17 +113,22 @@ def note_edits(depsgraph: Depsgraph) -> bool:
             _note_edit(block)
         elif update.is_updated_transform:
             _wake(block.session_uid)
-        elif isinstance(block, bpy.types.Action):
+        elif isinstance(block, Action):
             _wake(block.session_uid)
             for slot in block.slots:
                 for animated in slot.users():
                     _note_edit(animated)
         # After any edit of a scene, Blender reports all that has a driver on its settings.
-        elif not (scene_changed and isinstance(block, Material | Object | bpy.types.Mesh)):
+        elif not (scene_changed and isinstance(block, _MAY_BE_DRIVEN)):
             _note_edit(block)
     if scene_changed and depsgraph.id_type_updated("COLLECTION"):
         _note_collections()
-    return any(_queue.waiting.values()) or depsgraph.scene.session_uid not in _queue.known_scenes
+    is_new_scene = depsgraph.scene.session_uid not in _queue.known_scenes
+    return is_new_scene or _queue.is_behind or _jobs_waiting() > waiting_before
+
+
+def _jobs_waiting() -> int:
+    return sum(map(len, _queue.waiting.values()))
 
 
 def _note_edit(block: ID) -> None:
@@ -303,7 +314,8 @@ def run(scene: Scene, seconds: float = math.inf, with_slow: bool = False) -> boo
             _Run(scene, deadline, with_slow).work()
     finally:
         _queue.is_running = False
-    return time.perf_counter() < deadline
+    _queue.is_behind = time.perf_counter() >= deadline
+    return not _queue.is_behind
 
 
 def run_deferred_updates(seconds: float = math.inf) -> bool:

@@ -2,9 +2,9 @@
 Blender's data."""
 
 import logging
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
 from typing import Any, ParamSpec, TypeVar, cast
 
@@ -17,7 +17,7 @@ _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
 
-class Until(Enum):
+class Until(IntEnum):
     """These are the events that end a cache. Each ends those before it too."""
 
     SCREEN_EDIT = auto()  # This is an edit that leaves the scene's own image alone.
@@ -30,6 +30,9 @@ class Caches:
     def __init__(self) -> None:
         self._clearers: list[tuple[Until, Callable[[], None]]] = []
         self.edits = 0
+        # For each session uid this holds `edits` as it was when Blender last reported a change.
+        self.reported: dict[int, int] = self.table(Until.LOAD)
+        self.all_reported = 0
         self.batches: dict[int, dict[Hashable, GPUBatch | None]] = self.table(Until.LOAD)
         self.failures: dict[Hashable, str] = self.table(Until.LOAD)
         self._logged: dict[str, None] = self.table(Until.LOAD)
@@ -49,10 +52,18 @@ class Caches:
 
         return decorate
 
-    def end(self, event: Until) -> None:
+    def has_changed(self, uid: int, since: int) -> bool:
+        return max(self.all_reported, self.reported.get(uid, 0)) > since
+
+    def end(self, event: Until, changed: Iterable[int] | None = None) -> None:
+        """`changed` are the session uids of all that has changed, if they are known."""
         self.edits += 1
+        if changed is None:
+            self.all_reported = self.edits
+        else:
+            self.reported.update(dict.fromkeys(changed, self.edits))
         for until, clear in self._clearers:
-            if until.value <= event.value:
+            if until <= event:
                 clear()
 
     @contextmanager

@@ -92,7 +92,10 @@ def scene_changed(depsgraph: Depsgraph, is_edit: bool = False) -> None:
             CACHES.batches.pop(block.session_uid, None)
     has_object = any(isinstance(block, Object) for block in changed)
     only_screens = has_object and all(map(_belongs_to_screen_effects, changed))
-    CACHES.end(Until.SCREEN_EDIT if only_screens else Until.EDIT)
+    # Blender does not report what a change of frame has animated, nor who uses an image.
+    is_complete = is_edit and not depsgraph.id_type_updated("IMAGE")
+    uids = [block.session_uid for block in changed] if is_complete else None
+    CACHES.end(Until.SCREEN_EDIT if only_screens else Until.EDIT, uids)
     if any("swirl_effect" in block for block in changed):
         # Blender does not know that Solid view depends on a custom property that a script has set.
         for area in all_areas():

@@ -53,8 +53,7 @@ def is_visible(name: Name, space: SpaceView3D) -> bool:
 
 
 def corners_of(obj: Object, matrix: Matrix) -> Texels:
-    box = np.ones((8, 4), np.float32)
-    box[:, :3] = obj.bound_box
+    box = np.array([(*corner, 1.0) for corner in obj.bound_box], np.float32)
     return box @ np.array(matrix, np.float32).T
 
 
@@ -69,13 +68,15 @@ def opaque(depsgraph: Depsgraph, is_wanted: Callable[[Texels], bool]) -> Iterato
             or obj.display_type in ("WIRE", "BOUNDS")
         ):
             continue
+        clear = [each is not None and each.diffuse_color[3] < 1 for each in materials_of(obj)]
+        if clear and all(clear):
+            continue
         if (count := count + 1) > _MOST_INSTANCES:
             return
         corners = corners_of(obj, matrix)
         if is_wanted(corners) and faces + len(obj.data.polygons) < _MOST_FACES:
             faces += len(obj.data.polygons)
             placer = name_of((instance.parent or obj).original)
-            clear = [each is not None and each.diffuse_color[3] < 1 for each in materials_of(obj)]
             for slot in [i for i, c in enumerate(clear) if not c] if any(clear) else [None]:
                 if batch := batch_of(obj, slot):
                     yield MeshInstance(placer, matrix.copy(), batch, corners)

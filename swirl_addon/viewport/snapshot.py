@@ -72,6 +72,8 @@ def _bound(
         keys = (f"{rate.key}_phase" for rate in effect.rates)
         phases = {key: stored.get(PREFIX + key, last.uniforms[key]) for key in keys}
         uniforms = {**last.uniforms, **phases, "loop_phase": (stored[f"{PREFIX}loop_phase"],)}
+        if uniforms == last.uniforms:
+            return last
         return BoundMaterial(last.shader, uniforms, names, settings, last.shader.block(uniforms))
     values, derived = read(material, effect)
     if (variant := (effect, effect.chosen(values))) not in CACHES.failures:
@@ -185,7 +187,9 @@ def take(depsgraph: Depsgraph) -> Snapshot:
             key = material.original.session_uid, aspect_of(obj, matrix), entry
             if key not in snapshot.materials:
                 last = previous.materials.get(key)
-                snapshot.materials[key] = _bound(material, require_effect(material), *key[1:], last)
+                if not last or CACHES.has_changed(key[0], since=previous.edits):
+                    last = _bound(material, require_effect(material), *key[1:], last)
+                snapshot.materials[key] = last
             if (bound := snapshot.materials[key]) and (batch := batch_of(obj, slot, attribute)):
                 instance = placed.get(name := name_of(placer))
                 if not (instance and instance.batch is batch and instance.matrix == matrix):

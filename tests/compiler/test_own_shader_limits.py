@@ -9,7 +9,8 @@ import pytest
 from support.mutations import mutated, outcome
 from support.own_shaders import GRADIENT, HASHED, INVERT, WIPE, image_of
 from support.runaways import RUNAWAYS
-from swirl_addon.model.custom import TEMPLATES, effect_for, texts
+from swirl_addon.model.custom import effect_for, texts
+from swirl_addon.model.menus import TEMPLATES
 
 
 def effect_of(source, **more):

@@ -14,8 +14,9 @@ from support.stage import shot
 from swirl_addon import api, shaders
 from swirl_addon.compiler.linking import link
 from swirl_addon.compiler.program import Program
-from swirl_addon.model.custom import TEMPLATES, effect_for, texts
+from swirl_addon.model.custom import effect_for, texts
 from swirl_addon.model.effect import CustomShader
+from swirl_addon.model.menus import TEMPLATES
 from swirl_addon.model.presets import built_in
 from swirl_addon.model.registry import effects
 from swirl_addon.render import gpu_backend

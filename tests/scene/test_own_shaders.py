@@ -12,7 +12,7 @@ from support.stage import feed_compositor, shot, uv_picture, write_picture
 from support.studio import bake_linear, key, render, render_on_farm, set_up_render, swirl
 from swirl_addon import api
 from swirl_addon.errors import SwirlError
-from swirl_addon.model.custom import TEMPLATES
+from swirl_addon.model.menus import TEMPLATES
 from swirl_addon.scene.nodes.effect_node import effect_nodes
 from swirl_addon.scene.nodes.generated import nested
 

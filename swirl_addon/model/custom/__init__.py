@@ -10,16 +10,15 @@ from typing import TypeGuard
 
 from ...errors import SwirlError
 from ..effect import CustomShader, Effect
-from ..parameters import Param, ParamType
+from ..menus import SHADER_SUFFIXES
 
-SUFFIXES = (".glsl", ".frag", ".fs", ".fsh", ".isf", ".txt")
-TEMPLATES = {"vortex": "Vortex", "ripple": "Screen Ripple", "iris": "Iris Transition"}
-TEXTURE_SIDE = Param("size", default=512, limits=(16, 4096), type=ParamType.INT)
 _BY_ID: dict[str, Effect] = {}
 
 
 def is_shader_file(source: object) -> TypeGuard[str | os.PathLike[str]]:
-    return isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(SUFFIXES)
+    return isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(
+        SHADER_SUFFIXES
+    )
 
 
 @lru_cache(maxsize=256)
