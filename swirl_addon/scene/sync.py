@@ -46,11 +46,12 @@ class _Queue:
         # These are the jobs to queue when a data-block changes, or a component builds.
         self.watchers: dict[int | str, set[_Job]] = defaultdict(set)
         self.known_scenes: set[int] = set()
-        self.is_running = self.defers_slow = self.may_have_leftovers = False
+        self.is_running = self.may_have_leftovers = False
         self.is_behind = False  # This tells that more than the slow components may be waiting.
 
 
 _queue = _Queue()
+_defers_slow = False
 
 
 def forget() -> None:
@@ -336,11 +337,12 @@ def has_deferred_updates() -> bool:
 @contextmanager
 def deferring_slow_updates() -> Iterator[None]:
     """Has `update` leave the slow components for the user's next pause."""
-    before, _queue.defers_slow = _queue.defers_slow, True
+    global _defers_slow
+    before, _defers_slow = _defers_slow, True
     try:
         yield
     finally:
-        _queue.defers_slow = before
+        _defers_slow = before
 
 
 def update(*blocks: ID) -> None:
@@ -352,7 +354,7 @@ def update(*blocks: ID) -> None:
     for block in blocks:
         if isinstance(block, Material):
             touch(*survey.carriers_of(block))
-    if _queue.defers_slow:
+    if _defers_slow:
         run(bpy.context.scene)
     else:
         run_deferred_updates()

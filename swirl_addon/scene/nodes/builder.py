@@ -86,17 +86,21 @@ class NodeBuilder:
             sources[link.to_node.name].append(link.from_node.name)
             readers_left[link.from_node.name] += 1
         column, depth = [name for name, count in readers_left.items() if count == 0], 0
+        places = {name: tuple(node.location) for name, node in nodes.items()}
         while column:
             heights = [_height(nodes[name]) for name in column]
             top, following = sum(heights) / 2, []
             for name, height in zip(column, heights, strict=True):
-                nodes[name].location, nodes[name].select = (-depth * _COLUMN, top), False
+                places[name] = -depth * _COLUMN, top
                 top -= height
                 for source in sources[name]:
                     readers_left[source] -= 1
                     if readers_left[source] == 0:
                         following.append(source)
             column, depth = following, depth + 1
+        # Set one by one, each would have Blender update the whole tree.
+        self.tree.nodes.foreach_set("location", [x for place in places.values() for x in place])
+        self.tree.nodes.foreach_set("select", [False] * len(nodes))
 
 
 def _height(node: bpy.types.Node) -> float:
