@@ -61,6 +61,8 @@ def register() -> None:
 
 
 def unregister() -> None:
+    if not _commands:  # At exit the bpy module disables the add-on again, after `atexit` has.
+        return
     atexit.unregister(unregister)
     events.unsubscribe()
     modal.stop()

@@ -14,7 +14,7 @@ from bpy.types import Object
 from .. import compat
 from ..errors import SwirlError
 from ..flipbook.result import BakeResult, Steps, run_to_end
-from ..flipbook.settings import Engine, Offer
+from ..flipbook.settings import Engine
 from ..model.parameters import Value, Values
 from ..scene.state import image_files
 from ..sets import flipbook_plane
@@ -123,14 +123,13 @@ def export_live(
     """Writes the effect's live shaders for each `engine`, and no sheet. Gives the files."""
     from ..export import export
     from ..flipbook import run
-    from ..model.effect import Target
 
     folder, plan = _folder(directory), plan_bake(source, **options)
     if not plan.settings.engine or Engine.UNREAL in plan.settings.engine:
         raise SwirlError(
             "Live shaders are for godot, unity and web: give one or more as the engine"
         )
-    if Target.LIVE not in plan.effect.targets or not plan.settings.offers(Offer.LIVE):
+    if not plan.has_live_shader:
         raise SwirlError(f"{plan.name!r} has no live shader to export: bake it instead")
     return run.export_live(plan, folder, export, _allowed(overwrite))
 

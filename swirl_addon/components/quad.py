@@ -1,11 +1,11 @@
 """The mesh that carries a surface effect: how large an added quad must be, and how its UVs lie."""
 
-from collections.abc import Iterable, Iterator
-from functools import lru_cache, partial
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import cast
 
 import numpy as np
-from bpy.types import ID, FCurve, Material, Object, Scene, bpy_struct
+from bpy.types import ID, FCurve, Object, bpy_struct
 
 from ..compiler.graph import Builder, Function, Term, function_of
 from ..compiler.linking import link, with_clamped_inputs
@@ -16,7 +16,7 @@ from ..scene import meshes, quads
 from ..scene.animation import fcurves, ramp_state
 from ..scene.animation.drivers import Variable, drive, driven_terms, driver_of, variables_of
 from ..scene.animation.timelines import keyed_state
-from ..scene.component import Copy, CopyComponent, Look, LookComponent, Order, Problem
+from ..scene.component import Copy, CopyComponent, Look, LookComponent, Order
 from ..scene.nodes import modifiers
 from ..scene.quads import REACH_KEY
 from ..scene.state.owner import (
@@ -130,8 +130,23 @@ def _follow_materials(obj: Object) -> None:
                 modifiers.remove(modifier)
 
 
+def _add_missing_modifiers(obj: Object) -> None:
+    sized = quads.modifiers_of(obj).values()
+    for material in dict.fromkeys(materials_of(obj)):
+        is_unsized = material and effect_of(material) and material not in sized
+        if material and is_unsized and quads.marked_with(obj, material):
+            quads.add_modifier(obj, material)
+
+
+def _lacks_uvs(obj: Object) -> bool:
+    mesh = obj.data
+    may_unwrap = len(mesh.polygons) > 0 and is_editable(mesh) and not mesh.is_editmode
+    return may_unwrap and not meshes.render_uvs(mesh)
+
+
 class Quad(CopyComponent):
-    """Keeps the Size modifier on the right material, and measures the UVs for Keep Round."""
+    """Gives the mesh UVs and measures them for Keep Round, and keeps the Size modifier on the right
+    material."""
 
     name = "quad"
     order = Order.SURFACE
@@ -144,13 +159,18 @@ class Quad(CopyComponent):
         obj, axes = copy.obj, meshes.uv_axes(copy.obj.data)
         measured = None if axes is None else axes.round(5).tolist()
         sized = list(quads.modifiers_of(obj).values())
-        return materials_of(obj), sized, measured, _image_aspects(obj)
+        return materials_of(obj), sized, measured, _image_aspects(obj), _lacks_uvs(obj)
 
     def sources(self, copy: Copy) -> Iterable[ID | None]:
         return materials_of(copy.obj)
 
     def build(self, copy: Copy) -> None:
         _follow_materials(copy.obj)
+        if _lacks_uvs(copy.obj):
+            meshes.project_uvs(copy.obj.data)
+        # Only an effect that is new to the object gets a modifier, so a deleted one stays gone.
+        if meshes.AXIS_KEYS[0] not in copy.obj:
+            _add_missing_modifiers(copy.obj)
         if (axes := meshes.uv_axes(copy.obj.data)) is not None:
             axes[0] *= np.prod(_image_aspects(copy.obj))
             meshes.store_axes(copy.obj, axes)
@@ -163,28 +183,3 @@ class Quad(CopyComponent):
 
     def made(self, copy: Copy) -> Iterable[bpy_struct]:
         return copy.obj, *quads.modifiers_of(copy.obj)
-
-    def problems(self, copy: Copy, scene: Scene) -> Iterator[Problem]:
-        obj = copy.obj
-        if not obj.data.polygons or obj.data.is_editmode:
-            return
-        may_fix = is_editable(obj) and is_editable(obj.data)
-        for material in dict.fromkeys(materials_of(obj)):
-            if material is None or not effect_of(material):
-                continue
-            for problem in _problems_of(obj, material):
-                yield problem if may_fix else Problem(problem.message)
-
-
-def _problems_of(obj: Object, material: Material) -> Iterator[Problem]:
-    name = repr(obj.name)
-    if not meshes.render_uvs(obj.data):
-        unwrap = partial(meshes.project_uvs, obj.data)
-        yield Problem(f"{name} has no UV map, so its effect does not show", "Add UV Map", unwrap)
-        return
-    marks, sized = quads.marked_with(obj, material), quads.modifiers_of(obj).values()
-    if marks and material not in sized and abs(material.get(REACH_KEY, 1) - marks[0]) > 1e-3:
-        message = (
-            f"{name} has no modifier to size it for {material.name!r}, so that is scaled to fit"
-        )
-        yield Problem(message, "Add Modifier", partial(quads.add_modifier, obj, material))

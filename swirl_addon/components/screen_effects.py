@@ -10,7 +10,7 @@ import gpu
 from bpy.types import NodeTree, Scene
 
 from .. import compat
-from ..model.effect import Target, is_gradual
+from ..model.effect import is_gradual
 from ..scene.component import (
     Copy,
     CopyComponent,
@@ -68,7 +68,7 @@ class ScreenEffects(SceneComponent):
         found = []
         for placed in composited(scene):
             effect = effect_of(placed.obj)
-            if effect and Target.NODES in effect.targets and len(placed.instancers) < 2:
+            if effect and len(placed.instancers) < 2:
                 own = stage.stage_of(placed, effect, scene)
                 is_same, build = partial(_is_placed_by, placed), partial(stage.build, own, scene)
                 found.append(Stage(own.digest, is_same, build, uses_depth=own.uses_depth))

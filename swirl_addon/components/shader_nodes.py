@@ -6,7 +6,6 @@ from functools import partial
 from bpy.types import Scene, bpy_struct
 
 from ..compiler.linking import surface_function
-from ..model.effect import Target
 from ..scene import sync
 from ..scene.component import KeptEdit, Look, LookComponent, Order, Problem
 from ..scene.nodes import effect_node, generated, materials
@@ -24,7 +23,7 @@ class ShaderNodes(LookComponent):
     keys = (effect_node.INPUTS_KEY, effect_node.OUTPUTS_KEY)
 
     def applies_to(self, look: Look) -> bool:
-        return not look.effect.on_screen and Target.NODES in look.effect.targets
+        return not look.effect.on_screen
 
     def signature(self, look: Look) -> object:
         substitute = [look.owner.get(key) for key in (substitutes.SHEET_KEY, substitutes.STILL_KEY)]

@@ -6,7 +6,6 @@ from functools import partial
 
 from bpy.types import ID, Material, Object, Scene
 
-from ..model.effect import Target
 from ..model.parameters import Value
 from ..scene.animation import fcurves
 from ..scene.component import (
@@ -75,8 +74,6 @@ class Table(LookComponent):
 
     def problems(self, look: Look, scene: Scene) -> Iterator[Problem]:
         owner, effect, name = look.owner, look.effect, repr(look.owner.name)
-        if Target.NODES not in effect.targets:
-            yield Problem(f"{name} previews and bakes, but does not show in a render")
         animated = fcurves.indirectly_animated(owner) | {key for key, _ in fcurves.keyed(owner)}
         for param in effect.params:
             if not param.keyable:

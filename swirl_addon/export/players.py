@@ -20,7 +20,6 @@ from ..flipbook.run import Baked
 from ..flipbook.settings import Alpha, Depth, Offer
 from ..flipbook.sheets import Sheet, shown_among
 from ..flipbook.timing import Clip
-from ..model.effect import Target
 from ..model.parameters import ParamType
 from ..model.textures import TextureKind
 from .instance import eased, instance, with_instance
@@ -42,7 +41,7 @@ def players_of(baked: Baked) -> list[EngineShader]:
 
 def shaders_of(baked: Baked) -> list[EngineShader]:
     shaders = players_of(baked)
-    if Target.LIVE in baked.plan.effect.targets and baked.plan.settings.offers(Offer.LIVE):
+    if baked.plan.has_live_shader:
         shaders.append(live(baked.plan))
     return shaders
 

@@ -25,7 +25,7 @@ from .framing import fit, lit_share, zoomed
 from .maps import map_types_named
 from .maps.base import MapType
 from .names import frame_file, safe_stem
-from .settings import ROWS, Alpha, Backdrop, BlendSpace, Format, Settings
+from .settings import ROWS, Alpha, Backdrop, BlendSpace, Format, Offer, Settings
 from .sheets import Grid, Sheet, main_among, sheets_for
 from .timing import Clip, Neighbor, Timing, first_given, time_cells
 
@@ -78,6 +78,7 @@ class Plan(Timing):
     exposure: float
     tonemap: Tonemap
     bloom: float
+    has_live_shader: bool
     exposures: tuple[tuple[Uniforms, ...], ...] = ()  # each cell's moments, with a shutter
     zoom: float = 1.0  # of the other maps, against one that holds the warp
 
@@ -194,10 +195,10 @@ def make_plan(source: BakeSource, settings: Settings) -> Plan:
     }
     timeline = source.timeline.with_values(use_repeat=True) if settings.repeat else source.timeline
     timing = time_cells(timeline, settings)
-    if settings.engine and (cause := graph_refusal(effect, effect.chosen(timing.values))):
-        on_gpu_alone = replace(timing.timeline, effect=replace(effect, targets=()))
-        timing = replace(timing, timeline=on_gpu_alone)
-        source = replace(source, warnings=[*source.warnings, cause])
+    refusal = graph_refusal(effect, effect.chosen(timing.values)) if settings.engine else None
+    if refusal:
+        outcome = f"{effect.label} has no live shader, so engines get only the sheet"
+        source = replace(source, warnings=[*source.warnings, refusal, outcome])
     cells = [timing.uniforms(index) for index in range(settings.frames)]
     neighbors = []
     if any(kind.needs_neighbors for kind in map_types_named(settings.maps)):
@@ -213,6 +214,7 @@ def make_plan(source: BakeSource, settings: Settings) -> Plan:
         neighbors=tuple(neighbors),
         exposures=_exposures(timing, settings) if not source.has_frames else (),
         padding=padding,
+        has_live_shader=settings.offers(Offer.LIVE) and not refusal,
         **post,
     )
     margin = (BLOOM_MARGIN if plan.bloom else 1.0) if plan.is_sprite else None

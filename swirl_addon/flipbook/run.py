@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from warnings import warn
 
-from ..errors import SwirlError
-from ..model.effect import Target
 from ..model.parameters import Value
 from ..render.backend import Backend
 from . import report, sidecar
@@ -44,8 +42,6 @@ def bake_steps(
     with writing_to(guard) as output, ExitStack() as held:
         yield 0.0
         backend = backend_for(settings.backend)
-        if backend.name == Device.CPU and Target.NUMPY not in plan.effect.targets:
-            raise SwirlError(f"{plan.effect.label} bakes only on a GPU")
         frames = None
         if plan.source.open_frames:
             frames = held.enter_context(plan.source.open_frames(backend))
@@ -74,8 +70,6 @@ def bake_steps(
         warnings.append("Live shaders hold the first frame of a movie; the sheet plays it")
     if (backend.name, settings.backend) == (Device.CPU, Device.AUTO):
         warnings.append("No GPU driver was found, so numpy did the bake")
-    if settings.engine and Target.LIVE not in plan.effect.targets and not plan.source.has_frames:
-        warnings.append(f"{plan.effect.label} has no live shader, so engines get only the sheet")
     sheet = directory / plan.sheet.file(plan.name)
     return BakeResult(sheet, output.files, description, warnings, output.kept)
 

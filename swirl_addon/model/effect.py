@@ -49,14 +49,6 @@ class Family(Menu):
     OTHER = "other", "Other"
 
 
-class Target(StrEnum):
-    """Where an effect runs, beside the GPU."""
-
-    NODES = auto()
-    NUMPY = auto()
-    LIVE = auto()
-
-
 @dataclass(frozen=True)
 class CustomShader:
     """All that a user's own effect is made from."""
@@ -78,7 +70,6 @@ class Effect:
     params: tuple[Param, ...]
     textures: tuple[Texture, ...]
     maps: tuple[str, ...]  # the ids of the bake maps that its GLSL gives
-    targets: tuple[Target, ...]
     bounded: bool  # its light ends at `<shader>_bounds()`, so it can fit a quad or a cell
     size: float  # of its quad, in meters
     extra_uniforms: Mapping[str, tuple[float, ...]]

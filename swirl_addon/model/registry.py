@@ -9,7 +9,7 @@ from pathlib import Path
 from .. import shaders
 from ..errors import SwirlError, unknown
 from ..shaders import Source
-from .effect import Effect, Family, Kind, Target
+from .effect import Effect, Family, Kind
 from .parameters import (
     RADIUS_RAMP,
     STRENGTH_RAMP,
@@ -94,7 +94,6 @@ def _effect(shader: str, kind: Kind, table: Table, source: Source) -> Effect:
         params=tuple(row for row in rows if isinstance(row, Param)),
         textures=tuple(sorted((r for r in rows if isinstance(r, Texture)), key=_main_first)),
         maps=tuple(table.get("maps", ["motion"])),
-        targets=tuple(map(Target, table.get("targets", Target))),
         bounded=table.get("bounded", False),
         size=float(table.get("size", 2)),
         extra_uniforms={key: tuple(map(float, rest)) for key, rest in uniforms},

@@ -111,13 +111,14 @@ def test_the_command_line_checks_files_and_overrides_what_they_saved(scene, tmp_
     saved.clips = saved.sequence = saved.use_columns = True
     saved.maps, saved.engine, saved.columns = {"motion"}, {"web"}, 1
     bpy.ops.wm.save_as_mainfile(filepath=str(clean), copy=True)
-    obj.data.uv_layers.remove(obj.data.uv_layers[0])
+    obj.active_material.node_tree.animation_data_clear()
     bpy.ops.wm.save_as_mainfile(filepath=str(broken), copy=True)
     (tmp_path / "preset.json").write_text('{"values": {"twirl": 1}}')
     assert swirl("check", clean).returncode == 0
     done = swirl("check", clean, broken, tmp_path / "preset.json")
     lines = done.stdout.splitlines()
-    assert done.returncode == 2 and len(lines) == 2 and "UV map" in lines[0] and "twirl" in lines[1]
+    assert done.returncode == 2 and len(lines) == 2
+    assert "lost drivers" in lines[0] and "twirl" in lines[1]
     off = "--loop --no-sequence --maps none --engine none --columns auto".split()  # noqa: SIM905
     assert swirl("bake", clean, "--out", tmp_path / "out", *off).returncode == 0
     assert sorted(listing(tmp_path / "out")) == ["Gate.json", "Gate.png"]

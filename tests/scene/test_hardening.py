@@ -48,6 +48,12 @@ def test_disabling_takes_everything_back(scene):
     assert sum(states[0]["handlers"]) < sum(enabled["handlers"])
 
 
+def test_a_script_that_enables_the_add_on_ends_without_an_error():
+    script = "import bpy, addon_utils; addon_utils.enable('swirl_addon', default_set=True)"
+    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
+    assert "Traceback" not in done.stdout + done.stderr and done.returncode == 0
+
+
 def test_it_registers_and_adds_effects_with_no_gpu_driver():
     script = """
 import bpy, os, swirl_addon

@@ -129,16 +129,30 @@ def test_a_setting_that_the_user_has_changed_since_is_not_put_back(portal):
     assert bpy.context.scene.cycles.transparent_max_bounces == 30
 
 
-@pytest.mark.parametrize("fault", ["no UV map", "lost drivers"])
-def test_what_hides_a_portal_is_named_and_mended(portal, fault):
+def test_lost_drivers_are_named_and_mended(portal):
     expected = render(9)
-    if fault == "no UV map":
-        portal.data.uv_layers.remove(portal.data.uv_layers[0])
-    else:
-        portal.active_material.node_tree.animation_data_clear()
+    portal.active_material.node_tree.animation_data_clear()
     bpy.context.scene.frame_set(1)
-    mend(fault)
+    mend("lost drivers")
     assert psnr(render(9), expected) > 50
+
+
+def test_a_mesh_with_no_uv_map_gets_one(portal):
+    expected = render(9)
+    portal.data.uv_layers.remove(portal.data.uv_layers[0])
+    update()
+    assert psnr(render(9), expected) > 50
+
+
+def test_an_effect_that_comes_back_is_sized_again_but_a_deleted_modifier_stays_gone(portal):
+    material = portal.active_material
+    for each in (bpy.data.materials.new("Plain"), material):
+        portal.active_material = each
+        update()
+    [modifier] = portal.modifiers
+    portal.modifiers.remove(modifier)
+    api.set_values(portal, radius=0.9)
+    assert not portal.modifiers and said() == []
 
 
 @pytest.mark.each_version
