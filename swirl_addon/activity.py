@@ -12,6 +12,7 @@ class Activity:
     has_effects: bool = False
     # This counts every edit, undo and load, so that a cache can tell that it is out of date.
     edits: int = 0
+    builds: int = 0  # This counts what the sync engine has built.
     # These are changes to the user's settings that they have not been shown yet.
     notices: list[str] = field(default_factory=list)
 

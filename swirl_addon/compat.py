@@ -46,6 +46,12 @@ def fill_in_view_layers() -> None:
             _ = layer.objects.active
 
 
+def render(scene: Scene, write_still: bool = False, animation: bool = False) -> None:
+    """Renders a scene that is not the current one, whose view layers Blender would leave stale."""
+    fill_in_view_layers()
+    bpy.ops.render.render(scene=scene.name, write_still=write_still, animation=animation)
+
+
 def slot_curves(action: Action | None, slot: ActionSlot | None) -> Curves:
     from bpy_extras import anim_utils
 

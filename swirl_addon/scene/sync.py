@@ -290,6 +290,7 @@ class _Run:
     def _after_build(self, component: Component[Any], block: ID) -> None:
         self._reader = Reader(self._scene)
         _queue.may_have_leftovers = True
+        ACTIVITY.builds += 1
         touch(block)
         _wake(component.name)
         self._touch_scenes_once()

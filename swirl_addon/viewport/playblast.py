@@ -177,7 +177,7 @@ def _encode(scene: Scene, files: list[Path], frames: range, filepath: str) -> st
         output.use_sequencer, output.use_compositing, output.dither_intensity = True, False, 0
         output.use_border = output.use_multiview = False
         try:
-            bpy.ops.render.render(animation=True, scene=copy.name)
+            compat.render(copy, animation=True)
         except RuntimeError as error:
             raise SwirlError(f"The playblast cannot be written: {error}") from None
         return output.frame_path(frame=frames.start)

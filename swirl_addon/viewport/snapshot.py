@@ -12,6 +12,7 @@ from bpy.types import Depsgraph, Material, Object
 from gpu.types import GPUUniformBuf
 from mathutils import Matrix
 
+from ..activity import ACTIVITY
 from ..compiler.linking import link
 from ..compiler.program import Program
 from ..compiler.targets.gpu_source import host_text
@@ -27,6 +28,7 @@ from .blender_textures import SAMPLERS, Named, named, storage_of, textures_of, w
 from .caches import CACHES, Until
 from .meshes import MeshInstance, MeshShader, batch_of, corners_of, name_of, opaque
 
+_CROWD = 50
 MAIN_RAY = (1.0, 0.0, 0.0)  # see lib/destination.glsl
 
 
@@ -90,6 +92,7 @@ def _bound(
 @dataclass
 class Snapshot:
     edits: int = -1
+    builds: int = -1
     surfaces: list[tuple[MeshInstance, BoundMaterial]] = field(default_factory=list)
     materials: dict[tuple[int, float, str], BoundMaterial | None] = field(default_factory=dict)
     _blockers: list[MeshInstance] | None = None
@@ -178,7 +181,9 @@ def take(depsgraph: Depsgraph) -> Snapshot:
     previous = _snapshots.get(depsgraph.as_pointer(), Snapshot())
     if previous.edits == CACHES.edits:
         return previous
-    snapshot = _snapshots[depsgraph.as_pointer()] = Snapshot(CACHES.edits)
+    snapshot = _snapshots[depsgraph.as_pointer()] = Snapshot(CACHES.edits, ACTIVITY.builds)
+    # Blender does not report what a handler has changed, so all is read again unless that is slow.
+    trusts_reports = len(previous.materials) > _CROWD and previous.builds == snapshot.builds
     placed = {instance.placer: instance for instance, _ in previous.surfaces}
     for carrier, placement, placer in placements(depsgraph):
         for obj, matrix, material, slot, entry, attribute in _meshes_of(
@@ -187,7 +192,7 @@ def take(depsgraph: Depsgraph) -> Snapshot:
             key = material.original.session_uid, aspect_of(obj, matrix), entry
             if key not in snapshot.materials:
                 last = previous.materials.get(key)
-                if not last or CACHES.has_changed(key[0], since=previous.edits):
+                if not (last and trusts_reports) or CACHES.has_changed(key[0], previous.edits):
                     last = _bound(material, require_effect(material), *key[1:], last)
                 snapshot.materials[key] = last
             if (bound := snapshot.materials[key]) and (batch := batch_of(obj, slot, attribute)):

@@ -9,6 +9,7 @@ import bpy
 from bpy.types import Image, Scene
 from mathutils import Matrix
 
+from ... import compat
 from ...errors import SwirlError
 from ...model.parameters import Value
 from ...scene.state.renders import as_still, leaving_no_result
@@ -47,7 +48,7 @@ def capture(link: Link, scene: Scene, width: int = 2048) -> Image:
         as_still(output.image_settings, "OPEN_EXR", "16").exr_codec = "ZIP"
         with tempfile.TemporaryDirectory() as folder, leaving_no_result():
             output.filepath = str(Path(folder, "panorama.exr"))
-            bpy.ops.render.render(scene=studio.name, write_still=True)
+            compat.render(studio, write_still=True)
             image = bpy.data.images.load(output.filepath)
             image.pack()
     finally:

@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
+from ... import compat
 from ...compiler.placement import placed
 from ...errors import SwirlError
 from ...model.effect import Uniforms
@@ -74,7 +75,7 @@ def _rendered(
             to_exr(copy, size)
             copy.render.use_persistent_data = False  # which would outlive the copy
             copy.render.filepath = f"{folder}/backdrop.exr"
-            bpy.ops.render.render(scene=copy.name, write_still=True)
+            compat.render(copy, write_still=True)
             passes = read_passes(Path(copy.render.filepath))
         finally:
             for obj in carriers:
