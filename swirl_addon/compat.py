@@ -1,7 +1,7 @@
 """The differences between Blender versions, and between the application and the bpy module."""
 
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import bpy
 from bpy.types import (
@@ -16,6 +16,7 @@ from bpy.types import (
 )
 
 IS_5 = bpy.app.version >= (5, 0)
+EEVEE_HAS_PANORAMAS = bpy.app.version >= (5, 3)
 GPU_COMPOSITOR_IS_ANISOTROPIC = bpy.app.version >= (5, 3)
 Curves = Any  # a channel bag's F-curves, whose class differs between versions, or none
 RenderLayers = bpy.types.CompositorNodeRLayers
@@ -118,6 +119,24 @@ def replace_compositor_tree(scene: Scene, old: NodeTree, new: NodeTree | None) -
         scene.compositing_node_group = new
     else:
         scene.use_nodes = False
+
+
+class StripTimes(NamedTuple):
+    left: int
+    right: int
+    content_start: int
+    content_end: int
+    trimmed: int  # This many frames are cut from the start of its content.
+
+
+def strip_times(strip: Any) -> StripTimes:
+    if hasattr(strip, "left_handle"):
+        left, right, start = strip.left_handle, strip.right_handle, int(strip.content_start)
+        return StripTimes(left, right, start, strip.content_end, strip.content_trim_start)
+    left, right, start = strip.frame_final_start, strip.frame_final_end, int(strip.frame_start)
+    return StripTimes(
+        left, right, start, start + strip.frame_duration, strip.animation_offset_start
+    )
 
 
 def modifier_input(modifier: NodesModifier, name: str) -> tuple[Any, str]:

@@ -8,7 +8,8 @@ import bpy
 from bpy.types import Image, Material, Object
 from mathutils import Vector
 
-from ..components.destination import exits, fly_through, panorama, pass_through
+from ..components import instance_mesh
+from ..components.destination import course, exits, fly_through, panorama, pass_through
 from ..errors import SwirlError, unknown
 from ..model.parameters import Param, ParamType, Role, check
 from ..model.textures import TextureKind
@@ -17,7 +18,7 @@ from ..scene.compositor import cameras
 from ..scene.state import image_files, owner, playhead, survey
 from ..sets import portal_room, portal_scene
 from .animation import add_ramp
-from .effects import EffectLike, PathLike, get_values, owner_from, set_values
+from .effects import EffectLike, PathLike, owner_from, set_values
 from .library import add_effect
 
 __all__ = [
@@ -80,8 +81,6 @@ def set_destination(
             owner.declare_key(holder, exits.EXIT_KEY, target)
     if target is None:
         material[key], values = None, {"destination": "none", "use_stand_in": False}
-    elif get_values(material)["blend"] == "multiply":
-        values["blend"] = "alpha"
     set_values(material, **values)
 
 
@@ -113,36 +112,38 @@ def capture_panorama(portal: EffectLike = None, width: int = 2048) -> Image:
     return image
 
 
-def _starting_side(obj: Object, link: exits.Link) -> float:
-    """Gives 1 if the object is in front of the portal as the scene starts, and otherwise -1."""
-    scene = bpy.context.scene
+def _starts(objects: list[Object], link: exits.Link) -> dict[Object, tuple[float, Vector]]:
+    """Gives each object's side of the portal as the scene starts, 1 being the front, and its place
+    then."""
+    scene, found = bpy.context.scene, {}
     with playhead.kept(scene):
         scene.frame_set(scene.frame_start)
-        to_gate = link.axes("entrance", link.portal.matrix_world).inverted_safe() @ obj.matrix_world
-        depth = sum((to_gate @ Vector(corner)).z for corner in obj.bound_box)
-    return -1.0 if depth < -1e-4 else 1.0
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        for obj in objects:
+            side = course.side_of(obj, link, depsgraph)
+            found[obj] = side, obj.matrix_world.translation.copy()
+    return found
 
 
-def _meshes(objects: Iterable[Object] | None) -> list[Object]:
-    return owner.geometry_among(bpy.context.selected_objects if objects is None else objects)
+def _given_or_selected(objects: Iterable[Object] | None) -> Iterable[Object]:
+    return bpy.context.selected_objects if objects is None else objects
 
 
 def add_pass_through(
     portal: EffectLike = None, objects: Iterable[Object] | None = None
 ) -> list[Object]:
-    """Cuts the objects (by default, the selected ones) and their children at the portal's plane,
+    """Cuts the objects (by default, the selected ones) and their children at the portal's opening,
     and shows what has gone through at the exit. Gives those that it cuts."""
-    link, found = _link(portal), _meshes(objects)
-    if not found:
+    link = _link(portal)
+    if not (found := instance_mesh.modifiable_among(_given_or_selected(objects))):
         raise SwirlError("Select what is to pass through, then the portal")
-    owner.require_modifiable(*found)
-    pass_through.add(found, link, _starting_side(found[0], link))
+    pass_through.add(_starts(found, link), link)
     sync.update(*found)
     return found
 
 
 def remove_pass_through(portal: EffectLike = None, objects: Iterable[Object] | None = None) -> None:
-    found = [obj for obj in _meshes(objects) if owner.takes_modifiers(obj)]
+    found = list(filter(owner.takes_modifiers, owner.geometry_among(_given_or_selected(objects))))
     for carrier in _carriers(portal, _portal(portal)[0]):
         for obj in found:
             pass_through.remove(obj, carrier)
@@ -151,18 +152,14 @@ def remove_pass_through(portal: EffectLike = None, objects: Iterable[Object] | N
 
 def add_fly_through(portal: EffectLike = None, camera: Object | None = None) -> Object:
     """Gives a camera that takes the place of `camera` (by default, the scene's), follows it, and
-    jumps to the exit as it crosses the portal."""
+    jumps to the exit as it goes through the opening."""
     link, scene = _link(portal), bpy.context.scene
     camera = camera or scene.camera
     if not cameras.is_camera(camera):
         raise SwirlError("The scene has no camera to fly through with")
-    if (far := link.far_scene(scene)) != scene:
-        raise SwirlError(
-            f"A camera cannot leave its scene: link the collections of {far.name!r} into this one"
-        )
     if camera.get(fly_through.FLIGHT_KEY, {}).get("portal") == link.portal:
         return camera
-    flying = fly_through.add(camera, link, _starting_side(camera, link), scene)
+    flying = fly_through.add(camera, link, _starts([camera], link)[camera][0], scene)
     sync.update(flying)
     return flying
 

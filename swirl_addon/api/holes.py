@@ -6,14 +6,14 @@ import bpy
 from bpy.types import Node, NodesModifier, Object
 
 from ..compiler.placement import measure
-from ..components import passes
+from ..components import instance_mesh, passes
 from ..components import pull_in as pulling
 from ..errors import SwirlError
 from ..model.parameters import RADIUS_RAMP
 from ..scene import sync
 from ..scene.animation import clock
 from ..scene.compositor import screens
-from ..scene.state import owner
+from ..scene.state import owner, playhead
 
 __all__ = ["add_passes", "pull_in"]
 
@@ -36,23 +36,30 @@ def pull_in(
     objects: Iterable[Object] | None = None,
     frame_start: int | None = None,
     frame_end: int | None = None,
+    rigid: bool = False,
 ) -> list[NodesModifier]:
     """Makes the objects (by default, the selected ones) and their children spiral into an effect:
-    from the current frame, for three seconds. Gives their modifiers."""
+    from the current frame, for three seconds. They stretch on the way, unless `rigid`. Gives their
+    modifiers."""
     hole, scene = owner.given_or_active(hole), bpy.context.scene
     owner.require_effect(owner.owner_of(hole))
-    if not (
-        found := owner.geometry_among(bpy.context.selected_objects if objects is None else objects)
-    ):
-        raise SwirlError("Select what is to be pulled in, then the hole")
-    owner.require_modifiable(*found)
     start = scene.frame_current if frame_start is None else frame_start
     end = start + round(_SECONDS * clock.fps_of(scene)) if frame_end is None else frame_end
     if end <= start:
         raise SwirlError(f"It must end after it starts, not on frame {end}")
     bpy.context.view_layer.update()
-    modifiers = [pulling.add(obj, hole, _horizon(hole), (start, end)) for obj in found]
+    horizon = _horizon(hole)
+    chosen = bpy.context.selected_objects if objects is None else objects
+    if not (found := instance_mesh.modifiable_among(chosen)):
+        raise SwirlError("Select what is to be pulled in, then the hole")
+    modifiers = [pulling.add(obj, hole, horizon, (start, end), bool(rigid)) for obj in found]
     sync.update(*found)
+    pulled = {source for obj in found for source, _ in instance_mesh.sources_of(obj)} | {*found}
+    with playhead.kept(scene):
+        scene.frame_set(start)
+        floors = [pulling.floor_for(obj, hole, pulled) for obj in found]
+    for modifier, floor in zip(modifiers, floors, strict=True):
+        pulling.set_floor(modifier, floor)
     return modifiers
 
 

@@ -103,6 +103,7 @@ class Builder:
     def __init__(self) -> None:
         self._made: dict[tuple[object, ...], Node] = {}
         self._components: dict[tuple[Node, int], Node] = {}
+        self._expanded: dict[tuple[object, ...], Node] = {}
 
     def node(self, op: str, width: int, args: Sequence[Node] = (), data: Any = None) -> Node:
         key = (op, width, tuple(args), data)
@@ -193,8 +194,10 @@ class Builder:
     def _copy(self, node: Node, args: list[Node], deep: bool, blank: str | None) -> Node:
         match node.op:
             case "call" if deep or blank in node.data.textures:
-                bound = dict(zip(node.data.inputs, args, strict=True))
-                return self.inline(node.data, bound, deep, blank)[0]
+                if (key := (node.data, deep, blank, *args)) not in self._expanded:
+                    bound = dict(zip(node.data.inputs, args, strict=True))
+                    self._expanded[key] = self.inline(node.data, bound, deep, blank)[0]
+                return self._expanded[key]
             case "sample" if node.data == blank:
                 return self.constant(*[0.0] * node.width)
             case "part":

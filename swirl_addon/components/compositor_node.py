@@ -29,7 +29,7 @@ def wanted_stages(scene: Scene) -> list[Stage]:
     return sorted(found, key=lambda each: each.rank)
 
 
-def _needs_node(scene: Scene) -> bool:
+def needs_node(scene: Scene) -> bool:
     """Tells whether the scene needs the add-on's compositor node. A screen effect that is only
     hidden keeps the node in its place."""
     return bool(screens.in_scene(scene) or wanted_stages(scene))
@@ -122,11 +122,19 @@ def _leave(scene: Scene) -> None:
     while path := next(filter(may_leave, user_tree.paths(scene)), None):
         top = path[0].id_data
         sharers = (s for s in bpy.data.scenes if s != scene and top in compat.compositor_trees(s))
-        if len(path) > 1 or any(map(_needs_node, sharers)):
+        if len(path) > 1 or any(map(needs_node, sharers)):
             path = user_tree.own_path(scene, path)
         top = path[0].id_data
         user_tree.remove(path[-1])
         user_tree.undo(scene, top)
+
+
+def _is_edited(group: NodeTree) -> bool:
+    """Tells whether filling the chain again would lose an edit. An edited stage is put back into
+    it, but a chain of format 1 holds its effects' groups without stages."""
+    inner = (node.node_tree for node in group.nodes if isinstance(node, CompositorNodeGroup))
+    unstaged = (each for each in inner if not stage.is_stage(each))
+    return generated.is_edited(group) or any(map(generated.edited_in, unstaged))
 
 
 def _fill_chain(scene: Scene, path: Path, force: bool) -> None:
@@ -135,7 +143,7 @@ def _fill_chain(scene: Scene, path: Path, force: bool) -> None:
         feed_depth(scene, path)
     if not force and _holds(group_of(path[-1]), stages):
         return
-    if not force and generated.is_edited(group_of(path[-1])):
+    if not force and _is_edited(group_of(path[-1])):
         raise KeptEdit
     had = [group_of(node) for node in chain.stage_nodes(group_of(path[-1]))]
     groups = [*filter(_is_foreign, had), *(_group_for(each, had, force) for each in stages)]
@@ -181,10 +189,10 @@ class CompositorNode(SceneComponent):
     example = "api.add_effect('black_hole')"
 
     def is_wanted(self, scene: Scene) -> bool:
-        return _needs_node(scene) or bool(user_tree.paths(scene) or _loose_nodes(scene))
+        return needs_node(scene) or bool(user_tree.paths(scene) or _loose_nodes(scene))
 
     def signature(self, scene: Scene) -> object:
-        found: list[object] = [[each.digest for each in wanted_stages(scene)], _needs_node(scene)]
+        found: list[object] = [[each.digest for each in wanted_stages(scene)], needs_node(scene)]
         found.append(bool(effects_in(scene)))
         holders = _loose_nodes(scene)
         for path in user_tree.paths(scene):
@@ -204,7 +212,7 @@ class CompositorNode(SceneComponent):
 
     def build(self, scene: Scene, force: bool = False) -> None:
         _follow_loose(scene, force)
-        if not _needs_node(scene):
+        if not needs_node(scene):
             _leave(scene)
         elif _chained_stages(scene) and not user_tree.paths(scene) and _may_insert(scene):
             _insert(scene)
@@ -220,28 +228,26 @@ class CompositorNode(SceneComponent):
     def problems(self, scene: Scene, _: Scene) -> Iterator[Problem]:
         if not wanted_stages(scene):
             return
-        yield from _output(scene)
-        if path := _main_path(scene):
-            yield from _of_node(scene, path)
-        elif not (is_editable(scene) and _may_insert(scene)):
+        path = _main_path(scene)
+        if not (may_edit(path) if path else is_editable(scene) and _may_insert(scene)):
+            if not (path and _holds(group_of(path[-1]), _chained_stages(scene))):
+                yield Problem(
+                    "The compositor is linked or from a newer version, so renders do not follow "
+                    "the screen effects and glow"
+                )
+        elif path and (edited := _edited_group(group_of(path[-1]))):
             yield Problem(
-                "The compositor is linked from another file, so screen effects and glow do "
-                "not render"
+                f"The group {edited.name!r} was edited, so renders no longer follow the screen "
+                "effects",
+                "Rebuild",
+                partial(sync.rebuild, scene),
             )
+        if found := _switched_off(scene, path):
+            yield found
 
 
 def _may_insert(scene: Scene) -> bool:
     return all(map(is_editable, compat.compositor_trees(scene)[:1]))
-
-
-def _output(scene: Scene) -> Iterator[Problem]:
-    render, editor = scene.render, scene.sequence_editor
-    if not render.use_compositing:
-        message = "Compositing is off in Post Processing, so screen effects and glow do not render"
-        yield Problem(message, "Turn It On", setting(render, "use_compositing", True))
-    if render.use_sequencer and editor and any(strip.type != "SOUND" for strip in editor.strips):
-        message = "Sequencer strips replace this scene's render, and its screen effects with it"
-        yield Problem(message, "Render Without Strips", setting(render, "use_sequencer", False))
 
 
 def _reinsert(scene: Scene, path: Path) -> None:
@@ -252,37 +258,38 @@ def _reinsert(scene: Scene, path: Path) -> None:
     sync.update(scene)
 
 
-def _without_drivers(group: NodeTree) -> NodeTree | None:
-    """Finds one of the chain's stages whose drivers the user has cleared."""
+def _edited_group(group: NodeTree) -> NodeTree | None:
+    """Finds a group in the chain that the user has edited, or whose drivers they have cleared."""
     stages = (group_of(node) for node in chain.stage_nodes(group))
-    return next((each for each in stages if not drivers_of(each)), None)
+    return generated.edited_in(group) or next((s for s in stages if not drivers_of(s)), None)
 
 
-def _of_node(scene: Scene, path: Path) -> Iterator[Problem]:
-    top, group, stages = path[0].id_data, group_of(path[-1]), _chained_stages(scene)
-    if not compat.compositor_runs(scene, top):
-        message = (
-            "The compositor's nodes are switched off, so screen effects and glow do not render"
-        )
-        yield Problem(message, "Turn Them On", partial(compat.switch_compositor_on, scene, top))
-    if not may_edit(path):
-        if not _holds(group, stages):
-            yield Problem(
-                "The Swirl FX node is linked or from a newer version, so it stays as it is"
-            )
-        return
-    if not user_tree.reaches_output(path):
-        message = "The Swirl FX node is muted or bypassed, so screen effects and glow do not render"
-        yield Problem(message, "Put It Back", partial(_reinsert, scene, path))
-        return
-    if edited := generated.edited_in(group) or _without_drivers(group):
-        message = (
-            f"The group {edited.name!r} was edited, so renders no longer follow the screen effects"
-        )
-        yield Problem(message, "Rebuild", partial(sync.rebuild, scene))
+def _lacks_depth(scene: Scene, path: Path) -> bool:
+    if not any(each.uses_depth for each in _chained_stages(scene)):
+        return False
     layers = {user_tree.layer_of(render, scene) for render in user_tree.renders_feeding(path)}
-    has_depth = all(layer.use_pass_z for layer in layers)
     linked = sum(socket.is_linked for socket in path[-1].inputs[1:])
-    if any(each.uses_depth for each in stages) and not (has_depth and linked >= len(layers)):
+    return linked < len(layers) or not all(layer.use_pass_z for layer in layers)
+
+
+def _switched_off(scene: Scene, path: Path | None) -> Problem | None:
+    """Finds what the user has switched off between the effects and the render. That is theirs to
+    decide, so it is only named."""
+    lost = "so screen effects and glow do not render"
+    if not scene.render.use_compositing:
+        turn_on = setting(scene.render, "use_compositing", True)
+        return Problem(f"Compositing is off in Post Processing, {lost}", "Turn It On", turn_on)
+    if not path:
+        return None
+    if not compat.compositor_runs(scene, path[0].id_data):
+        turn_on = partial(compat.switch_compositor_on, scene, path[0].id_data)
+        return Problem(f"The compositor's nodes are switched off, {lost}", "Turn Them On", turn_on)
+    if not may_edit(path):
+        return None
+    if not user_tree.reaches_output(path):
+        message = f"The Swirl FX node is muted or bypassed, {lost}"
+        return Problem(message, "Put It Back", partial(_reinsert, scene, path))
+    if _lacks_depth(scene, path):
         message = "The Depth pass is off or not linked to Swirl FX, so near objects are bent too"
-        yield Problem(message, "Use Depth", partial(feed_depth, scene, path, force=True))
+        return Problem(message, "Use Depth", partial(feed_depth, scene, path, force=True))
+    return None

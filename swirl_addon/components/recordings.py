@@ -86,6 +86,7 @@ def _probe(block: ID, keys: list[str]) -> Iterator[tuple[Scene, Object]]:
         yield scene, probe
     finally:
         bpy.data.batch_remove([scene, probe])
+        compat.fill_in_view_layers()
 
 
 def _collapses(block: Owner | Scene) -> list[float]:

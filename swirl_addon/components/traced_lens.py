@@ -4,12 +4,11 @@ The lens is three crossed discs, so that one faces any ray's start. The first fa
 """
 
 import math
-from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import ClassVar
 
 import bpy
-from bpy.types import ID, Material, NodeSocket, NodeTree, Object, Scene
+from bpy.types import Material, NodeSocket, NodeTree, Object
 from mathutils import Matrix
 
 from .. import compat
@@ -17,12 +16,12 @@ from ..compiler.linking import link, with_clamped_inputs
 from ..model.effect import is_traced
 from ..scene import parts
 from ..scene.animation.drivers import driven_terms, variables_of
-from ..scene.component import Copy, Look, Problem
+from ..scene.component import Copy, Look
+from ..scene.compositor.view import IS_CYCLES
 from ..scene.nodes import modifiers
 from ..scene.nodes.builder import NodeBuilder, Wire, declare_sockets
 from ..scene.nodes.generated import shared_group
 from ..scene.nodes.materials import helper_material
-from ..scene.state import survey
 
 _MIRROR = (1.0, 1.0, -1.0)
 _MIN_AXIS_COSINE = 0.57  # One of three axes is always this near to any direction.
@@ -107,26 +106,16 @@ def _new_material(look: Look, is_lamp: bool) -> Material:
     return material
 
 
-def _scenes_of(obj: Object) -> Iterable[Scene]:
-    """Gives the scenes that may show the object. An object that is only instanced may be seen in
-    any scene."""
-    return survey.scenes_of(obj) or bpy.data.scenes
-
-
 class _TracedPart(parts.PartComponent):
     is_lamp: ClassVar[bool]
+    version = 2
 
     def applies_to(self, look: Look) -> bool:
-        return "use_traced" in look.values
+        return "use_traced" in look.effect.by_key
 
     def is_wanted(self, copy: Copy) -> bool:
-        if not is_traced(copy.look.values):
-            return False
-        return any(scene.render.engine == "CYCLES" for scene in _scenes_of(copy.obj))
-
-    def sources(self, copy: Copy) -> Iterable[ID | str | None]:
-        scenes = bpy.data.scenes if is_traced(copy.look.values) else ()
-        return *super().sources(copy), *scenes
+        """It is there whatever the engine, since a farm may render the file with Cycles."""
+        return is_traced(copy.look.values)
 
     def frame(self, copy: Copy) -> Matrix:
         return Matrix()
@@ -155,7 +144,9 @@ class _TracedPart(parts.PartComponent):
         keys = [node.data.removeprefix("u_") for node in size.inputs]
         sources = {key: variables_of(look.owner, effect, key) for key in keys}
         [radii], variables = driven_terms(size, sources)
-        modifiers.drive_input(modifier, "Radius", [radii[is_lamp]], variables)
+        radius = radii[is_lamp]
+        in_cycles = radius * radius.build.term("cycles")
+        modifiers.drive_input(modifier, "Radius", [in_cycles], variables | {"cycles": IS_CYCLES})
 
 
 class Lens(_TracedPart):
@@ -164,17 +155,9 @@ class Lens(_TracedPart):
     is_lamp = False
     transparent_layers = 3
 
-    def replaces_stage(self, copy: Copy, scene: Scene) -> bool:
-        is_used = is_traced(copy.look.values) and scene.render.engine == "CYCLES"
-        return is_used and self.name in parts.active_parts(copy.obj)
-
-    def problems(self, copy: Copy, scene: Scene) -> Iterator[Problem]:
-        yield from super().problems(copy, scene)
-        is_asked = copy.look.values["use_traced"] and scene.render.engine == "CYCLES"
-        if is_asked and not self.replaces_stage(copy, scene):
-            yield Problem(
-                f"{copy.obj.name!r} is traced only at its object, in World Units, and made local"
-            )
+    def replaces_stage(self, copy: Copy) -> bool:
+        is_wanted = self.applies_to(copy.look) and self.is_wanted(copy)
+        return is_wanted and self.name in parts.active_parts(copy.obj)
 
 
 class DiscLight(_TracedPart):

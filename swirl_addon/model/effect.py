@@ -142,6 +142,7 @@ class Effect:
             "aspect": (1.0,),
             # Where the eye's ray goes on behind a surface, across and up for each unit of depth.
             # Then the side that it comes from: 1 is the front, -1 the back, and 0 is no eye.
+            # That is doubled on a mirrored object, whose own front is then the UVs' back.
             **({} if self.on_screen else {"slope": (0.0, 0.0, 0.0)}),
             **self.extra_uniforms,
         }

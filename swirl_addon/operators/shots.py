@@ -1,6 +1,6 @@
 """Fits an effect into a shot: its objects, its compositing and its footage."""
 
-from bpy.props import IntProperty
+from bpy.props import BoolProperty, IntProperty
 from bpy.types import Context
 
 from .. import api
@@ -16,9 +16,11 @@ class SWIRL_OT_pull_in(OnActiveEffect):
     bl_label = "Pull In"
 
     frames: IntProperty(name="Frames", description="How long it takes", default=72, min=1)
+    rigid: BoolProperty(name="Rigid", description="Keep their shapes, as debris does")
 
     def run(self, context: Context) -> None:
-        api.pull_in(context.active_object, frame_end=context.scene.frame_current + self.frames)
+        end = context.scene.frame_current + self.frames
+        api.pull_in(context.active_object, frame_end=end, rigid=self.rigid)
 
 
 class SWIRL_OT_add_passes(Operator):

@@ -265,8 +265,8 @@ class CopyComponent(Component[Copy]):
             return next(filter(self.is_wanted, copies), copies[0])
         return copies[0] if copies else None
 
-    def replaces_stage(self, copy: Copy, scene: Scene) -> bool:
-        """Tells whether it draws this screen effect in that scene, so that no compositor need."""
+    def replaces_stage(self, copy: Copy) -> bool:
+        """Tells whether it draws this screen effect in Cycles, where the compositor then rests."""
         return False
 
 

@@ -53,7 +53,7 @@ class SettingComponent(SceneComponent):
     def build(self, scene: Scene) -> None:
         was = self._users_value(scene)
         value = self.needed(scene, was)
-        if not self._record(scene):
+        if value != was and not self._record(scene):
             ACTIVITY.tell(self.notice(value))
         if CHANGED_KEY not in scene:
             scene[CHANGED_KEY] = {}

@@ -47,11 +47,13 @@ def frame_of(context: Context, depsgraph: Depsgraph) -> Frame:
     ys = [(0.5 + 0.5 * point.y / point.w) * region.height for point in corners]
     left, bottom, right, top = min(xs), min(ys), max(xs), max(ys)
     through = cameras.view_through(camera, cameras.frame_aspect(scene), scene.render.resolution_y)
+    # In stereo this is the eye that is being drawn.
+    eye = cameras.columns("camera", view.view_matrix.inverted())
     return Frame(
         (left, bottom),
         (right - left, top - bottom),
         Box(*map(round, (left, bottom, right, top))).within(whole),
-        {**through, "frame_pixels": (top - bottom,)},
+        {**through, **eye, "frame_pixels": (top - bottom,)},
     )
 
 

@@ -78,17 +78,19 @@ def compositor_shows(context: Context) -> bool:
 
 def _visible(context: Context, depsgraph: Depsgraph) -> list[_Screen]:
     key = depsgraph.as_pointer()
-    is_cycles = context.engine == "CYCLES" and view_of(context).shading.type == "RENDERED"
+    is_rendered = view_of(context).shading.type == "RENDERED"
     if key not in _found:
         found = ((placed, effect_of(placed.obj)) for placed in screens.in_scene(context.scene))
         _found[key] = [_read(placed, effect, depsgraph) for placed, effect in found if effect]
-    return [
-        screen
-        for screen in _found[key]
-        if is_visible(screen.placer, view_of(context))
-        and (screen.effect, screen.options) not in CACHES.failures
-        and not (screen.is_traced and is_cycles)
-    ]
+    shown, is_composited = [], compositor_shows(context)
+    for screen in _found[key]:
+        # With Cycles as the engine the compositor leaves out a traced effect, in any shading mode.
+        is_lens = screen.is_traced and context.engine == "CYCLES"
+        is_shown_already = is_rendered if is_lens else is_composited
+        has_failed = (screen.effect, screen.options) in CACHES.failures
+        if is_visible(screen.placer, view_of(context)) and not (is_shown_already or has_failed):
+            shown.append(screen)
+    return shown
 
 
 def _with_reflection(left: float, bottom: float, right: float, top: float) -> tuple[float, ...]:
@@ -98,7 +100,7 @@ def _with_reflection(left: float, bottom: float, right: float, top: float) -> tu
 
 def draw(context: Context, scene_buffer: GPUFrameBuffer) -> None:
     depsgraph = context.evaluated_depsgraph_get()
-    if not (visible := _visible(context, depsgraph)) or compositor_shows(context):
+    if not (visible := _visible(context, depsgraph)):
         return
     frame = frame_of(context, depsgraph)
     jobs, reads = [], []

@@ -10,16 +10,16 @@ from typing import cast
 import bpy
 import gpu
 import numpy as np
-from bpy.types import Context, Depsgraph, Scene, SpaceView3D
+from bpy.types import Context, Depsgraph, Object, Scene, SpaceView3D
 from gpu.types import GPUFrameBuffer, GPUOffScreen, GPUTexture
 from mathutils import Euler, Matrix
 
 from ..compiler.gates import SOURCE_UNIFORMS, window_function
 from ..compiler.linking import link
 from ..compiler.program import program_of
-from ..compiler.targets.gpu_source import host_text
+from ..compiler.targets.gpu_source import host_text, supersampling_main
 from ..compiler.targets.numpy_kernel import evaluate
-from ..components.destination import exits, far_view
+from ..components.destination import exits, far_view, fly_through
 from ..model import history
 from ..model.effect import Effect, Options, Uniforms
 from ..model.textures import TextureKind
@@ -27,6 +27,7 @@ from ..render.backend import Size
 from ..render.gpu_backend import FullFrame, Textures, drawing
 from ..scene.meshes import aspect_of
 from ..scene.state import images
+from ..scene.state.contents import placed_in
 from ..scene.state.owner import materials_of, read, require_effect
 from . import meshes, snapshot
 from .blender_textures import Named, named, storage_of, textures_of
@@ -70,6 +71,25 @@ def _from_layer() -> FullFrame:
     )
 
 
+@CACHES.memoized(1)
+def _whole_view() -> FullFrame:
+    program = program_of("window_whole", "lib/tonemap", "lib/window#whole")
+    return FullFrame(program.with_textures(TextureKind.DATA, "view"), supersampling_main(1, True))
+
+
+def _carries(instancer: Object, exit_: Object) -> bool:
+    placements = placed_in(bpy.context.scene, lambda each: each == exit_)
+    return any(each.outermost == instancer for each in placements)
+
+
+def _side_flown_from(scene: Scene, portal: Object, depsgraph: Depsgraph) -> float:
+    """Gives the side from which the scene's camera has gone through to another scene, or 0."""
+    flight = fly_through.FLIGHT_KEY.on(scene.camera)
+    if not (scene.camera and flight and flight.get("portal") == portal):
+        return 0.0
+    return fly_through.BEYOND_KEY.on(scene.camera.evaluated_get(depsgraph)) or 0.0
+
+
 def _open_windows(scene: Scene, depsgraph: Depsgraph) -> list[_Window]:
     found = []
     shown = filter(None, map(far_view.view_of, far_view.nodes_in(scene)))
@@ -83,15 +103,23 @@ def _open_windows(scene: Scene, depsgraph: Depsgraph) -> list[_Window]:
         values, derived = read(material, effect := require_effect(material))
         uniforms = effect.to_uniforms(values, {**derived, "aspect": (aspect_of(obj, matrix),)})
         radius, strength, opened = history.birth_state(effect, uniforms)
-        if min(radius, strength, opened if effect.draws_opening(values) else 1) <= 0:
+        is_closed = min(radius, strength, opened if effect.draws_opening(values) else 1) <= 0
+        beyond = _side_flown_from(scene, ends.portal, depsgraph)
+        if is_closed and not beyond:
             continue
         in_use = images.shown(material)
         own, far = ends.entrance_gate, ends.far_scene(scene)
         growth = uniforms["reach"][0] / own.reach if own.reach else 1
-        gates = ends.uniforms(matrix, ends.exit.evaluated_get(depsgraph).matrix_world)
+        exit_matrix = ends.exit.evaluated_get(depsgraph).matrix_world
+        if placer != ends.portal and _carries(placer, ends.exit):
+            exit_matrix = matrix @ obj.matrix_world.inverted_safe() @ exit_matrix
+        gates = ends.uniforms(matrix, exit_matrix)
         uniforms |= {
             "half_size": tuple(growth * side for side in own.half_size),
             "unit": (own.unit,),
+            "bulge": (own.bulge,),
+            "beyond": (beyond,),
+            "border": (0.0, 0.0, 1.0, 1.0),
         }
         uniforms |= {"has_aspect": (0.0,), "ray": snapshot.MAIN_RAY, **storage_of(in_use)}
         batch = meshes.batch_of(obj, materials_of(obj).index(material))
@@ -99,7 +127,8 @@ def _open_windows(scene: Scene, depsgraph: Depsgraph) -> list[_Window]:
             instance = MeshInstance(name_of(placer), matrix, batch, meshes.corners_of(obj, matrix))
             view = None if far == scene else name_of(views[far])
             look = effect, effect.chosen(values), {**uniforms, **gates}, named(in_use)
-            found.append(_Window(instance, *look, ends.is_traced(scene), view))
+            is_traced = scene.render.engine == "CYCLES" and ends.is_traceable(scene)
+            found.append(_Window(instance, *look, is_traced, view))
     return found
 
 
@@ -164,6 +193,31 @@ def _far_side(
     return offscreen.texture_color
 
 
+def _view_through(
+    context: Context, window: _Window, index: int, size: Size, is_beyond: bool = False
+) -> tuple[Uniforms, GPUTexture] | None:
+    """Gives what window.glsl works out, and the image. Gives None if it cannot be drawn."""
+    if not (far_space := _space_for(context)):
+        return None
+    space, whole = view_of(context), (context.region.width, context.region.height)
+    given = {**window.uniforms, **region_view(context.region_data, whole, context.scene)}
+    given |= {"near": (context.scene.camera.data.clip_start if is_beyond else 0.0,)}
+    given |= {"far": (space.clip_end,), "beyond": given["beyond"] if is_beyond else (0.0,)}
+    function = window_function()
+    found = dict(zip(function.outputs, evaluate(function, given), strict=True))
+    if is_beyond:
+        found["window_size"] = whole
+    return found, _far_side(context, far_space, window, found, index, size)
+
+
+def _layer_beyond(far: GPUTexture, size: Size) -> tuple[GPUFrameBuffer, Textures]:
+    """Makes a layer that hides this scene, which the camera has left."""
+    framebuffer, textures = meshes.layer(size)
+    with framebuffer.bind(), drawing("NONE"):
+        _whole_view().draw(_whole_view().block({}), {"view": far}, fx_texel=np.divide(1, size))
+    return framebuffer, textures
+
+
 def layer(context: Context) -> tuple[GPUFrameBuffer, Textures] | None:
     """Draws the light that all windows add into a layer. Gives None if there is none."""
     depsgraph, space, region = context.evaluated_depsgraph_get(), view_of(context), context.region
@@ -171,19 +225,17 @@ def layer(context: Context) -> tuple[GPUFrameBuffer, Textures] | None:
         _found[key] = _open_windows(context.scene, depsgraph)
     size, jobs = (region.width, region.height), []
     for index, window in enumerate(_found[key]):
+        if window.uniforms["beyond"][0] and context.region_data.view_perspective == "CAMERA":
+            seen = _view_through(context, window, index, size, is_beyond=True)
+            return _layer_beyond(seen[1], size) if seen else None
         is_drawn = window.is_traced and space.shading.type == "RENDERED"
         pixels = (
             not is_drawn
             and window.instance.is_visible(space)
             and _size_on_screen(window.instance, context)
         )
-        if pixels and (far_space := _space_for(context)):
-            given = {**window.uniforms, **region_view(context.region_data, size, context.scene)}
-            function = window_function()
-            values = evaluate(function, {**given, "far": (space.clip_end,)})
-            found = dict(zip(function.outputs, values, strict=True))
-            far_side = _far_side(context, far_space, window, found, index, pixels)
-            jobs.append((window, found, far_side))
+        if pixels and (seen := _view_through(context, window, index, pixels)):
+            jobs.append((window, *seen))
     if not jobs:
         return None
     if key not in _blockers:
@@ -207,5 +259,5 @@ def layer(context: Context) -> tuple[GPUFrameBuffer, Textures] | None:
 
 def draw(context: Context) -> None:
     if drawn := layer(context):
-        with drawing("ADDITIVE_PREMULT"):
+        with drawing("ALPHA_PREMULT"):
             _from_layer().draw(_from_layer().block({}), drawn[1])

@@ -95,7 +95,8 @@ def _buffers(space: SpaceView3D, region: Region) -> list[Texels]:
 
     def add_windows() -> None:
         if found and (drawn := draw_windows.layer(bpy.context)):
-            found[1] += read_color(drawn[0], (0, 0), size)
+            windows = read_color(drawn[0], (0, 0), size)
+            found[1] = found[1] * (1 - windows[..., 3:]) + windows
 
     moments = ((note, "PRE_VIEW"), (read, "POST_VIEW"), (add_windows, "POST_PIXEL"))
     added = [SpaceView3D.draw_handler_add(call, (), "WINDOW", when) for call, when in moments]

@@ -171,6 +171,25 @@ def test_it_is_applied_once_with_the_viewport_compositor(shot):
     assert np.abs(by_handler - by_compositor)[near].mean() < 0.01
 
 
+def test_each_eye_of_a_stereo_view_has_it_at_its_own_place(shot):
+    shot.run("""
+        scene.render.use_multiview, camera.data.stereo.interocular_distance = True, 0.4
+        camera.data.stereo.pivot, camera.data.stereo.convergence_distance = 'CENTER', 8
+        space.overlay.show_overlays, marker = False, plane((1, 0, 0), (0.4, 0, 0.2), 0.1)
+    """)
+    places = []
+    for eye in ("LEFT", "RIGHT"):
+        shot.run(f"space.stereo_3d_camera = {eye!r}; hole.hide_set(True)")
+        picture = shot.view()
+        is_red = picture[..., 0] - picture[..., 1] > 0.5
+        row, column = (round(each.mean()) for each in np.nonzero(is_red))
+        shot.run("hole.hide_set(False)")
+        patch = shot.view()[row - 70 : row + 70, column - 70 : column + 70, 1:2]
+        assert find_hole(patch > 0.5)[0] == pytest.approx((70.5, 70.5), abs=1.5)
+        places.append(column)
+    assert places[0] - places[1] > 15
+
+
 def test_effects_share_one_capture_which_their_own_edits_reuse(shot):
     shot.run("other = api.add_effect('black_hole'); other.location.x = -0.8")
     picture = shot.view()

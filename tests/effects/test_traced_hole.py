@@ -1,6 +1,7 @@
 """The true black hole as a lens for Cycles' own rays."""
 
 import math
+import os
 
 import bpy
 import numpy as np
@@ -10,11 +11,10 @@ from mathutils import Matrix
 from support import geodesics
 from support.exits import ball
 from support.pixels import psnr
-from support.shots import said, update
+from support.shots import said
 from support.stage import find_hole, glowing_plane, plain_world, shot
 from support.studio import render, render_on_farm
 from swirl_addon import api, compat
-from swirl_addon.components.compositor_node import wanted_stages
 
 MASS, EYE = 0.1, 100  # in meters, and in masses
 
@@ -57,25 +57,18 @@ def test_the_einstein_ring_is_where_an_integration_puts_it(scene, behind):
 def test_the_shadow_on_a_farm_follows_its_keys(scene):
     hole = traced((512, 512), (1, 1, 1), use_disc=False)
     api.add_ramp(hole, "open", 1, 3)
-    assert not wanted_stages(scene) and said() == []
+    assert said() == []
     closed, opened = render_on_farm(1, 3, 2)
     shadow = radius_in_pixels(math.asin(math.sqrt(27 * (1 - 2 / EYE)) / EYE))
     assert closed.min() > 0.99 and find_hole(opened)[1] == pytest.approx(shadow, abs=0.2)
 
 
-def test_its_disc_is_that_of_the_screen_effect_which_eevee_gets(scene):
+def test_its_disc_is_that_of_the_screen_effect(scene):
     hole = traced((192, 128), stars=0, turbulence=0)
     hole.rotation_euler, scene.cycles.samples, scene.cycles.filter_width = (0.3, 0.2, 1), 16, 1
     real = render()
     api.set_values(hole, use_traced=False)
     assert scene.objects[:] == [scene.camera, hole] and psnr(real, render()) > 30
-    api.set_values(hole, use_traced=True)
-    scene.render.engine = compat.EEVEE
-    update()
-    assert len(wanted_stages(scene)) == 1 and scene.objects[:] == [scene.camera, hole]
-    scene.render.engine = "CYCLES"
-    api.set_values(hole, size_unit="frame")
-    assert "traced only" in said()[0]
 
 
 def test_it_bends_what_is_off_screen_and_leaves_what_is_in_front(scene):
@@ -133,10 +126,47 @@ def test_its_disc_lights_the_scene_and_it_takes_blur(scene):
     assert sharp.min() == 0 and (abs(render(1)[32, :, 0] - 0.5) < 0.4).sum() > 10
 
 
-def test_added_in_cycles_it_leaves_the_compositor_alone(scene):
+def engine_script(engine):
+    return f"scene.render.engine = {engine!r}"
+
+
+def test_saved_under_eevee_a_farms_cycles_traces_it(scene):
+    traced()
+    ball((1, 0, 0), Matrix.Translation((14, 10, 0)), 3)
+    scene.render.use_compositing = False
+    expected = render(1)
+    scene.render.use_compositing, scene.render.engine = True, compat.EEVEE
+    [found] = render_on_farm(1, 1, script=engine_script("CYCLES"))
+    assert np.array_equal(found, expected) and said() == []
+
+
+@pytest.mark.opengl
+@pytest.mark.parametrize(
+    "engine", ["BLENDER_WORKBENCH", pytest.param(compat.EEVEE, marks=pytest.mark.thorough)]
+)
+def test_saved_under_cycles_a_farms_other_engine_shows_the_screen_effect(scene, engine):
+    hole = traced(color=(0.2, 0.2, 0.2))
+    scene.render.compositor_device = "CPU"
+    [found] = render_on_farm(1, 1, script=engine_script(engine))
+    scene.render.engine = engine
+    api.set_values(hole, use_traced=False)
+    assert found[..., 0].max() > 1 and psnr(found, render(1)) > 60
+
+
+@pytest.mark.thorough
+def test_cycles_needs_no_graphics_driver_for_it(scene, monkeypatch):
     bpy.ops.wm.read_homefile(use_factory_startup=True)
-    scene = bpy.context.scene
-    scene.render.engine, scene.render.resolution_percentage, scene.cycles.samples = "CYCLES", 3, 2
-    scene.render.image_settings.file_format = "OPEN_EXR"
+    output, cycles = bpy.context.scene.render, bpy.context.scene.cycles
+    output.engine, output.resolution_percentage, output.compositor_device = "CYCLES", 3, "GPU"
+    output.image_settings.file_format, cycles.samples, cycles.use_denoising = "OPEN_EXR", 2, False
     api.add_effect("traced_hole")
-    assert not compat.compositor_trees(scene) and render()[..., 0].max() > 1
+    for name in ("__EGL_VENDOR_LIBRARY_FILENAMES", "VK_DRIVER_FILES", "VK_ICD_FILENAMES"):
+        monkeypatch.setenv(name, os.devnull)
+    assert render_on_farm(1, 1)[0][..., 0].max() > 1
+
+
+def test_in_frame_heights_it_is_the_screen_effect(scene):
+    hole = traced(size_unit="frame")
+    expected = render(1)
+    api.set_values(hole, use_traced=False)
+    assert expected[..., 0].max() > 1 and np.array_equal(render(1), expected) and said() == []

@@ -82,6 +82,7 @@ def make_the_viewports_shaders():
     meshes._depth_only()
     draw_surfaces._from_layer(False)
     draw_windows._from_layer()
+    draw_windows._whole_view()
 
 
 def lines_that_a_gpu_must_get():

@@ -110,15 +110,6 @@ def test_follows_a_moving_camera_and_a_cut_on_a_farm(scene):
         assert np.abs(find_hole(picture)[0] - projected(hole, picture)).max() < 0.4, frame
 
 
-def test_a_render_region_leaves_the_hole_where_it_was(scene):
-    shot(SIZE)
-    add_hole((0.5, 0, 0.2), strength=0.0, rotation_speed=0.0)
-    whole, output = render(), scene.render
-    output.use_border, output.border_min_x, output.border_min_y = True, 0.5, 0.25
-    region = np.s_[1:47, 49:]
-    assert np.allclose(*(find_hole(picture[region])[0] for picture in (whole, render())), atol=0.05)
-
-
 def test_vanishes_behind_the_camera(scene):
     shot(SIZE)
     add_hole((0.1, -9, 0))

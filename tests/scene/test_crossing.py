@@ -22,7 +22,7 @@ _STEPS_IN_A_FILE, _MOST_OBJECTS = 20, 14
 
 def _can_run(component):
     """An effect of a newer version makes nothing, and strips take effects from Blender 5.2."""
-    needs_strip = "strip" in component.example and bpy.app.version < (5, 2)
+    needs_strip = "add_strip" in component.example and bpy.app.version < (5, 2)
     return not needs_strip and component.name != "unknown_effect"
 
 

@@ -7,42 +7,15 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 
-from support.exits import EYES, NO_SWIRL, at_exit, ball, looking_from, marked_exit, markers_in
+from support.exit_shots import from_exit, miss, stage
+from support.exits import EYES, NO_SWIRL, ball, looking_from, marked_exit, markers_in
 from support.pixels import psnr
 from support.shots import mend, said, select, update
-from support.stage import plain_world, shot, uv_picture, write_picture
+from support.stage import plain_world, uv_picture, write_picture
 from support.studio import bake_linear, render, render_on_farm
 from swirl_addon import api, compat
 
-SIZE = (224, 160)
 ENGINES = ("CYCLES", "EEVEE")
-
-
-def stage(engine="CYCLES", size=SIZE):
-    scene = shot(size, engine, color=(0, 0, 0))
-    scene.cycles.samples = scene.eevee.taa_render_samples = 4
-    scene.cycles.filter_width = scene.render.filter_size = 1.0
-    scene.camera.matrix_world = looking_from(EYES[0])
-    return scene
-
-
-def from_exit(portal, far, behind):
-    """A render by the equivalent camera."""
-    here, scene = bpy.context.scene, far.users_scene[0]
-    camera, before = here.camera, here.camera.matrix_world.copy()
-    here.background_set = scene if scene != here else None
-    camera.matrix_world, behind.hide_render = at_exit(before, portal, far), True
-    camera.data.ortho_scale *= 1.7
-    here.render.use_compositing = False
-    picture = render()
-    camera.matrix_world, behind.hide_render, here.background_set = before, False, None
-    camera.data.ortho_scale /= 1.7
-    here.render.use_compositing = True
-    return picture
-
-
-def miss(picture, expected):
-    return np.abs(markers_in(picture) - markers_in(expected)).max()
 
 
 @pytest.mark.parametrize("elsewhere", [False, True], ids=["here", "another scene"])
@@ -102,7 +75,6 @@ def test_the_route_follows_the_engine_and_leaves_nothing_behind(scene):
     before = set(scene.objects), 1, counts()[1:]
     api.set_destination(portal, far)
     traced = render()
-    assert len(bpy.data.scenes) == 1
     api.add_pass_through(portal, [walker])
     api.add_fly_through(portal)
     scene.render.engine = compat.EEVEE
@@ -112,7 +84,7 @@ def test_the_route_follows_the_engine_and_leaves_nothing_behind(scene):
     api.remove_pass_through(portal, [walker])
     api.remove_fly_through(portal)
     assert (set(scene.objects), len(bpy.data.scenes), counts()[1:]) == before
-    assert not walker.modifiers and not walker.animation_data
+    assert not scene.animation_data and not walker.modifiers and not walker.animation_data
 
 
 def test_in_cycles_the_far_side_lights_the_room(scene):
@@ -153,7 +125,7 @@ def test_odd_exits_give_a_sensible_picture(scene, engine):
     bpy.ops.swirl.link_portals()
     facing = render()
     assert np.isfinite(facing).all() and facing[..., :3].min() > 0.15
-    assert any("Seen through" in line for line in said()) == (engine == "EEVEE")
+    assert any("through other portals" in line for line in said()) == (engine == "EEVEE")
     api.set_progress(first, 0)
     assert np.ptp(render()[..., :3]) < 0.01
     api.set_progress(first, 1)
@@ -239,12 +211,10 @@ def test_a_captured_panorama_shows_what_the_exit_did_and_bakes(scene):
     camera.data.lens, camera.data.clip_start = 18, 0.01
     portal, *_ = marked_exit(api)
     assert "capture a panorama" in api.plan_bake(portal).source.warnings[0]
-    through, objects = render(), len(bpy.data.objects)
+    through, objects = render(), set(bpy.data.objects)
     assert api.capture_panorama(portal, 512).packed_file
-    assert miss(render(), through) < 6 and (len(bpy.data.objects), len(bpy.data.scenes)) == (
-        objects,
-        1,
-    )
+    assert miss(render(), through) < 6
+    assert set(bpy.data.objects) <= objects and len(bpy.data.scenes) == 1
     api.set_values(portal, destination="exit")
     assert bake_linear(portal)[0, ..., 2].max() > 0.5 and not api.plan_bake(portal).source.warnings
 

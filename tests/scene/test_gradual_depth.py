@@ -9,7 +9,7 @@ import pytest
 
 from support.animation import borrow
 from support.pixels import psnr
-from support.shots import mend, own_compositor, said
+from support.shots import own_compositor, said
 from support.stage import feed_compositor, glowing_plane, node_in, shot, uv_picture
 from support.studio import ROOT, bake_linear, render, render_on_farm
 from swirl_addon import api, compat
@@ -83,9 +83,6 @@ def test_a_blurred_ship_in_front_leaves_no_ghost(scene):
     ghost = render()[clear, 0].sum()
     api.set_values(hole, use_gradual=False)
     assert 10 * ghost < render()[clear, 0].sum() > 0.5
-    api.set_values(hole, use_gradual=True)
-    scene.render.engine = compat.EEVEE
-    mend("blur has no depth")
 
 
 @pytest.mark.each_version

@@ -70,7 +70,7 @@ def test_an_edited_group_of_format_1_stays_in_use_until_it_is_rebuilt(tmp_path, 
 
 def test_an_edited_screen_effect_of_format_1_stays_in_use(tmp_path):
     with edited_before_the_upgrade("scenes-1-4.5.blend", "Screens", tmp_path):
-        scale_first_output(next(g for g in bpy.data.node_groups if "swirl_stage" in g and g.users))
+        scale_first_output(bpy.data.node_groups["Swirl FX Black Hole"])
 
 
 def test_keys_on_the_emission_node_of_format_1_stay(tmp_path):

@@ -4,7 +4,6 @@ import ctypes
 import math
 
 import bpy
-import numpy as np
 import pytest
 
 from support.footage import write_movie
@@ -190,9 +189,6 @@ def test_an_instanced_hole_renders_where_it_stands(scene, how):
     assert (
         find_hole(render_on_farm(1, 1)[0])[0] == pytest.approx(expected, abs=0.1) and said() == []
     )
-    if how == "instance":
-        instance_of(into(empty, "Outer", linked=False))
-        assert "other instances" in said()[0]
 
 
 def test_scenes_that_share_a_true_hole_each_keep_their_sky(scene):
@@ -240,24 +236,9 @@ def bypass(scene):
     node.id_data.links.new(node.inputs[0].links[0].from_socket, node.outputs[0].links[0].to_socket)
 
 
-def strip_camera(scene):
-    other = bpy.data.objects.new("Other", scene.camera.data)
-    editor = bpy.data.scenes.new("Edit").sequence_editor_create()
-    editor.strips.new_scene("Shot", scene, 1, 1).scene_camera = other
-
-
-def render_region(scene):
-    scene.render.use_border, scene.render.border_max_x = True, 0.5
-
-
 def clear_drivers(scene):
     for group in bpy.data.node_groups:
         group.animation_data_clear()
-
-
-def color_strip(scene):
-    length = {"length": 9} if compat.IS_5 else {"frame_end": 10}
-    scene.sequence_editor_create().strips.new_effect("Card", "COLOR", 1, frame_start=1, **length)
 
 
 MISHAPS = {
@@ -266,9 +247,6 @@ MISHAPS = {
     "Depth pass": lambda scene: setattr(scene.view_layers[0], "use_pass_z", False),
     "Compositing is off": lambda scene: setattr(scene.render, "use_compositing", False),
     "was edited": clear_drivers,
-    "Render Region": render_region,
-    "Sequencer": color_strip,
-    "camera of its own": strip_camera,
 }
 
 
@@ -283,12 +261,6 @@ def test_what_spoils_a_render_is_named_and_mended(scene, words):
     assert psnr(render(), expected) > 60
 
 
-def test_stereo_and_panoramas_are_named(scene):
-    add_hole()
-    scene.render.use_multiview, scene.camera.data.type = True, "PANO"
-    assert ["panoramic" in text or "stereo" in text for text in said()] == [True, True]
-
-
 def test_an_unknown_effect_keeps_rendering_and_holds_no_other_up(scene):
     first = add_hole(radius=0.15)
     first.location.x, first["swirl_effect"] = -1, "wormhole"
@@ -297,16 +269,3 @@ def test_an_unknown_effect_keeps_rendering_and_holds_no_other_up(scene):
     assert find_hole(picture[:, :48])[1] == pytest.approx(find_hole(picture[:, 48:])[1], abs=0.3)
     mend("'wormhole'")
     assert render()[:, :48, :3].min() > 0.9
-
-
-def test_the_gpu_compositor_agrees_with_the_cpu_or_a_check_says_why(scene):
-    glowing_plane((0, 0, 0), (0.3, 1, 0), 1)
-    api.set_values(api.add_effect("screen_swirl"), strength=0.001)
-    scene.render.compositor_device, system = "CPU", bpy.context.preferences.system
-    expected = render(5)
-    scene.render.compositor_device, system.anisotropic_filter = "GPU", "FILTER_2"
-    differs = np.abs(render(5) - expected).max() > 0.02
-    assert differs == bool(said())
-    if differs:
-        mend("blurs")
-        assert psnr(render(5), expected) > 60

@@ -58,23 +58,27 @@ def render(frame=None):
 _FARM = """
 import bpy, os, sys
 bpy.ops.wm.open_mainfile(filepath=sys.argv[1], use_scripts=False)
-bpy.context.scene.render.filepath = sys.argv[2]
+scene = bpy.context.scene
+scene.render.filepath = sys.argv[2]
+exec(sys.argv[3])
 bpy.ops.render.render(animation=True)
 assert not bpy.app.autoexec_fail, bpy.app.autoexec_fail_message
 os._exit(0)
 """
 
 
-def render_on_farm(first, last, step=1):
-    """Render Animation of the saved scene, in a fresh process with no add-on and scripts off."""
+def render_on_farm(first, last, step=1, script="", views=("",)):
+    """Render Animation of the saved scene, in a fresh process with no add-on and scripts off. The
+    farm's own `script` may change `scene` first. Each frame gives an image for each view."""
     scene = bpy.context.scene
     scene.frame_start, scene.frame_end, scene.frame_step = first, last, step
     with tempfile.TemporaryDirectory() as folder:
         bpy.ops.wm.save_as_mainfile(filepath=f"{folder}/shot.blend", copy=True)
         command = [sys.executable, "-I", "-c", _FARM, f"{folder}/shot.blend", f"{folder}/f"]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        done = subprocess.run([*command, script], capture_output=True, text=True, check=False)
         assert done.returncode == 0, done.stdout + done.stderr
-        return [read_image(f"{folder}/f{frame:04}.exr") for frame in range(first, last + 1, step)]
+        frames = range(first, last + 1, step)
+        return [read_image(f"{folder}/f{frame:04}{view}.exr") for frame in frames for view in views]
 
 
 def swirl(*arguments, cwd=None, **environment):

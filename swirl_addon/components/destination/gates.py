@@ -7,9 +7,10 @@ import bpy
 import numpy as np
 from bpy.types import ID, Material, Object, Scene, UILayout
 
+from ...activity import ACTIVITY
 from ...model.effect import Effect
 from ...model.parameters import Role, Value
-from ...scene import meshes, sync
+from ...scene import sync
 from ...scene.component import ACTIONS, Copy, CopyComponent, Look, LookComponent, Order, Problem
 from ...scene.state import survey
 from ...scene.state.owner import declare_key, owner_of, path_of, require_effect, write
@@ -19,6 +20,7 @@ from .exits import EXIT_KEY, GATE_PREFIX, Gate, Link
 
 # This is the exit for which the way out was last chosen. The user may then choose another way.
 AIMED_KEY = Key("exit_aimed", Object)
+_MULTIPLIED_KEY = Key("multiplied", bool)
 
 
 def change_values(material: Material, **values: Value) -> None:
@@ -72,12 +74,6 @@ class Destination(LookComponent):
             return []
         return [f"{look.owner.name!r} bakes without its exit: capture a panorama"]
 
-    def problems(self, look: Look, scene: Scene) -> Iterator[Problem]:
-        if exits.destination_of(look.material) != "none" and look.values["blend"] == "multiply":
-            message = f"{look.owner.name!r} multiplies, so it cannot show its destination"
-            fix = partial(change_values, look.material, blend="alpha")
-            yield Problem(message, "Blend by Alpha", fix, affects_bakes=True)
-
     def draw(self, layout: UILayout, look: Look) -> None:
         row, portal = layout.row(align=True), bpy.context.active_object
         row.operator("swirl.link_portals", icon="LINKED")
@@ -87,6 +83,36 @@ class Destination(LookComponent):
             row = layout.row()
             row.use_property_decorate = False
             row.prop(portal, path_of(EXIT_KEY), text="Exit")
+
+
+class DestinationBlend(LookComponent):
+    """Multiply can only darken, so a portal blends by alpha for as long as it leads somewhere."""
+
+    name = "destination_blend"
+    order = Order.VALUES
+    keys = (_MULTIPLIED_KEY,)
+    example = "api.set_destination(api.add_effect('ink_whirl'), target)"
+
+    def applies_to(self, look: Look) -> bool:
+        return Role.DESTINATION in look.effect.roles
+
+    def is_wanted(self, look: Look) -> bool:
+        return exits.destination_of(look.material) != "none"
+
+    def signature(self, look: Look) -> object:
+        return look.values["blend"]
+
+    def build(self, look: Look) -> None:
+        if look.values["blend"] == "multiply":
+            write(look.owner, look.effect, {"blend": "alpha"})
+            look.owner[_MULTIPLIED_KEY] = True
+            ACTIVITY.tell(f"{look.owner.name!r} now blends by Alpha, so that its destination shows")
+        elif look.values["blend"] != "alpha":
+            look.owner.pop(_MULTIPLIED_KEY, None)
+
+    def mute(self, look: Look) -> None:
+        if look.owner.pop(_MULTIPLIED_KEY, None) and look.values["blend"] == "alpha":
+            write(look.owner, look.effect, {"blend": "multiply"})
 
 
 def _aim(link: Link) -> None:
@@ -156,12 +182,7 @@ class Gates(CopyComponent):
 
     def problems(self, copy: Copy, scene: Scene) -> Iterator[Problem]:
         portal, material = copy.obj, copy.look.material
-        if link := exits.link_of(portal):
-            plane = meshes.uv_plane(portal, link.material)
-            if plane and not plane[1]:
-                name = repr(portal.name)
-                yield Problem(f"{name} is curved or unevenly mapped, so the view through it is off")
-        elif exits.may_have_exit(material):
+        if exits.may_have_exit(material) and not exits.link_of(portal):
             fix = partial(change_values, material, destination="none")
             yield Problem(f"{portal.name!r} has no exit, or it was deleted", "Show Nothing", fix)
 

@@ -12,6 +12,7 @@ from mathutils import Matrix
 from ... import compat
 from ...errors import SwirlError
 from ...model.parameters import Value
+from ...scene.state.contents import Placed
 from ...scene.state.renders import as_still, leaving_no_result
 from ...scene.state.survey import VIEW_KEY
 from .exits import Link
@@ -23,7 +24,7 @@ def _camera_matrix(link: Link, far: Scene) -> Matrix:
     """Places the panorama's camera at the exit. The way out lies a quarter across the image, where
     Blender's worlds have +Y."""
     (layer := far.view_layers[0]).update()
-    gate = link.axes("exit", link.exit.evaluated_get(layer.depsgraph).matrix_world)
+    gate = link.axes("exit", Placed(link.exit, link.exit_instancers).matrix(layer.depsgraph))
     return gate @ Matrix.Translation((0, 0, -_CLEARANCE)) @ Matrix.Rotation(-math.pi / 2, 4, "Y")
 
 

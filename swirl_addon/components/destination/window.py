@@ -1,17 +1,20 @@
 """A portal's window: a copy of its faces that marks where the second image goes, in an AOV.
 
-The portal's own material is blended, and EEVEE writes no AOV for those.
+The portal's own material is blended, and EEVEE writes no AOV for those. Drivers read
+the engine, and leave the window empty where Cycles carries rays to the exit instead.
 """
 
 import zlib
 from collections.abc import Iterable
 
 import bpy
-from bpy.types import ID, Material, NodeTree, Object
+from bpy.types import ID, Material, NodeSocket, NodeTree, Object
 from mathutils import Matrix
 
 from ...scene import meshes, parts
+from ...scene.animation.drivers import Variable, drive
 from ...scene.component import Copy, Look
+from ...scene.compositor.view import IS_CYCLES
 from ...scene.nodes import modifiers, supplied
 from ...scene.nodes.builder import NodeBuilder, declare_sockets
 from ...scene.nodes.generated import shared_group
@@ -19,6 +22,7 @@ from ...scene.nodes.materials import HELPER_KEY, helper_material
 from ...scene.state import survey
 from ...scene.state.schema import Key
 from . import exits
+from .exits import Link
 
 AOV_KEY = Key("aov", str)
 _SURFACE_KEYS = (
@@ -27,7 +31,9 @@ _SURFACE_KEYS = (
 )  # Its material reads these, as the portal's does.
 _GAP = 0.003
 _HOOKS = ("window",)
-_IN_CYCLES = "In Cycles"  # This names the node that says which engine renders the window.
+# These name the nodes of its material that are set for each portal.
+_MARKS, _ORIGINS, _CENTER, _AXES = "Marks", "Origins", "Center", ("Across", "Up")
+ENGINE = Variable(None, "render.engine")  # EEVEE is always the first.
 
 
 def _aov_named(text: str) -> str:
@@ -38,6 +44,11 @@ def _aov_named(text: str) -> str:
 
 def aov_of(window: Object) -> str:
     return AOV_KEY.on(window) or _aov_named(window.name)
+
+
+def origins_aov(aov: str) -> str:
+    """Names the AOV that tells a window's instances apart, by where each has its origin."""
+    return f"{aov} Origins"
 
 
 @survey.remembered
@@ -59,16 +70,37 @@ def _fill(group: NodeTree) -> None:
     """Builds the group that copies the portal's faces. It makes a copy on each side, since the
     window must not lie in the portal's own plane."""
     kinds = {"Portal": "Object", "Effect": "Material", "Material": "Material", "Gap": "Float"}
+    kinds["Is Used"] = "Bool"
     declare_sockets(group, {"Geometry": "Geometry"}, kinds)
     nodes = NodeBuilder(group)
-    portal, effect, material, gap, _ = nodes.add("NodeGroupInput").outputs
+    portal, effect, material, gap, is_used, _ = nodes.add("NodeGroupInput").outputs
     whole = nodes.add("GeometryNodeObjectInfo", [portal]).outputs["Geometry"]
     has_effect = nodes.add("GeometryNodeMaterialSelection", [effect]).outputs[0]
     front = nodes.add("GeometryNodeSeparateGeometry", [whole, has_effect], domain="FACE").outputs[0]
     offset = nodes.scale(nodes.add("GeometryNodeInputNormal").outputs[0], gap)
     sides = (front, nodes.one("GeometryNodeFlipFaces", front))
     both = nodes.join(*(nodes.one("GeometryNodeSetPosition", s, None, None, offset) for s in sides))
-    nodes.add("NodeGroupOutput", [nodes.one("GeometryNodeSetMaterial", both, None, material)])
+    both = nodes.one("GeometryNodeSetMaterial", both, None, material)
+    used = nodes.one("GeometryNodeSwitch", is_used, None, both, input_type="GEOMETRY")
+    nodes.add("NodeGroupOutput", [used])
+
+
+def _driven(nodes: NodeBuilder, label: str, formula: str, variable: Variable) -> NodeSocket:
+    value = nodes.one("ShaderNodeValue", label=label)
+    drive(value, "default_value", formula, a=variable)
+    return value
+
+
+def _place_in_panorama(nodes: NodeBuilder) -> NodeSocket:
+    """Gives the place on the portal in the bend's unit, or 0 unless the camera is panoramic."""
+    own = nodes.add("ShaderNodeTexCoord").outputs["Object"]
+    offset = nodes.vector_math("SUBTRACT", own)
+    offset.node.name, parts_of_place = _CENTER, []
+    for name in _AXES:
+        parts_of_place.append(nodes.vector_math("DOT_PRODUCT", offset))
+        parts_of_place[-1].node.name = name
+    is_panoramic = _driven(nodes, "Panorama", "a>1", Variable(None, "camera.data.type", 0.0))
+    return nodes.scale(nodes.one("ShaderNodeCombineXYZ", *parts_of_place), is_panoramic)
 
 
 def _new_material(look: Look) -> Material:
@@ -84,11 +116,14 @@ def _new_material(look: Look) -> Material:
     }
     window, cover = parts.new_hooks_node(nodes, look, _HOOKS, given).outputs
     across, up, weight = nodes.add("ShaderNodeSeparateXYZ", [window]).outputs
-    in_cycles = nodes.one("ShaderNodeValue", name=_IN_CYCLES, label=_IN_CYCLES)
+    in_cycles = _driven(nodes, "In Cycles", "a", IS_CYCLES)
     # EEVEE writes it only on the samples that the surface covers.
     weight = nodes.mix(nodes.math("DIVIDE", weight, cover), weight, in_cycles)
-    marks = nodes.scale(nodes.one("ShaderNodeCombineXYZ", across, up, 1.0), weight)
-    nodes.add("ShaderNodeOutputAOV", [marks])
+    bend = nodes.one("ShaderNodeCombineXYZ", across, up, 1.0)
+    marks = nodes.scale(nodes.vector_math("ADD", bend, _place_in_panorama(nodes)), weight)
+    nodes.add("ShaderNodeOutputAOV", [marks], name=_MARKS)
+    origin = nodes.add("ShaderNodeObjectInfo").outputs["Location"]
+    nodes.add("ShaderNodeOutputAOV", [nodes.scale(origin, weight)], name=_ORIGINS)
     clear = nodes.one("ShaderNodeBsdfTransparent")
     shown = nodes.one("ShaderNodeMixShader", nodes.mix(cover, 0.0, in_cycles), clear)
     nodes.add("ShaderNodeOutputMaterial", [shown])
@@ -101,24 +136,31 @@ def _uv_map(portal: Object) -> str:
     return layer.name if layer else ""
 
 
-def _is_cycles(portal: Object) -> bool:
-    return all(scene.render.engine == "CYCLES" for scene in survey.scenes_of(portal))
+def _is_always_traceable(link: Link) -> bool:
+    scenes = survey.scenes_of(link.portal) or survey.scenes_of(link.exit)
+    return all(map(link.is_traceable, scenes))
 
 
-def _set_up(material: Material, portal: Object, aov: str) -> None:
+def _set_up(material: Material, link: Link, aov: str) -> None:
     if HELPER_KEY not in material:
         return
+    gate = link.entrance_gate
+    aovs = {_MARKS: aov, _ORIGINS: origins_aov(aov)}
+    vectors = {_CENTER: gate.position}
+    for name, axis in zip(_AXES, (gate.x, gate.y), strict=True):
+        vectors[name] = tuple(part / (gate.unit or 1) for part in axis)
     for node in material.node_tree.nodes:
         if isinstance(node, bpy.types.ShaderNodeUVMap):
-            node.uv_map = _uv_map(portal)
-        elif isinstance(node, bpy.types.ShaderNodeOutputAOV):
-            node.aov_name = aov
-        elif node.name == _IN_CYCLES:
-            node.outputs[0].default_value = float(_is_cycles(portal))
+            node.uv_map = _uv_map(link.portal)
+        elif isinstance(node, bpy.types.ShaderNodeOutputAOV) and node.name in aovs:
+            node.aov_name = aovs[node.name]
+        elif node.name in vectors:
+            node.inputs[1].default_value = vectors[node.name]
 
 
 class Window(parts.PartComponent):
     name = "window"
+    version = 2
     label = "Window"
     keys = (AOV_KEY,)
     transparent_layers = 2
@@ -130,22 +172,20 @@ class Window(parts.PartComponent):
 
     def is_wanted(self, copy: Copy) -> bool:
         link = exits.link_of(copy.obj)
-        if not link or link.material != copy.look.owner:
-            return False
-        return any(map(link.needs_window, survey.scenes_of(copy.obj)))
+        return link is not None and link.material == copy.look.owner
 
     def sources(self, copy: Copy) -> Iterable[ID | str | None]:
-        return *super().sources(copy), *exits.link_sources(copy.obj), *survey.scenes_of(copy.obj)
+        return *super().sources(copy), *exits.link_sources(copy.obj)
 
     def built_from(self, copy: Copy) -> object:
         axes = [list(copy.obj.get(key, ())) for key in _SURFACE_KEYS]
-        part = parts.part_of(copy.obj, self.name)
+        part, link = parts.part_of(copy.obj, self.name), exits.link_of(copy.obj)
         return (
             copy.look.compiled_from,
             part and _free_aov(part),
             axes,
             _uv_map(copy.obj),
-            _is_cycles(copy.obj),
+            link and (link.entrance_gate, _is_always_traceable(link)),
         )
 
     def frame(self, copy: Copy) -> Matrix:
@@ -159,18 +199,24 @@ class Window(parts.PartComponent):
         return obj
 
     def update(self, copy: Copy, part: Object) -> None:
-        portal, look = copy.obj, copy.look
+        portal, look, link = copy.obj, copy.look, exits.link_of(copy.obj)
+        assert link
         for key in _SURFACE_KEYS:
             part[key] = list(portal.get(key, (0.0, 0.0, 0.0)))
-        group = shared_group("Portal Window", "GeometryNodeTree", "window 1", _fill)
+        group = shared_group("Portal Window", "GeometryNodeTree", "window 2", _fill)
         modifier = parts.part_modifier(part, "Window", "window ", group)
         if material := parts.own_material(modifier, "Material"):
             parts.update_hooks_node(material, look, _HOOKS)
         else:
             material = _new_material(look)
         part[AOV_KEY] = _free_aov(part)
-        _set_up(material, portal, part[AOV_KEY])
+        _set_up(material, link, part[AOV_KEY])
+        modifiers.set_inputs(
+            modifier, {"Portal": portal, "Effect": look.owner, "Material": material}
+        )
         # Cycles stops at the black opening, so there it lies in front.
-        gap = _GAP if _is_cycles(portal) else -_GAP
-        inputs = {"Portal": portal, "Effect": look.owner, "Material": material, "Gap": gap}
-        modifiers.set_inputs(modifier, inputs)
+        engines = {"engine": ENGINE, "cycles": IS_CYCLES}
+        modifiers.drive_input(modifier, "Gap", [f"{_GAP} if cycles else -{_GAP}"], engines)
+        if "Is Used" in modifiers.input_names(modifier):
+            is_used = "engine==0" if _is_always_traceable(link) else "engine==0 or cycles"
+            modifiers.drive_input(modifier, "Is Used", [is_used], engines)

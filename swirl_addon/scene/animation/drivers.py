@@ -42,7 +42,12 @@ def drive(
 ) -> FCurve:
     """Replaces the property's driver, and gives its F-curve."""
     target.driver_remove(path, index)
-    curve = cast(FCurve, target.driver_add(path, index))
+    return set_driver(cast(FCurve, target.driver_add(path, index)), formula, variables)
+
+
+def set_driver(curve: FCurve, formula: str | Term, variables: Mapping[str, Variable]) -> FCurve:
+    """Fills in a new driver."""
+    curve.driver.type = "SCRIPTED"
     for modifier in list(curve.modifiers):
         curve.modifiers.remove(modifier)
     curve.keyframe_points.clear()

@@ -1,32 +1,45 @@
-"""What camera.glsl needs of a camera and an Empty: read now, or supplied by drivers."""
+"""What camera.glsl needs of a camera: read now, or by drivers from whichever one is in force."""
 
-import string
-from typing import TypeGuard
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeGuard
 
-from bpy.types import ID, NodeSocket, Object, Scene
+from bpy.types import Object, Scene
 from mathutils import Matrix
 
-from ... import compat
 from ...compiler.graph import Term
 from ...model.effect import Uniforms
-from ..animation.driver_graph import Destination, DriverGraph
+from ..animation.driver_graph import DriverGraph
 from ..animation.drivers import Variable, drive
-from ..state.contents import Placed
-from ..state.owner import FORMAT_KEY, path_of
-from ..state.schema import Key
+from .scene_strips import Track
 
-_COLUMNS = {"x": 0, "y": 1, "z": 2, "position": 3}
+COLUMNS = {"x": 0, "y": 1, "z": 2, "position": 3}
 _LENS = {
     "camera_lens": ("lens", "sensor_width", "sensor_height"),
     "camera_shift": ("shift_x", "shift_y", "ortho_scale"),
     "camera_kind": ("type", "sensor_fit"),
 }
-# One expression picks among the cameras of a scene's markers, and holds 255 characters.
-MOST_CAMERAS = 20
-# This driver variable reads whether the object that places an effect is hidden. Files store it.
-PLACER_HIDDEN = "gate"
-_SHOT_KEY = Key("shot", float)
+_STEREO = ("interocular_distance", "convergence_distance", "use_spherical_stereo")
+_CYLINDER = "central_cylindrical_"
+# These are the properties of a camera's data that each uniform holds.
+_DATA = {
+    **_LENS,
+    "camera_stereo": [f"stereo.{name}" for name in _STEREO],
+    "camera_rig": ("stereo.convergence_mode", "stereo.pivot"),
+    "camera_panorama": ("panorama_type", "fisheye_fov", "fisheye_lens"),
+    "camera_longitudes": ("longitude_min", "longitude_max"),
+    "camera_latitudes": ("latitude_min", "latitude_max"),
+    "camera_cylinder_u": [_CYLINDER + name for name in ("range_u_min", "range_u_max")],
+    "camera_cylinder_v": [_CYLINDER + name for name in ("range_v_min", "range_v_max", "radius")],
+    "camera_polynomial": [f"fisheye_polynomial_k{power}" for power in (0, 1, 2)],
+    "camera_polynomial_high": [f"fisheye_polynomial_k{power}" for power in (3, 4)],
+    "camera_dof": ("dof.use_dof", "dof.aperture_fstop", "dof.focus_distance"),
+    "camera_focus": [f"dof.focus_object.matrix_world[3][{row}]" for row in range(3)],
+    "camera_has_focus": ("dof.focus_object.matrix_world[3][3]",),
+    "near": ("clip_start",),
+    "far": ("clip_end",),
+}
 _SIDES = ("resolution_x", "pixel_aspect_x", "resolution_y", "pixel_aspect_y")
+_SCENES_OWN = -1  # This stands for the scene's camera among the numbers of the others.
 
 
 def frame_aspect(scene: Scene) -> float:
@@ -36,7 +49,7 @@ def frame_aspect(scene: Scene) -> float:
 
 
 def columns(prefix: str, matrix: Matrix) -> Uniforms:
-    return {f"{prefix}_{name}": matrix.col[index][:3] for name, index in _COLUMNS.items()}
+    return {f"{prefix}_{name}": matrix.col[index][:3] for name, index in COLUMNS.items()}
 
 
 def lens_of(camera: Object) -> Uniforms:
@@ -76,114 +89,101 @@ def cuts(scene: Scene) -> list[tuple[int, Object]]:
     return sorted(found.items())
 
 
-def _of_camera(camera: Object, path: str) -> Variable:
-    return Variable(camera.data, path[5:]) if path.startswith("data.") else Variable(camera, path)
+def paths_of(key: str) -> list[str]:
+    """Gives the paths, from a camera's object, of a uniform's components."""
+    if key in _DATA:
+        return [f"data.{name}" for name in _DATA[key]]
+    return [f"matrix_world[{COLUMNS[key.partition('_')[2]]}][{row}]" for row in range(3)]
 
 
-def _drive_from_camera(place: Destination, path: str, scene: Scene) -> None:
-    """Drives a property from whichever camera is in force. It reads the markers' cameras
-    themselves, since on the frame of a cut Blender 4.5 shows a driver the previous
-    `scene.camera`."""
-    target, own_path, index = place
-    if not (cameras := _cut_to(scene)):
-        drive(target, own_path, "a", index, a=Variable(None, f"camera.{path}", 0.0))
-        return
-    names = zip(string.ascii_lowercase, cameras, strict=False)
-    variables = {name: _of_camera(camera, path) for name, camera in names}
-    chosen = "+".join(f"{name}*(z=={number})" for number, name in enumerate(variables))
-    drive(
-        target, own_path, chosen, index, z=Variable(target.id_data, path_of(_SHOT_KEY)), **variables
-    )
-
-
-def _paths(key: str) -> list[str]:
-    if key in _LENS:
-        return [f"data.{name}" for name in _LENS[key]]
-    return [f"matrix_world[{_COLUMNS[key.partition('_')[2]]}][{row}]" for row in range(3)]
-
-
-def in_graph(graph: DriverGraph, scene: Scene) -> dict[str, list[Term]]:
-    """Gives the uniforms of lens.glsl and `far`, also where another scene is being evaluated. The
-    graph's holder needs a shot counter, and the scene needs a camera."""
-
-    def read(path: str) -> Term:
-        if not _cut_to(scene):
-            assert scene.camera is not None
-            return graph.read(_of_camera(scene.camera, path))
-        place, term = graph.step()
-        _drive_from_camera(place, path, scene)
-        return term
-
-    keys = (*_LENS, *(f"camera_{column}" for column in _COLUMNS))
+def aspect_in(graph: DriverGraph, scene: Scene | None) -> Term:
     a, b, c, d = (graph.read(Variable(scene, f"render.{name}")) for name in _SIDES)
-    found = {key: [*map(read, _paths(key))] for key in keys}
-    return found | {"aspect": [a * b / (c * d)], "far": [read("data.clip_end")]}
+    return a * b / (c * d)
 
 
-def _cut_to(scene: Scene) -> list[Object]:
-    """Lists the cameras that markers cut to. The list is empty where the scene's camera is used as
-    is."""
-    cameras = list(dict.fromkeys(camera for _, camera in cuts(scene)))
-    return cameras if len(cameras) <= MOST_CAMERAS else []
+def _looked_up(graph: DriverGraph, frame: Variable | None, keys: Iterable[tuple[int, int]]) -> Term:
+    """Gives the value of the last key at or before that frame, or else before the present one."""
+    (holder, path, _), term = graph.step()
+    curve = drive(holder, path, "a", a=frame) if frame else drive(holder, path, "frame")
+    for key in keys:
+        curve.keyframe_points.insert(*key).interpolation = "CONSTANT"
+    curve.extrapolation = "CONSTANT"
+    return term
 
 
-def follows_cuts(scene: Scene) -> bool:
-    return compat.IS_5 or bool(_cut_to(scene)) or not cuts(scene)
+class Switches(NamedTuple):
+    """What puts other cameras in the place of the scene's."""
+
+    cuts: list[tuple[int, Object]]
+    marker: int | None = None  # The cuts count only while the marker at this index has a camera.
+    tracks: tuple[Track, ...] = ()
+
+    @property
+    def cameras(self) -> list[Object]:
+        found: list[Object | None] = [camera for _, camera in self.cuts]
+        found += [span.camera for track in self.tracks for span in track.spans]
+        return list(dict.fromkeys(filter(is_camera, found)))
 
 
-def add_shot_counter(holder: ID, scene: Scene) -> None:
-    """Adds a property with the number of the camera in force. A node would make a dependency
-    cycle."""
-    if cameras := _cut_to(scene):
-        holder[_SHOT_KEY] = 0.0
-        curve = drive(holder, path_of(_SHOT_KEY), "frame")
-        for frame, camera in cuts(scene):
-            curve.keyframe_points.insert(frame, cameras.index(camera)).interpolation = "CONSTANT"
-        curve.extrapolation = "CONSTANT"
+class CameraInForce:
+    """Reads, in drivers, the camera that a frame is being rendered with. `scene` is by default the
+    one that is being evaluated."""
 
+    def __init__(self, graph: DriverGraph, switches: Switches, scene: Scene | None = None) -> None:
+        self._graph, self._cameras, self._scene = graph, switches.cameras, scene
+        self._number = self._by_markers(switches)
+        if switches.tracks:
+            by_strips = self._by_strips(switches.tracks)
+            self._number = by_strips.apply("equal", _SCENES_OWN).apply(
+                "select", self._number, by_strips
+            )
 
-def _drive_from_object(socket: NodeSocket, index: int, column: int, placed: Placed) -> None:
-    def entry(obj: Object, column: int, row: int) -> Variable:
-        return Variable(obj, f"matrix_world[{column}][{row}]")
+    def _number_of(self, camera: Object | None) -> int:
+        return self._cameras.index(camera) if is_camera(camera) else _SCENES_OWN
 
-    if not placed.instancers:
-        drive(socket, "default_value", "a", index, a=entry(placed.obj, column, index))
-        return
-    [instancer], is_point = placed.instancers, int(column == 3)
-    variables = {f"i{n}": entry(instancer, n, index) for n in range(4)}
-    variables |= {f"o{n}": entry(placed.obj, column, n) for n in range(3)}
-    home = instancer.instance_collection
-    variables |= {f"c{n}": Variable(home, f"instance_offset[{n}]") for n in range(3)}
-    turned = "+".join(f"i{n}*(o{n}-{is_point}*c{n})" for n in range(3))
-    drive(socket, "default_value", f"{turned}+{is_point}*i3", index, **variables)
-
-
-def drive_socket(socket: NodeSocket, key: str, placed: Placed, scene: Scene) -> None:
-    """Drives a socket with the uniform `key`, which is `aspect` or one of CAMERA_UNIFORMS."""
-    prefix, _, column = key.partition("_")
-    if key == "aspect":
-        sides = {
-            v: Variable(None, f"render.{name}") for v, name in zip("abcd", _SIDES, strict=True)
-        }
-        drive(socket, "default_value", "a*b/(c*d)", **sides)
-    elif key == "frame_height":
-        drive(socket, "default_value", "a", a=Variable(None, "render.resolution_y"))
-    elif key == "frame_pixels":
-        height, fraction = (
-            Variable(None, f"render.resolution_{name}") for name in ("y", "percentage")
+    def _by_markers(self, switches: Switches) -> Term:
+        if not switches.cuts:
+            return self._graph.build.number(_SCENES_OWN)
+        keys = ((frame, self._number_of(camera)) for frame, camera in switches.cuts)
+        number = _looked_up(self._graph, None, keys)
+        if switches.marker is None:
+            return number
+        path = f"timeline_markers[{switches.marker}].camera.matrix_world[3][3]"
+        return self._graph.read(Variable(self._scene, path, 0.0)).apply(
+            "select", number, _SCENES_OWN
         )
-        drive(socket, "default_value", "a*b/100", a=height, b=fraction)
-    elif key == "shown":
-        # Every property of a deleted object reads 0.
-        exists = Variable(placed.obj, path_of(FORMAT_KEY), 0.0)
-        hidden = Variable(placed.obj, "hide_render", 0.0)
-        placer_hidden = Variable(placed.outermost, "hide_render", 0.0)
-        variables = {"exists": exists, "hidden": hidden, PLACER_HIDDEN: placer_hidden}
-        formula = f"min(exists,1)*(1-hidden)*(1-{PLACER_HIDDEN})"
-        drive(socket, "default_value", formula, **variables)
-    elif prefix == "camera":
-        for index, path in enumerate(_paths(key)):
-            _drive_from_camera((socket, "default_value", index), path, scene)
-    else:
-        for index in range(3):
-            _drive_from_object(socket, index, _COLUMNS[column], placed)
+
+    def _by_strips(self, tracks: tuple[Track, ...]) -> Term:
+        """Blender tells a scene neither which strip is rendering it nor with what camera. But it
+        turns the scene's Sequencer option off meanwhile, and both scenes' frames can be read."""
+        graph = self._graph
+        number = graph.build.number(_SCENES_OWN)
+        own_frame = graph.read(Variable(self._scene, "frame_current"))
+        for edit, spans in reversed(tracks):
+            now = Variable(edit, "frame_current")
+            shown = _looked_up(graph, now, ((s.start, self._number_of(s.camera)) for s in spans))
+            lead = _looked_up(graph, now, ((span.start, span.lead) for span in spans))
+            slack = _looked_up(graph, now, ((span.start, span.slack) for span in spans))
+            error = (own_frame - graph.read(now) - lead).apply("abs")
+            number = error.apply("less", slack).apply("select", shown, number)
+        is_direct = graph.read(Variable(self._scene, "render.use_sequencer"))
+        return is_direct.apply("select", _SCENES_OWN, number)
+
+    def uniform(self, key: str, resolve: Callable[[Object | None], Object | None]) -> list[Term]:
+        """`resolve` gives the object to read for each camera, where None is the scene's own."""
+        found = []
+        for path in paths_of(key):
+            value = self._graph.read(_of_camera(resolve(None), path, self._scene))
+            for number, camera in enumerate(self._cameras):
+                other = self._graph.read(_of_camera(resolve(camera), path, self._scene))
+                value = self._number.apply("equal", number).apply("select", other, value)
+            found.append(value)
+        return found
+
+
+def _of_camera(camera: Object | None, path: str, scene: Scene | None) -> Variable:
+    if camera is None:
+        return Variable(scene, f"camera.{path}", 0.0)
+    if path.startswith("data."):
+        return Variable(camera.data, path.removeprefix("data."), 0.0)
+    return Variable(camera, path)

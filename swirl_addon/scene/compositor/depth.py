@@ -8,11 +8,13 @@ from bpy.types import Node, NodeSocket
 from ... import compat
 from ...compiler.graph import Function
 from ...compiler.linking import link, with_clamped_inputs
+from ...compiler.placement import blur_reach
 from ...model.effect import Effect, Options, option_constants
 from ...model.textures import TextureKind
 from ...render.depth import COARSE_HEIGHT, ON_OUTLINE, OUTLINE
 from ..nodes.builder import NodeBuilder, Wire
-from .pixels import alpha_of, filtered, size_of, uv_of, with_alpha
+from . import blur
+from .pixels import alpha_of, as_number, blurred, filtered, gated, grown, size_of, uv_of, with_alpha
 
 Given = dict[str, list[Wire]]
 # Gives a function's node, from wires for some of its inputs and for the image that it reads.
@@ -32,10 +34,6 @@ def _functions(effect: Effect, options: Options) -> Mapping[str, Function]:
     return {name: with_clamped_inputs(effect, program, {name: f"depth_{name}"}) for name in names}
 
 
-def _grown(nodes: NodeBuilder, mask: Wire, pixels: Wire) -> NodeSocket:
-    return nodes.one("CompositorNodeDilateErode", mask, pixels)
-
-
 def _coarse(nodes: NodeBuilder, image: Wire, shrink: Wire) -> NodeSocket:
     scaled = nodes.add("CompositorNodeScale", {"Image": image, "X": shrink, "Y": shrink})
     compat.choose(scaled, "Interpolation", "Nearest", before_5="interpolation")
@@ -52,7 +50,7 @@ def inputs_from_depth(
     is_clear: bool,
 ) -> Given:
     """Gives what passes/composite.glsl needs to know of the depth. `given` has the pass as `depth`,
-    and `is_clear` says whether the film is transparent."""
+    and `is_clear` says whether the film is transparent. `background` is the image to bend."""
     functions = _functions(effect, options)
     nearness = call(functions["nearness"], given, None).outputs[0]
     # Added, so that a missing pass still has the frame's size.
@@ -62,21 +60,46 @@ def inputs_from_depth(
     front = call(functions["front"], {"nearness": [nearness]}, None).outputs[0]
     # Closed, since Cycles gives what is blurred a speckled depth.
     speckle = nodes.math("CEIL", nodes.math("DIVIDE", 1.0, shrink))
-    front = _grown(nodes, _grown(nodes, front, speckle), nodes.math("MULTIPLY", speckle, -1.0))
-    hidden = _grown(nodes, nodes.math("GREATER_THAN", front, 0.99), _SPILL)
-    found: Given = {"front": [nodes.one("CompositorNodeAntiAliasing", front)]}
-    is_gradual = option_constants(effect.options, options)["u_use_gradual"]
-    if is_gradual:
-        own = nodes.one("CompositorNodeSeparateColor", _coarse(nodes, nearness, shrink))
-        reach = nodes.math("MULTIPLY", margin, nodes.math("MULTIPLY", height, shrink))
-        found["u_share"] = [_share(nodes, call, functions, given, own, reach)]
-    # Where the share steps, every ray goes all the way, and may end anywhere behind an object.
-    fill_shrink = None if is_gradual else shrink
+    front = grown(nodes, grown(nodes, front, speckle), nodes.math("MULTIPLY", speckle, -1.0))
+    hidden = grown(nodes, nodes.math("GREATER_THAN", front, 0.99), _SPILL)
+    rows = nodes.math("MULTIPLY", height, shrink)
+    own = as_number(nodes, _coarse(nodes, nearness, shrink))
+    distance = as_number(nodes, _coarse(nodes, given["depth"][0], shrink))
+    found_blur = call(blur_reach(effect, options), given | {"depth": [distance]}, None)
+    *reaches, is_blurred, has_defocus = found_blur.outputs
+    reach, defocus = (nodes.math("MULTIPLY", each, rows) for each in reaches)
+    soft, is_soft = _out_of_focus(nodes, front, shrink, defocus, has_defocus)
+    front = nodes.mix(nodes.one("CompositorNodeAntiAliasing", front), soft, is_soft)
+    found: Given = {"front": [front]}
+    fill_shrink = None
+    if option_constants(effect.options, options)["u_use_gradual"]:
+        least = nodes.math(
+            "MAXIMUM", nodes.math("ROUND", nodes.math("MULTIPLY", margin, rows)), 2.0
+        )
+        [around] = blur.nearness_around(nodes, own, grown(nodes, own, least), reach, is_blurred)
+        found["u_share"] = [_share(nodes, call, functions, given, own, around)]
+    else:
+        # Where the share steps, every ray goes all the way, and may end anywhere behind an object.
+        fill_shrink, hidden = shrink, nodes.math("MAXIMUM", hidden, nodes.math("CEIL", is_soft))
     image, alpha = given["original"]
     color = _background(nodes, image, hidden, fill_shrink)
-    if is_clear:
-        alpha = _background(nodes, alpha, hidden, fill_shrink)
-    return found | {"behind": [with_alpha(nodes, color, alpha), alpha]}
+    clear = _background(nodes, alpha, hidden, fill_shrink) if is_clear else alpha
+    found["background"] = [with_alpha(nodes, color, clear)]
+    # The background under a wide edge is not known, so there the effect simply fades in.
+    behind_alpha = nodes.mix(clear, alpha, is_soft) if is_clear else alpha
+    return found | {"behind": [nodes.mix(color, image, is_soft, vectors=True), behind_alpha]}
+
+
+def _out_of_focus(
+    nodes: NodeBuilder, front: Wire, shrink: Wire, defocus: Wire, has_defocus: Wire
+) -> tuple[NodeSocket, NodeSocket]:
+    """Gives the two parts of `blur.soft_front` at full size. They are 0 if all is in focus."""
+    front = gated(nodes, has_defocus, front)
+    defocus = as_number(nodes, gated(nodes, has_defocus, defocus))
+    [coarse] = blur.soft_front(nodes, as_number(nodes, _coarse(nodes, front, shrink)), defocus)
+    fine, _ = filtered(nodes, coarse, uv_of(nodes, front), repeats=False)
+    soft, is_soft, _ = nodes.add("ShaderNodeSeparateXYZ", [fine]).outputs
+    return soft, is_soft
 
 
 def _share(
@@ -85,11 +108,11 @@ def _share(
     functions: Mapping[str, Function],
     given: Given,
     nearness: Wire,
-    margin: Wire,
+    around: Wire,
 ) -> NodeSocket:
-    """Follows the rays on the coarse grid that `nearness` has. `margin` is in its pixels."""
-    around = _grown(nodes, nearness, nodes.math("MAXIMUM", nodes.math("ROUND", margin), 2.0))
-    rise = nodes.math("SUBTRACT", _grown(nodes, around, 1), around)
+    """Follows the rays on the coarse grid that `nearness` has. `around` is the nearness of what may
+    have colored each pixel."""
+    rise = nodes.math("SUBTRACT", grown(nodes, around, 1), around)
     around = nodes.mix(around, ON_OUTLINE, nodes.math("GREATER_THAN", rise, OUTLINE))
     on_grid: Given = {"uv": [uv_of(nodes, nearness)], "u_own_nearness": [nearness]}
     coarse = call(functions["coarse_share"], given | on_grid, around).outputs[0]
@@ -102,9 +125,8 @@ def _background(nodes: NodeBuilder, image: Wire, hidden: Wire, shrink: Wire | No
     `shrink`, the rest of it is filled too, at that fraction of the size."""
     known = nodes.math("SUBTRACT", 1.0, hidden)
     weighted = with_alpha(nodes, nodes.scale(image, known), known)
-    blur = nodes.add("CompositorNodeBlur", [weighted])
-    blur.inputs["Size"].default_value[:2] = (2 * _SPILL + 1,) * 2
-    total, weight = blur.outputs[0], alpha_of(nodes, blur.outputs[0])
+    total = blurred(nodes, weighted, 2 * _SPILL + 1)
+    weight = alpha_of(nodes, total)
     if shrink is not None:
         small = nodes.one("CompositorNodeInpaint", _coarse(nodes, weighted, shrink), _FILL_REACH)
         filled, _ = filtered(nodes, small, uv_of(nodes, image), repeats=False)

@@ -84,6 +84,44 @@ def _filtered_by_hand(writer: NodeBuilder, image: Wire, uv: Wire, repeats: bool)
     return between(low, high, up)
 
 
+def nearest(nodes: NodeBuilder, image: Wire, uv: Wire) -> NodeSocket:
+    """Reads the pixel that `uv` lies in."""
+    at = nodes.vector_math("MULTIPLY_ADD", uv, (1.0, 1.0, 0.0), _OPAQUE)
+    node = nodes.add("CompositorNodeMapUV", [image, at])
+    compat.choose(node, "Interpolation", "Nearest", before_5="filter_type")
+    return node.outputs[0]
+
+
+def grown(nodes: NodeBuilder, mask: Wire, pixels: Wire) -> NodeSocket:
+    return nodes.one("CompositorNodeDilateErode", mask, pixels)
+
+
+def blurred(nodes: NodeBuilder, image: Wire, radius: int) -> NodeSocket:
+    node = nodes.add("CompositorNodeBlur", [image])
+    node.inputs["Size"].default_value[:2] = (radius, radius)
+    return node.outputs[0]
+
+
+def switch(nodes: NodeBuilder, is_on: Wire, off: Wire, on: Wire) -> NodeSocket:
+    """Picks one of two images. Blender works out both, so to spare a branch's time, use `gated`."""
+    return nodes.one("CompositorNodeSwitch", is_on, off, on)
+
+
+def gated(nodes: NodeBuilder, is_on: Wire, image: Wire) -> NodeSocket:
+    """Gives the image, or else a single color, for which all that follows runs only once."""
+    return switch(nodes, is_on, (0.0, 0.0, 0.0, 0.0), image)
+
+
+def as_number(nodes: NodeBuilder, gray: Wire) -> NodeSocket:
+    """Gives back exactly the number that a color was made from."""
+    return nodes.one("CompositorNodeSeparateColor", gray)
+
+
+def unbent_map(nodes: NodeBuilder, image: Wire) -> NodeSocket:
+    """Gives the ST map that leaves the image as it is."""
+    return nodes.vector_math("ADD", uv_of(nodes, image), _OPAQUE)
+
+
 def uv_of(nodes: NodeBuilder, image: Wire) -> NodeSocket:
     return nodes.add("CompositorNodeImageCoordinates", [image]).outputs["Normalized"]
 

@@ -15,6 +15,7 @@ from ..state.owner import EFFECT_KEY, Owner, describe, path_of, read, write
 from . import cameras
 
 USUAL_HEIGHT = 8.0  # The frame is taken to be this many meters high if there is no camera.
+DEEPEST_INSTANCE = 7  # Blender shows nothing that is nested in more instances than this.
 _SOFT_MAX = {"frame": 1.0, "pixels": 1000.0, "world": 10.0}
 
 
@@ -28,7 +29,8 @@ def in_scene(scene: Scene) -> list[Placed]:
     """Lists the scene's screen effects in the order in which they are applied. Those of a newer
     version are among them."""
     found = [placed for placed in effects_in(scene) if EFFECT_KEY in placed.obj]
-    return sorted(found, key=lambda placed: (placed.obj.name_full, placed.outermost.name_full))
+    found = [placed for placed in found if len(placed.instancers) <= DEEPEST_INSTANCE]
+    return sorted(found, key=lambda placed: [o.name_full for o in (placed.obj, *placed.instancers)])
 
 
 def _rendered_collections(layer_collection: LayerCollection) -> Iterator[bpy.types.Collection]:
@@ -77,8 +79,12 @@ def rendered(found: list[Placed], scene: Scene) -> list[Placed]:
         placed
         for placed in found
         if not shown.isdisjoint(survey.collections_of(placed.outermost))
-        and not all(home.hide_render for home in survey.collections_of(placed.obj))
+        and not any(map(_is_in_hidden_collections, (*placed.instancers, placed.obj)))
     ]
+
+
+def _is_in_hidden_collections(obj: Object) -> bool:
+    return all(home.hide_render for home in survey.collections_of(obj))
 
 
 def scale_in(unit: str, obj: Object, effect: Effect, scene: Scene) -> float:

@@ -2,15 +2,15 @@
 
 import hashlib
 from collections.abc import Mapping
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import bpy
 from bpy.types import ID, NodeTree, Scene
 
+from ...compiler import placement
 from ...compiler.graph import Function
 from ...compiler.linking import composite_function
-from ...compiler.placement import CAMERA_UNIFORMS, placement
 from ...model.effect import Effect, Options, uses_depth
 from ...model.parameters import Role
 from ..animation.drivers import drive_from, targets_of
@@ -22,9 +22,18 @@ from ..state.contents import Placed
 from ..state.images import Shown
 from ..state.owner import read
 from ..state.schema import Key
-from . import cameras, depth, sky
+from . import depth, region, sky, view
 from .depth import Given
-from .pixels import alpha_of, keep_on_transparent_film, sample, uv_of, with_alpha
+from .pixels import (
+    alpha_of,
+    gated,
+    keep_on_transparent_film,
+    sample,
+    switch,
+    unbent_map,
+    uv_of,
+    with_alpha,
+)
 from .sky import Sky
 
 STAGE_KEY = Key("stage", bool)
@@ -40,23 +49,24 @@ class EffectStage(NamedTuple):
     images: Mapping[str, Shown]
     uses_depth: bool
     sky: Sky | None
+    is_traced: bool  # It then rests while Cycles renders.
     digest: str  # This changes when its group must be built again.
 
 
-def stage_of(placed: Placed, effect: Effect, scene: Scene) -> EffectStage:
+def stage_of(placed: Placed, effect: Effect, scene: Scene, is_traced: bool = False) -> EffectStage:
     values, shown = read(placed.obj, effect)[0], images.shown(placed.obj)
     effect, options, given = substitutes.rendered(placed.obj, effect, effect.chosen(values), shown)
-    textures, world = dict(given), Role.SKY in effect.roles and sky.sky_of(scene.world)
+    textures, world = dict(given), sky.sky_of(scene.world) if Role.SKY in effect.roles else None
     if effect.frame_key:
         textures.pop(effect.frame_key, None)
     if world:
         textures |= sky.textures(effect, world)
-    shots = [(frame, camera, camera.data) for frame, camera in cameras.cuts(scene)]
-    film = scene.render.film_transparent
+    of_scene = world, view.summary_of(scene), scene.render.film_transparent
     homes = [instancer.instance_collection for instancer in placed.instancers]
-    summary = repr((placed, homes, effect.digest, options, textures, world, shots, film))
+    summary = repr((placed, homes, effect.digest, options, textures, is_traced, of_scene))
     digest = hashlib.sha1(summary.encode()).hexdigest()
-    return EffectStage(placed, effect, options, textures, uses_depth(values), world or None, digest)
+    has_depth = uses_depth(values)
+    return EffectStage(placed, effect, options, textures, has_depth, world, is_traced, digest)
 
 
 def is_stage(group: NodeTree | None) -> bool:
@@ -64,8 +74,9 @@ def is_stage(group: NodeTree | None) -> bool:
 
 
 def placed_by(group: NodeTree) -> tuple[ID | None, ...]:
-    """Gives a stage's Empty and what places it in the scene, with None for one that was deleted."""
-    return tuple(targets_of(group, "exists", cameras.PLACER_HIDDEN))
+    """Gives a stage's Empty, and then its instancers or else the Empty again. One that was deleted
+    is None."""
+    return tuple(targets_of(group, view.EXISTS, *view.PLACERS_HIDDEN))
 
 
 def add_sockets(group: NodeTree) -> None:
@@ -90,7 +101,6 @@ def build(stage: EffectStage, scene: Scene) -> NodeTree:
         add_sockets(group)
         nodes = NodeBuilder(group)
         image, depth, _ = nodes.add("NodeGroupInput").outputs
-        cameras.add_shot_counter(group, scene)
         nodes.add("NodeGroupOutput", EffectNodes(nodes, stage, scene).over(image, depth))
         group[STAGE_KEY] = True
 
@@ -103,15 +113,23 @@ class EffectNodes:
         read_image = partial(sample, stage.effect, stage.images)
         self._library = GroupLibrary("CompositorNodeTree", stage.effect, stage.images, read_image)
 
+    @cached_property
+    def _view(self) -> view.ViewNodes:
+        return view.ViewNodes(self._nodes, self._stage.placed, self._scene, self._stage.is_traced)
+
     def over(self, image: Wire, depth_pass: Wire) -> list[Wire]:
         """Applies the effect to an image. Gives the new image, followed by PASSES."""
         nodes, stage = self._nodes, self._stage
-        place = placement(stage.effect, stage.options)
-        outputs = zip(place.outputs, self._node(place, {}).outputs, strict=True)
-        given: Given = {f"u_{key}": [socket] for key, socket in outputs}
-        given |= {"uv": [uv_of(nodes, image)], "depth": [depth_pass]}
-        given["original"] = [image, alpha_of(nodes, image)]
+        given = self._placement()
+        # An effect that is hidden, traced or behind the camera takes no time.
+        [is_seen] = given["u_view_scale"]
+        rendered = gated(nodes, is_seen, image)
+        frame, whole_depth, _ = region.whole_frame(
+            nodes, rendered, gated(nodes, is_seen, depth_pass)
+        )
+        given |= {"uv": [uv_of(nodes, frame)], "original": [frame, alpha_of(nodes, frame)]}
         if stage.uses_depth:
+            given["depth"] = [whole_depth]
             margin = nodes.math("MAXIMUM", 0.0, 0.0)
             drive_from(margin.node.inputs[0], stage.placed.obj, stage.effect, "depth_margin")
             given |= depth.inputs_from_depth(
@@ -123,7 +141,28 @@ class EffectNodes:
                 margin,
                 self._scene.render.film_transparent,
             )
-        return self.applied(given, given.get("behind", [image])[0])
+        results = self.applied(given, given.get("background", [frame])[0])
+        bent, glow, matte, st_map = region.cut_out(nodes, rendered, *results)
+        self._view.write_drivers()
+        st_map = switch(nodes, is_seen, unbent_map(nodes, image), st_map)
+        return [switch(nodes, is_seen, image, bent), glow, matte, st_map]
+
+    def _placement(self) -> Given:
+        """Gives the `view_*` uniforms, and the camera's where an eye or a panorama changes them."""
+        effect, options, setup = self._stage.effect, self._stage.options, self._view.setup
+        steps = []
+        if setup.is_stereo:
+            steps.append(placement.stereo_eye(effect, options))
+        if setup.has_panorama:
+            steps.append(placement.panorama(effect, options))
+        given: Given = {}
+        for step in steps:
+            for name, socket in zip(step.outputs, self._node(step, given).outputs, strict=True):
+                key = name.partition("_")[2]
+                given["u_aspect" if key == "aspect" else f"u_camera_{key}"] = [socket]
+        place = placement.placement(effect, options)
+        outputs = zip(place.outputs, self._node(place, given).outputs, strict=True)
+        return given | {f"u_{key}": [socket] for key, socket in outputs}
 
     def applied(self, given: Given, frame: Wire) -> list[Wire]:
         nodes, stage = self._nodes, self._stage
@@ -146,8 +185,8 @@ class EffectNodes:
             if wanted.data in given:
                 for wire in given[wanted.data]:
                     self._nodes.connect(wire, next(sockets))
-            elif key in CAMERA_UNIFORMS or key == "aspect":
-                cameras.drive_socket(next(sockets), key, self._stage.placed, self._scene)
+            elif key in view.UNIFORMS:
+                self._nodes.connect(self._view.uniform(key), next(sockets))
             elif self._stage.sky and key in sky.functions():
                 sky.drive_socket(next(sockets), key, self._stage.sky)
             else:

@@ -19,10 +19,12 @@ from bpy.types import (
 from idprop.types import IDPropertyGroup
 
 from ... import compat
+from ...activity import ACTIVITY
 from ...compat import RenderLayers
 from ...errors import SwirlError
 from ..nodes import edits, generated
 from ..nodes.builder import bypass, group_of, upstream
+from ..state import survey
 from ..state.owner import DIGEST_KEY, FORMAT, FORMAT_KEY, is_editable
 from ..state.schema import Key
 from . import chain
@@ -74,6 +76,14 @@ def editable_tree(scene: Scene) -> NodeTree:
     for made in (tree, *tree.nodes):
         made[_MADE_KEY] = True
     return tree
+
+
+def has_users_nodes(scene: Scene) -> bool:
+    """Tells whether compositing would do anything that the user has set up."""
+    trees = (tree for tree in compat.compositor_trees(scene) if compat.compositor_runs(scene, tree))
+    nodes = (node for tree in trees for node in tree.nodes if WINDOW_KEY not in node)
+    others = (node for node in nodes if not chain.is_chain(getattr(node, "node_tree", None)))
+    return any(node.type not in (*_FACTORY_NODES, "GROUP_INPUT", "GROUP_OUTPUT") for node in others)
 
 
 def _made(tree: NodeTree, kind: str, x: float) -> Node:
@@ -142,6 +152,10 @@ def layer_of(render: Node, scene: Scene) -> ViewLayer:
 def enable_depth(layer: ViewLayer) -> None:
     if not layer.use_pass_z and is_editable(layer.id_data):
         layer.use_pass_z = layer[_DEPTH_KEY] = True
+        if survey.is_users_scene(layer.id_data):
+            ACTIVITY.tell(
+                f"The Depth pass of {layer.name!r} is now on, so that near objects stay unbent"
+            )
 
 
 def _is_source(node: Node) -> bool:

@@ -100,6 +100,12 @@ def set_inputs(modifier: NodesModifier, values: Mapping[str, object]) -> None:
     modifier.id_data.update_tag()
 
 
+def set_present_inputs(modifier: NodesModifier, values: Mapping[str, object]) -> None:
+    """Sets those that it has. An earlier version's group that the user has edited lacks some."""
+    names = input_names(modifier)
+    set_inputs(modifier, {name: value for name, value in values.items() if name in names})
+
+
 def drive_input(
     modifier: NodesModifier,
     name: str,

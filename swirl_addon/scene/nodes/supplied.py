@@ -21,6 +21,15 @@ def in_world(nodes: NodeBuilder, key: str, kind: str = "VECTOR") -> NodeSocket:
     return nodes.add("ShaderNodeVectorTransform", [held.outputs["Vector"]], **spaces).outputs[0]
 
 
+def handedness(nodes: NodeBuilder) -> NodeSocket:
+    """Gives a socket that is -1 on a mirrored object, and 1 on any other."""
+    spaces = {"convert_from": "OBJECT", "convert_to": "WORLD"}
+    axes = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
+    x, y, z = (nodes.one("ShaderNodeVectorTransform", axis, **spaces) for axis in axes)
+    volume = nodes.vector_math("DOT_PRODUCT", nodes.vector_math("CROSS_PRODUCT", x, y), z)
+    return nodes.math("MULTIPLY_ADD", nodes.math("LESS_THAN", volume, 0.0), -2.0, 1.0)
+
+
 def _fill_aspect(group: NodeTree) -> None:
     group.interface.new_socket("Aspect", in_out="OUTPUT", socket_type="NodeSocketFloat")
     nodes = NodeBuilder(group)
@@ -42,12 +51,14 @@ def _fill_slope(group: NodeTree) -> None:
     across, up, out = (nodes.vector_math("DOT_PRODUCT", incoming, axis) for axis in axes)
     steepness = nodes.math("DIVIDE", -1.0, nodes.math("MAXIMUM", nodes.math("ABSOLUTE", out), 0.05))
     parts = [*(nodes.math("MULTIPLY", way, steepness) for way in (across, up))]
-    slope = nodes.add("ShaderNodeCombineXYZ", [*parts, nodes.math("SIGN", out)])
+    mirrored = nodes.math("MULTIPLY_ADD", handedness(nodes), -0.5, 1.5)
+    side = nodes.math("MULTIPLY", nodes.math("SIGN", out), mirrored)
+    slope = nodes.add("ShaderNodeCombineXYZ", [*parts, side])
     nodes.add("NodeGroupOutput", [slope.outputs[0]])
 
 
 def slope_node(nodes: NodeBuilder) -> NodeSocket:
-    group = shared_group("View Slope", "ShaderNodeTree", "slope 1", _fill_slope)
+    group = shared_group("View Slope", "ShaderNodeTree", "slope 2", _fill_slope)
     return nodes.add("ShaderNodeGroup", node_tree=group, label="View Slope").outputs[0]
 
 

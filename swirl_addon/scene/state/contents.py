@@ -8,7 +8,11 @@ from bpy.types import Collection, Depsgraph, Object, Scene
 from mathutils import Matrix
 
 from .owner import EFFECT_KEY
+from .schema import Key
 from .survey import remembered
+
+# This is on an Empty, and is the mesh that shows its collection for it.
+INSTANCE_MESH_KEY = Key("instance_mesh", Object)
 
 
 class Placed(NamedTuple):
@@ -28,6 +32,11 @@ class Placed(NamedTuple):
         return matrix
 
 
+def instanced_collection(obj: Object) -> Collection | None:
+    is_shown = obj.instance_type == "COLLECTION" or INSTANCE_MESH_KEY in obj
+    return obj.instance_collection if is_shown else None
+
+
 def with_sets(scene: Scene) -> Iterator[Scene]:
     yield scene
     if scene.background_set:
@@ -39,8 +48,8 @@ def placed_in(scene: Scene, is_wanted: Callable[[Object], object]) -> list[Place
         for obj in objects:
             if is_wanted(obj):
                 yield Placed(obj)
-            if obj.instance_type == "COLLECTION" and obj.instance_collection:
-                for inner in inside(obj.instance_collection):
+            if obj.instance_collection and (collection := instanced_collection(obj)):
+                for inner in inside(collection):
                     yield Placed(inner.obj, (obj, *inner.instancers))
 
     @cache

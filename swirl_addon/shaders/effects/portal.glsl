@@ -272,6 +272,12 @@ vec4 portal_window(vec2 uv) {
     return destination_window(portal_bend(p, portal_first(p)), portal_alpha(p), portal_cover(p));
 }
 
+float portal_outside(vec2 uv) {
+    vec2 p = portal_point(uv);
+    float beyond = (portal_edge(p, u_opened) - 1.0) * u_radius * portal_growth(u_opened);
+    return portal_strength() > 0.0 && portal_revealed(p).x > 0.25 ? beyond : max(beyond, 0.01);
+}
+
 float portal_light() {
     return u_strength * u_radius * (u_opening == OPENING_GROW ? 1.0 : u_opened);
 }

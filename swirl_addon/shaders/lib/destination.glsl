@@ -6,7 +6,8 @@
 const float DESTINATION_EYE = 2.5;  // in radii, where there is no eye
 
 float destination_faces_us() {
-    return u_back == BACK_SAME || u_slope.z > -0.5 ? 1.0 : 0.0;
+    float side = abs(u_slope.z) > 1.5 ? -u_slope.z : u_slope.z;
+    return u_back == BACK_SAME || side > -0.5 ? 1.0 : 0.0;
 }
 
 float destination_sees_exit() {
@@ -48,7 +49,7 @@ vec3 destination_flat(vec2 p) {
 // `p` does not change as the portal grows, and `bend` is in the same unit.
 vec3 destination_color(vec2 p, vec2 bend) {
     vec2 facing = vec2(u_slope.z < -0.5 ? -1.0 : 1.0, 1.0);
-    vec2 way = u_slope.xy + p * ((1.0 - abs(u_slope.z)) / DESTINATION_EYE);
+    vec2 way = u_slope.xy + p * (max(1.0 - abs(u_slope.z), 0.0) / DESTINATION_EYE);
     if (u_destination == DESTINATION_IMAGE) {
         return destination_flat((p + bend + way * u_destination_depth) * facing);
     }

@@ -8,6 +8,7 @@
 //   vec4 _from_layers(vec2 uv, vec2 layers)    its color from those, for a layers map
 //   float _light()                with the part `light`: how much of its power the lamp gives
 //   vec4 _window(vec2 uv)         with `destination`: as destination_window gives it
+//   float _outside(vec2 uv)       and about how far that is outside its opening, in default sizes
 //   _traced_direction, _position, _light, _lamp, _size    with `traced`: see schwarzschild.glsl
 //   vec4 _rim(vec2 random, vec3 born)    with `sparks`: where one starts, and the way out from there
 //   vec4 _spark_color(vec2 uv)           and its color, from its heat in u

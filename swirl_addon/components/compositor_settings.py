@@ -1,0 +1,132 @@
+"""The scene's settings that screen effects and glow cannot render right without."""
+
+import sys
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import bpy
+import gpu
+from bpy.types import Scene
+
+from .. import compat
+from ..scene.component import Order
+from ..scene.compositor import scene_strips, user_tree
+from ..scene.settings import SettingComponent
+from ..scene.state import survey
+from .compositor_node import needs_node, wanted_stages
+from .destination.far_view import nodes_in
+from .destination.sights import sights_in
+from .screen_effects import traced_count
+
+
+def _has_nodes(scene: Scene) -> bool:
+    return needs_node(scene) or bool(sights_in(scene))
+
+
+def _is_composited(scene: Scene) -> bool:
+    """Leaves out the scene that a bake renders in, whose settings the bake chooses."""
+    return survey.is_users_scene(scene) and _has_nodes(scene)
+
+
+class Compositing(SettingComponent):
+    """It is turned on only as the add-on's node goes in, since turning it off later is the user's
+    choice. So is bringing back nodes of their own that it had kept off."""
+
+    name = "compositing"
+    order = Order.OTHER_OBJECTS  # This comes before the node is put in.
+    path = "render.use_compositing"
+    example = (
+        "import bpy; bpy.context.scene.render.use_compositing = False; api.add_effect('black_hole')"
+    )
+
+    def needed(self, scene: Scene, users_value: bool) -> bool | None:
+        if self._record(scene):
+            return True if _is_composited(scene) else None
+        if (
+            users_value
+            or user_tree.paths(scene)
+            or nodes_in(scene)
+            or user_tree.has_users_nodes(scene)
+        ):
+            return None
+        return True if _is_composited(scene) else None
+
+    def notice(self, value: bool) -> str:
+        return "Post Processing > Compositing is now on, so that the effects render"
+
+
+@cache
+def _has_no_graphics_card() -> bool:
+    devices = ("dri/renderD*", "nvidia0", "dxg")
+    return sys.platform == "linux" and not any(any(Path("/dev").glob(each)) for each in devices)
+
+
+def _blurs_on_gpu() -> bool:
+    """Tells whether the GPU compositor would blur the frame. Mesa 22's software drivers apply the
+    viewport's anisotropic filter to every sample."""
+    if bpy.context.preferences.system.anisotropic_filter == "FILTER_0":
+        return False
+    try:
+        is_software = "llvmpipe" in gpu.platform.renderer_get()
+        is_vulkan = gpu.platform.backend_type_get() == "VULKAN"
+    except SystemError:  # Without a window, the gpu module starts with the first render.
+        is_software, is_vulkan = _has_no_graphics_card(), False
+    return is_software and (is_vulkan or compat.GPU_COMPOSITOR_IS_ANISOTROPIC)
+
+
+def _rests(scene: Scene) -> bool:
+    """Tells whether the compositor is there only for the views through portals, or in case another
+    engine renders a traced effect."""
+    if scene.render.engine != "CYCLES" or user_tree.has_users_nodes(scene):
+        return False
+    traced = traced_count(scene)
+    return bool(traced or sights_in(scene)) and traced == len(wanted_stages(scene))
+
+
+class CompositorDevice(SettingComponent):
+    """On a farm with no graphics driver, which can run Cycles, the GPU compositor crashes Blender.
+    The setting is put back once neither that nor this machine's driver is a reason to change it."""
+
+    name = "compositor_device"
+    path = "render.compositor_device"
+    example = "api.add_effect('traced_hole')"
+
+    def needed(self, scene: Scene, users_value: str) -> str | None:
+        return "CPU" if _has_nodes(scene) and (_blurs_on_gpu() or _rests(scene)) else None
+
+    def notice(self, value: str) -> str:
+        if _blurs_on_gpu():
+            return "The compositor now runs on the CPU, since this driver blurs screen effects"
+        return "The compositor now runs on the CPU, so that Cycles still needs no graphics driver"
+
+
+class SequencerOption(SettingComponent):
+    """Drivers know by this option that a strip is rendering the scene. It changes nothing else in a
+    scene that has no pictures in its own Sequencer."""
+
+    name = "sequencer_option"
+    path = "render.use_sequencer"
+    example = """
+import bpy
+scene = bpy.context.scene
+scene.render.use_sequencer = False
+scene.sequence_editor_clear()
+strips = bpy.data.scenes['Far'].sequence_editor_create().strips
+strips.new_scene('Shot', scene, 1, 1).scene_camera = scene.camera
+api.add_effect('black_hole')
+"""
+
+    def sources(self, scene: Scene) -> Iterable[str]:
+        return ["screen_cameras"]
+
+    def needed(self, scene: Scene, users_value: bool) -> bool | None:
+        own = scene.sequence_editor.strips if scene.sequence_editor else ()
+        if any(strip.type != "SOUND" for strip in own):
+            return None
+        return True if scene_strips.tracks_of(scene) and _is_composited(scene) else None
+
+    def notice(self, value: bool) -> str:
+        return (
+            "Post Processing > Sequencer is now on, so that screen effects follow strips' cameras"
+        )
