@@ -6,7 +6,18 @@ import sys
 import bpy
 
 from . import events
-from .operators import add, bake, destinations, drag, edit, modal, playblast, presets, shots
+from .operators import (
+    add,
+    bake,
+    destinations,
+    drag,
+    edit,
+    modal,
+    playblast,
+    presets,
+    shots,
+    surroundings,
+)
 from .operators import own_shaders as shader_operators
 from .panels import gizmo, menus, own_shaders, places, problems
 from .scene.state import bake_settings
@@ -18,6 +29,7 @@ CLASSES = tuple(
         add,
         edit,
         destinations,
+        surroundings,
         shots,
         presets,
         drag,

@@ -103,5 +103,13 @@ def test_every_released_preset_bakes_the_same(tmp_path, release):
         "backend": "cpu",
     }
     rows = np.split(read_image(RELEASED / f"presets-{release}.exr"), len(ids))
+    # The built-in portals are retuned, so each is baked from the file that the release had.
+    portals = json.loads((RELEASED / "portals-0.2.json").read_text())
     for id, expected in zip(ids, rows, strict=True):
-        assert psnr(read_image(api.bake_flipbook(id, tmp_path, **options).sheet), expected) > 60, id
+        sources = ["classic_portal"] if id == "portal" else [] if id in portals else [id]
+        if id in portals:
+            sources.append(tmp_path / f"released {id}.json")
+            sources[-1].write_text(json.dumps(portals[id]))
+        for source in sources:
+            sheet = api.bake_flipbook(source, tmp_path, name=id, **options).sheet
+            assert psnr(read_image(sheet), expected) > 60, id

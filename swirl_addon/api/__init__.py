@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .holes import *  # noqa: F403
     from .library import *  # noqa: F403
     from .own_shaders import *  # noqa: F403
+    from .surroundings import *  # noqa: F403
 
 # A name is looked for in this order, so the modules that most sessions need come first.
 _MODULES = (
@@ -28,6 +29,7 @@ _MODULES = (
     "animation",
     "checks",
     "destinations",
+    "surroundings",
     "holes",
     "footage",
     "own_shaders",

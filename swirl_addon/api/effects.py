@@ -11,6 +11,7 @@ from bpy.types import Image, Material, Object
 from ..components import outline
 from ..errors import SwirlError, unknown
 from ..model.effect import Effect
+from ..model.hue import with_recolor
 from ..model.parameters import Role, Value, check
 from ..model.textures import TextureKind
 from ..scene import create, duplicates, quads, sync
@@ -44,7 +45,7 @@ def set_values(effect: EffectLike = None, /, **values: Value) -> None:
     """Changes all of the parameters, or none if one is wrong."""
     found = owner_from(effect)
     table = owner.require_effect(found, editable=True)
-    owner.write(found, table, table.checked(values))
+    owner.write(found, table, with_recolor(table, table.checked(values)))
     if "size_unit" in values:
         screens.fit_sliders(found, table)
     sync.update(found)

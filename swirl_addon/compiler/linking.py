@@ -7,7 +7,6 @@ from functools import cache, lru_cache
 
 from .. import shaders
 from ..errors import CompileError
-from ..model.bodies.base import Body, Output
 from ..model.effect import Effect, Options, option_constants
 from ..model.parameters import ParamType, Role
 from ..model.textures import TextureKind
@@ -115,27 +114,6 @@ def with_clamped_inputs(
         [results[label]] = build.inline(functions[name], bound, deep=False, blank=effect.frame_key)
     order = ["uv", *(f"u_{key}" for key in (*effect.by_key, *effect.uniforms))]
     return function_of(effect.label, results, order)
-
-
-@lru_cache(maxsize=32)
-def body_program(effect: Effect, options: Options, body: Body) -> Program:
-    return link(effect, options).with_uniforms(**body.uniforms).with_sources("", body.source)
-
-
-@lru_cache(maxsize=32)
-def body_function(effect: Effect, options: Options, body: Body) -> Function:
-    """A function of `index` with all of the body's outputs, which share their common work."""
-    build, functions = Builder(), translate(body_program(effect, options, body))
-
-    def result(output: Output) -> Node:
-        function = functions[output.function]
-        given = {node: build.input(node.data, node.width) for node in function.inputs}
-        for node in given:
-            if node.data in output.arguments:
-                given[node] = build.constant(output.arguments[node.data])
-        return build.inline(function, given, deep=False)[0]
-
-    return function_of(body.label, {key: result(output) for key, output in body.outputs.items()})
 
 
 @lru_cache(maxsize=64)

@@ -6,19 +6,24 @@ from typing import cast
 import bpy
 from bpy.types import ID, Light, Material, Object, PointLight, UILayout, bpy_struct
 
+from .. import compat
 from ..compiler.graph import Term
 from ..compiler.linking import defines, link, with_clamped_inputs
+from ..compiler.placement import function_named
+from ..model.bodies import all_bodies
 from ..model.hue import gradient_hue
 from ..model.parameters import Param, Role, Unit
-from ..scene import sync
+from ..scene import quads, sync
+from ..scene.animation import clock
 from ..scene.animation.drivers import Variable, drive_unless_changed, driven_terms, variables_of
-from ..scene.component import Component, Copy, Look, Order, Reader
+from ..scene.component import Component, Copy, CopyComponent, Look, Order, Reader
 from ..scene.parts import PartComponent
 from ..scene.state import survey
 from ..scene.state.owner import FORMAT, declare_param, is_editable, owner_of, path_of
 from ..scene.state.schema import Key
 
 FOLLOWS_KEY = Key("follows_parent", int)
+_UNLIT_KEY = Key("unlit", bool)  # This is on a portal that leaves the lighting to its lamp.
 POWER = Param(
     "power",
     "Light Power",
@@ -43,6 +48,23 @@ class _Shine:
         [[self.openness]], self._variables = driven_terms(level, sources)
         self.term = self.openness.build.term
 
+    def flicker(self) -> Term | float:
+        """Gives what multiplies the lamp's power. It reads the variables of the clock."""
+        look, build = self._look, self.openness.build
+        if not defines(look.effect, "flicker"):
+            return 1.0
+        function = function_named(look.effect, look.options, "EFFECT_flicker")
+        bound = {}
+        for wanted in function.inputs:
+            key = wanted.data.removeprefix("u_")
+            if key == "time":
+                bound[wanted] = (self.term(clock.TIME) - self.term(clock.ORIGIN)).node
+            else:
+                name = f"f{len(bound)}"
+                [self._variables[name]] = variables_of(look.owner, look.effect, key)
+                bound[wanted] = self.term(name).node
+        return Term(build, build.inline(function, bound)[0])
+
     def drive_color(self, holder: bpy_struct, path: str, inner: float, gain: Term | float) -> None:
         owner, effect = self._look.owner, self._look.effect
         hue = gradient_hue(effect, self._look.values)
@@ -63,7 +85,7 @@ class _Shine:
 def _lit_by(look: Look) -> object:
     """Gives all that the drivers are made from, for use in a signature."""
     effect, values = look.effect, look.values
-    return look.owner, effect.digest, effect.draws_opening(values), gradient_hue(effect, values)
+    return look.owner, effect.digest, look.options, gradient_hue(effect, values)
 
 
 def _own_light(lamp: Object) -> Light:
@@ -89,9 +111,9 @@ class PortalLight(PartComponent):
 
     def new_object(self) -> Object:
         light = cast(PointLight, bpy.data.lights.new("Portal Light", "POINT"))
-        light.specular_factor, light.shadow_soft_size = 0.1, 0.3
+        light.specular_factor, light.shadow_soft_size = 0.1, 0.45
         lamp = bpy.data.objects.new(self.label, light)
-        lamp.location.z, lamp.visible_glossy = 0.3, False
+        lamp.location.z, lamp.visible_glossy = 0.7, False
         return lamp
 
     def update(self, copy: Copy, lamp: Object) -> None:
@@ -99,13 +121,53 @@ class PortalLight(PartComponent):
         variables = {f"s{row}": Variable(lamp, f"matrix_world[0][{row}]") for row in range(3)}
         x, y, z = map(shine.term, variables)
         variables["power"] = variables_of(copy.look.owner, copy.look.effect, "light_power")[0]
-        shine.drive_lamp(_own_light(lamp), shine.term("power") * (x * x + y * y + z * z), variables)
+        watts = shine.term("power") * (x * x + y * y + z * z) * shine.flicker()
+        variables |= clock.variables_of(copy.look.owner, copy.look.effect)
+        shine.drive_lamp(_own_light(lamp), watts, variables)
 
     def draw(self, layout: UILayout, copy: Copy) -> None:
         """Shows the power of any light of the user's that follows the portal too."""
         for child in survey.children_of(copy.obj):
             if FOLLOWS_KEY in child and child.type == "LIGHT" and POWER.key in child.data:
                 layout.prop(child.data, path_of(POWER.key), text=POWER.label)
+
+
+class LampAlone(CopyComponent):
+    """Leaves the lighting to the lamp of a portal that has a body. As a light, its own mesh is slow
+    and grainy, and it would cast a shadow of the lamp. The user may switch all that on again."""
+
+    name = "lamp_alone"
+    order = Order.PARTS
+    keys = (_UNLIT_KEY,)
+
+    def applies_to(self, look: Look) -> bool:
+        return "use_light" in look.values and not look.effect.on_screen
+
+    def is_wanted(self, copy: Copy) -> bool:
+        values = copy.look.values
+        clinging = (
+            body for body in all_bodies().values() if body.needs_flat_mesh and not body.follows
+        )
+        has_body = values["use_light"] and any(body.is_on(values) for body in clinging)
+        return bool(has_body and quads.marked_with(copy.obj, copy.look.material))
+
+    def build(self, copy: Copy) -> None:
+        if _UNLIT_KEY not in copy.obj:
+            copy.obj[_UNLIT_KEY] = True
+            _set_as_light(copy.obj, False)
+
+    def mute(self, copy: Copy) -> None:
+        self.remove(copy.obj)
+
+    def remove(self, obj: Object) -> None:
+        if obj.pop(_UNLIT_KEY, None):
+            _set_as_light(obj, True)
+
+
+def _set_as_light(obj: Object, is_light: bool) -> None:
+    obj.visible_diffuse = obj.visible_shadow = is_light
+    if isinstance(material := owner_of(obj), Material) and is_editable(material):
+        compat.sample_as_light(material, is_light)
 
 
 def follow_parent(obj: Object) -> None:

@@ -196,7 +196,7 @@ class Outline(LookComponent):
     keys = (SOURCE_KEY, _ALL_SOURCES_KEY, FILLS_KEY)
     is_slow = True
     section = "Outline"
-    example = "api.set_outline(api.add_effect('portal'), prop)"
+    example = "api.set_outline(api.add_effect('classic_portal'), prop)"
 
     def applies_to(self, look: Look) -> bool:
         return "outline" in look.values

@@ -47,7 +47,7 @@ class UvTile(CopyComponent):
     example = """
 for corner in prop.data.uv_layers[0].uv:
     corner.vector.x += 1
-api.apply_preset("portal", [prop])
+api.apply_preset("classic_portal", [prop])
 """
 
     def applies_to(self, look: Look) -> bool:

@@ -23,8 +23,9 @@ class LiveBody(NamedTuple):
 def live_bodies(plan: Plan, surface: EngineShader) -> list[LiveBody]:
     """`surface` is the effect's own live shader, whose parameters they share."""
     return [
-        LiveBody(_shader(plan, surface, body), body.triangle_count(plan.values))
+        LiveBody(_shader(plan, surface, body), body.mesh(plan.values).pieces)
         for body in bodies_of(plan.values)
+        if body.live_entry
     ]
 
 
@@ -57,7 +58,7 @@ def _shader(plan: Plan, surface: EngineShader, body: Body) -> EngineShader:
     scale = Term(build, build.dot(up.node, up.node)).apply("sqrt")
     state |= body.live_uniforms(terms.__getitem__, scale)
     program = surface.program.with_uniforms(**body.uniforms, body_eye=3, body_pixel=1)
-    program = program.with_sources(body.live_entry, body.source, body.live_source)
+    program = program.with_sources(body.live_entry, *body.sources, body.live_source)
     return replace(
         surface,
         id=body.id,

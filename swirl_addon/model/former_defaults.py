@@ -8,7 +8,18 @@ from .parameters import Value, Values
 # Each default that has changed, under the last format that had it, and then under an effect's id
 # or under a kind for every effect of that kind. Presets and .blend files number their formats
 # alike. A new parameter belongs here too if its default changes the picture.
-_CHANGED_AFTER: dict[int, dict[str, Values]] = {2: {Kind.SCREEN: {"use_gradual": False}}}
+_CHANGED_AFTER: dict[int, dict[str, Values]] = {
+    2: {
+        Kind.SCREEN: {"use_gradual": False},
+        Kind.MATERIAL: {
+            "spark_segments": 1,
+            "spark_clumping": 0.0,
+            "spark_follow": 1.0,
+            "spark_skitter": 0.0,
+            "spark_light": 0.0,
+        },
+    }
+}
 
 
 @lru_cache(maxsize=256)
@@ -20,4 +31,4 @@ def former_defaults(effect: Effect, version: int) -> Values:
         if last >= version:
             found |= changes.get(effect.kind, {})
             found |= changes.get(effect.id, {})
-    return found
+    return {key: value for key, value in found.items() if key in effect.by_key}

@@ -13,6 +13,7 @@ from . import custom
 from .curves import HANDLES, Curve, Point
 from .effect import CustomShader, Effect, Kind
 from .former_defaults import former_defaults
+from .hue import with_recolor
 from .menus import POST_PROCESSING
 from .parameters import Param, ParamType, Value, Values, check
 from .ramps import (
@@ -64,7 +65,8 @@ class Preset:
 
     def timeline(self, values: Values | None = None) -> Timeline:
         """`values` are checked, and take the place of the preset's."""
-        chosen, effect = {**self.values, **self.effect.checked(values or {})}, self.effect
+        effect = self.effect
+        chosen = {**self.values, **with_recolor(effect, effect.checked(values or {}))}
         ramps = for_opening(
             self.ramps, effect.draws_opening(self.values), effect.draws_opening(chosen)
         )

@@ -15,10 +15,11 @@ from ..scene.state.owner import Owner, is_editable, owner_of, path_of, read
 from ..scene.state.schema import Scope
 from .widgets import section
 
-_OPEN_AT_FIRST = ("Color", "Disc", "Motion", "Stages")
+_OPEN_AT_FIRST = ("Body", "Color", "Disc", "Motion", "Stages")
 _NEED_A_SCENE = ("anchor", "size_unit", "half_resolution", "use_traced")
 # What most shots change comes before the fine print.
-_ORDER = {"": -4, "Color": -3, "Outline": -2, "Destination": -2}
+_ORDER = {"": -5, "Color": -4, "Body": -3, "Outline": -1, "Destination": -1}
+_ORDER |= dict.fromkeys(("Liquid", "Strands", "Mist", "Haze", "Sparks"), -2)
 _DEBUG = "Debug"
 
 

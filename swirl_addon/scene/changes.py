@@ -37,6 +37,8 @@ def _users_input(owner: Owner, effect: Effect, scene: Scene) -> object:
     keys = (*effect.by_key, *(texture.key for texture in effect.textures), WRAP.key)
     values = [stored.get(key) for key in keys if (key, 0) not in keyed]
     shapes = [fcurves.fingerprint(curve) for curve in keyed.values()]
+    if obj := bpy.context.view_layer.objects.active:  # Its own keys move the effect.
+        shapes += map(fcurves.fingerprint, fcurves.all_curves(obj))
     return owner.session_uid, repr(values), shapes, widgets.points_of(owner)
 
 

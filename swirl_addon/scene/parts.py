@@ -18,6 +18,7 @@ from mathutils import Matrix, Vector
 from .. import compat
 from ..compiler.graph import Function
 from ..compiler.linking import link, with_clamped_inputs
+from ..model.bodies.base import Body
 from ..model.effect import Effect, Options
 from . import meshes, quads, sync
 from .animation import fcurves
@@ -126,16 +127,27 @@ def keep_frame(part: Object, frame: Matrix | None = None) -> None:
     part[_FRAME_KEY], part[_OFFSET_KEY] = _as_list(frame), _as_list(part.matrix_basis)
 
 
+_uv_plane = survey.remembered(meshes.uv_plane)  # Every part of a copy asks for these.
+_built_reach = survey.remembered(quads.built_reach)
+
+
+def is_flat(copy: Copy) -> bool:
+    """Tells whether the effect's faces lie flat and evenly mapped. A mesh that cannot be measured
+    now, as in Edit Mode, counts as flat."""
+    plane = _uv_plane(copy.obj, copy.look.material)
+    return plane is None or plane[1]
+
+
 def surface_frame(copy: Copy, spans_uvs: bool = False) -> Matrix | None:
     """Gives the axes of the effect's surface in its object's space, one radius long. With
     `spans_uvs`, X and Y are instead the sides of the UV square."""
     obj, material = copy.obj, copy.look.material
-    if not (plane := meshes.uv_plane(obj, material)):
+    if not (plane := _uv_plane(obj, material)):
         return None
     across, up = (Vector(column[:3]) for column in plane[0].T[:2])
     middle = Vector((plane[0] @ (0.5, 0.5, 1))[:3])
     side = min(across.length, up.length)
-    unit = side / copy.look.effect.size / (quads.built_reach(obj, material) or 1)
+    unit = side / copy.look.effect.size / (_built_reach(obj, material) or 1)
     axes = [across, up, cast(Vector, across.cross(up)).normalized() * unit]
     if not spans_uvs:
         axes = [axis.normalized() * unit for axis in axes]
@@ -177,10 +189,7 @@ class PartComponent(CopyComponent):
 
     order = Order.PARTS
     label: ClassVar[str]
-    # This is the function of passes/solid.glsl that draws it in Solid view, if it is drawn there.
-    # It reads the mesh's attribute `solid_attribute` in place of the UVs.
-    solid_entry: ClassVar[str | None] = None
-    solid_attribute: ClassVar[str] = ""
+    body: ClassVar[Body | None] = None  # Solid view draws a part that is a body.
     # This is how many transparent surfaces of it a ray can cross.
     transparent_layers: ClassVar[int] = 0
 
@@ -326,20 +335,28 @@ def _hooks_function(effect: Effect, options: Options, hooks: tuple[str, ...]) ->
     return with_clamped_inputs(effect, link(effect, options), outputs)
 
 
-def new_hooks_node(
-    nodes: NodeBuilder, look: Look, hooks: tuple[str, ...], given: Mapping[str, Wire]
+def new_function_node(
+    nodes: NodeBuilder, look: Look, function: Function, given: Mapping[str, Wire]
 ) -> bpy.types.Node:
-    """Adds some of an effect's hooks to a part's material, with drivers on what is not given."""
+    """Adds a function of the effect to a part's material, with drivers on what is not given."""
     library = effect_node.shader_groups(look.effect, look.images)
-    function = _hooks_function(look.effect, look.options, hooks)
     return effect_node.new_node(nodes, look.owner, library, function, given)
 
 
-def update_hooks_node(material: Material, look: Look, hooks: tuple[str, ...]) -> None:
+def update_function_node(material: Material, look: Look, function: Function) -> None:
     """Brings that node up to date. A material that the user has put there instead is theirs."""
     if HELPER_KEY not in material:
         return
     library = effect_node.shader_groups(look.effect, look.images)
-    function = _hooks_function(look.effect, look.options, hooks)
     for node in effect_node.effect_nodes(material):
         effect_node.put_function(node, look.owner, library, function)
+
+
+def new_hooks_node(
+    nodes: NodeBuilder, look: Look, hooks: tuple[str, ...], given: Mapping[str, Wire]
+) -> bpy.types.Node:
+    return new_function_node(nodes, look, _hooks_function(look.effect, look.options, hooks), given)
+
+
+def update_hooks_node(material: Material, look: Look, hooks: tuple[str, ...]) -> None:
+    update_function_node(material, look, _hooks_function(look.effect, look.options, hooks))

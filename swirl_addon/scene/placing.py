@@ -47,14 +47,6 @@ def transform(context: Context, align: Align, scale: float, is_flat: bool) -> Ma
     return Matrix.LocRotScale(place, turn, (scale,) * 3)
 
 
-def floor_under(obj: Object, context: Context) -> float:
-    """Gives the height of whatever lies under the object, or else of the grid, or of its own
-    foot."""
-    matrix = obj.matrix_basis
-    found = _hit(context, matrix.translation + matrix.col[2].xyz * 0.05, _DOWN, but=obj)
-    return found[0].z if found else min(matrix.translation.z - matrix.median_scale, 0.0)
-
-
 def dropped(where: Matrix, effect: Effect) -> Matrix:
     """Gives the matrix of an effect that was dropped in the viewport. Blender turns what is dropped
     so that its Z leaves the surface. An effect stands on a floor, and lies on a wall."""

@@ -111,7 +111,9 @@ def note_edits(depsgraph: Depsgraph) -> bool:
             scene_changed = True
             _wake(block.session_uid)
         elif update.is_updated_geometry:
-            _note_edit(block)
+            # A part that moves with time is worked out again after any edit of the scene.
+            if not (scene_changed and "swirl_attachment" in block):
+                _note_edit(block)
         elif update.is_updated_transform:
             _wake(block.session_uid)
         elif isinstance(block, Action):

@@ -49,11 +49,13 @@ def draw(context: Context, scene_buffer: GPUFrameBuffer) -> None:
     framebuffer, layer = meshes.layer((context.region.width, context.region.height))
     with framebuffer.bind():
         meshes.draw_depth((b for b in blockers if b.is_visible(space)), view, clear=framebuffer)
-        with drawing("ALPHA_PREMULT", "LESS_EQUAL"):
-            for instance, material in surfaces:
-                material.bind(view, instance)
-                instance.batch.draw(material.shader.native)
-            gpu.shader.unbind()
+        for is_opaque in (True, False):
+            with drawing("ALPHA_PREMULT", "LESS_EQUAL", write_depth=is_opaque):
+                for instance, material in surfaces:
+                    if material.is_opaque == is_opaque:
+                        material.bind(view, instance)
+                        instance.batch.draw(material.shader.native)
+                gpu.shader.unbind()
         meshes.draw_depth((instance for instance, _ in surfaces), view)
     depth_test: DepthTest = "NONE" if sees_through else "LESS_EQUAL"
     block = _from_layer(False).block(background.uniforms(context))

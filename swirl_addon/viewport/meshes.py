@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, cast
 
 import bpy
 import gpu
@@ -83,22 +83,25 @@ def opaque(depsgraph: Depsgraph, is_wanted: Callable[[Texels], bool]) -> Iterato
 
 
 def batch_of(evaluated: Object, slot: int | None, attribute: str = "") -> GPUBatch | None:
-    """Gives the faces that use a material slot, or all of them, or None if there are none. The
-    `attribute` of the vertices, if one is named, takes the place of the UVs."""
+    """Gives the faces that use a material slot, or all of them, or None if there are none. With the
+    `attribute` that holds a body's data, the batch is for a `BodyShader`."""
     batches = CACHES.batches.setdefault(evaluated.original.session_uid, {})
     key = evaluated.data.as_pointer(), slot  # one object may instance many meshes
     if key not in batches:
         mesh = evaluated.to_mesh()
         try:
             last_slot = len(evaluated.material_slots) - 1
-            batches[key] = _batch(mesh, slot, last_slot, attribute, tile_of(evaluated))
+            if attribute:
+                batches[key] = _body_batch(mesh, attribute)
+            else:
+                batches[key] = _batch(mesh, slot, last_slot, tile_of(evaluated))
         finally:
             evaluated.to_mesh_clear()
     return batches[key]
 
 
 def _batch(
-    mesh: Mesh, slot: int | None, last_slot: int, attribute: str, tile: tuple[float, float]
+    mesh: Mesh, slot: int | None, last_slot: int, tile: tuple[float, float]
 ) -> GPUBatch | None:
     loops = array_of(mesh.loop_triangles, "loops", 3, np.int32)
     if slot is not None:
@@ -113,17 +116,34 @@ def _batch(
         else np.zeros((len(loops), 2), "f")
     )
     uvs -= np.array(tile, np.float32)
-    if attribute and (stored := mesh.attributes.get(attribute)):
-        numbers = array_of(cast(bpy.types.FloatAttribute, stored).data, "value", 1, np.float32)
-        uvs[:] = numbers[vertices]
-    content = {"position": array_of(mesh.vertices, "co", 3, np.float32)[vertices], "uv": uvs}
+    places = array_of(mesh.vertices, "co", 3, np.float32)[vertices]
+    return GPUBatch(type="TRIS", buf=_vertex_buffer({"position": places, "uv": uvs}))
+
+
+def _body_batch(mesh: Mesh, attribute: str) -> GPUBatch | None:
+    triangles = array_of(mesh.loop_triangles, "vertices", 3, np.int32)
+    if not (triangles.size and (stored := mesh.attributes.get(attribute))):
+        return None
+    values = cast(bpy.types.FloatAttribute, stored).data
+    places = array_of(mesh.vertices, "co", 3, np.float32)
+    if stored.data_type == "FLOAT":  # This is the heat of trails, which need no normals.
+        data, normals = array_of(values, "value", 1, np.float32).repeat(3, axis=1), places
+    else:
+        data = array_of(values, "vector", 3, np.float32)
+        normals = array_of(mesh.vertex_normals, "vector", 3, np.float32)
+    buffer = _vertex_buffer({"position": places, "data": data, "normal": normals})
+    indices = gpu.types.GPUIndexBuf(type="TRIS", seq=cast(Any, triangles))
+    return GPUBatch(type="TRIS", buf=buffer, elem=indices)
+
+
+def _vertex_buffer(content: dict[str, Texels]) -> gpu.types.GPUVertBuf:
     layout = gpu.types.GPUVertFormat()
     for name, values in content.items():
         layout.attr_add(id=name, comp_type="F32", len=values.shape[1], fetch_mode="FLOAT")
-    buffer = gpu.types.GPUVertBuf(layout, len(loops))
+    buffer = gpu.types.GPUVertBuf(layout, len(content["position"]))
     for name, values in content.items():
         buffer.attr_fill(name, values)
-    return GPUBatch(type="TRIS", buf=buffer)
+    return buffer
 
 
 class MeshShader(Shader):
@@ -138,6 +158,19 @@ class MeshShader(Shader):
         info.vertex_out(interface)
         info.push_constant("MAT4", "fx_matrix")
         info.vertex_source(host_text("viewport#mesh_vertex"))
+
+
+class BodyShader(MeshShader):
+    def describe(self, info: GPUShaderCreateInfo) -> None:
+        interface = gpu.types.GPUStageInterfaceInfo("swirl_body")
+        for name in ("fx_data", "fx_normal", "fx_ray"):
+            interface.smooth("VEC3", name)
+        for index, name in enumerate(("position", "data", "normal")):
+            info.vertex_in(index, "VEC3", name)
+        info.vertex_out(interface)
+        info.push_constant("MAT4", "fx_to_view")
+        info.push_constant("MAT4", "fx_matrix")
+        info.vertex_source(host_text("viewport#body_vertex"))
 
 
 @CACHES.memoized(1)

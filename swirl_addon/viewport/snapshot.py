@@ -13,20 +13,24 @@ from gpu.types import GPUUniformBuf
 from mathutils import Matrix
 
 from ..activity import ACTIVITY
+from ..compiler.bodies import body_program
 from ..compiler.linking import link
 from ..compiler.program import Program
 from ..compiler.targets.gpu_source import host_text
+from ..model.bodies.base import Body
 from ..model.effect import Effect, Options, Uniforms
 from ..model.parameters import Role
 from ..render.backend import Texels
 from ..scene import parts
+from ..scene.bodies.keys import CROWDED_KEY
+from ..scene.bodies.shapes import attribute_of
 from ..scene.component import Reader, components
 from ..scene.meshes import aspect_of
 from ..scene.state import images
 from ..scene.state.owner import PREFIX, effect_of, materials_of, properties_of, read, require_effect
 from .blender_textures import SAMPLERS, Named, named, storage_of, textures_of, with_storage
 from .caches import CACHES, Until
-from .meshes import MeshInstance, MeshShader, batch_of, corners_of, name_of, opaque
+from .meshes import BodyShader, MeshInstance, MeshShader, batch_of, corners_of, name_of, opaque
 
 _CROWD = 50
 MAIN_RAY = (1.0, 0.0, 0.0)  # see lib/destination.glsl
@@ -41,11 +45,22 @@ def surface_shader(program: Program) -> MeshShader:
     return MeshShader(program, host_text("viewport#mesh_color"), SAMPLERS, head)
 
 
-@CACHES.memoized(32)
-def _shader(effect: Effect, options: Options, entry: str) -> MeshShader:
+def body_shader(effect: Effect, options: Options, body: Body) -> MeshShader:
+    program = body_program(effect, options, body)
+    program = program.with_aliases(BODY_color=program.entry)
+    program = program.with_constants(FX_IS_ONE_SIDED=body.is_one_sided)
+    program = program.with_sources("fx_solid_body", "lib/tonemap", "passes/solid#body")
+    head = host_text("viewport#mipped", "viewport#storage")
+    return BodyShader(with_storage(program), host_text("viewport#body_color"), SAMPLERS, head)
+
+
+@CACHES.memoized(96)
+def _shader(effect: Effect, options: Options, body: Body | None) -> MeshShader:
+    if body:
+        return body_shader(effect, options, body)
     program = link(effect, options).with_constants(u_shows_image=Role.IMAGE in effect.roles)
     return surface_shader(
-        program.with_sources(f"fx_solid_{entry}", "lib/tonemap", f"passes/solid#{entry}")
+        program.with_sources("fx_solid_surface", "lib/tonemap", "passes/solid#surface")
     )
 
 
@@ -56,6 +71,7 @@ class BoundMaterial:
     images: Named
     settings: list[object]  # This is all that the uniforms came from, except time.
     block: GPUUniformBuf
+    is_opaque: bool
 
     def bind(self, view: Matrix, instance: MeshInstance) -> None:
         textures, matrix = textures_of(self.images), view @ instance.matrix
@@ -64,7 +80,7 @@ class BoundMaterial:
 
 
 def _bound(
-    material: Material, effect: Effect, aspect: float, entry: str, last: BoundMaterial | None
+    material: Material, effect: Effect, aspect: float, body: Body | None, last: BoundMaterial | None
 ) -> BoundMaterial | None:
     stored = properties_of(material)
     names = named(in_use := images.shown(material))
@@ -76,16 +92,21 @@ def _bound(
         uniforms = {**last.uniforms, **phases, "loop_phase": (stored[f"{PREFIX}loop_phase"],)}
         if uniforms == last.uniforms:
             return last
-        return BoundMaterial(last.shader, uniforms, names, settings, last.shader.block(uniforms))
+        return replace(last, uniforms=uniforms, block=last.shader.block(uniforms))
     values, derived = read(material, effect)
     if (variant := (effect, effect.chosen(values))) not in CACHES.failures:
         with CACHES.reporting(variant, effect.label):
             shader, derived = (
-                _shader(*variant, entry),
+                _shader(*variant, body),
                 {**derived, "aspect": (aspect,), "ray": MAIN_RAY},
             )
             uniforms = effect.to_uniforms(values, derived) | storage_of(in_use)
-            return BoundMaterial(shader, uniforms, names, settings, shader.block(uniforms))
+            if body:  # Its color reads none of these, but the rest of its GLSL is compiled too.
+                uniforms |= dict.fromkeys(body.uniforms, (0.0, 0.0, 0.0))
+            is_opaque = body is not None and body.is_opaque
+            return BoundMaterial(
+                shader, uniforms, names, settings, shader.block(uniforms), is_opaque
+            )
     return None
 
 
@@ -94,7 +115,9 @@ class Snapshot:
     edits: int = -1
     builds: int = -1
     surfaces: list[tuple[MeshInstance, BoundMaterial]] = field(default_factory=list)
-    materials: dict[tuple[int, float, str], BoundMaterial | None] = field(default_factory=dict)
+    materials: dict[tuple[int, float, Body | None], BoundMaterial | None] = field(
+        default_factory=dict
+    )
     _blockers: list[MeshInstance] | None = None
 
     @cached_property
@@ -150,8 +173,7 @@ class _Drawn(NamedTuple):
     matrix: Matrix
     material: Material
     slot: int | None = None
-    entry: str = "surface"  # This is its function in passes/solid.glsl.
-    attribute: str = ""
+    body: Body | None = None
 
 
 def _meshes_of(obj: Object, matrix: Matrix, depsgraph: Depsgraph) -> Iterator[_Drawn]:
@@ -159,20 +181,18 @@ def _meshes_of(obj: Object, matrix: Matrix, depsgraph: Depsgraph) -> Iterator[_D
     for index, material in enumerate(materials_of(obj)):
         if material and effect_of(material):
             yield _Drawn(obj, matrix, material, index)
-    if parts.PARTS_KEY not in obj and not obj.original.library:
+    if CROWDED_KEY in obj or (parts.PARTS_KEY not in obj and not obj.original.library):
         return
     reader, active = Reader(depsgraph.scene), parts.active_parts(obj.original)
     for component in components():
-        if not (isinstance(component, parts.PartComponent) and component.solid_entry):
+        if not (isinstance(component, parts.PartComponent) and component.body):
             continue
         part = active.get(component.name)
-        if part and (copy := component.subject(obj.original, reader)):
+        if part and not part.hide_viewport and (copy := component.subject(obj.original, reader)):
             part = part.evaluated_get(depsgraph)
             material = copy.look.material.evaluated_get(depsgraph)
             placed = matrix @ obj.matrix_world.inverted_safe() @ part.matrix_world
-            yield _Drawn(
-                part, placed, material, None, component.solid_entry, component.solid_attribute
-            )
+            yield _Drawn(part, placed, material, None, component.body)
 
 
 def take(depsgraph: Depsgraph) -> Snapshot:
@@ -186,10 +206,9 @@ def take(depsgraph: Depsgraph) -> Snapshot:
     trusts_reports = len(previous.materials) > _CROWD and previous.builds == snapshot.builds
     placed = {instance.placer: instance for instance, _ in previous.surfaces}
     for carrier, placement, placer in placements(depsgraph):
-        for obj, matrix, material, slot, entry, attribute in _meshes_of(
-            carrier, placement, depsgraph
-        ):
-            key = material.original.session_uid, aspect_of(obj, matrix), entry
+        for obj, matrix, material, slot, body in _meshes_of(carrier, placement, depsgraph):
+            key = material.original.session_uid, aspect_of(obj, matrix), body
+            attribute = attribute_of(body) if body else ""
             if key not in snapshot.materials:
                 last = previous.materials.get(key)
                 if not (last and trusts_reports) or CACHES.has_changed(key[0], previous.edits):

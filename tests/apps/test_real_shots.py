@@ -91,7 +91,7 @@ def test_solid_view_plays_a_movie_and_stands_a_photo_upright(window, tmp_path):
 def test_effects_show_in_instances_and_background_sets(window, how):
     window.run(f"""
         home = bpy.data.collections.new("Effects")
-        for preset, x in (("portal", -1.5), ("black_hole", 1.5)):
+        for preset, x in (("classic_portal", -1.5), ("black_hole", 1.5)):
             obj = api.add_effect(preset)
             obj.location.x = x
             obj.users_collection[0].objects.unlink(obj)
@@ -112,7 +112,7 @@ def test_effects_show_in_instances_and_background_sets(window, how):
 
 
 def test_the_panel_shows_a_problem_and_its_button_mends_it(window):
-    window.run("api.add_effect('portal'); bpy.ops.mesh.uv_texture_remove()")
+    window.run("api.add_effect('classic_portal'); bpy.ops.mesh.uv_texture_remove()")
     open_sidebar(window)
     window.wait_for("addon.panels.problems._found")
     click_button(window, "fix_problem")
@@ -121,7 +121,7 @@ def test_the_panel_shows_a_problem_and_its_button_mends_it(window):
 
 
 def test_a_draw_that_fails_is_logged_and_tried_again_after_an_edit(window):
-    window.run("api.add_effect('portal')")
+    window.run("api.add_effect('classic_portal')")
     window.view()
     window.run("""
         surfaces = addon.viewport.draw_surfaces
@@ -140,7 +140,7 @@ def test_a_draw_that_fails_is_logged_and_tried_again_after_an_edit(window):
 def test_a_cloth_bake_leaves_the_refresh_to_the_main_thread(window):
     window.run("""
         import _thread
-        api.add_effect("portal")
+        api.add_effect("classic_portal")
         bpy.ops.mesh.primitive_grid_add()
         bpy.context.object.modifiers.new("Cloth", "CLOTH").point_cache.frame_end = 30
         threads, changes = set(), addon.scene.changes

@@ -20,7 +20,7 @@ def difference(a, b):
 def test_a_portal_shows_with_no_gray_quad(window, mode):
     window.run(f"space.shading.type = {mode!r}")
     empty = window.view()
-    window.run("bpy.ops.swirl.add_effect(preset='portal')")
+    window.run("bpy.ops.swirl.add_effect(preset='classic_portal')")
     picture = window.view()
     core, rim = at(window, picture, CORE), at(window, picture, RIM)
     assert core[2] > 0.85 and core[1] > core[0]
@@ -41,7 +41,7 @@ def test_what_stands_in_front_hides_it_and_what_is_behind_shows_through(window):
         bpy.ops.mesh.primitive_cube_add(size=0.6, location=(1.1, 1, 1.1))
     """)
     without = window.view()
-    window.run("api.add_effect('portal')")
+    window.run("api.add_effect('classic_portal')")
     picture = window.view()
     for point in (CORE, CORNER):
         assert difference(at(window, picture, point), at(window, without, point)) < 2 / 255
@@ -49,7 +49,7 @@ def test_what_stands_in_front_hides_it_and_what_is_behind_shows_through(window):
 
 
 def test_it_follows_the_timeline_and_its_sliders(window):
-    window.run("portal = api.add_effect('portal')")
+    window.run("portal = api.add_effect('classic_portal')")
     first = window.view()
     window.run("bpy.context.scene.frame_current = 20")
     assert difference(window.view(), first) > 0.2
@@ -62,7 +62,7 @@ def test_it_follows_the_timeline_and_its_sliders(window):
 
 def test_overlapping_portals_blend_in_order(window):
     window.run("""
-        glowing, dark = api.add_effect('portal'), api.add_effect('dark_vortex')
+        glowing, dark = api.add_effect('classic_portal'), api.add_effect('dark_vortex')
         dark.location.y = -1
     """)
     assert at(window, window.view(), CORE).max() < 0.05
@@ -72,7 +72,7 @@ def test_overlapping_portals_blend_in_order(window):
 
 def test_hidden_objects_and_local_view(window):
     window.run("""
-        portal = api.add_effect('portal')
+        portal = api.add_effect('classic_portal')
         bpy.ops.mesh.primitive_cube_add(size=0.2, location=(2, 0, 0))
     """)
     local_view = "bpy.ops.view3d.localview(frame_selected=False)"
@@ -88,7 +88,7 @@ def test_hidden_objects_and_local_view(window):
 
 
 def test_each_viewport_draws_its_own_view(window):
-    window.run("api.add_effect('portal'); bpy.ops.screen.area_split(direction='VERTICAL')")
+    window.run("api.add_effect('classic_portal'); bpy.ops.screen.area_split(direction='VERTICAL')")
     window.run("space.region_3d.view_location.x = 0.7")
     screen = window.screenshot()[::-1]
     for x, y in window.run("""
@@ -105,7 +105,7 @@ def test_each_viewport_draws_its_own_view(window):
 
 def test_it_is_not_drawn_twice_where_the_material_shows(window):
     window.run("""
-        api.add_effect('portal')
+        api.add_effect('classic_portal')
         bpy.context.scene.eevee.taa_samples = 1
         space.shading.type = 'MATERIAL'
     """)
@@ -128,7 +128,7 @@ def test_a_swirl_shows_its_image_in_its_own_colors(window):
 
 
 def test_the_angles_seam_draws_no_line(window):
-    window.run("portal = api.add_effect('portal'); space.region_3d.view_distance = 4")
+    window.run("portal = api.add_effect('classic_portal'); space.region_3d.view_distance = 4")
 
     def line(seam_fix, lift):
         window.run(f"api.set_values(portal, seam_fix={seam_fix}); portal.location.z = {lift}")
@@ -144,7 +144,7 @@ def test_the_angles_seam_draws_no_line(window):
 @pytest.mark.parametrize("variant", PORTAL_VARIANTS, ids=lambda v: f"{v['outline']}-{v['opening']}")
 def test_each_outline_and_opening_shows_as_it_bakes(window, tmp_path, variant):
     window.run(f"""
-        api.set_values(portal := api.add_effect("portal"), **{variant})
+        api.set_values(portal := api.add_effect("classic_portal"), **{variant})
         api.set_progress(portal, 0.5)
         space.shading.background_type, space.shading.background_color = "VIEWPORT", (0, 0, 0)
         space.region_3d.view_perspective, space.region_3d.view_distance = "ORTHO", 4
@@ -173,7 +173,7 @@ def test_sparks_show_in_every_mode(window, mode):
 
 def test_depth_moves_the_core_as_the_view_turns(window):
     window.run("""
-        api.set_values(api.add_effect("portal"), pattern_gain=0, rim_gain=0, core_size=0.1,
+        api.set_values(api.add_effect("classic_portal"), pattern_gain=0, rim_gain=0, core_size=0.1,
                        use_parallax=True, depth=0.2)
         bpy.ops.view3d.view_orbit(angle=0.6, type="ORBITRIGHT")
     """)

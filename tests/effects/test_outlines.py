@@ -27,7 +27,7 @@ def at_progress(obj, progress):
 @pytest.mark.parametrize("variant", PORTAL_VARIANTS, ids=lambda v: f"{v['outline']}-{v['opening']}")
 def test_cycles_and_both_backends_agree(scene, variant):
     set_up_render()
-    api.set_values(obj := api.add_effect("portal"), **variant)
+    api.set_values(obj := api.add_effect("classic_portal"), **variant)
     api.set_progress(obj, 0.5)
     gpu, cpu = (bake_linear(obj, loop=False, frame_start=9, backend=b)[0] for b in ("gpu", "cpu"))
     assert gpu.max() > 0.5 and psnr(gpu, cpu) > 50
@@ -39,7 +39,7 @@ def test_eevee_agrees_on_them_all(scene):
     count, baked = len(PORTAL_VARIANTS), []
     set_up_render("EEVEE", size=(320 * count, 320), width=2.24 * count)
     for index, variant in enumerate(PORTAL_VARIANTS):
-        api.set_values(obj := api.add_effect("portal"), **variant)
+        api.set_values(obj := api.add_effect("classic_portal"), **variant)
         api.set_progress(obj, 0.5)
         obj.location.x = 2.24 * (index + 0.5 - count / 2)
         baked.append(bake_linear(obj, loop=False, frame_start=9, size=320)[0])
@@ -51,7 +51,7 @@ def test_eevee_agrees_on_them_all(scene):
 def test_the_rim_is_as_wide_on_the_long_side_as_on_the_short(outline):
     white = dict.fromkeys(("color_inner", "color_outer"), (1, 1, 1))
     values = RIM_ALONE | white | {"outline": outline, "proportion": 0.45}
-    picture = bake_linear("portal", size=400, values=values)[0, ..., 0]
+    picture = bake_linear("classic_portal", size=400, values=values)[0, ..., 0]
     assert picture[200, 200:].sum() == pytest.approx(picture[200:, 200].sum(), rel=0.05)
 
 
@@ -67,7 +67,7 @@ def test_the_rim_is_as_wide_on_the_long_side_as_on_the_short(outline):
     ],
 )
 def test_an_outline_encloses_its_area(values, area):
-    alpha = bake_linear("portal", size=200, values=SOLID | values)[0, ..., 3]
+    alpha = bake_linear("classic_portal", size=200, values=SOLID | values)[0, ..., 3]
     assert alpha.mean() * 2.24**2 == pytest.approx(area, rel=0.02)
 
 
@@ -90,14 +90,14 @@ def outline_source(kind, folder):
 
 @pytest.mark.parametrize("kind", ["curve", "filled curve", "mesh", "image"])
 def test_a_custom_outline_has_its_sources_shape(scene, tmp_path, kind):
-    api.set_values(obj := api.add_effect("portal"), **SOLID)
+    api.set_values(obj := api.add_effect("classic_portal"), **SOLID)
     api.set_outline(obj, outline_source(kind, tmp_path))
     ring = abs(2.24 * abs(formulas.offsets((112, 112))) - 0.75) < 0.25
     assert np.mean((at_progress(obj, 1)[..., 3] > 0.5) != ring) < 0.015
 
 
 def test_text_reads_the_right_way_and_is_followed(scene):
-    api.set_values(obj := api.add_effect("portal"), **SOLID)
+    api.set_values(obj := api.add_effect("classic_portal"), **SOLID)
     bpy.ops.object.text_add()
     text = bpy.context.object
     text.data.body = "L"
@@ -113,7 +113,7 @@ def test_text_reads_the_right_way_and_is_followed(scene):
 def test_several_shapes_make_one_outline_and_text_may_be_extruded(scene):
     def covered(*words, extrude=0.0):
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-        api.set_values(portal := api.add_effect("portal"), **SOLID)
+        api.set_values(portal := api.add_effect("classic_portal"), **SOLID)
         for line, word in enumerate(words):
             bpy.ops.object.text_add(location=(0, -line, 0))
             bpy.context.object.data.body, bpy.context.object.data.extrude = word, extrude
@@ -129,7 +129,7 @@ def test_several_shapes_make_one_outline_and_text_may_be_extruded(scene):
 
 def test_a_render_shows_an_outline_that_was_edited_but_not_saved(scene):
     set_up_render()
-    api.set_values(portal := api.add_effect("portal"), **SOLID)
+    api.set_values(portal := api.add_effect("classic_portal"), **SOLID)
     bpy.ops.curve.primitive_bezier_circle_add(location=(20, 0, 0))
     api.set_outline(portal, bpy.context.object)
     bpy.context.object.scale.x = 0.3
@@ -138,7 +138,7 @@ def test_a_render_shows_an_outline_that_was_edited_but_not_saved(scene):
 
 
 def test_what_encloses_nothing_is_refused(scene):
-    obj = api.add_effect("portal")
+    obj = api.add_effect("classic_portal")
     bpy.ops.curve.primitive_bezier_curve_add()
     for source in (bpy.context.object, bpy.data.images.new("Opaque", 4, 4), scene.world):
         with pytest.raises(api.SwirlError):
@@ -160,7 +160,7 @@ def test_one_click_fills_a_mesh(scene, uvs):
         corner.vector = vertex.co.xz / 9 + type(vertex.co)((0.2, 0.5)) if uvs == "even" else (0, 0)
     whole = render()[..., 3]
     select(obj)
-    api.set_values(api.apply_preset("portal"), **SOLID)
+    api.set_values(api.apply_preset("classic_portal"), **SOLID)
     bpy.ops.swirl.set_outline()
     api.add_ramp(obj, "open", 1, 10)
     assert np.mean(abs(render(20)[..., 3] - whole)) < 0.01 and said() == []
@@ -171,14 +171,14 @@ def test_one_click_fills_a_mesh(scene, uvs):
 def test_without_fit_the_mesh_cuts_a_large_portal(scene):
     set_up_render(width=2).render.film_transparent = True
     bpy.ops.mesh.primitive_plane_add(rotation=(math.pi / 2, 0, 0))
-    api.set_values(api.apply_preset("portal"), radius=1.7, **SOLID)
+    api.set_values(api.apply_preset("classic_portal"), radius=1.7, **SOLID)
     assert render()[2, 2, 3] == 0
     api.set_values(fit=False)
     assert render()[2, 2, 3] == 1
 
 
 def test_each_opening_runs_from_nothing_to_the_same_portal_its_own_way(scene):
-    obj, halfway = api.add_effect("portal"), []
+    obj, halfway = api.add_effect("classic_portal"), []
     api.set_values(obj, fit=False, **SOLID)
     settled = at_progress(obj, 1)
     for opening in ("grow", "trace", "tear", "burn", "burst"):
@@ -193,7 +193,7 @@ def test_each_opening_runs_from_nothing_to_the_same_portal_its_own_way(scene):
 
 def test_a_gradient_colors_by_radius_past_white(scene):
     stops = [(0.0, (4.0, 0.0, 0.0)), (0.5, (0.0, 4.0, 0.0)), (1.0, (0.0, 0.0, 40.0))]
-    api.set_gradient(obj := api.add_effect("portal"), stops[::-1])
+    api.set_gradient(obj := api.add_effect("classic_portal"), stops[::-1])
     assert api.get_gradient(obj) == stops and api.get_values(obj)["coloring"] == "heat"
     api.set_values(obj, coloring="radius", intensity=1)
     picture = at_progress(obj, 1)
@@ -220,7 +220,7 @@ def test_the_gradients_widget_and_its_values_follow_each_other(scene):
 def test_depth_moves_the_core_towards_the_cameras_side(scene, side):
     camera = set_up_render().camera
     camera.location, camera.rotation_euler.z = (3 * side, -4, 0), side * math.atan(0.75)
-    api.set_values(api.add_effect("portal"), pattern_gain=0, rim_gain=0, core_size=0.1)
+    api.set_values(api.add_effect("classic_portal"), pattern_gain=0, rim_gain=0, core_size=0.1)
     assert abs(render()[48, :, 2].argmax() - 47.5) < 1
     api.set_values(use_parallax=True, depth=0.2)
     assert 6 < (render()[48, :, 2].argmax() - 47.5) * side < 12
@@ -228,7 +228,7 @@ def test_depth_moves_the_core_towards_the_cameras_side(scene, side):
 
 def test_the_pattern_takes_the_scenes_motion_blur(scene):
     set_up_render(samples=64).cycles.filter_width = 0.2
-    api.set_values(api.add_effect("portal"), spin=6)
+    api.set_values(api.add_effect("classic_portal"), spin=6)
     sharp, moments = (
         render(9),
         np.mean([render(9 + lag) for lag in np.linspace(-0.225, 0.225, 10)], axis=0),
@@ -238,7 +238,7 @@ def test_the_pattern_takes_the_scenes_motion_blur(scene):
 
 
 def test_an_option_that_is_off_adds_no_node(scene):
-    api.add_effect("portal")
+    api.add_effect("classic_portal")
     names = {group.name for group in bpy.data.node_groups}
     assert not any(
         word in name for name in names for word in ("spark", "outline_box", "hot", "Slope", "foam")

@@ -13,7 +13,7 @@ BACKENDS = ("gpu", "cpu")
 
 def portal(time=0.0, size=96, backend="cpu", **values):
     timing = {"loop": False, "frame_start": 1 + 24 * time}
-    return bake_linear("portal", values=values, size=size, backend=backend, **timing)[0]
+    return bake_linear("classic_portal", values=values, size=size, backend=backend, **timing)[0]
 
 
 def unrolled(picture, radii, angles):

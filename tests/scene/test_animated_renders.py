@@ -31,7 +31,7 @@ def render_animation(folder):
 
 
 def test_a_portal_agrees_on_every_frame(tmp_path):
-    owner = add_owner("portal")
+    owner = add_owner("classic_portal")
     animate(owner, "spin")
     set_up_render(size=(SIZE, SIZE), width=2.24 * 1.3)
     assert largest_difference(owner, range(1, LAST + 1)) < 1e-4
@@ -62,7 +62,7 @@ def test_a_black_hole_agrees_on_every_frame(tmp_path):
 
 
 def test_a_bake_with_more_frames_than_its_range_uses_sub_frames():
-    owner = add_owner("portal")
+    owner = add_owner("classic_portal")
     api.add_ramp(owner, "open", 1, 3)
     plan = api.plan_bake(owner, frames=9)
     radii = [cell["radius"][0] for cell in plan.cells]

@@ -27,7 +27,7 @@ def ramps(owner, frame):
 
 
 def played(order):
-    owner = api.add_effect("portal").active_material
+    owner = api.add_effect("classic_portal").active_material
     for shape in order:
         api.add_ramp(owner, shape, *BEATS[shape])
     return owner, np.array([ramps(owner, frame) for frame in range(106)])
@@ -56,7 +56,7 @@ def test_a_beat_is_retimed_by_moving_its_keys_and_may_come_twice(scene):
 
 
 def test_close_follows_open_until_it_has_curves_of_its_own(scene):
-    owner = api.add_effect("portal").active_material
+    owner = api.add_effect("classic_portal").active_material
     api.add_ramp(owner, "open", 1, 11)
     api.add_ramp(owner, "close", 21, 31)
     api.set_ramp_curve(owner, "radius", [(0, 0), (1, 2)])
@@ -109,7 +109,7 @@ def test_a_new_portal_is_aligned_sized_and_given_a_floor(scene):
     scene.camera.rotation_euler.z = 0.5
     facing = {"world": (0, -1, 0), "surface": (0, -1, 0), "cursor": (math.sin(1), 0, math.cos(1))}
     for align, normal in (facing | {"view": (math.sin(0.5), -math.cos(0.5), 0)}).items():
-        bpy.ops.swirl.add_effect(preset="portal", align=align, size=3)
+        bpy.ops.swirl.add_effect(preset="classic_portal", align=align, size=3)
         found = bpy.context.object
         assert found.matrix_basis.col[2].xyz[:] == pytest.approx(
             (Vector(normal) * 1.5)[:], abs=1e-4
@@ -121,7 +121,7 @@ def test_a_new_portal_is_aligned_sized_and_given_a_floor(scene):
 
 
 def test_a_look_is_copied_to_the_selected_effects_of_its_kind(scene):
-    source, target, other = map(api.add_effect, ("rift", "portal", "swirl"))
+    source, target, other = map(api.add_effect, ("rift", "classic_portal", "swirl"))
     api.set_values(target, radius=0.5)
     api.add_ramp(target, "open", 5, 9)
     select(target, other, source)

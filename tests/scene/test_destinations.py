@@ -117,9 +117,9 @@ def test_odd_exits_give_a_sensible_picture(scene, engine):
         (0, -2.5, 0)
     ) @ Matrix.Rotation(math.pi / 2, 4, "X")
     plain_world((0.2, 0.2, 0.2))
-    first = api.add_effect("portal")
+    first = api.add_effect("classic_portal")
     alone = render()
-    second = api.add_effect("portal")
+    second = api.add_effect("classic_portal")
     second.location.y, second.rotation_euler.z = -3, math.pi
     select(second, first)
     bpy.ops.swirl.link_portals()
@@ -142,7 +142,7 @@ def test_a_plain_empty_is_left_upright(scene):
     stage().camera.matrix_world = Matrix.Translation((0, -4, 0)) @ Matrix.Rotation(
         math.pi / 2, 4, "X"
     )
-    api.set_values(portal := api.add_effect("portal"), **NO_SWIRL)
+    api.set_values(portal := api.add_effect("classic_portal"), **NO_SWIRL)
     scene.collection.objects.link(far := bpy.data.objects.new("Exit", None))
     far.location.x = 50
     for color, place in zip(np.eye(3), ((50, 1, 0), (50.4, 1, 0), (50, 1, 0.4)), strict=True):
@@ -184,7 +184,7 @@ def test_the_swirl_clears_from_the_center_and_bends_only_the_rim(scene, tmp_path
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_panorama_lines_up_with_the_same_world(scene, tmp_path, engine):
     stage(engine, (64, 64))
-    api.set_values(portal := api.add_effect("portal"), **NO_SWIRL)
+    api.set_values(portal := api.add_effect("classic_portal"), **NO_SWIRL)
     api.set_destination(portal, write_picture(tmp_path / "sky.exr", uv_picture((256, 128))))
     through = render()
     tree, background = plain_world()
@@ -198,7 +198,7 @@ def test_a_panorama_lines_up_with_the_same_world(scene, tmp_path, engine):
 
 def test_a_flat_image_stands_at_its_depth(scene, tmp_path):
     camera = stage(size=(65, 65)).camera
-    api.set_values(portal := api.add_effect("portal"), **NO_SWIRL)
+    api.set_values(portal := api.add_effect("classic_portal"), **NO_SWIRL)
     api.set_destination(portal, write_picture(tmp_path / "a.exr", uv_picture((96, 96))))
     api.set_values(portal, destination_depth=2.5)
     camera.location, camera.rotation_euler = (1, -4, 0), (math.pi / 2, 0, math.atan(0.25))
@@ -220,7 +220,7 @@ def test_a_captured_panorama_shows_what_the_exit_did_and_bakes(scene):
 
 
 def test_bad_destinations_are_refused(scene, tmp_path):
-    portal, hole = api.add_effect("portal"), api.add_effect("black_hole")
+    portal, hole = api.add_effect("classic_portal"), api.add_effect("black_hole")
     for effect, target in ((hole, portal), (portal, 3), (portal, tmp_path / "no.png")):
         with pytest.raises(api.SwirlError):
             api.set_destination(effect, target)

@@ -32,7 +32,7 @@ def by_shift_d():
     bpy.ops.swirl.make_independent()
 
 
-@pytest.mark.parametrize("preset", ["portal", "glowing_hole"])
+@pytest.mark.parametrize("preset", ["classic_portal", "glowing_hole"])
 @pytest.mark.parametrize("duplicate", [lambda: bpy.ops.swirl.duplicate_effect(), by_shift_d])
 def test_a_copy_is_alike_and_independent(preset, duplicate):
     original = animated(preset)
@@ -53,14 +53,14 @@ def test_a_copy_is_alike_and_independent(preset, duplicate):
 
 
 def test_a_copied_material_drives_its_own_nodes():
-    original = animated("portal")
+    original = animated("classic_portal")
     material = owner_of(api.duplicate_effect(original))
     drivers = (*material.node_tree.animation_data.drivers, *material.animation_data.drivers)
     assert {v.targets[0].id for d in drivers for v in d.driver.variables} - {None} == {material}
 
 
 def test_sharing_is_noticed():
-    original = animated("portal")
+    original = animated("classic_portal")
     bpy.ops.object.duplicate()
     assert shared_with(original) == 1
     hole = animated("glowing_hole")
@@ -79,7 +79,7 @@ def test_blenders_own_duplicate_of_an_empty_gets_its_own_curves():
 
 
 def test_strips_are_copied():
-    original = api.add_effect("portal")
+    original = api.add_effect("classic_portal")
     api.add_ramp(original, "open", 1, 21)
     strip = push_down(owner_of(original))
     copy = api.duplicate_effect(original)
@@ -87,7 +87,7 @@ def test_strips_are_copied():
     assert owner_of(copy).animation_data.nla_tracks[0].strips[0].action != strip.action
 
 
-@pytest.mark.parametrize("preset", ["portal", "glowing_hole"])
+@pytest.mark.parametrize("preset", ["classic_portal", "glowing_hole"])
 def test_a_linked_effect_gives_an_editable_copy(preset, tmp_path):
     name = animated(preset).name
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "source.blend"), copy=True)

@@ -31,7 +31,7 @@ def door(scene):
 
 @pytest.mark.parametrize("turn", [0, 0.7, math.pi / 2])
 def test_the_portal_fills_the_gap_and_no_more(scene, door, turn):
-    portal = api.add_effect("portal")
+    portal = api.add_effect("classic_portal")
     set_up_render(size=(64, 64), width=4)
     moved = Matrix.Translation((3, -2, 1)) @ Matrix.Rotation(turn, 4, "Z")
     bpy.context.view_layer.update()
@@ -47,7 +47,7 @@ def test_the_portal_fills_the_gap_and_no_more(scene, door, turn):
 
 
 def test_a_solid_wall_is_refused_and_nothing_changes(scene):
-    wall, portal = stone((3, 0.3, 3), (5, 0, 0)), api.add_effect("portal")
+    wall, portal = stone((3, 0.3, 3), (5, 0, 0)), api.add_effect("classic_portal")
     before = portal.matrix_basis.copy(), api.get_values(portal)
     with pytest.raises(api.SwirlError, match="no opening"):
         api.fill_opening(portal, [wall])

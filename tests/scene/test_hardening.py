@@ -58,7 +58,7 @@ def test_it_registers_and_adds_effects_with_no_gpu_driver():
     script = """
 import bpy, os, swirl_addon
 swirl_addon.register()
-for preset in ("portal", "black_hole"):
+for preset in ("classic_portal", "black_hole"):
     bpy.ops.swirl.add_effect(preset=preset)
 os._exit(0)"""
     no_driver = dict.fromkeys(("__EGL_VENDOR_LIBRARY_FILENAMES", "VK_DRIVER_FILES"), os.devnull)
@@ -90,7 +90,7 @@ def test_data_from_another_file_renders_the_same(scene, tmp_path, preset, how):
             api.set_values(obj, strength=2.0)
 
 
-@pytest.mark.parametrize("preset", ["portal", "black_hole"])
+@pytest.mark.parametrize("preset", ["classic_portal", "black_hole"])
 def test_an_effect_from_a_newer_version_is_left_whole(scene, tmp_path, preset):
     shot((48, 32))
     obj = api.add_effect(preset)
@@ -105,7 +105,7 @@ def test_an_effect_from_a_newer_version_is_left_whole(scene, tmp_path, preset):
             attempt()
 
 
-@pytest.mark.parametrize("preset", ["portal", "glowing_hole", "swirl"])
+@pytest.mark.parametrize("preset", ["classic_portal", "glowing_hole", "swirl"])
 def test_dragging_a_slider_or_playing_rebuilds_no_node(scene, preset):
     obj = api.add_effect(preset)
     api.add_ramp(obj, "open", 1, 10)
@@ -164,7 +164,7 @@ def test_an_idle_file_is_left_alone(scene, engine):
     """Each edit restarts the viewport's render, and has the add-on look again."""
     api.add_portal_room()
     bpy.context.scene.render.engine = engine
-    for preset in ("portal", "glowing_hole", "traced_hole", "swirl"):
+    for preset in ("classic_portal", "glowing_hole", "traced_hole", "swirl"):
         api.add_effect(preset)
     api.add_shader(api.new_shader())
     edits = []
@@ -183,7 +183,7 @@ def test_an_idle_file_is_left_alone(scene, engine):
 def test_an_eevee_render_takes_no_user_from_anything(scene):
     """What has none left is not saved."""
     shot((16, 16), compat.EEVEE)
-    for preset in ("swirl", "glowing_hole", "portal"):
+    for preset in ("swirl", "glowing_hole", "classic_portal"):
         api.add_effect(preset)
     blocks = (*bpy.data.images, *bpy.data.objects, *bpy.data.materials, *bpy.data.node_groups)
     before = {block.name: block.users for block in blocks}

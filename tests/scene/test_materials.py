@@ -41,7 +41,7 @@ def test_cycles_agrees_with_the_bake(scene, preset):
 
 @pytest.mark.parametrize("blend", ["additive", "alpha", "multiply"])
 def test_blend_modes(scene, blend):
-    add_and_frame("portal")
+    add_and_frame("classic_portal")
     api.set_values(blend=blend, opacity=0.8)
     back = np.array([0.2, 0.5, 0.1])
     plain_world(back)
@@ -55,7 +55,7 @@ def test_blend_modes(scene, blend):
 
 
 def test_eevee_agrees_with_the_bake_and_shows_no_seam(scene):
-    obj = add_and_frame("portal", "EEVEE", 512)
+    obj = add_and_frame("classic_portal", "EEVEE", 512)
     assert psnr(render(9)[..., :3], baked(obj, 9, size=512)[..., :3]) > 35
 
     def seam_error(rows):
@@ -71,7 +71,7 @@ def test_eevee_agrees_with_the_bake_and_shows_no_seam(scene):
 
 @pytest.mark.parametrize(("fps", "base"), [(12, 1), (60, 1), (30, 1.001)])
 def test_time_is_in_seconds_at_any_frame_rate(scene, fps, base):
-    add_and_frame("portal")
+    add_and_frame("classic_portal")
     scene.render.fps, scene.render.fps_base = fps, base
     light, _ = formulas.portal(96, noise.generate("clouds", 0)[..., 0], 30 * base / fps)
     assert psnr(render(31)[..., :3], light) > 40
@@ -87,7 +87,7 @@ def test_a_farm_renders_the_same_without_the_add_on(scene):
 
 
 def test_transparent_film_keeps_the_glow_with_alpha_from_light(scene):
-    add_and_frame("portal")
+    add_and_frame("classic_portal")
     scene.render.film_transparent = True
     api.set_values(light_alpha=False)
     assert render()[48, 48, 3] < 0.01
@@ -100,14 +100,14 @@ def test_a_preset_goes_on_any_mesh_and_stays_round(scene):
     bpy.ops.mesh.primitive_grid_add(size=2.24, rotation=(np.pi / 2, 0, 0))
     bpy.context.object.scale.x = 2
     bpy.context.view_layer.update()
-    bpy.ops.swirl.apply_preset(preset="portal")
+    bpy.ops.swirl.apply_preset(preset="classic_portal")
     set_up_render()
     light, _ = formulas.portal(96, noise.generate("clouds", 0)[..., 0], 0)
     assert psnr(render(1)[..., :3], light) > 40
 
 
 def test_the_users_image_replaces_the_noise(scene, tmp_path):
-    obj = add_and_frame("portal")
+    obj = add_and_frame("classic_portal")
     tile = noise.generate("cells", 7)[..., 0]
     path = write_picture(tmp_path / "n.png", np.round(tile[::-1, :, None] * 255).astype(np.uint8))
     api.set_image(obj, path)
@@ -117,7 +117,7 @@ def test_the_users_image_replaces_the_noise(scene, tmp_path):
 
 
 def test_keys_outside_a_range_are_clamped_in_the_shader(scene):
-    obj = add_and_frame("portal")
+    obj = add_and_frame("classic_portal")
     obj.active_material["contrast"], obj.active_material["arms"] = -3.0, 0
     obj.active_material.update_tag()
     light, _ = formulas.portal(96, noise.generate("clouds", 0)[..., 0], 0, contrast=0.5, arms=1)
@@ -126,7 +126,7 @@ def test_keys_outside_a_range_are_clamped_in_the_shader(scene):
 
 def test_a_portal_stands_at_the_cursor_facing_minus_y(scene):
     scene.cursor.location = (1, 2, 3)
-    assert bpy.ops.swirl.add_effect(preset="portal") == {"FINISHED"}
+    assert bpy.ops.swirl.add_effect(preset="classic_portal") == {"FINISHED"}
     obj = bpy.context.active_object
     assert obj.select_get() and obj.location[:] == (1, 2, 3)
     assert (obj.matrix_world.to_3x3() @ obj.data.polygons[0].normal).y == pytest.approx(-1)
@@ -135,8 +135,8 @@ def test_a_portal_stands_at_the_cursor_facing_minus_y(scene):
 
 
 def test_groups_are_named_after_functions_and_read_left_to_right(scene):
-    api.add_effect("portal")
-    api.add_effect("portal")
+    api.add_effect("classic_portal")
+    api.add_effect("classic_portal")
     names = [group.name for group in bpy.data.node_groups if "swirl_digest" in group]
     assert {".portal_shade", ".portal_wisps"} <= set(names) and ".portal_shade.001" not in names
     for name in names:
@@ -168,7 +168,7 @@ def test_bad_values_change_nothing(scene, values, cause):
 def test_a_mesh_without_faces_is_refused(scene):
     bpy.ops.mesh.primitive_circle_add()
     with pytest.raises(SwirlError, match="'Circle' has no faces"):
-        api.apply_preset("portal")
+        api.apply_preset("classic_portal")
     assert not bpy.data.materials
 
 
@@ -180,7 +180,7 @@ def test_a_image_is_made_when_an_option_first_needs_it(scene):
 
 
 def test_groups_speak_the_glsls_language_and_are_shared_and_hidden(scene):
-    for preset in ("portal", "swirl", "dissolve"):
+    for preset in ("classic_portal", "swirl", "dissolve"):
         api.add_effect(preset)
     groups = {group.name: group for group in bpy.data.node_groups}
     assert all(name[0] == "." for name in groups if not name.startswith("glTF"))
@@ -192,7 +192,7 @@ def test_groups_speak_the_glsls_language_and_are_shared_and_hidden(scene):
 
 
 def test_the_top_node_gives_alpha_mask_radial_and_pattern(scene):
-    tree = add_and_frame("portal").active_material.node_tree
+    tree = add_and_frame("classic_portal").active_material.node_tree
     node, tile = tree.nodes["Swirl FX"], noise.generate("clouds", 0)[..., 0]
     r = 2.24 * abs(formulas.offsets((96, 96)))
     disc, plain = (

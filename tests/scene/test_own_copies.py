@@ -165,7 +165,7 @@ def test_copy_look_leaves_each_filled_opening_its_own_shape():
     for sides in (3, 16):
         bpy.ops.mesh.primitive_torus_add(major_segments=sides, minor_radius=0.1)
         frame = bpy.context.object
-        api.fill_opening(portal := api.add_effect("portal"), [frame])
+        api.fill_opening(portal := api.add_effect("classic_portal"), [frame])
         portals.append(portal.active_material)
     shape = portals[1]["outline_image"]
     api.set_values(portals[0], twist=5)

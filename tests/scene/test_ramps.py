@@ -23,7 +23,7 @@ from swirl_addon.model.ramps import Shape
 from swirl_addon.scene.state.owner import owner_of
 
 pytestmark = pytest.mark.usefixtures("scene")
-BOTH_KINDS = pytest.mark.parametrize("preset", ["portal", "black_hole"])
+BOTH_KINDS = pytest.mark.parametrize("preset", ["classic_portal", "black_hole"])
 
 
 @BOTH_KINDS
@@ -52,7 +52,7 @@ def test_each_shape(preset, shape, first, last, peak):
 def test_a_bakes_ramp_is_the_operators(shape):
     owner = add_owner()
     api.add_ramp(owner, shape, 5, 30)
-    timeline = api.find_preset("portal").timeline().ramped(shape, 5, 30)
+    timeline = api.find_preset("classic_portal").timeline().ramped(shape, 5, 30)
     frames = np.arange(1, 35, 0.75)
     baked = [timeline.uniforms(frame, None)["radius"][0] for frame in frames]
     assert track(owner, "radius", frames) == pytest.approx(baked, abs=2e-5)
@@ -125,7 +125,7 @@ def test_a_point_dragged_out_of_the_widget_stays_in_view():
 
 
 def test_the_quad_holds_the_overshoot():
-    portal = api.add_effect("portal")
+    portal = api.add_effect("classic_portal")
     api.add_ramp(portal, "open", 1, 21)
     drag_point(owner_of(portal), "radius", 2, (0.5, 1.5))
     key(owner_of(portal), "radius", {1: 1.0, 11: 2.0})
@@ -165,7 +165,7 @@ def test_a_ramp_in_a_strip_still_plays_and_bakes():
 
 
 @pytest.mark.parametrize("wrap", ["clamp", "ping_pong"])
-@pytest.mark.parametrize("preset", ["portal", "glowing_hole"])
+@pytest.mark.parametrize("preset", ["classic_portal", "glowing_hole"])
 def test_convert_to_keyframes(preset, wrap):
     owner, frames = add_owner(preset), range(-5, 130)
     api.add_ramp(owner, "birth", 1, 31)

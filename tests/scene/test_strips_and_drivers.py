@@ -36,7 +36,7 @@ def test_pushing_down_and_sliding_a_strip_only_delays_the_picture(scene, closing
 
 @pytest.mark.parametrize("what", ["spin", "time_scale", "swirl_time_scale"])
 def test_a_driven_speed_is_summed_over_time_as_a_keyed_one_is(scene, what):
-    material, frames = api.add_effect("portal").active_material, (1, 7, 30, 41)
+    material, frames = api.add_effect("classic_portal").active_material, (1, 7, 30, 41)
     holder = scene if what.startswith("swirl") else material
     key(holder, what, {1: 2.0, 41: 0.0})
     expected = phases(material, frames)
@@ -57,7 +57,7 @@ def test_a_driven_speed_is_summed_over_time_as_a_keyed_one_is(scene, what):
 @pytest.mark.skipif(bpy.app.version < (5, 0), reason="Blender 4.5 has one working space")
 @pytest.mark.parametrize("in_strip", [False, True])
 def test_keyed_colors_follow_a_change_of_working_space(scene, in_strip):
-    keyed, *plain = (api.add_effect("portal").active_material for _ in range(3))
+    keyed, *plain = (api.add_effect("classic_portal").active_material for _ in range(3))
     colors = {1: (0.25, 0.9, 1.8), 11: (2.0, 0.9, 0.1)}
     key(keyed, "color_inner", colors)
     for material, color in zip(plain, colors.values(), strict=True):

@@ -90,7 +90,9 @@ def test_a_keyed_speed_follows_a_keyed_scale(scale):
 
 
 @pytest.mark.parametrize("loop", [False, True])
-@pytest.mark.parametrize(("preset", "rate"), [("portal", "inward"), ("glowing_hole", "glow_speed")])
+@pytest.mark.parametrize(
+    ("preset", "rate"), [("classic_portal", "inward"), ("glowing_hole", "glow_speed")]
+)
 def test_drivers_and_a_bake_agree(scene, preset, rate, loop):
     owner = add_owner(preset)
     api.set_values(owner, loop=loop, loop_length=0.7, phase=-0.33)

@@ -18,7 +18,7 @@ from swirl_addon.scene.nodes.effect_node import effect_nodes
 @pytest.fixture
 def portal(scene):
     set_up_render(size=(120, 120), width=6)
-    return api.add_effect("portal")
+    return api.add_effect("classic_portal")
 
 
 def vertices(obj):
@@ -189,7 +189,7 @@ def test_an_edit_inside_a_group_stays_until_the_user_lets_it_go(portal):
     edited = render()
     api.set_values(seed=3)
     assert psnr(render(), edited) > 60 > 30 > psnr(edited, plain)
-    other = api.add_effect("portal")
+    other = api.add_effect("classic_portal")
     portal.hide_render = True
     assert psnr(render(), plain) > 60
     bpy.data.objects.remove(other)
@@ -222,11 +222,15 @@ def test_switching_presets_in_the_panel_changes_only_the_look(portal):
     assert default == pytest.approx(values["twist"])
 
 
-@pytest.mark.parametrize("preset", ["portal", "dissolve"])
+@pytest.mark.parametrize("preset", ["classic_portal", "dissolve"])
 def test_gltf_gets_a_transparent_quad_with_a_still_at_once(scene, tmp_path, preset):
     set_up_render()
     plain_world((0, 0, 0))
-    finish = {"tonemap": "soft" if preset == "portal" else "none", "padding": 0, "loop": False}
+    finish = {
+        "tonemap": "soft" if preset == "classic_portal" else "none",
+        "padding": 0,
+        "loop": False,
+    }
     baked = api.bake_flipbook(
         quad := api.add_effect(preset), tmp_path, frames=1, size=96, alpha="additive", **finish
     )

@@ -9,7 +9,7 @@ from swirl_addon.scene.state import widgets
 from swirl_addon.scene.state.owner import effect_of, owner_of, read
 
 
-def add_owner(preset="portal"):
+def add_owner(preset="classic_portal"):
     return owner_of(api.add_effect(preset))
 
 

@@ -33,7 +33,7 @@ def ball(color, matrix, radius=0.09, scene=None):
 
 def marked_exit(api, scene=None):
     """Gives the portal, its exit, and what stands behind that."""
-    api.set_values(portal := api.add_effect("portal"), **NO_SWIRL)
+    api.set_values(portal := api.add_effect("classic_portal"), **NO_SWIRL)
     far = bpy.data.objects.new("Exit", None)
     (scene or bpy.context.scene).collection.objects.link(far)
     far.matrix_world = Matrix.LocRotScale((-40, -9, 3), Euler((1.3, 0.2, 2)), (1.7,) * 3)

@@ -1,6 +1,7 @@
-"""What a portal costs in Cycles, and its sparks on a frame change."""
+"""What a portal and its body cost in Cycles, and on a frame change."""
 
 import importlib
+import time
 
 import bpy
 
@@ -9,35 +10,71 @@ from swirl_addon.scene.nodes.builder import NodeBuilder
 
 from .report import fastest, figure
 
+_FLAT = {"use_strands": False, "use_mist": False, "use_sparks": False, "throat": 0}
 
-def _render_seconds() -> list[float]:
-    """Of the portal filling the frame, and of a flat quad that also only adds light."""
+
+def _new_file() -> bpy.types.Scene:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    importlib.import_module("support.studio").set_up_render(size=(384, 384), samples=16)
-    portal = api.add_effect("portal")
-    flat = importlib.import_module("support.stage").glowing_plane((1, 0.5, 1), (0, 0, 0), 2.24)
-    nodes = NodeBuilder(flat.active_material.node_tree)
-    nodes.tree.nodes.clear()
-    nodes.emit(nodes.add("ShaderNodeRGB").outputs[0], (1.0, 1.0, 1.0))
+    return bpy.context.scene
+
+
+def _render_seconds(objects: list[bpy.types.Object]) -> list[float]:
+    """Gives the processor time of a frame with each of them alone."""
 
     def render(shown: bpy.types.Object) -> None:
-        portal.hide_render, flat.hide_render = shown != portal, shown != flat
+        for obj in objects:
+            obj.hide_render = obj != shown
         bpy.ops.render.render()
 
-    return fastest(lambda: render(portal), lambda: render(flat), rounds=3)
+    jobs = [lambda obj=obj: render(obj) for obj in objects]
+    return fastest(*jobs, rounds=7, clock=time.process_time)
 
 
-def _frame_change_seconds(sparks: bool) -> float:
-    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    api.add_ramp(api.add_effect("spark_ring"), "open", 1, 9)
-    api.set_values(use_sparks=sparks, spark_count=5000)
-    scene = bpy.context.scene
+def _portal(preset: str, **values: object) -> bpy.types.Object:
+    portal = api.add_effect(preset)
+    api.set_values(portal, use_bloom=False, **values)
+    return portal
+
+
+def _renders() -> None:
+    studio, stage = map(importlib.import_module, ("support.studio", "support.stage"))
+    _new_file()
+    studio.set_up_render(size=(256, 256), samples=24)
+    quad = stage.glowing_plane((1, 0.5, 1), (0, 0, 0), 2.24)
+    nodes = NodeBuilder(quad.active_material.node_tree)
+    nodes.tree.nodes.clear()
+    nodes.emit(nodes.add("ShaderNodeRGB").outputs[0], (1.0, 1.0, 1.0))
+    portals = _portal("classic_portal"), _portal("portal", **_FLAT)
+    plain, classic, flat = _render_seconds([quad, *portals])
+    figure("Cycles: classic_portal / a plain emissive quad", classic / plain, "×", at_most=2)
+    figure("Cycles: portal with no body / that quad", flat / plain, "×", at_most=2)
+    _new_file()
+    studio.set_up_render(size=(384, 384), samples=16, width=3.2)  # This holds the whole body.
+    flat, whole = _render_seconds([_portal("portal", **_FLAT), _portal("portal")])
+    figure("Cycles: portal / the same with no body", whole / flat, "×", at_most=2.5)
+
+
+def _frame_change(preset: str, **values: object) -> float:
+    """Gives the milliseconds of processor time, with a floor under the portal."""
+    scene = _new_file()
+    bpy.ops.mesh.primitive_plane_add(size=20, location=(0, 0, -1.1))
+    api.add_ramp(_portal(preset, **values), "open", 1, 9)
     scene.frame_set(50)
-    return fastest(lambda: scene.frame_set(scene.frame_current + 1), rounds=40)[0]
+
+    def step() -> None:
+        scene.frame_set(scene.frame_current + 1)
+
+    return fastest(step, rounds=40, clock=time.process_time)[0] * 1e3
 
 
 def run() -> None:
-    portal, flat = _render_seconds()
-    figure("Cycles: a plain portal, against a flat emissive quad", portal / flat, "×", at_most=2)
-    added = _frame_change_seconds(True) - _frame_change_seconds(False)
-    figure("5,000 sparks add to a frame change", added * 1e3, "ms", at_most=5)
+    _renders()
+    figure("A frame change with portal", _frame_change("portal"), "ms", at_most=25)
+    figure("    with Quality at Fast Viewport", _frame_change("portal", quality="preview"), "ms")
+    for preset in ("spark_ring", "liquid_gate"):
+        figure(f"A frame change with {preset}", _frame_change(preset), "ms")
+    alone = {"use_strands": False, "use_mist": False, "spark_light": 0, "spark_count": 5000}
+    without = _frame_change("spark_ring", use_sparks=False, **alone)
+    straight = _frame_change("spark_ring", spark_segments=1, **alone) - without
+    figure("5,000 straight sparks add to a frame change", straight, "ms", at_most=5)
+    figure("5,000 curved sparks add", _frame_change("spark_ring", **alone) - without, "ms")

@@ -7,15 +7,17 @@ from collections.abc import Callable
 missed: list[str] = []
 
 
-def fastest(*jobs: Callable[[], object], rounds: int = 5) -> list[float]:
+def fastest(
+    *jobs: Callable[[], object], rounds: int = 5, clock: Callable[[], float] = time.perf_counter
+) -> list[float]:
     """Each job's best time in seconds, after a warm-up. Jobs take turns, to share any noise."""
     best = [math.inf] * len(jobs)
     for round_ in range(rounds + 1):
         for index, job in enumerate(jobs):
-            started = time.perf_counter()
+            started = clock()
             job()
             if round_:
-                best[index] = min(best[index], time.perf_counter() - started)
+                best[index] = min(best[index], clock() - started)
     return best
 
 

@@ -7,6 +7,7 @@ from bpy.types import Scene
 
 from ...errors import SwirlError
 from ...model.effect import Effect
+from ...model.hue import with_recolor
 from ...model.parameters import Values
 from ...model.timeline import State
 from ...scene import sync
@@ -33,7 +34,7 @@ def bake_plan_for(
 ) -> Plan:
     """`overrides` take the place of the owner's values and keys. The plan may outlive the owner."""
     effect = require_effect(owner)
-    fixed = effect.checked(overrides)
+    fixed = with_recolor(effect, effect.checked(overrides))
     _require_finite(effect, read(owner, effect)[0] | fixed, scene.frame_current)
     sync.update(owner)
     fixed = portable_values(Look(owner, effect, scene)) | fixed

@@ -14,6 +14,7 @@ from mathutils import Matrix
 
 from ...compiler.placement import measure
 from ...errors import SwirlError
+from ...model.bodies import all_bodies
 from ...model.effect import Effect
 from ...model.parameters import Value
 from ...model.srgb import Floats
@@ -164,6 +165,9 @@ def _points_to_frame(
         elif layer.plan.effect.on_screen:
             points.append(_around_screen_effect(layer))
     others = [o for o in objects if o not in on_quads and parts.KIND_KEY not in o]
+    # A strand or a mist is framed with an effect that moves; a spark may leave the view.
+    steady = [body.id for body in all_bodies().values() if body.is_baked and not body.lifetime]
+    others += [o for o in objects if o.get(parts.KIND_KEY) in steady and o.parent not in on_quads]
     if others:
         attached = [o for o in objects if parts.KIND_KEY in o and o.parent in others]
         points.append(studio.points_of(others + attached, scene, plan.moments))

@@ -10,6 +10,7 @@ from ...errors import SwirlError, unknown
 from ...model.custom import is_shader_file
 from ...model.effect import Effect
 from ...model.former_defaults import former_defaults
+from ...model.hue import RECOLOR, with_recolor
 from ...model.parameters import Value, differs
 from ...model.registry import effect_named
 from ...scene.state import image_files
@@ -73,7 +74,9 @@ class SidecarSource(Source):
                 now = plan.effect.checked({key: plan.values[key]})[key]
                 if differs(value, now):
                     changed[key] = value
-        changed.update(request.values)
+        if changed and RECOLOR in values:  # its own colors must not count as a new choice
+            changed[RECOLOR] = values[RECOLOR]
+        changed.update(with_recolor(effect, request.values))
         return original.plan(replace(again, values=changed)) if changed else plan
 
     def _origin_file(self, key: str) -> Path:

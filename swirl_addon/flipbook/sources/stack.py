@@ -14,7 +14,8 @@ from ...model.srgb import Floats
 from ...model.textures import Pixels, TextureKind
 from ...render.backend import Backend, Size
 from ...scene import meshes, quads
-from ...scene.nodes import materials
+from ...scene.bodies.keys import surface_of
+from ...scene.nodes import materials, modifiers
 from ...scene.state.owner import PREFIX, Owner, require_effect
 from ..cells import CellRenderer, LoadedEffect
 from ..maps import map_types_named
@@ -58,7 +59,7 @@ def layer_of(obj: Object, owner: Owner, settings: Settings, scene: Scene) -> Lay
     plan = bake_plan_for(owner, obj.name, scene, own, {})
     if cell is not None:  # the plan's cell may reach further than the quad does now
         grown = plan.cells[0].get("reach", (1.0,))[0] / owner.get(f"{PREFIX}reach", 1.0)
-        cell = np.array([*cell[:2] * grown, cell[2] + (1 - grown) / 2 * cell[:2].sum(axis=0)])
+        cell = _grown(cell, grown)
     return Layer(obj, owner, plan, cell)
 
 
@@ -66,11 +67,19 @@ def _quad_in_world(obj: Object, owner: Owner) -> Floats | None:
     if not (isinstance(owner, Material) and obj.type == "MESH" and quads.marked_with(obj, owner)):
         return None
     evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    plane = meshes.uv_plane(obj, owner, evaluated.data)
-    if plane is None:
+    has_relief = bool(modifiers.modifiers_made(obj, "relief "))
+    plane = meshes.uv_plane(obj, owner, None if has_relief else evaluated.data)
+    if plane is None or not plane[1] or surface_of(obj):
         return None
-    from_uv, is_flat = plane
-    return (np.array(evaluated.matrix_world) @ from_uv)[:3].T if is_flat else None
+    cell = (np.array(evaluated.matrix_world) @ plane[0])[:3].T
+    if has_relief:  # From the front, a relief looks like the quad that it was made from.
+        built = quads.built_reach(obj, owner)
+        return _grown(cell, owner.get(quads.REACH_KEY, 1.0) / built if built else 1.0)
+    return cell
+
+
+def _grown(cell: Floats, factor: float) -> Floats:
+    return np.array([*cell[:2] * factor, cell[2] + (1 - factor) / 2 * cell[:2].sum(axis=0)])
 
 
 def stands_still(obj: Object) -> bool:
@@ -88,7 +97,9 @@ def can_stack(layer: Layer, view_axes: Matrix) -> bool:
     normal = np.cross(*layer.cell[:2])
     is_face_on = normal @ view_axes.col[2][:] > _MIN_AXIS_COSINE * np.linalg.norm(normal)
     is_plain = layer.plan.values["blend"] != "multiply" and not exits.link_of(layer.obj)
-    is_only_sized = len(layer.obj.modifiers) == 1  # that one is the add-on's own
+    is_only_sized = (
+        len(layer.obj.modifiers) - len(modifiers.modifiers_made(layer.obj, "relief ")) == 1
+    )
     return bool(is_face_on and is_plain and is_only_sized and stands_still(layer.obj))
 
 

@@ -1,6 +1,6 @@
 """Bodies: geometry or light that an effect's GLSL generates round its surface.
 
-A module of this package that defines a subclass of `Body` joins bakes and live shaders.
+A module of this package that defines a subclass of `Body` joins scenes, the viewport and bakes.
 """
 
 from functools import cache
@@ -16,10 +16,10 @@ def all_bodies() -> dict[str, Body]:
 
 
 def bodies_of(values: Values) -> list[Body]:
-    """Those that an effect with these values has switched on."""
-    return [body for body in all_bodies().values() if body.is_on(values)]
+    """Gives those that are switched on, and that a bake draws over the surface."""
+    return [body for body in all_bodies().values() if body.is_baked and body.is_on(values)]
 
 
 def without_bodies(values: Values) -> dict[str, Value]:
-    """The changes to these values that leave the effect's surface alone."""
+    """Gives the changes to these values that leave the effect's surface alone."""
     return {body.switch: False for body in bodies_of(values)}

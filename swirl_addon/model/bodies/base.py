@@ -1,25 +1,65 @@
-"""What a body declares, and what a bake gives it to draw with."""
+"""What a body declares, and how its GLSL is written.
+
+A body's GLSL is a set of *steps*: functions named `<prefix>_<step>`. An argument that has the name
+of another step is given that step's result. These steps have a meaning:
+
+    vec4 anchor    the point that it clings to, in the effect's units, and how many seconds it lags
+                   behind an effect that moves. The uniforms of FRAME are those of that point.
+    vec4 place     a vertex in the world, and for a trail its radius
+    float radius   of a whole trail, if it has this step; one with 0 is left out
+    vec3 flight    with colliders: where a piece would be after `share` of its life
+    vec4 support   and where to test that one is still over its collider, and how far down
+    float heat     a trail's data
+    vec3 data      any other shape's. A face is left out where z is 0 at all of its corners.
+    vec4 color     its light and its alpha, from `vec3 data` and `float facing`
+    vec4 optics    from `data`: the tilt of its normal (xy), and how much it reflects and refracts
+
+Any other argument comes from its `Shape`, or from the scene, as AT_REST lists.
+"""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple, Protocol
+from enum import Enum, auto
+from typing import NamedTuple
 
-from ..effect import Effect, Uniforms
+from ..effect import Effect
 from ..history import HISTORY
 from ..parameters import Param, Value, Values
-from ..srgb import Floats
-from ..textures import Pixels
 
 # The uniforms that place a body: the middle and the sides of the UV square, in a world with z up.
 FRAME = ("frame_center", "frame_u", "frame_v")
 # In a bake the effect stands upright with its middle at this height, so on a floor at 0.
 ELEVATION = 1.0
+OPEN_AIR = 1000.0
+NO_HIT = 2.0
+# These are the arguments that a scene gives, with the values that they have without one.
+AT_REST: Mapping[str, tuple[float, ...]] = {
+    "room": (OPEN_AIR,),  # This is the distance to a wall behind the effect, in its units.
+    "carried": (0.0, 0.0, 0.0),  # This is the anchor's velocity in the world.
+    "shutter": (0.0,),  # This is how long the camera's shutter is open.
+    "hit": (0.0, 0.0, 0.0, NO_HIT),  # This is where a flight meets a collider, and at which share.
+    "hit_normal": (0.0, 0.0, 0.0),
+}
+# For each Quality, this is the share of the body that is built in a render and in the viewport.
+SHARES = {"full": (1.0, 1.0), "preview": (1.0, 0.25), "crowd": (0.25, 0.0)}
 
 
-class Output(NamedTuple):
-    """A GLSL function of `index`, and a number for each of its other arguments."""
+class Shape(Enum):
+    TRAILS = auto()  # These are thin tubes. Each has an `index`, and `along` runs from 0 to 1.
+    SHEETS = auto()  # These are grids. Each has an `index`, and `uv` runs from 0 to 1.
+    SURFACE = auto()  # This is the effect's own mesh, with its `uv`.
+    # This lies on both sides of that mesh. `touch` is the distance to the objects of Contact.
+    SKIN = auto()
+    # This is a grid on the floor, with `uv`. `nearest` is the way to the nearest point of the body
+    # that it follows, and the heat there.
+    GROUND = auto()
 
-    function: str
-    arguments: Mapping[str, float]
+
+class Mesh(NamedTuple):
+    """How many pieces a body has, and how many vertices each has along and across it."""
+
+    pieces: int
+    along: int
+    across: int = 1
 
 
 class Lifetime(NamedTuple):
@@ -29,52 +69,48 @@ class Lifetime(NamedTuple):
     clock: str  # of the uniform that holds `history.clock`
 
 
-class Cell(Protocol):
-    """One frame of a bake, seen from straight in front of the effect."""
-
-    uniforms: Uniforms
-
-    def outputs(self, count: int) -> list[Floats]:
-        """Each of the body's outputs, with a row for each index below `count`."""
-
-    def evaluate(self, function: str, uv: Floats) -> Floats:
-        """A GLSL function of the effect or of the body, with a row for each row of `uv`."""
-
-    def to_uv(self, points: Floats) -> Floats:
-        """Where points of the world lie in the cell."""
-
-    @property
-    def width(self) -> float:
-        """Of the cell, in the world."""
-
-
-class Drawing(Protocol):
-    """A body as one cell shows it."""
-
-    def spread(self) -> float:
-        """How many times wider the cell must be to hold nearly all of it."""
-
-    def drawn(self, size: tuple[int, int]) -> Pixels:
-        """Its light, which is added to the surface's."""
-
-
 class Body:
-    id: str  # names its shaders in an engine, and its object in a scene
+    id: str  # names its component, its file in shaders/bodies, and its shaders in an engine
     label: str
+    prefix: str  # of its steps
+    shape: Shape
     switch: str  # the key of the parameter that turns it on
-    source: str  # its GLSL, which may read the effect's uniforms and `uniforms`
-    outputs: Mapping[str, Output]  # what geometry nodes and bakes work out for each piece
+    includes: tuple[str, ...] = ()  # more of the files in shaders/bodies
+    is_baked = False  # a bake draws it; the others need a scene to act on
+    needs_flat_mesh = True
+    needs_contact = False  # it shows only where the objects of Contact are
+    transparent_layers = 0  # the most of its surfaces that a ray can cross
+    # EEVEE can refract only where it also hides what is transparent behind, so a body must ask.
+    refracts_in_eevee = False
     lifetime: Lifetime | None = None
+    floor_key = ""  # of the parameter that holds the height of its floor
+    follows = ""  # the id of the body that a GROUND lies under
+    example = ""  # as a component's
 
-    # An engine draws it as triangles. With a triangle's index in uv.x, `live_entry` gives its
-    # corners for uv.y from 0 to 2, and its color for 3. It may read `u_body_eye`, the camera's
-    # place, and `u_body_pixel`, the angle of a pixel.
-    live_source: str
-    live_entry: str
+    # An engine draws it as triangles, if it has a `live_entry`. With a triangle's index in uv.x,
+    # that gives its corners for uv.y from 0 to 2, and its color for 3. It may read `u_body_eye`,
+    # the camera's place, and `u_body_pixel`, the angle of a pixel.
+    live_source = live_entry = ""
     live_constants: Mapping[str, float] = {}
 
     def is_on(self, values: Values) -> bool:
         return bool(values.get(self.switch))
+
+    def mesh(self, values: Values) -> Mesh:
+        raise NotImplementedError
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return tuple(f"bodies/{name}" for name in ("common", *self.includes, self.id))
+
+    @property
+    def is_opaque(self) -> bool:
+        return self.shape is Shape.TRAILS
+
+    @property
+    def is_one_sided(self) -> bool:
+        """Tells whether it has a copy for each side, of which only the one in view may count."""
+        return self.shape is Shape.SKIN or self.refracts_in_eevee
 
     @property
     def uniforms(self) -> dict[str, int]:
@@ -82,16 +118,10 @@ class Body:
         timed = (*HISTORY, self.lifetime.clock) if self.lifetime else ()
         return dict.fromkeys((*FRAME, *timed), 3)
 
-    def in_cell(self, cell: Cell) -> Drawing:
-        raise NotImplementedError
-
     def values_in_cell(self, values: Values, height: float, scale: float) -> dict[str, Value]:
         """The changes that keep its look when an effect of this height and scale in a scene is
         moved to ELEVATION and to a scale of 1."""
         return {}
-
-    def triangle_count(self, values: Values) -> int:
-        raise NotImplementedError
 
     def live_parameters(self, effect: Effect) -> list[Param]:
         """What only its live shader has."""

@@ -4,36 +4,25 @@ from collections.abc import Callable
 
 from ..effect import Effect
 from ..parameters import Param, Unit, Value, Values
-from ..streaks import SPIKE_WIDTH, Streaks
-from .base import ELEVATION, Body, Cell, Lifetime, Output
+from ..streaks import SPIKE_WIDTH
+from .base import ELEVATION, Body, Lifetime, Mesh, Shape
 
 
 class Sparks(Body):
-    id, label, switch = "sparks", "Sparks", "use_sparks"
-    source = "lib/sparks"
-    # The fourth component of a head is the spark's radius, and that of a tail is its heat.
-    outputs = {
-        "head": Output("fx_spark", {"is_tail": 0}),
-        "tail": Output("fx_spark", {"is_tail": 1}),
-    }
-    lifetime = Lifetime("spark_life", "spark_clock")
+    id, label, prefix, switch = "sparks", "Sparks", "spark", "use_sparks"
+    shape, is_baked = Shape.TRAILS, True
+    needs_flat_mesh = False  # They have the plane that fits it best.
+    lifetime, floor_key = Lifetime("spark_life", "spark_clock"), "spark_floor"
     live_source, live_entry = "playback/live#sparks", "fx_live_spark"
     live_constants = {"FX_SPIKE_WIDTH": SPIKE_WIDTH}
 
-    def in_cell(self, cell: Cell) -> Streaks:
-        heads, tails = cell.outputs(int(cell.uniforms["spark_count"][0]))
-        is_alive = heads[:, 3] > 0
-        heads, tails = heads[is_alive], tails[is_alive]
-        colors = cell.evaluate("EFFECT_spark_color", tails[:, (3, 3)])
-        return Streaks(cell.to_uv(heads), cell.to_uv(tails), heads[:, 3] / cell.width, colors)
+    def mesh(self, values: Values) -> Mesh:
+        return Mesh(int(values["spark_count"]), int(values["spark_segments"]) + 1)
 
     def values_in_cell(self, values: Values, height: float, scale: float) -> dict[str, Value]:
         drop = (height - values["spark_floor"]) / scale
         # A portal that lies on its floor, or is sunk in it, is shown standing.
         return {"spark_floor": ELEVATION - max(drop, ELEVATION)}
-
-    def triangle_count(self, values: Values) -> int:
-        return int(values["spark_count"])
 
     def live_parameters(self, effect: Effect) -> list[Param]:
         tooltip = "Meters down to where sparks bounce"
@@ -41,3 +30,18 @@ class Sparks(Body):
 
     def live_uniforms(self, parameter: Callable[[str], Value], scale: Value) -> dict[str, Value]:
         return {"spark_floor": parameter("floor_below") * scale * -1}
+
+
+class SparkLight(Body):
+    """As lights, thousands of sparks would give only grain, so their light is drawn instead."""
+
+    id, label, prefix, switch = "spark_light", "Floor Glow", "spark_light", "spark_light"
+    shape, follows, floor_key = Shape.GROUND, Sparks.id, Sparks.floor_key
+    transparent_layers = 1
+    example = "prop.location.y, prop.location.z = 0, -1; api.add_effect('spark_ring')"
+
+    def is_on(self, values: Values) -> bool:
+        return bool(values.get(Sparks.switch) and values[self.switch] > 0)
+
+    def mesh(self, values: Values) -> Mesh:
+        return Mesh(1, 112, 112)

@@ -40,12 +40,14 @@ class Placeholder(StrEnum):
     GRADIENT = auto()
     OUTLINE = auto()
     CLOUDS = auto()
+    MIST = auto()
 
 
 _GENERATORS: dict[Placeholder, Callable[..., Pixels]] = {
     Placeholder.BLANK: lambda: np.zeros((1, 1, 1), np.float32),
     Placeholder.NOISE: noise.generate,
     Placeholder.CLOUDS: placeholders.clouds,
+    Placeholder.MIST: partial(noise.generate, "clouds", 11),
     Placeholder.CHART: placeholders.chart,
     Placeholder.DUSK: placeholders.dusk,
     Placeholder.STARS: placeholders.stars,

@@ -7,9 +7,10 @@ import bpy
 from bpy.types import ID, Light, Material, NodesModifier, Object
 
 from ... import compat
+from ...model.former_defaults import former_defaults
 from ..animation.drivers import driver_of, note_written
 from ..nodes.effect_node import INPUTS_KEY, OUTPUTS_KEY
-from ..state.owner import DIGEST_KEY, EFFECT_KEY, is_editable
+from ..state.owner import DIGEST_KEY, EFFECT_KEY, effect_of, is_editable
 from .from_1 import WANTS_STILL
 from .sockets import key_of, name_of
 
@@ -25,6 +26,9 @@ def _name_hook_sockets(material: Material) -> None:
         if is_ours and any(driver_of(socket, "default_value") for socket in node.inputs):
             node[INPUTS_KEY] = " ".join(map(key_of, node.inputs))
             node[OUTPUTS_KEY] = " ".join(map(name_of, node.outputs))
+            if node[OUTPUTS_KEY].startswith("spark_color"):
+                node[INPUTS_KEY] = node[INPUTS_KEY].replace("uv", "data")
+                node[OUTPUTS_KEY] = node[OUTPUTS_KEY].replace("spark_color", "color")
 
 
 def _keep_removed_drivers(light: Light) -> None:
@@ -56,6 +60,11 @@ def _upgrade_material(material: Material) -> None:
         material["swirl_fills"] = True
     for node in material.node_tree.nodes:
         node.pop("swirl_stamp", None)
+    if material.get("use_sparks") and (effect := effect_of(material)):
+        # Its sparks keep their picture, and their floor stays where it is.
+        for key, value in former_defaults(effect, 2).items():
+            material[key] = material.get(key, value)
+        material["swirl_found_floor"] = 1e9
 
 
 def step(block: ID) -> None:

@@ -21,12 +21,12 @@ Colors = frozenset[Node]
 
 
 @lru_cache(maxsize=512)
-def _digest(function: Function) -> str:
+def digest_of(function: Function) -> str:
     """Gives a hash of what the function computes, and the names that it uses."""
     number = {node: index for index, node in enumerate(function.nodes)}
     rows: list[object] = [function.name, [node.data for node in function.inputs], *function.outputs]
     for node in function.nodes:
-        data = _digest(node.data) if node.op == "call" else node.data
+        data = digest_of(node.data) if node.op == "call" else node.data
         args = [number[arg] for arg in node.args]
         rows.append((node.op, node.width, args, data, function.names.get(node)))
     rows += (number[node] for node in function.outputs.values())
@@ -77,7 +77,7 @@ class GroupLibrary:
     def _identity(self, function: Function, colors: Colors) -> tuple[str, dict[str, Image]]:
         read = sorted(function.textures & set(self._images))
         looks = [node in colors for node in function.inputs], [*map(self._param, function.inputs)]
-        text = f"{_digest(function)}{looks}{[[*map(int, self._images[k].reading)] for k in read]}"
+        text = f"{digest_of(function)}{looks}{[[*map(int, self._images[k].reading)] for k in read]}"
         return hashlib.sha1(text.encode()).hexdigest(), {k: self._images[k].image for k in read}
 
     def _with_color_params(self, function: Function, colors: Colors) -> Colors:

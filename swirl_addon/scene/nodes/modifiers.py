@@ -62,6 +62,14 @@ def taken_over(modifier: NodesModifier) -> list[str]:
     return found
 
 
+def is_touched(modifier: NodesModifier) -> bool:
+    """Tells whether the user has renamed it, keyed it, or changed its drivers or its group."""
+    path = modifier.path_from_id()
+    is_keyed = any(c.data_path.startswith(path) for c in fcurves.all_curves(modifier.id_data))
+    is_renamed = not modifier.name.startswith("Swirl FX ")
+    return bool(is_keyed or is_renamed or taken_over(modifier) or edited_in(modifier.node_group))
+
+
 def use_group(modifier: NodesModifier, group: NodeTree) -> bool:
     """Puts another group into the modifier. Values, keys and drivers follow the inputs by name.
 

@@ -1,8 +1,9 @@
 """The nodes that supply an effect with what no driver can: facts of the ray and of the object."""
 
 from collections.abc import Callable
+from typing import cast
 
-from bpy.types import Node, NodeSocket, NodeTree
+from bpy.types import EnumProperty, ImageFormatSettings, Node, NodeSocket, NodeTree
 
 from ...compiler.linking import SHUTTER
 from ..animation import clock
@@ -116,6 +117,25 @@ def _shutter_node(nodes: NodeBuilder) -> NodeSocket:
     return nodes.add("ShaderNodeGroup", node_tree=group, label="Shutter").outputs[0]
 
 
+def _fill_film(group: NodeTree) -> None:
+    """Builds the group that tells whether the saved image would lose light that has no alpha."""
+    declare_sockets(group, {"Loses Light": "Float"}, {})
+    nodes = NodeBuilder(group)
+    formats = cast(EnumProperty, ImageFormatSettings.bl_rna.properties["file_format"])
+    loses = nodes.math("ADD", 0.0, 0.0)
+    keeps = [item.value for item in formats.enum_items if "EXR" in item.identifier]
+    formula = "*".join(["clear", *(f"(kind!={number})" for number in keeps)])
+    clear = Variable(None, "render.film_transparent")
+    kind = Variable(None, "render.image_settings.file_format")
+    drive(loses.node.inputs[0], "default_value", formula, clear=clear, kind=kind)
+    nodes.add("NodeGroupOutput", [loses])
+
+
+def _film_node(nodes: NodeBuilder) -> NodeSocket:
+    group = shared_group("Transparent Film", "ShaderNodeTree", "film 1", _fill_film)
+    return nodes.add("ShaderNodeGroup", node_tree=group, label="Transparent Film").outputs[0]
+
+
 def _fill_tile(group: NodeTree) -> None:
     declare_sockets(group, {"UV": "Vector"}, {"UV": "Vector"})
     nodes = NodeBuilder(group)
@@ -144,4 +164,5 @@ SUPPLIERS: dict[str, Callable[[NodeBuilder], NodeSocket]] = {
     "u_slope": slope_node,
     SHUTTER: _shutter_node,
     "u_ray": _ray_node,
+    "u_view_film": _film_node,
 }

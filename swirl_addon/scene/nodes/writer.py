@@ -14,6 +14,7 @@ from bpy.types import NodeSocket, NodeTree
 from ...compiler.cycles_stack import works_on_vectors
 from ...compiler.graph import Function, Node
 from .builder import NodeBuilder, Wire
+from .supplied import is_cycles
 
 # A node's value as its vector or float socket, and the socket of its fourth component.
 Wires = tuple[Wire, Wire | None]
@@ -107,6 +108,10 @@ class NodeWriter(NodeBuilder):
             return self.scalar(node.args[0], node.data)
         if node.op == "footprint":
             return 0.0
+        if node.op == "sqrt" and (squared := node.args[0]).op == "dot":
+            a, b = squared.args
+            if a is b and a.width < 4:
+                return self.vector_math("LENGTH", self.vector(a))
         if node.op == "dot":
             a, b = node.args
             total = self.vector_math("DOT_PRODUCT", self.vector(a), self.vector(b))
@@ -216,4 +221,7 @@ class NodeWriter(NodeBuilder):
         if len(node.args) == 1 or self.tree.type != "SHADER":
             return found
         other = self._read(self, node.data, self.vector(node.args[1]))
-        return self.mix(found[0], other[0], self.scalar(node.args[2])), None
+        # For Cycles this is a constant 0, with which it drops all that leads to the other sample.
+        in_eevee = self.math("SUBTRACT", 1.0, is_cycles(self))
+        side = self.math("MULTIPLY", self.scalar(node.args[2]), in_eevee)
+        return self.mix(found[0], other[0], side), None

@@ -48,6 +48,23 @@ void main() {
     fx_slope = vec3(vec2(dot(ray, across), dot(ray, up)) / max(abs(inward), 0.05), sign(inward) * (determinant(mat3(fx_to_view)) < 0.0 ? 2.0 : 1.0));
     fx_out = FX_ENTRY(fx_uv);
 }
+// [body_vertex]
+void main() {
+    fx_data = data;
+    gl_Position = fx_matrix * vec4(position, 1.0);
+    // Normals turn by the matrix of cofactors, whatever the scale.
+    vec3 x = fx_to_view[0].xyz;
+    vec3 y = fx_to_view[1].xyz;
+    vec3 z = fx_to_view[2].xyz;
+    fx_normal = cross(y, z) * normal.x + cross(z, x) * normal.y + cross(x, y) * normal.z;
+    bool is_orthographic = fx_matrix[0].w == 0.0 && fx_matrix[1].w == 0.0 && fx_matrix[2].w == 0.0;
+    fx_ray = is_orthographic ? vec3(0.0, 0.0, -1.0) : (fx_to_view * vec4(position, 1.0)).xyz;
+}
+// [body_color]
+void main() {
+    if (FX_IS_ONE_SIDED == ON && dot(fx_normal, fx_ray) > 0.0) { discard; }
+    fx_out = FX_ENTRY(fx_data, abs(dot(normalize(fx_normal + 1e-20), normalize(fx_ray))));
+}
 // [mesh_depth]
 void main() { fx_out = vec4(0.0); }
 

@@ -10,8 +10,8 @@ vec2 fx_center() {
 
 // Scales UV so that the shorter side of the surface measures 1.
 vec2 fx_scale() {
-    float aspect = u_keep_round == ON && u_aspect > 0.0 ? u_aspect : 1.0;
-    return (aspect * vec2(1.0, 0.0) + vec2(0.0, 1.0)) * max(1.0 / aspect, 1.0);
+    // An aspect of 0, which is that of a mesh that was never measured, counts as 1.
+    return u_keep_round == ON ? max(vec2(u_aspect, u_aspect / (u_aspect * u_aspect + 1e-12)), 1.0) : vec2(1.0);
 }
 
 vec2 fx_reached(vec2 at, vec2 uv) {
@@ -22,13 +22,17 @@ vec3 fx_emitted(vec4 color) {
     return u_blend == BLEND_MULTIPLY ? vec3(0.0) : color.rgb;
 }
 
+// Light gets an alpha if that is asked for, and wherever a saved image would lose it otherwise.
+float fx_alpha_of_light(vec3 light) {
+    return min(fx_brightest(light), 1.0) * (u_light_alpha == ON ? 1.0 : u_view_film);
+}
+
 vec3 fx_transmitted(vec4 color) {
     if (u_blend == BLEND_MULTIPLY) {
         return mix(vec3(1.0), color.rgb, color.a);
     }
     float alpha = u_blend == BLEND_ALPHA || FX_LEADS_SOMEWHERE == ON ? color.a : 0.0;
-    float glow = u_light_alpha == ON ? min(fx_brightest(color.rgb), 1.0) : 0.0;
-    return vec3(1.0 - max(alpha, glow));
+    return vec3(1.0 - max(alpha, fx_alpha_of_light(color.rgb)));
 }
 
 float fx_alpha(vec4 color) {

@@ -26,9 +26,9 @@ vec4 fx_distortion(vec2 uv) {
 }
 
 // [bodies]
-// Bodies are light, so they cover no more than the effect's own glow does.
+// Their light covers no more than the effect's own glow does.
 vec4 fx_sprite_with_bodies(vec2 uv) {
-    vec3 light = t_bodies(uv).rgb;
-    vec4 behind = fx_sprite(uv);
-    return vec4(behind.rgb + light, max(behind.a, fx_premultiplied(vec4(light, 0.0), 1.0).a));
+    vec4 bodies = t_bodies(uv);
+    vec4 behind = mix(fx_sprite(uv), vec4(0.0, 0.0, 0.0, 1.0), bodies.a);
+    return vec4(behind.rgb + bodies.rgb, max(behind.a, fx_premultiplied(vec4(bodies.rgb, 0.0), 1.0).a));
 }

@@ -8,8 +8,8 @@ vec4 fx_solid_surface(vec2 uv) {
     return vec4(u_shows_image == ON ? color.rgb : fx_tonemap_soft(color.rgb), color.a);
 }
 
-
-// [sparks]
-vec4 fx_solid_sparks(vec2 uv) {
-    return vec4(fx_tonemap_soft(EFFECT_spark_color(uv).rgb), 1.0);
+// [body]
+vec4 fx_solid_body(vec3 data, float facing) {
+    vec4 color = BODY_color(data, facing);
+    return vec4(fx_tonemap_soft(color.rgb), color.a);
 }

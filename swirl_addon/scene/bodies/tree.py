@@ -1,0 +1,120 @@
+"""Builds a body's geometry nodes, in which each step of its GLSL is a group."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import cast
+
+from bpy.types import GeometryNodeCaptureAttribute, NodeSocket, NodeTree
+
+from ...compiler.bodies import step_function, steps_of
+from ...compiler.graph import Function
+from ...model.bodies.base import AT_REST, Body
+from ..component import Look
+from ..nodes import effect_node
+from ..nodes.builder import NodeBuilder, Wire
+from ..nodes.groups import GroupLibrary
+
+_DRIVEN = ("room", "shutter")  # These arguments are inputs of the group too.
+# A value has one wire, or two if it has a fourth component.
+Wires = tuple[Wire, ...]
+
+
+class BodyTree(NodeBuilder):
+    """Works out each argument of the GLSL when it is first asked for. A uniform becomes an input of
+    the group, unless `values` or `suppliers` has it."""
+
+    def __init__(self, group: NodeTree, look: Look, body: Body) -> None:
+        super().__init__(group)
+        self._look, self.body = look, body
+        sample = partial(effect_node.sample, look.effect, look.images)
+        self._library = GroupLibrary("GeometryNodeTree", look.effect, look.images, sample)
+        self._inputs = self.add("NodeGroupInput")
+        self.values: dict[str, Wires] = {}
+        # Each of these puts its own name, and maybe others, into `values`.
+        self.suppliers: dict[str, Callable[[], None]] = {}
+        self.position = self.one("GeometryNodeInputPosition")
+        self.to_world = self.one("GeometryNodeObjectInfo", self.one("GeometryNodeSelfObject"))
+        self.to_own = self.one("FunctionNodeInvertMatrix", self.to_world)
+
+    def input(self, name: str, kind: str = "Float") -> NodeSocket:
+        if name not in self._inputs.outputs:
+            self.tree.interface.new_socket(name, socket_type=f"NodeSocket{kind}")
+        return self._inputs.outputs[name]
+
+    def has_step(self, name: str) -> bool:
+        return name in steps_of(self.body)
+
+    def function(self, step: str) -> Function:
+        return step_function(self._look.effect, self._look.options, self.body, step)
+
+    def value(self, name: str, width: int = 1) -> Wires:
+        if name in self.values:
+            return self.values[name]
+        if name in self.suppliers:
+            self.suppliers[name]()
+        elif self.has_step(name):
+            self.values[name] = self.step(name)
+        elif name in AT_REST and name not in _DRIVEN:
+            rest = AT_REST[name]
+            self.values[name] = rest if len(rest) == 1 else (rest[:3], *rest[3:])
+        else:
+            self.values[name] = (self.input(name, "Float" if width == 1 else "Vector"),)
+        return self.values[name]
+
+    def call(self, function: Function, **given: Wire) -> Wires:
+        wires: list[Wire] = []
+        for wanted in function.inputs:
+            name = wanted.data
+            wires += [given[name]] if name in given else self.value(name, wanted.width)
+        group = self._library.group_for(function)
+        return tuple(self.add("GeometryNodeGroup", wires, node_tree=group).outputs)
+
+    def step(self, name: str, **given: Wire) -> Wires:
+        """Adds a node for the step, with these in place of its usual arguments."""
+        return self.call(self.function(name), **given)
+
+    def capture(self, geometry: Wire, names: Iterable[str]) -> NodeSocket:
+        """Stores these values on the points in one go, so that their common work is done once."""
+        wanted = {name: self.value(name) for name in names}
+        node = self.add("GeometryNodeCaptureAttribute", [geometry])
+        items = cast(GeometryNodeCaptureAttribute, node).capture_items
+        for name, wires in wanted.items():
+            kept = []
+            for index, wire in enumerate(wires):
+                if isinstance(wire, NodeSocket):
+                    label = f"{name} {index}"
+                    items.new("VECTOR" if wire.type == "VECTOR" else "FLOAT", label)
+                    self.feed(node, {label: wire})
+                    wire = node.outputs[label]
+                kept.append(wire)
+            self.values[name] = tuple(kept)
+        return node.outputs[0]
+
+    def point_in(self, matrix: Wire, point: Wire | None) -> NodeSocket:
+        return self.one("FunctionNodeTransformPoint", point, matrix)
+
+    def direction_in(self, matrix: Wire, direction: Wire) -> NodeSocket:
+        return self.one("FunctionNodeTransformDirection", direction, matrix)
+
+    def plus(self, a: Wire, b: Wire) -> NodeSocket:
+        return self.vector_math("ADD", a, b)
+
+    def minus(self, a: Wire, b: Wire) -> NodeSocket:
+        return self.vector_math("SUBTRACT", a, b)
+
+    def xyz(self, vector: Wire) -> list[NodeSocket]:
+        return list(self.add("ShaderNodeSeparateXYZ", [vector]).outputs)
+
+    def either(self, test: Wire, if_true: Wire, if_false: Wire, kind: str) -> NodeSocket:
+        return self.one("GeometryNodeSwitch", test, if_false, if_true, input_type=kind)
+
+    def attribute(self, name: Wire, kind: str = "FLOAT_VECTOR") -> NodeSocket:
+        return self.one("GeometryNodeInputNamedAttribute", name, data_type=kind)
+
+    def moved_to(self, geometry: Wire, place: Wire) -> NodeSocket:
+        """Moves the points to a place in the world."""
+        own = self.point_in(self.to_own, place)
+        return self.one("GeometryNodeSetPosition", geometry, None, own)
+
+    def only(self, geometry: Wire, selection: Wire, domain: str = "POINT") -> NodeSocket:
+        return self.one("GeometryNodeSeparateGeometry", geometry, selection, domain=domain)

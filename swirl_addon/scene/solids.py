@@ -1,0 +1,86 @@
+"""Casts rays at a scene's walls and floors. Blender's own ray cast would also search every body of
+every effect, which takes long."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+from mathutils import Matrix, Vector
+
+from ..model.srgb import Floats
+from .bodies.keys import is_solid
+from .meshes import array_of
+from .state import survey
+from .state.contents import Placed, placed_in
+
+
+class Hit(NamedTuple):
+    obj: Object
+    distance: float
+    is_from_behind: bool
+
+
+class Solids:
+    """The meshes that a scene shows, with a box round each."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._placed = placed_in(scene, lambda obj: obj.type == "MESH" and is_solid(obj))
+        self._matrices: Floats = np.zeros((0, 4, 4))
+        self._low = self._high = np.zeros((0, 3))
+        if not self._placed:
+            return
+        # Having Blender evaluate the scene takes long, so that is only for a mesh that is new.
+        depsgraph = bpy.context.view_layer.depsgraph
+        shown = (placed.obj for placed in self._placed if placed.outermost.visible_get())
+        if not (depsgraph and all(obj.evaluated_get(depsgraph).is_evaluated for obj in shown)):
+            depsgraph = bpy.context.evaluated_depsgraph_get()
+        self._depsgraph = depsgraph
+        objects = bpy.data.objects
+        index_of = {obj: index for index, obj in enumerate(objects)}
+        rows = [index_of[placed.obj] for placed in self._placed]
+        corners = array_of(objects, "bound_box", 24, np.float32)[rows].reshape(-1, 8, 3)
+        columns = array_of(objects, "matrix_world", 16, np.float32)[rows].reshape(-1, 4, 4)
+        for row, placed in enumerate(self._placed):
+            if placed.instancers:
+                columns[row] = placed.matrix().transposed()
+        corners = corners @ columns[:, :3, :3] + columns[:, 3:, :3]
+        self._matrices, self._low, self._high = columns, corners.min(axis=1), corners.max(axis=1)
+
+    def _rows_in(self, low: Floats, high: Floats) -> list[int]:
+        overlaps = (self._low <= high + 1e-4) & (self._high >= low - 1e-4)
+        return np.flatnonzero(overlaps.all(axis=1)).tolist()
+
+    def near(self, point: Vector, distance: float) -> list[Placed]:
+        rows = self._rows_in(np.subtract(point, distance), np.add(point, distance))
+        return [self._placed[row] for row in rows]
+
+    def lowest(self, objects: list[Object]) -> float:
+        rows = [row for row, placed in enumerate(self._placed) if placed.obj in objects]
+        return float(self._low[rows, 2].min())
+
+    def cast(self, start: Vector, way: Vector, counts: Callable[[Placed], bool]) -> Hit | None:
+        """Gives the first hit of a ray that is as long as `way`."""
+        hits = []
+        for row in self._rows_in(np.minimum(start, start + way), np.maximum(start, start + way)):
+            placed = self._placed[row]
+            evaluated = placed.obj.evaluated_get(self._depsgraph)
+            if not (evaluated.is_evaluated and evaluated.data.polygons and counts(placed)):
+                continue
+            matrix = Matrix(self._matrices[row].T.tolist())
+            inverse = matrix.inverted_safe()
+            own_way = inverse.to_3x3() @ way
+            is_hit, point, normal, _ = evaluated.ray_cast(
+                inverse @ start, own_way, distance=own_way.length
+            )
+            if is_hit:
+                hits.append(
+                    Hit(placed.obj, (matrix @ point - start).length, normal.dot(own_way) > 0)
+                )
+        return min(hits, key=lambda hit: hit.distance, default=None)
+
+
+@survey.remembered
+def solids_in(scene: Scene) -> Solids:
+    return Solids(scene)

@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: MIT
+// For the bodies that cling to the rim.
+
+// The rim as it is now, that far round: a point, and the way out from there.
+vec4 body_rim(float along) {
+    return EFFECT_rim_at(fract(along), vec3(u_radius, u_strength, u_opened));
+}
+
+// How much of a point shows from straight in front.
+float body_seen(vec4 anchor) {
+    return anchor.z < 0.0 ? 1.0 - EFFECT_hides(anchor.xy) : 1.0;
+}
