@@ -4,6 +4,7 @@ import argparse
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -37,7 +38,7 @@ def _parser() -> argparse.ArgumentParser:
     bake = commands.add_parser("bake", help="bake a flipbook", allow_abbrev=False)
     bake.set_defaults(run=_bake)
     export = commands.add_parser(
-        "export", help="write live shaders, and no sheet", allow_abbrev=False
+        "export", help="write a game object with live shaders", allow_abbrev=False
     )
     export.set_defaults(run=_export)
     for command in (bake, export):
@@ -45,6 +46,8 @@ def _parser() -> argparse.ArgumentParser:
     bake.add_argument(
         "--variants", metavar="FILE", help="a CSV or JSON table with a bake in each row"
     )
+    text = "a layer of the collection that is to play a sheet; give it again for each"
+    export.add_argument("--sheet", action="append", metavar="LAYER", help=text)
     pack = commands.add_parser("pack", help="put up to four gray sheets into one texture")
     pack.add_argument("files", nargs="+", metavar="NAME.json")
     pack.add_argument("--out", required=True, metavar="DIR", help="the folder to write to")
@@ -61,7 +64,7 @@ def _add_options(bake: argparse.ArgumentParser) -> None:
     add("source", help="a preset id, a shader, a .blend file, or the .json of a preset or sheet")
     add("--out", required=True, metavar="DIR", help="the folder to write to")
     add("--object", metavar="NAME", help="the object to bake, in a .blend file")
-    add("--collection", metavar="NAME", help="the collection to render, in a .blend file")
+    add("--collection", metavar="NAME", help="the collection, in a .blend file")
     add(
         "--palette",
         metavar="FILE",
@@ -180,6 +183,8 @@ def _source_in(
     from .scene.state.owner import owner_of
 
     _open(file)
+    if not hasattr(bpy.types.Object, bake_settings.SAVED):  # the command runs without the add-on
+        bake_settings.attach()
     if collection is not None:
         if collection not in bpy.data.collections:
             raise unknown("collection", collection, bpy.data.collections.keys())
@@ -195,8 +200,6 @@ def _source_in(
     if obj.users_scene and bpy.context.scene not in obj.users_scene:
         assert bpy.context.window is not None  # An open file has one, even in the background.
         bpy.context.window.scene = obj.users_scene[0]
-    if not hasattr(obj, bake_settings.SAVED):  # the command runs without the add-on enabled
-        bake_settings.attach()
     holder = owner_of(obj) or obj
     return bake_settings.subject_of(holder, obj, [obj]), bake_settings.saved_options(holder)
 
@@ -246,7 +249,11 @@ def _export(arguments: argparse.Namespace) -> None:
 
     from . import api
 
-    print(*api.export_live(source, arguments.out, **options), sep="\n")
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
+        files = api.export_live(source, arguments.out, sheets=arguments.sheet, **options)
+    for warning in caught:
+        print(f"swirl: warning: {warning.message}", file=sys.stderr)
+    print(*files, sep="\n")
 
 
 def _pack(arguments: argparse.Namespace) -> None:

@@ -14,7 +14,6 @@ from bpy.types import Object
 from .. import compat
 from ..errors import SwirlError
 from ..flipbook.result import BakeResult, Steps, run_to_end
-from ..flipbook.settings import Engine
 from ..model.parameters import Value, Values
 from ..scene.state import image_files
 from ..sets import flipbook_plane
@@ -24,6 +23,7 @@ from .effects import PathLike
 if TYPE_CHECKING:
     from ..flipbook.plan import Plan
     from ..flipbook.sources import Bakeable
+    from .games import ExportSteps
 
 Overwrite = bool | Collection[PathLike]
 __all__ = [
@@ -118,20 +118,38 @@ def bake_variants(
 
 
 def export_live(
-    source: Bakeable, directory: PathLike, *, overwrite: Overwrite = False, **options: Value
+    source: Bakeable,
+    directory: PathLike,
+    *,
+    overwrite: Overwrite = False,
+    sheets: Collection[str] | None = None,
+    **options: Value,
 ) -> list[Path]:
-    """Writes the effect's live shaders for each `engine`, and no sheet. Gives the files."""
-    from ..export import export
-    from ..flipbook import run
+    """Writes a game object with live shaders for each `engine`, and gives the files.
 
-    folder, plan = _folder(directory), plan_bake(source, **options)
-    if not plan.settings.engine or Engine.UNREAL in plan.settings.engine:
-        raise SwirlError(
-            "Live shaders are for godot, unity and web: give one or more as the engine"
-        )
-    if not plan.has_live_shader:
-        raise SwirlError(f"{plan.name!r} has no live shader to export: bake it instead")
-    return run.export_live(plan, folder, export, _allowed(overwrite))
+    A collection, or a preset of several effects, becomes one object with a layer for each effect.
+    `sheets` names the layers that are to play a sheet instead.
+    """
+    from . import games
+
+    return games.run_export(start_export(source, directory, overwrite, sheets, options))
+
+
+def start_export(
+    source: Bakeable,
+    directory: PathLike,
+    overwrite: Overwrite,
+    sheets: Collection[str] | None,
+    options: Values,
+) -> ExportSteps:
+    from . import games
+
+    folder, allowed = _folder(directory), _allowed(overwrite)
+    if isinstance(source, bpy.types.Collection):
+        return games.export_collection(source, folder, allowed, sheets, options)
+    if sheets:
+        raise SwirlError("Only a collection has layers: to play one effect as a sheet, bake it")
+    return games.export_effect(source, plan_bake(source, **options), folder, allowed, options)
 
 
 def pack_gradients(
@@ -181,10 +199,10 @@ class Prepared(NamedTuple):
 def prepare_bake(
     source: Bakeable, directory: PathLike, *, overwrite: Overwrite = False, **options: Value
 ) -> Prepared:
-    from ..export import export
     from ..flipbook.guard import Guard
     from ..flipbook.run import bake_steps
     from ..render.devices import choose_backend
+    from .games import exporter_for
 
     folder, plan = _folder(directory), plan_bake(source, **options)
     guard = Guard(
@@ -197,5 +215,5 @@ def prepare_bake(
             paths[key] = Path(os.path.relpath(file, folder)).as_posix()
     origin = {**plan.source.origin, **({"paths": paths} if paths else {})}
     plan = plan.with_source(origin=origin)
-    steps = bake_steps(plan, guard, choose_backend, export)
+    steps = bake_steps(plan, guard, choose_backend, exporter_for(source, plan, options))
     return Prepared({folder / name for name in plan.files}, steps, plan.source.uses_the_scene)

@@ -1,6 +1,6 @@
 """Joins a body's GLSL to its effect's. model/bodies/base.py describes how its functions fit."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 
 from .. import shaders
@@ -35,23 +35,32 @@ def step_function(effect: Effect, options: Options, body: Body, step: str) -> Fu
     return translate(body_program(effect, options, body))[steps_of(body)[step]]
 
 
-@lru_cache(maxsize=64)
-def joined_steps(effect: Effect, options: Options, body: Body, steps: tuple[str, ...]) -> Function:
-    """Gives these steps as one function, with all that they depend on, in a world at rest."""
-    build, found = Builder(), dict[str, Node]()
+def steps_in(
+    build: Builder, program: Program, body: Body, given: Mapping[str, Node]
+) -> Callable[[str], Node]:
+    """Gives a function from a step's name to its result. The arguments that are not `given` are
+    those of a world at rest."""
 
+    @cache
     def step(name: str) -> Node:
-        if name not in found:
-            found[name] = build.call(step_function(effect, options, body, name), argument)
-        return found[name]
+        return build.call(translate(program)[steps_of(body)[name]], argument)
 
     def argument(wanted: Node) -> Node:
+        if wanted.data in given:
+            return given[wanted.data]
         if wanted.data in AT_REST:
             return build.constant(*AT_REST[wanted.data])
         if wanted.data in steps_of(body):
             return step(wanted.data)
         return build.input(wanted.data, wanted.width)
 
+    return step
+
+
+@lru_cache(maxsize=64)
+def joined_steps(effect: Effect, options: Options, body: Body, steps: tuple[str, ...]) -> Function:
+    """Gives these steps as one function, with all that they depend on, in a world at rest."""
+    step = steps_in(Builder(), body_program(effect, options, body), body, {})
     return function_of(body.label, {name: step(name) for name in steps})
 
 

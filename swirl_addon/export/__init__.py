@@ -5,10 +5,33 @@ from importlib import import_module
 
 from ..flipbook.output import Output
 from ..flipbook.run import Baked
-from ..flipbook.settings import Engine
+from ..flipbook.settings import Engine, Settings
 from .folder import Folder
+from .objects import GameObject
+from .takes import Take, take_of
 
 
-def export(engine: Engine, baked: Baked, output: Output) -> Generator[None, None, None]:
-    """Writes the engine's folder, in short steps."""
-    yield from import_module(f".{engine}", __name__).export(baked, Folder(engine, baked, output))
+def export(
+    engine: Engine, baked: Baked, output: Output, take: Take | None = None
+) -> Generator[None, None, None]:
+    """Writes the engine's folder for one effect, in short steps. `take` is what the effect does in
+    its scene, if it has one."""
+    plan = baked.plan
+    # Live shaders alone replace no sheet, so they leave all that an earlier bake wrote.
+    folder = Folder(engine, plan.name, output, plan.effect.credit, plan.name if baked.maps else None)
+    exporter = import_module(f".{engine}", __name__)
+    yield from exporter.export(baked, folder, take or take_of(plan.timeline))
+
+
+def layer_prefix(name: str) -> str:
+    """The files of an object's layers begin with this."""
+    return f"{name}_layer_"
+
+
+def export_layers(
+    engine: Engine, item: GameObject, settings: Settings, credit: str, output: Output
+) -> Generator[None, None, None]:
+    """Writes the engine's folder for an object of several effects, in short steps."""
+    assert settings.name
+    folder = Folder(engine, settings.name, output, credit, layer_prefix(settings.name))
+    yield from import_module(f".{engine}", __name__).add_objects(folder, [item], settings)

@@ -9,7 +9,6 @@ from string import Template
 from .. import shaders
 from ..flipbook.output import Output
 from ..flipbook.records import Record, checksum, export_record, export_record_file
-from ..flipbook.run import Baked
 from .import_settings import merged
 from .textures import ImageFile
 
@@ -19,16 +18,27 @@ _LICENSE = "SwirlFX_LICENSE.txt"  # the bakes in a folder share it
 class Folder:
     """It keeps a hidden record of what it wrote, by which the next bake tells the user's edits."""
 
-    def __init__(self, engine: str, baked: Baked, output: Output) -> None:
-        self._engine, self._output, self._final = engine, output, baked.directory / engine
-        self._baked, self._name = baked, baked.plan.name
-        self._credit = baked.plan.effect.credit
+    def __init__(
+        self, engine: str, name: str, output: Output, credit: str, replaces: str | None
+    ) -> None:
+        """Earlier files whose names begin with `replaces` are removed, unless written again."""
+        self._engine, self._output, self.name = engine, output, name
+        self.location = output.guard.directory / engine
+        self._credit, self._replaces = credit, replaces
         self._written: dict[str, Path] = {}
         self._settings: dict[str, tuple[str, str]] = {}
         output.before_commit.append(self._finish)
 
     def path(self, file: str) -> Path:
         return self._written.setdefault(file, self._output.path(file, self._engine))
+
+    @property
+    def notices(self) -> list[str]:
+        """The files that state the terms of the others."""
+        return [_LICENSE, f"{self.name}_CREDIT.txt"] if self._credit else [_LICENSE]
+
+    def has(self, file: str) -> bool:
+        return file in self._written
 
     def write(self, file: str, text: str) -> None:
         _write_text(self.path(file), _credited(text, self._credit))
@@ -42,18 +52,19 @@ class Folder:
         self._settings[file] = text, unrecorded or text
 
     def add_image(self, image: ImageFile) -> None:
-        image.write(self.path(image.file))
+        if not self.has(image.file):
+            image.write(self.path(image.file))
 
     def previous(self, file: str) -> str:
         """What the file holds from before this bake, if anything."""
-        path = self._final / file
+        path = self.location / file
         return path.read_text("utf-8", errors="surrogateescape") if path.is_file() else ""
 
     def _finish(self) -> None:
         """Spares what the user has edited, and removes what would no longer fit the sheet."""
         if self._credit:
-            self.write(f"{self._name}_CREDIT.txt", f"{self._credit}\n")
-        output, earlier = self._output, export_record(self._final, self._name)
+            self.write(f"{self.name}_CREDIT.txt", f"{self._credit}\n")
+        output, earlier = self._output, export_record(self.location, self.name)
         entries: dict[str, int | str | None] = {f: checksum(p) for f, p in self._written.items()}
         edited = output.make_room(earlier, self._written)
         for file in edited:
@@ -69,7 +80,7 @@ class Folder:
         outdated = sorted(earlier.entries.keys() - entries.keys())
         entries |= {name: earlier.entries[name] for name in self._retire(earlier, outdated)}
         self._write_record(earlier, entries)
-        if not (self._final / _LICENSE).exists():
+        if not (self.location / _LICENSE).exists():
             _write_text(output.path(_LICENSE, self._engine), shaders.text_of("LICENSE"))
         if edited:
             output.kept += edited
@@ -82,26 +93,26 @@ class Folder:
         theirs = self.previous(name)
         text = merged(base, theirs, ours)
         if text is None and theirs.strip():
-            self._output.set_aside(self._final / name)
+            self._output.set_aside(self.location / name)
         _write_text(self._output.path(name, self._engine), ours if text is None else text)
 
     def _retire(self, earlier: Record, outdated: list[str]) -> list[str]:
-        """Gives those that stay. Live shaders alone replace no sheet, so then all do."""
-        if not self._baked.maps:
+        """Gives those that stay."""
+        if self._replaces is None:
             return outdated
         staying = []
         for name in outdated:  # a file comes before its import settings, which stay with it
-            is_ours = name.startswith(self._name) and Path(name).name == name
+            is_ours = name.startswith(self._replaces) and Path(name).name == name
             if not is_ours or Path(name).stem in staying or not self._output.retire(earlier, name):
                 staying.append(name)
         return staying
 
     def _write_record(self, earlier: Record, entries: Mapping[str, int | str | None]) -> None:
-        name = export_record_file(self._name)
-        if (self._final / name).is_file() and not earlier.entries:  # as after a merge conflict
-            self._output.set_aside(self._final / name)
+        name = export_record_file(self.name)
+        if (self.location / name).is_file() and not earlier.entries:  # as after a merge conflict
+            self._output.set_aside(self.location / name)
         _write_text(self._output.path(name, self._engine), json.dumps(entries, indent=1))
-        self._output.remove(self._final / f".{self._name}.files")  # the record has taken it over
+        self._output.remove(self.location / f".{self.name}.files")  # the record has taken it over
 
 
 def _write_text(path: Path, text: str) -> None:

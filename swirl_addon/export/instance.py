@@ -4,6 +4,7 @@ At their defaults they change nothing, so a material also works with no script.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..compiler.graph import Builder, Term
@@ -28,6 +29,11 @@ class Instance(NamedTuple):
 
 def own_color(plan: Plan) -> tuple[float, ...]:
     return tuple(round(float(part), 4) for part in hue_of(plan.effect, plan.values))
+
+
+def soft_fade_of(plan: Plan) -> float:
+    """It costs a copy of the screen's depth, which a bake that saves memory does without."""
+    return 0.0 if plan.settings.compress or plan.settings.budget else SOFT_FADE.default[0]
 
 
 def with_instance(program: Program, plan: Plan) -> Program:
@@ -57,7 +63,8 @@ def instance(build: Builder, plan: Plan, is_surface: bool) -> Instance:
     opacity = terms["opacity"] * (_soft_fade(build) if is_surface else 1.0)
     state["modulate"] *= build.number(1).joined(build.number(1), build.number(1), opacity)
     state |= {"object_color": terms["color"], "object_fog": terms["fog"]}
-    return Instance([SOFT_FADE, *parameters.values()], terms, state)
+    soft_fade = replace(SOFT_FADE, default=(soft_fade_of(plan),))
+    return Instance([soft_fade, *parameters.values()], terms, state)
 
 
 def _soft_fade(build: Builder) -> Term:

@@ -21,7 +21,7 @@ from ..model.ramps import PROGRESS, RAMPS, Ramps
 from ..model.textures import Pixels, Texture, TextureKind
 from ..model.timeline import CLOCK, RAMP_SAMPLES, loop_at
 from ..render.backend import Size
-from .instance import Instance, instance, with_instance
+from .instance import SECTION, Instance, instance, with_instance
 from .shader import (
     DEPTH,
     EXIT,
@@ -88,6 +88,11 @@ def live(plan: Plan) -> EngineShader:
     )
 
 
+def lead_of(rate: str) -> str:
+    """Names the parameter that holds how far a keyed speed is ahead of a steady one."""
+    return f"object_{rate}_lead"
+
+
 def _loop_seconds(plan: Plan) -> float | None:
     values = plan.values
     return values["loop_length"] / values[CLOCK] if values["loop"] and values[CLOCK] > 0 else None
@@ -102,7 +107,8 @@ def linked(plan: Plan) -> EngineShader | None:
     program = shader.program.with_sources("fx_live_linked", "playback/live#linked")
     program = program.with_textures(TextureKind.DATA, EXIT).with_constants(u_has_exit=1)
     own_rays = {"ray": shader.all_state["ray"].build.number(1, 0, 0)}
-    return replace(shader, id="pair", program=program, all_state={**shader.all_state, **own_rays})
+    state = {**shader.all_state, **own_rays}
+    return replace(shader, id="pair", program=program, all_state=state)
 
 
 def unit_in_meters(plan: Plan) -> float:
@@ -201,6 +207,11 @@ def _parameters(plan: Plan, ramps: _LiveRamps, pixels: Mapping[Texture, Pixels])
         Parameter("tone_map", "Tone Map", "Turn off to leave highlights to the engine's own glow",
                   (float(not plan.settings.is_hdr),), ParamType.BOOL, section=_POST),
     ]  # fmt: skip
+    found += [
+        Parameter(lead_of(rate.key), f"{rate.label} Lead", "What its keys add", (0.0,),
+                  section=SECTION)
+        for rate in effect.rates if rate.key in plan.timeline.integrals
+    ]  # fmt: skip
     measured = {
         k: v for texture, image in pixels.items() for k, v in texture.measured(image).items()
     }
@@ -235,9 +246,9 @@ def _state(
     )
     origin, length, found["loop_phase"] = loop_at(time, found["phase"], length, loops)
     for rate in effect.rates:
-        found[f"{rate.key}_phase"] = found[rate.key] * (time - origin).joined(
-            build.number(0), length
-        )
+        speed, zero = found[rate.key], build.number(0)
+        traveled = speed * (time - origin) + found.get(lead_of(rate.key), zero)
+        found[f"{rate.key}_phase"] = traveled.joined(zero, speed * length)
     found[LOOP_CLOCK] = (time - origin).joined(length)
     found |= _placement(plan, driven) if effect.on_screen else {"slope": host(build, "slope")}
     return {key: clamped(effect, key, found.__getitem__) for key in found}

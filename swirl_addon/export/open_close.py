@@ -15,6 +15,7 @@ class OpenClose(NamedTuple):
     opening: tuple[int, int]
     closing: tuple[int, int]
     starts_empty: bool  # if not, the object must grow the sheet itself
+    is_plain: bool = False  # No ramp shapes it, as with a puff of smoke, so it simply plays.
 
 
 def open_close_of(plan: Plan) -> OpenClose | None:
@@ -31,4 +32,4 @@ def open_close_of(plan: Plan) -> OpenClose | None:
     peak = int(settled[-1])
     opening = (last if is_empty[last] and not is_empty[0] else 0, peak)
     closing = (last, peak) if is_empty[last] else opening
-    return OpenClose(opening, closing, bool(is_empty[opening[0]]))
+    return OpenClose(opening, closing, bool(is_empty[opening[0]]), not np.ptp(sizes))

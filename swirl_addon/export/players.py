@@ -77,21 +77,23 @@ def _image(plan: Plan, sheet: Sheet, path: Path) -> ImageFile:
 
 
 def particles(baked: Baked) -> EngineShader | None:
-    """Plays the sheet once in a particle's life; a loop from a random frame."""
+    """Plays the sheet once in a particle's life. Of a loop or of clips it plays the loop alone,
+    from a random frame."""
     plan, players = baked.plan, [kind.player for kind in baked.plan.map_types if kind.player]
     if not baked.maps or not plan.settings.offers(Offer.PLAYER):
         return None
     shader = _shader(players[0], baked)
     particle = host(shader.all_state["frame"].build, "particle")
     frame = particle[0] * (plan.settings.frames - 1)
-    if plan.loop:
-        frame = (particle[0] + particle[1]) * plan.settings.frames
+    if (clip := _repeated_clip(plan)).loop:
+        frame = (particle[0] + particle[1]).apply("fract") * clip.frames + clip.first
     return replace(
         shader,
         id="particles",
         program=shader.program.with_constants(u_edge_share=0),
         all_state={**shader.all_state, "frame": frame},
         place=Place.PARTICLE,
+        plays={},
     )
 
 

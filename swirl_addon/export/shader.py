@@ -10,10 +10,10 @@ from itertools import pairwise
 import numpy as np
 
 from ..compiler.frontend import translate
-from ..compiler.graph import Builder, Node, Term, walk
+from ..compiler.graph import Builder, Function, Node, Term, walk
 from ..compiler.program import Program
 from ..compiler.targets.dialects import Dialect
-from ..compiler.targets.engine_source import MAIN, Binding, Writer
+from ..compiler.targets.engine_source import MAIN, Binding, Entry, Writer
 from ..model.keyframes import Samples, linear_keys
 from ..model.parameters import Param, ParamType, Unit, Value
 from .textures import ImageFile
@@ -45,7 +45,11 @@ HOST = {
     "fx_up": 3,  # its y
     "fx_eye": 3,
     "fx_pixel": 1,  # a pixel's angle
+    "fx_data": 4,  # what DATA gave, blended between the vertices
 }
+# Beside MAIN, which colors a pixel, a shader may have these functions for each vertex.
+CORNER = "swirl_corner"  # gives its place, in the same axes as fx_eye
+DATA = "swirl_data"
 EXIT = "exit"  # the key of the texture that holds the view from a linked portal
 # The uniforms of playback/color.glsl.
 COLOR_UNIFORMS = {"modulate": 4, "reads_srgb": 1, "writes_srgb": 1}
@@ -56,7 +60,7 @@ class Place(Enum):
     SCREEN = auto()
     SCREEN_AT_OBJECT = auto()  # covers the screen, and needs fx_origin
     PARTICLE = auto()  # a surface that faces the camera
-    BODY = auto()  # runs for each vertex, as `Body.live_entry` describes
+    BODY = auto()  # a mesh that only its CORNER gives a shape
 
 
 @dataclass(frozen=True)
@@ -119,13 +123,22 @@ class EngineShader:
     # For what must not just repeat. The first plays at once.
     plays: Mapping[str, "Play"] = field(default_factory=dict)
     period: float | None = None  # seconds after which it repeats on the engine's clock
+    own_entries: Mapping[str, Function] = field(default_factory=dict)  # CORNER, DATA or MAIN
+
+    @cached_property
+    def entries(self) -> dict[str, Function]:
+        if MAIN in self.own_entries:
+            return dict(self.own_entries)
+        return {MAIN: translate(self.program)[self.program.entry], **self.own_entries}
+
+    def _state_of(self, *entries: Function) -> dict[str, Node]:
+        inputs = (node.data for entry in entries for node in entry.inputs)
+        return {name: self.all_state[name[2:]].node for name in inputs if name.startswith("u_")}
 
     @cached_property
     def state(self) -> dict[str, Node]:
-        """What the entry reads, once its options have left the rest out."""
-        entry = translate(self.program)[self.program.entry]
-        wanted = (node.data for node in entry.inputs if node.data.startswith("u_"))
-        return {name: self.all_state[name.removeprefix("u_")].node for name in wanted}
+        """What the entries read, once their options have left the rest out."""
+        return self._state_of(*self.entries.values())
 
     @cached_property
     def _inputs(self) -> set[str]:
@@ -133,7 +146,7 @@ class EngineShader:
 
     @cached_property
     def _sampled(self) -> frozenset[str]:
-        return translate(self.program)[self.program.entry].textures
+        return frozenset().union(*(entry.textures for entry in self.entries.values()))
 
     @property
     def parameters(self) -> list[Parameter]:
@@ -164,7 +177,23 @@ class EngineShader:
 
     @property
     def arguments(self) -> dict[str, int]:
-        return {key: width for key, width in HOST.items() if key in {"fx_uv", *self._inputs}}
+        return self._arguments[MAIN]
+
+    @cached_property
+    def _arguments(self) -> dict[str, dict[str, int]]:
+        """What each entry takes from HOST."""
+        found = {}
+        for name, entry in self.entries.items():
+            nodes = walk(self._state_of(entry).values())
+            read = {"fx_uv", *(node.data for node in nodes if node.op == "input")}
+            found[name] = {key: width for key, width in HOST.items() if key in read}
+        return found
+
+    def functions(self, writer: Writer, taken: Sequence[str], *names: str) -> str:
+        """The text of those entries, by default all, and of all that they call."""
+        wanted = (name for name in self.entries if name in names or not names)
+        entries = {name: Entry(self.entries[name], self._arguments[name]) for name in wanted}
+        return writer.with_entries(entries, taken)
 
     def writer(
         self, dialect: Dialect, inputs: Mapping[str, str], textures: Mapping[str, Binding]
@@ -173,9 +202,9 @@ class EngineShader:
         given = {key: key for key in HOST} | dict(inputs)
         return Writer(self.program, self.state, dialect, given | {"uv": given["fx_uv"]}, textures)
 
-    def call(self, given: Mapping[str, str]) -> str:
-        """The call of the shader's main function, with the engine's text for each of HOST."""
-        return f"{MAIN}({', '.join(given[key] for key in self.arguments)})"
+    def call(self, given: Mapping[str, str], entry: str = MAIN) -> str:
+        """The call of one of its entries, with the engine's text for each of HOST."""
+        return f"{entry}({', '.join(given[key] for key in self._arguments[entry])})"
 
 
 @dataclass(frozen=True)

@@ -2,18 +2,16 @@
 
 import json
 import time
-from collections import deque
 from collections.abc import Callable, Generator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
-from warnings import warn
 
 from ..model.parameters import Value
 from ..render.backend import Backend
 from . import report, sidecar
 from .cells import LoadedEffect
-from .guard import Guard, Overwrite
+from .guard import Guard
 from .output import Output, writing_to
 from .plan import Plan
 from .records import add_checksums
@@ -72,14 +70,3 @@ def bake_steps(
         warnings.append("No GPU driver was found, so numpy did the bake")
     sheet = directory / plan.sheet.file(plan.name)
     return BakeResult(sheet, output.files, description, warnings, output.kept)
-
-
-def export_live(plan: Plan, directory: Path, export: Exporter, overwrite: Overwrite) -> list[Path]:
-    """The engines' folders with no sheet. A bake of that name keeps its own files."""
-    guard = Guard(directory, plan.name, plan.source.files, overwrite=overwrite, earlier={})
-    with writing_to(guard) as output:
-        for engine in plan.settings.engine:
-            deque(export(engine, Baked(plan, {}, {}, directory), output), maxlen=0)
-    for message in output.warnings:
-        warn(message, stacklevel=3)
-    return output.files

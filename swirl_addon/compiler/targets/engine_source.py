@@ -36,6 +36,13 @@ class Binding(NamedTuple):
     read: str | None = None  # the engine's own way to read it, with the field `at`
 
 
+class Entry(NamedTuple):
+    """A function that the engine calls, and the widths of what the engine gives it."""
+
+    function: Function
+    arguments: Mapping[str, int]
+
+
 @dataclass(frozen=True)
 class Writer:
     program: Program
@@ -50,14 +57,20 @@ class Writer:
 
     def functions(self, arguments: Mapping[str, int], taken: Sequence[str]) -> str:
         """The struct, every function, and MAIN of `arguments`. `taken` are the global names."""
-        calls = _called([self._entry.result, *self.state.values()])
-        functions = list(dict.fromkeys([*calls, self._entry]))
+        return self.with_entries({MAIN: Entry(self._entry, arguments)}, taken)
+
+    def with_entries(self, entries: Mapping[str, Entry], taken: Sequence[str]) -> str:
+        """The same for several entries, each under its name."""
+        own = [entry.function for entry in entries.values()]
+        calls = _called([*(function.result for function in own), *self.state.values()])
+        functions = list(dict.fromkeys([*calls, *own]))
         taken = [*taken, "u", *(function.name for function in functions)]
         fields = {"uv": 2} | {_field(name): node.width for name, node in self.state.items()}
         members = [f"{self.dialect.type(width)} {name};" for name, width in fields.items()]
         blocks = [_block(f"struct {_STATE}", members) + ";", *self._samplers(functions)]
         blocks += [self._function(function, taken) for function in functions]
-        return "\n\n".join([*blocks, self._main(arguments, taken)])
+        blocks += [self._main(name, entry, taken) for name, entry in entries.items()]
+        return "\n\n".join(blocks)
 
     def flattened(self, constants: Mapping[str, Sequence[float]]) -> str:
         """The body of one function that does it all, for a place where none can be defined."""
@@ -102,13 +115,17 @@ class Writer:
         head = self._signature(function.result.width, function.name, arguments, _takes_u(function))
         return _block(head, [*body.lines, f"return {body[function.result]};"])
 
-    def _main(self, arguments: Mapping[str, int], taken: Sequence[str]) -> str:
+    def _main(self, name: str, entry: Entry, taken: Sequence[str]) -> str:
+        function, arguments = entry
+        read = {node.data: self.state[node.data] for node in function.inputs if _is_uniform(node)}
         external = _external(lambda node: self.inputs[node.data])
-        body = Statements([*self.state.values()], self.dialect, external, {}, [*taken, *arguments])
+        body = Statements([*read.values()], self.dialect, external, {}, [*taken, *arguments])
         lines = [*body.lines, f"{_STATE} u;", f"u.uv = {self.inputs['uv']};"]
-        lines += [f"u.{_field(name)} = {body[node]};" for name, node in self.state.items()]
-        result = _call(self._entry, ["u.uv"] * len(self._entry.inputs))
-        return _block(self._signature(4, MAIN, arguments, False), [*lines, f"return {result};"])
+        for key, node in self.state.items():  # HLSL wants every field set, read or not.
+            text = body[node] if key in read else self.dialect.constant([0.0] * node.width)
+            lines.append(f"u.{_field(key)} = {text};")
+        result = _call(function, ["u.uv"] * len(function.inputs))
+        return _block(self._signature(4, name, arguments, False), [*lines, f"return {result};"])
 
     def _samplers(self, functions: Sequence[Function]) -> Iterator[str]:
         dialect = self.dialect

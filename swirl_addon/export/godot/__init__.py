@@ -1,22 +1,23 @@
 """The folder for Godot 4: textures with their .import files, SpriteFrames, shaders and scenes."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import product
 
 import numpy as np
 
 from ...flipbook.plan import Plan
 from ...flipbook.run import Baked
-from ...flipbook.settings import Offer
+from ...flipbook.settings import Offer, Settings
 from ...flipbook.sheets import shown_among
 from .. import players
 from ..folder import Folder, filled
 from ..live import linked
-from ..objects import body_shaders, objects_of
+from ..objects import GameObject, live_object, objects_of
 from ..players import has_sprite, images_of, shaders_of
 from ..shader import EngineShader
+from ..takes import Take
 from ..textures import ImageFile, Usage, convert
 from . import gdshader, objects, scenes
 from .gdshader import Space
@@ -37,33 +38,27 @@ func _go_on():
 """
 
 
-def export(baked: Baked, folder: Folder) -> Iterator[None]:
+def export(baked: Baked, folder: Folder, take: Take) -> Iterator[None]:
     plan, name, offered = baked.plan, baked.plan.name, shaders_of(baked)
-    items, particles = objects_of(plan, offered), players.particles(baked)
-    live = next((item for item in items if item.source == "live"), None)
-    pair = linked(plan) if live and plan.settings.offers(Offer.SPATIAL) else None
-    everywhere = [*offered, *body_shaders(items), *filter(None, [particles])]
-    by_space = {Space.FLAT: everywhere, Space.SPATIAL: [*everywhere, *filter(None, [pair])]}
-    for image in images_of(baked, by_space[Space.SPATIAL]):
+    particles = players.particles(baked)
+    bare = [*offered, *filter(None, [particles])]
+    for image in images_of(baked, bare):
         yield from _add_texture(folder, image)
-    for space, shaders in by_space.items():
-        if not plan.settings.offers(Offer(space)):
-            continue
-        for shader in shaders:
-            yield
-            folder.write(f"{name}_{shader.id}_{space}.gdshader", gdshader.source(shader, space))
+    for space in _spaces(plan.settings):
+        for shader in bare:
+            yield from _add_shader(folder, name, shader, space)
         for shader in offered:
-            stem = f"{name}_{shader.id}_{space}"
-            folder.write(f"{stem}.tscn", scenes.scene(name, shader, space, f"{stem}.gdshader"))
-        for item in items:
-            folder.write(f"{name}_{space}{item.suffix}.tscn", objects.scene(name, item, space))
-            folder.write(f"{name}_{space}.gd", objects.script(space))
+            file = objects.shader_file(name, shader, space)
+            folder.write(f"{name}_{shader.id}_{space}.tscn", scenes.scene(name, shader, space, file))
         if particles:
             emitter = objects.particles_scene(name, particles, space, plan.duration)
             folder.write(f"{name}_particles_{space}.tscn", emitter)
-    if live and pair:
-        folder.write(f"{name}_pair_3d.gd", objects.pair_script(name))
-        folder.write(f"{name}_pair_3d.tscn", objects.pair_scene(name, replace(live, shader=pair)))
+    yield from add_objects(folder, objects_of(plan, offered, take), plan.settings)
+    if plan.has_live_shader and plan.settings.offers(Offer.SPATIAL) and (pair := linked(plan)):
+        item, stem = live_object(plan, pair, take), f"{name}_pair_3d"
+        yield from _add_layers(folder, stem, item, Space.SPATIAL)
+        folder.write(f"{stem}.gd", objects.pair_script(name))
+        folder.write(f"{stem}.tscn", objects.pair_scene(name, stem, item))
     if not has_sprite(baked):
         return
     folder.write(f"{name}_frames.tres", _sprite_frames(plan))
@@ -71,8 +66,37 @@ def export(baked: Baked, folder: Folder) -> Iterator[None]:
     folder.write(f"{name}_sprite_2d.tscn", _sprite_scene(plan, players.sprite(baked)))
 
 
+def add_objects(folder: Folder, items: Sequence[GameObject], settings: Settings) -> Iterator[None]:
+    for item, space in product(items, _spaces(settings)):
+        stem = f"{folder.name}_{space}{item.suffix}"
+        yield from _add_layers(folder, stem, item, space)
+        folder.write(f"{folder.name}_{space}.gd", objects.script(space))
+        folder.write(f"{stem}.tscn", objects.scene(folder.name, stem, item, space))
+
+
+def _spaces(settings: Settings) -> list[Space]:
+    return [space for space in Space if settings.offers(Offer(space))]
+
+
+def _add_layers(folder: Folder, stem: str, item: GameObject, space: Space) -> Iterator[None]:
+    for image in item.images:
+        yield from _add_texture(folder, image)
+    for layer in item.layers:
+        for shader in objects.shaders_of(layer, space):
+            yield from _add_shader(folder, layer.stem, shader, space)
+    for file, text in objects.resources(stem, item, space):
+        folder.write(file, text)
+
+
+def _add_shader(folder: Folder, stem: str, shader: EngineShader, space: Space) -> Iterator[None]:
+    if not folder.has(file := objects.shader_file(stem, shader, space)):
+        yield
+        folder.write(file, gdshader.source(shader, space))
+
+
 def _add_texture(folder: Folder, image: ImageFile) -> Iterator[None]:
-    file = scenes.imported_file(image)
+    if folder.has(file := scenes.imported_file(image)):
+        return
     if image.is_16_bit:
         yield from convert(image, folder.path(file), np.float16, None)
     else:

@@ -13,7 +13,8 @@ from ...compiler.targets.engine_source import Binding
 from ...model.parameters import ParamType
 from ...model.srgb import to_srgb
 from ..folder import filled
-from ..shader import DEPTH, EXIT, SCREEN, EngineShader, Parameter, Place, gap_from, slope_from
+from ..instance import SOFT_FADE
+from ..shader import CORNER, DATA, DEPTH, EXIT, SCREEN, EngineShader, Parameter, Place, gap_from, slope_from
 from ..textures import ImageFile, Usage
 
 
@@ -37,6 +38,7 @@ _HOST = {
     "fx_slope": slope_from("fx_place", GODOT),
     "fx_modulate": "fx_tint",
     "fx_particle": "fx_place.xy",
+    "fx_data": "fx_varied",
     **{"fx_across": "fx_x", "fx_up": "fx_y", "fx_eye": "fx_from", "fx_pixel": "fx_angle"},
 }
 _SEEN = "normalize((VIEW_MATRIX * MODEL_MATRIX[{}]).xyz) * vec3(1.0, 1.0, -1.0)"
@@ -71,16 +73,16 @@ def source(shader: EngineShader, space: Space) -> str:
     textures[DEPTH] = Binding("depth_texture", read=None if has_depth else "vec4(0.0)")
     writer = shader.writer(GODOT, {p.key: _read(p) for p in parameters}, textures)
     taken = [identifier(p.key) for p in parameters] + [t.name for t in textures.values()]
-    functions = writer.functions(shader.arguments, taken)
+    functions = shader.functions(writer, taken)
     if any(parameter.type is ParamType.COLOR for parameter in parameters):
         functions = _piece("linear_color") + functions
     modes = ["unshaded", "blend_mul" if shader.multiplies else "blend_premul_alpha"]
     host = _HOSTS[space] | {"fx_time": _time(shader.period)}
     vertex, call = "", shader.call(host)
     if shader.place is Place.BODY:
-        corner, color = (shader.call(host | {"fx_uv": uv}) for uv in ("UV", "vec2(UV.x, 3.0)"))
-        vertex = Template(_piece(f"body_{space}")).substitute(corner=corner, color=color)
-        call = "fx_vertex_color"
+        corner, data = (shader.call(host | {"fx_uv": "UV"}, entry) for entry in (CORNER, DATA))
+        vertex = _piece(f"axes_{space}") + _piece(f"corner_{space}") + _piece("data")
+        vertex = Template(vertex).substitute(corner=corner, data=data)
     elif shader.place is Place.PARTICLE:
         vertex = _piece("particle_2d") + _piece("particle_3d", space is Space.SPATIAL)
     elif space is Space.SPATIAL and shader.on_screen:
@@ -91,16 +93,26 @@ def source(shader: EngineShader, space: Space) -> str:
         vertex = _piece("origin_2d")
     elif "fx_slope" in shader.arguments:
         vertex = _piece(f"ray_{space}")
+    if shader.place is Place.SURFACE and CORNER in shader.entries:
+        corner = shader.call(host | {"fx_uv": "vec2(UV.x, 1.0 - UV.y)"}, CORNER)
+        vertex += Template(_piece("axes_3d") + _piece("corner_3d")).substitute(corner=corner)
+    turns = space is Space.SPATIAL and shader.place is not Place.PARTICLE
+    vertex = _piece("billboard", turns) + vertex + _piece("viewer", shader.reads_exit)
     fades = space is Space.SPATIAL and "fx_gap" in shader.arguments
     overlaps = space is Space.SPATIAL and shader.reads_screen
     uniforms = [*map(_sampler, images)]
     if shader.reads_screen:
         uniforms.append(_piece("screen"))
-    if has_depth or fades:
+    if has_depth:
         uniforms.append(_piece("depth"))
+    elif fades:
+        is_on = any(each.key == SOFT_FADE.key and each.default[0] for each in parameters)
+        uniforms.append(Template(_piece("soft_fade")).substitute(on=int(is_on)))
     if shader.reads_exit:
         uniforms.append(_piece("exit"))
     uniforms += _uniforms(parameters)
+    if turns:
+        uniforms.append(_piece("placing"))
     if overlaps:
         uniforms.append(_piece("holes"))
     return filled(

@@ -1,104 +1,143 @@
 @export_range(0.0, 1.0) var transparency := 0.0
-## Turns it to face the camera.
+## Turns it to face each camera.
 @export var billboard := false
-## Over how many meters it fades where it meets geometry.
+## Over how many meters it fades where it meets geometry. 0 saves a copy of the screen's depth.
 @export_range(0.0, 2.0, 0.01, "suffix:m") var soft_fade := 0.3
-## How far down sparks bounce.
-@export_range(0.0, 10.0, 0.01, "or_greater", "suffix:m") var floor_below := 1.0
 
-var _pivot: Node3D
-var _quad: MeshInstance3D
-var _bodies: Array[MeshInstance3D] = []
-var _light: OmniLight3D
+const _BENDS := &"swirl_fx_bends"
+const _CAMERAS := &"swirl_fx_cameras"
+# This marks the camera of a portal's far view.
+const _EYE := &"swirl_fx_eye"
 
-
-func _build() -> void:
-	_pivot = Node3D.new()
-	_quad = _added(QuadMesh.new(), effect_material)
-	_quad.mesh.size = size
-	_quad.extra_cull_margin = 16384.0 if on_screen else 0.0
-	for index in body_materials.size():
-		_bodies.append(_added(_body_mesh(body_triangles[index]), body_materials[index]))
-	_light = OmniLight3D.new()
-	_light.position.z = 0.3
-	_light.omni_range = 3.0 * size.y
-	_light.light_specular = 0.1
-	_pivot.add_child(_light)
-	add_child(_pivot, false, INTERNAL_MODE_FRONT)
-	if reach > 0.0:
-		add_to_group(&"swirl_fx_holes")
+var _fog := Vector4.ZERO
 
 
-func _added(mesh: Mesh, material: Material) -> MeshInstance3D:
+func _build(layer: Layer) -> void:
+	layer.quad = _added(layer, _shared(layer.data, "mesh", _surface_mesh.bind(layer.data)), layer.materials[0])
+	for index: int in layer.data.bodies.size():
+		var data: Dictionary = layer.data.bodies[index]
+		layer.bodies.append(_added(layer, _shared(data, "mesh", _body_mesh.bind(data.grid)), layer.materials[index + 1]))
+		layer.bodies[index].sorting_offset += 0.001 * (index + 1)
+	layer.light = OmniLight3D.new()
+	layer.light.light_specular = 0.1
+	layer.holder.add_child(layer.light, false, INTERNAL_MODE_BACK)
+	if layer.data.reach > 0.0:
+		layer.quad.add_to_group(_BENDS)
+
+
+func _surface_mesh(data: Dictionary) -> Mesh:
+	if "places" in data:
+		return _mesh_of(data.places, data.uvs)
+	var quad := QuadMesh.new()
+	quad.size = data.size
+	quad.subdivide_width = data.divisions - 1
+	quad.subdivide_depth = data.divisions - 1
+	return quad
+
+
+func _added(layer: Layer, mesh: Mesh, material: Material) -> MeshInstance3D:
 	var made := MeshInstance3D.new()
 	made.mesh = mesh
 	made.material_override = material
 	made.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
-	_pivot.add_child(made)
+	made.sorting_use_aabb_center = false
+	made.sorting_offset = 0.005 * _layers.size()
+	layer.holder.add_child(made, false, INTERNAL_MODE_BACK)
 	return made
 
 
-func _show(quad_scale: float, energy: float) -> void:
-	_quad.scale = Vector3.ONE * quad_scale
-	_light.light_energy = energy * (1.0 - transparency)
-	_light.visible = _light.light_energy > 0.0
-	_light.light_color = color
-	_drive("object_opacity", 1.0 - transparency)
-	_drive("soft_fade", soft_fade)
-	_drive("floor_below", floor_below)
+func _place(layer: Layer, place: Transform3D, growth: float, tint: Color, energy: float) -> void:
+	var unit := place.basis.y.length()
+	layer.quad.transform = place.scaled_local(Vector3.ONE * growth)
+	layer.quad.set_meta(&"reach", layer.data.reach * layer.ramps.y * unit)
+	for body in layer.bodies:
+		body.transform = place
+	# The shader turns a billboard and moves a relief, so the mesh's own bounds are too tight.
+	var margin: float = layer.data.size.length() * unit * growth if layer.data.divisions > 1 or billboard else 0.0
+	layer.quad.extra_cull_margin = 16384.0 if layer.data.on_screen else margin + 2.0 * place.origin.length() * float(billboard)
+	layer.light.position = place * Vector3(0.0, 0.0, 0.7)
+	layer.light.omni_range = 3.0 * layer.data.size.y * unit
+	layer.light.light_energy = energy * unit * (1.0 - transparency)
+	layer.light.visible = layer.light.light_energy > 0.0
+	layer.light.light_color = tint
+	layer.drive(&"object_opacity", 1.0 - transparency)
+	layer.drive(&"object_billboard", billboard)
+	for part in [layer.quad] + Array(layer.bodies):
+		_drive_part(part, &"object_place", layer.holder.transform * part.transform)
+	layer.drive(&"object_fog", _fog)
+	layer.drive(&"soft_fade", soft_fade)
+	for material in layer.materials:
+		if material.get_meta(&"fades", _timeline.settings.soft_fade > 0.0) != (soft_fade > 0.0):
+			_switch_soft_fade(layer, material)
 
 
-# A camera may move after this node's _process, so it is read just before drawing.
-func _enter_tree() -> void:
-	RenderingServer.frame_pre_draw.connect(_before_drawing)
+func _drive_part(part: MeshInstance3D, parameter: StringName, value: Variant) -> void:
+	RenderingServer.material_set_param(part.material_override.get_rid(), parameter, value)
 
 
-func _exit_tree() -> void:
-	RenderingServer.frame_pre_draw.disconnect(_before_drawing)
+# Godot copies the screen's depth for any shader that declares it, so this is compiled in.
+func _switch_soft_fade(layer: Layer, material: ShaderMaterial) -> void:
+	var is_on := soft_fade > 0.0
+	var code := material.shader.code.replace("SOFT_FADE %d" % int(not is_on), "SOFT_FADE %d" % int(is_on))
+	material.set_meta(&"fades", is_on)
+	if code != material.shader.code:
+		material.shader = _shared(layer.data, "shader %d" % code.hash(), _shader_of.bind(code))
 
 
-func _before_drawing() -> void:
-	var viewport := get_viewport()
+func _shader_of(code: String) -> Shader:
+	var made := Shader.new()
+	made.code = code
+	return made
+
+
+func _more_state() -> Variant:
+	_fog = _measured_fog() if is_inside_tree() else Vector4.ZERO
+	return [transparency, billboard, soft_fade, _fog]
+
+
+# Tells each layer that bends the screen of those that are drawn before it.
+func _after_drawing() -> void:
+	for layer in _layers:
+		if layer.data.reach == 0.0 or not layer.quad.is_visible_in_tree():
+			continue
+		var all := get_tree().get_nodes_in_group(_BENDS)
+		var spheres := PackedVector4Array()
+		for each: Node3D in [layer.quad] + Array(all.slice(0, all.find(layer.quad))):
+			if each.is_visible_in_tree() and each.get_world_3d() == get_world_3d():
+				var at := each.global_position
+				spheres.append(Vector4(at.x, at.y, at.z, each.get_meta(&"reach", 0.0) * each.get_parent().global_basis.x.length()))
+		spheres.resize(8)
+		layer.drive(&"object_holes", spheres)
+		layer.materials[0].render_priority = maxi(all.find(layer.quad) - all.size(), Material.RENDER_PRIORITY_MIN)
+
+
+static func _note_camera(node: Node) -> void:
+	if node is Camera3D and not node.has_meta(_EYE):
+		node.add_to_group(_CAMERAS)
+
+
+# Gives every camera that is drawing this world, as in split screen.
+func _cameras() -> Array:
 	if Engine.is_editor_hint():
-		viewport = Engine.get_singleton(&"EditorInterface").get_editor_viewport_3d()
-	var camera := viewport.get_camera_3d()
-	if camera and _pivot and is_visible_in_tree():
-		_face(camera)
-
-
-func _face(camera: Camera3D) -> void:
-	var facing := global_basis.orthonormalized().inverse() * camera.global_basis.orthonormalized()
-	_pivot.basis = facing if billboard else Basis()
-	for child in _pivot.get_children():
-		child.force_update_transform()
-	_drive("object_fog", _fog(camera))
-	if reach == 0.0:
-		return
-	var holes := get_tree().get_nodes_in_group(&"swirl_fx_holes")
-	var circles := PackedVector3Array([circle_on_screen(camera)])
-	for hole in holes.slice(0, holes.find(self)):
-		var circle: Vector3 = hole.circle_on_screen(camera)
-		if circle.z > 0.0 and hole.get_viewport() == get_viewport():
-			circles.append(circle)
-	circles.resize(8)
-	_drive("object_holes", circles)
-	if not Engine.is_editor_hint():
-		effect_material.render_priority = maxi(holes.find(self) - holes.size(), Material.RENDER_PRIORITY_MIN)
-
-
-## Where it bends the view: a place in UV, and a radius in frame heights.
-func circle_on_screen(camera: Camera3D) -> Vector3:
-	if progress == 0.0 or not is_visible_in_tree() or camera.is_position_behind(global_position):
-		return Vector3.ZERO
-	var frame := camera.get_viewport().get_visible_rect().size
-	var center := camera.unproject_position(global_position)
-	var radius := reach * _ramps().y * global_basis.x.length()
-	var edge := camera.unproject_position(global_position + camera.global_basis.y.normalized() * radius)
-	return Vector3(center.x / frame.x, 1.0 - center.y / frame.y, center.distance_to(edge) / frame.y)
+		return [Engine.get_singleton(&"EditorInterface").get_editor_viewport_3d().get_camera_3d()]
+	var tree := get_tree()
+	if not tree.node_added.is_connected(_note_camera):
+		tree.node_added.connect(_note_camera)
+		for camera in tree.root.find_children("*", "Camera3D", true, false):
+			_note_camera(camera)
+	return tree.get_nodes_in_group(_CAMERAS).filter(
+		func(camera: Camera3D) -> bool: return camera.current and camera.get_world_3d() == get_world_3d()
+	)
 
 
 # Godot's own fog would also paint the clear parts of the quad.
-func _fog(camera: Camera3D) -> Vector4:
+func _measured_fog() -> Vector4:
+	var camera := get_viewport().get_camera_3d()
+	if not camera:
+		var cameras := _cameras()
+		if cameras.is_empty():
+			return Vector4.ZERO
+		camera = cameras[0]
 	var air := camera.environment if camera.environment else get_world_3d().environment
 	if not air or not air.fog_enabled:
 		return Vector4.ZERO

@@ -1,17 +1,25 @@
-"""The scenes that a game uses: objects with a script, a linked pair, and particles."""
+"""The scenes that a game uses: objects with a script, a linked pair, and particles.
+
+An object is three kinds of file, so that an edit to one does not hold the others back: a scene with
+its settings, a resource with its layers and their timing, and a material for each layer.
+"""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
-from ...model.parameters import Value
+from ...compiler.targets.dialects import identifier
+from ...model.keyframes import Samples
+from ...model.parameters import ParamType, Value
 from ...model.srgb import to_srgb
 from ..folder import filled
+from ..layers import Layer, rounded
 from ..objects import GameObject, Keys
 from ..shader import EngineShader
 from .gdshader import Space
-from .resources import Document, Raw, made, node_name, value
-from .scenes import material
+from .resources import Document, Raw, made, node_name, string_name, value
+from .scenes import material, material_properties
 
 _PIXELS_PER_METER = 100.0
 
@@ -26,6 +34,70 @@ def pair_script(name: str) -> str:
     return filled("godot/pair.gd", base=value(f"./{name}_3d.gd"))
 
 
+def shaders_of(layer: Layer, space: Space) -> list[EngineShader]:
+    return layer.shaders if space is Space.SPATIAL else [layer.flat_surface, *layer.shaders[1:]]
+
+
+def shader_file(stem: str, shader: EngineShader, space: Space) -> str:
+    return f"{stem}_{shader.id}_{space}.gdshader"
+
+
+def _material_file(layer: Layer, space: Space) -> str:
+    return f"{layer.stem}_{layer.flat_surface.id}_{space}_material.tres"
+
+
+def resources(stem: str, item: GameObject, space: Space) -> Iterator[tuple[str, str]]:
+    """Gives the name and the text of each file that the scene of that stem points at."""
+    for layer in item.layers:
+        document, surface = Document("gd_resource", type="ShaderMaterial"), shaders_of(layer, space)[0]
+        file = shader_file(layer.stem, surface, space)
+        document.add("resource", {}, material_properties(document, surface, file))
+        yield _material_file(layer, space), document.text()
+    document = Document("gd_resource", type="Resource")
+    layers = [_layer(document, layer, space) for layer in item.layers]
+    data = item.described() | {"settings": _settings(document, item, space), "layers": layers}
+    document.add("resource", {}, {"metadata/effect": data})
+    yield f"{stem}_layers.tres", document.text()
+
+
+def _color(linear: Samples | tuple[float, ...]) -> Raw:
+    return made("Color", *rounded(to_srgb(np.array(linear))), 1)
+
+
+def _track(rows: Samples, is_color: bool = False) -> list[Value]:
+    if is_color:
+        return [*map(_color, rows)]
+    return [made(f"Vector{len(row)}", *row) if len(row) > 1 else row[0] for row in rounded(rows)]
+
+
+def _layer(document: Document, layer: Layer, space: Space) -> dict[str, Value]:
+    bodies = [
+        {
+            "material": material(document, body.shader, shader_file(layer.stem, body.shader, space)),
+            "grid": made("Vector3i", *body.grid),
+            "lingers": body.lingers,
+        }
+        for body in layer.bodies
+    ]
+    found = layer.described() | {
+        "name": node_name(layer.name),
+        "size": made("Vector2", *rounded(layer.size)),
+        "growth": made("Vector2", *layer.growth),
+        "color": _color(layer.color),
+        "material": document.external("Material", _material_file(layer, space)),
+        "bodies": bodies,
+        "tracks": {key: _track(rows) for key, rows in layer.tracks.items()},
+        "parameters": {
+            string_name(identifier(each.key)): _track(rows, each.type is ParamType.COLOR)
+            for each, rows in layer.parameters.items()
+        },
+    }
+    if layer.mesh and space is Space.SPATIAL:
+        found["places"] = made("PackedVector3Array", *rounded(layer.mesh.places.ravel()))
+        found["uvs"] = made("PackedVector2Array", *rounded((layer.mesh.uvs * (1, -1) + (0, 1)).ravel()))
+    return found
+
+
 def _curve(document: Document, keys: Keys) -> Raw:
     points = [[made("Vector2", x, y), before, after, 0, 0] for x, y, before, after in keys]
     top = max(2.0, *(float(math.ceil(key[1])) for key in keys))
@@ -33,53 +105,46 @@ def _curve(document: Document, keys: Keys) -> Raw:
     return document.internal("Curve", data | {"point_count": len(keys)})
 
 
-def _properties(document: Document, name: str, item: GameObject, space: Space) -> dict[str, Value]:
-    shader = item.shader
-    found: dict[str, Value] = {
-        "open_seconds": item.open_seconds,
-        "close_seconds": item.close_seconds,
-        "strength_curve": _curve(document, item.strength_curve),
-        "radius_curve": _curve(document, item.radius_curve),
-        "time_scale": item.time_scale,
-        "color": made("Color", *to_srgb(np.array(item.color)).round(5).tolist(), 1),
-        "light_energy": item.light_energy,
-        "size": made("Vector2", *shader.meters),
-        "growth": made("Vector2", *item.growth),
-        "reach": item.reach,
-        "on_screen": shader.on_screen,
-        "history_step": item.history_step,
-    }
-    if space is Space.FLAT and not shader.on_screen:
-        found["pixels_per_meter"] = shader.pixels[1] / shader.meters[1]
-
-    def material_of(each: EngineShader) -> Raw:
-        return material(document, each, f"{name}_{each.id}_{space}.gdshader")
-
-    found["effect_material"] = material_of(shader)
-    if item.bodies:
-        materials = [material_of(body.shader) for body in item.bodies]
-        triangles = [body.triangles for body in item.bodies]
-        found["body_materials"] = made("Array[ShaderMaterial]", materials)
-        found["body_triangles"] = made("PackedInt32Array", *triangles)
+def _settings(document: Document, item: GameObject, space: Space) -> dict[str, Value]:
+    strength, radius = [_curve(document, keys) for keys in item.curves or ()] or (None, None)
+    found = item.settings() | {"strength_curve": strength, "radius_curve": radius}
+    found |= {"color": _color(item.color), "size": made("Vector2", *item.size)}
+    if space is Space.FLAT:
+        del found["soft_fade"]
+        first, *others = item.layers
+        shader, found["pixels_per_meter"] = first.flat_surface, _PIXELS_PER_METER
+        if not (others or shader.on_screen):  # A single effect is as large as a cell of its sheet.
+            scale = item.size[1] / first.size[1]
+            found["pixels_per_meter"] = shader.pixels[1] / shader.meters[1] / scale
     return found
 
 
-def scene(name: str, item: GameObject, space: Space) -> str:
-    document = Document("gd_scene")
+def _properties(document: Document, stem: str, item: GameObject, space: Space) -> dict[str, Value]:
+    effect = document.external("Resource", f"{stem}_layers.tres")
+    exported = _settings(document, item, space)
+    return _settings(document, item, space) | {"effect": effect, "exported": exported}
+
+
+def scene(name: str, stem: str, item: GameObject, space: Space) -> str:
+    document, kind = Document("gd_scene"), f"Node{space.upper()}"
     attached = {"script": document.external("Script", f"{name}_{space}.gd")}
-    attributes = {"name": node_name(name), "type": f"Node{space.upper()}"}
-    document.add("node", attributes, attached | _properties(document, name, item, space))
+    properties = attached | _properties(document, stem, item, space)
+    document.add("node", {"name": node_name(name), "type": kind}, properties)
+    for layer in item.layers if len(item.layers) > 1 else ():  # The user may hide or move each.
+        document.add("node", {"name": node_name(layer.name), "type": kind, "parent": "."}, {})
     return document.text()
 
 
-def pair_scene(name: str, item: GameObject) -> str:
+def pair_scene(name: str, stem: str, item: GameObject) -> str:
     document = Document("gd_scene")
     attached = {"script": document.external("Script", f"{name}_pair_3d.gd")}
-    ends = [attached | _properties(document, name, item, Space.SPATIAL) for _ in "AB"]
+    ends = [attached | _properties(document, stem, item, Space.SPATIAL) for _ in "AB"]
     document.add("node", {"name": node_name(f"{name}_pair"), "type": "Node3D"}, {})
     for properties, own, other, side in zip(ends, "AB", "BA", (-2, 2), strict=True):
         attributes = {"name": own, "type": "Node3D", "parent": "."}
-        placed = {"position": made("Vector3", side, 1, 0), "exit": made("NodePath", f"../{other}")}
+        scale = item.size[1] / item.layers[0].size[1]
+        placed = {"position": made("Vector3", side * scale, scale, 0)}
+        placed["exit"] = made("NodePath", f"../{other}")
         links = {"node_paths": made("PackedStringArray", "exit")}
         document.add("node", attributes | links, properties | placed)
     return document.text()

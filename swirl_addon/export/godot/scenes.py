@@ -33,17 +33,21 @@ _Nodes = dict[str, tuple[str, dict[str, Value]]]  # by name; the root's is empty
 
 
 def material(document: Document, shader: EngineShader, shader_file: str) -> Raw:
-    properties: dict[str, Value] = {
-        "resource_local_to_scene": True,
-        "shader": document.external("Shader", shader_file),
-    }
+    properties = material_properties(document, shader, shader_file)
+    return document.internal("ShaderMaterial", {"resource_local_to_scene": True, **properties})
+
+
+def material_properties(
+    document: Document, shader: EngineShader, shader_file: str
+) -> dict[str, Value]:
+    properties: dict[str, Value] = {"shader": document.external("Shader", shader_file)}
     if shader.reads_screen:
         # Godot's copy of a 3D screen has nothing transparent in it, so those are drawn afterwards.
         properties["render_priority"] = -1
     for image in shader.images:
         texture = document.external("Texture2D", imported_file(image))
         properties[f"shader_parameter/{texture_name(image)}"] = texture
-    return document.internal("ShaderMaterial", properties)
+    return properties
 
 
 def _nodes_2d(document: Document, shader: EngineShader, material: Raw) -> _Nodes:

@@ -1,16 +1,19 @@
-"""The folder for Unity URP: textures, shaders and materials, each with its .meta file."""
+"""The folder for Unity URP: prefabs, scripts, textures, shaders and materials, each with its .meta file."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from uuid import UUID, uuid5
 
 from ...flipbook.run import Baked
+from ...flipbook.settings import Settings
 from ..folder import Folder, filled
-from ..objects import body_shaders, objects_of
+from ..objects import GameObject, objects_of
 from ..players import images_of, particles, shaders_of
 from ..shader import EngineShader
+from ..takes import Take
 from ..textures import ImageFile, Usage
-from . import component, shaderlab
+from . import prefabs, shaderlab
 from .shaderlab import decimal, four, property_name, texture_name
 
 # Frozen: with another, materials baked earlier would lose their textures.
@@ -18,25 +21,77 @@ _NAMESPACE = UUID("5b1f0c52-7d0e-4c55-9a43-6e1d2f8b7a90")
 _GUID = re.compile(r"^guid: ([0-9a-f]{32})\s*$", re.MULTILINE)
 _AUTOMATIC, _RGBA_64 = -1, 74
 _UNCOMPRESSED, _HIGH_QUALITY = 0, 2
+_RUNTIME = ("SwirlEffect.cs", "SwirlEffectData.cs", "SwirlPass.cs", "SwirlParticles.cs")
+_IMPORTERS = {
+    **{".shader": "shader", ".mat": "material", ".cs": "script"},
+    **{".prefab": "prefab", ".asset": "asset"},
+}
 
 
-def export(baked: Baked, folder: Folder) -> Iterator[None]:
-    name, items = baked.plan.name, objects_of(baked.plan, offered := shaders_of(baked))
-    offered = [*filter(None, [particles(baked)]), *body_shaders(items), *offered]
-    for image in images_of(baked, offered):
-        folder.add_image(image)
-        folder.write_settings(f"{image.file}.meta", _texture_meta(image, _guid(folder, image.file)))
-    for shader in offered:
+def export(baked: Baked, folder: Folder, take: Take) -> Iterator[None]:
+    plan, offered, emitted = baked.plan, shaders_of(baked), particles(baked)
+    bare = [*filter(None, [emitted]), *offered]
+    for image in images_of(baked, bare):
+        _add_texture(folder, image)
+    for shader in bare:
+        yield from _add_material(folder, plan.name, shader)
+    yield from add_objects(folder, objects_of(plan, offered, take), plan.settings)
+    if emitted:
+        name = f"{prefabs.class_name(plan.name)}_particles"
+        script = _guid(folder, "SwirlParticles.cs")
+        material = _guid(folder, f"{plan.name}_{emitted.id}.mat")
+        text = prefabs.particles_prefab(name, script, material, plan.duration)
+        _add(folder, f"{name}.prefab", text)
+
+
+def add_objects(folder: Folder, items: Sequence[GameObject], _: Settings) -> Iterator[None]:
+    own_class = prefabs.class_name(folder.name)
+    _add_runtime(folder)
+    _add(folder, f"{own_class}.cs", filled("unity/subclass.cs", name=own_class))
+    for file in folder.notices:
+        folder.write_settings(f"{file}.meta", filled("unity/text.meta", guid=_guid(folder, file)))
+    for item in items:
+        materials = []
+        for image in item.images:
+            _add_texture(folder, image)
+        for layer in item.layers:
+            for shader in layer.shaders:
+                yield from _add_material(folder, layer.stem, shader)
+                materials.append(_guid(folder, f"{layer.stem}_{shader.id}.mat"))
+        stem, script = f"{folder.name}{item.suffix}_layers", _guid(folder, "SwirlEffectData.cs")
+        _add(folder, f"{stem}.asset", prefabs.asset(stem, item, script, materials))
+        name, guids = own_class + item.suffix, (f"{own_class}.cs", f"{stem}.asset")
+        text = prefabs.object_prefab(name, item, *(_guid(folder, file) for file in guids))
+        _add(folder, f"{name}.prefab", text)
+
+
+def _add_runtime(folder: Folder) -> None:
+    """A project can have each class only once, so the scripts are left out if it has them."""
+    assets = next((each for each in folder.location.parents if each.name == "Assets"), None)
+    homes = {file.parent for file in assets.rglob(_RUNTIME[0])} if assets else set()
+    homes = {home for home in homes if not any(part.startswith(".swirl-") for part in home.parts)}
+    if not homes or folder.location in homes:
+        for file in _RUNTIME:
+            _add(folder, file, filled(f"unity/runtime/{file}"))
+
+
+def _add(folder: Folder, file: str, text: str) -> None:
+    folder.write(file, text)
+    meta = filled(f"unity/{_IMPORTERS[Path(file).suffix]}.meta", guid=_guid(folder, file))
+    folder.write_settings(f"{file}.meta", meta)
+
+
+def _add_texture(folder: Folder, image: ImageFile) -> None:
+    folder.add_image(image)
+    folder.write_settings(f"{image.file}.meta", _texture_meta(image, _guid(folder, image.file)))
+
+
+def _add_material(folder: Folder, name: str, shader: EngineShader) -> Iterator[None]:
+    stem = f"{name}_{shader.id}"
+    if not folder.has(f"{stem}.shader"):
         yield
-        stem = f"{name}_{shader.id}"
-        folder.write(f"{stem}.shader", shaderlab.source(shader, name))
-        folder.write(f"{stem}.mat", _material(folder, shader, stem))
-        for file, kind in ((f"{stem}.shader", "shader"), (f"{stem}.mat", "material")):
-            meta = filled(f"unity/{kind}.meta", guid=_guid(folder, file))
-            folder.write_settings(f"{file}.meta", meta)
-    if items:
-        guids = {shader.id: _guid(folder, f"{name}_{shader.id}.mat") for shader in offered}
-        folder.write(f"{component.class_name(name)}.cs", component.source(baked.plan, items, guids))
+        _add(folder, f"{stem}.shader", shaderlab.source(shader, name))
+        _add(folder, f"{stem}.mat", _material(folder, shader, stem))
 
 
 def _guid(folder: Folder, file: str) -> str:
@@ -46,6 +101,7 @@ def _guid(folder: Folder, file: str) -> str:
 
 
 def _texture_meta(image: ImageFile, guid: str) -> str:
+    is_hdr = image.file.endswith(".exr")  # Unity's compressed format for those has no alpha.
     return filled(
         "unity/texture.meta",
         guid=guid,
@@ -56,7 +112,7 @@ def _texture_meta(image: ImageFile, guid: str) -> str:
         wrap=int(image.usage is not Usage.NOISE),
         transparency=int(image.is_straight),
         format=_RGBA_64 if image.is_16_bit else _AUTOMATIC,
-        compression=_HIGH_QUALITY if image.is_compressible else _UNCOMPRESSED,
+        compression=_HIGH_QUALITY if image.is_compressible and not is_hdr else _UNCOMPRESSED,
     )
 
 
@@ -79,8 +135,7 @@ def _material(folder: Folder, shader: EngineShader, stem: str) -> str:
     )
     return filled(
         "unity/material.mat",
-        # Python's escapes are also YAML's, and a file name has no quote.
-        name=f'"{stem.encode("unicode_escape").decode()}"',
+        name=prefabs.quoted(stem),
         shader=_guid(folder, f"{stem}.shader"),
         textures=_items(textures),
         floats=_items(floats),

@@ -1,5 +1,6 @@
 """Shaders for Unity's Universal Render Pipeline."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 from string import Template
@@ -12,7 +13,7 @@ from ...compiler.targets.engine_source import Binding
 from ...model.parameters import ParamType
 from ..folder import filled
 from ..instance import SECTION
-from ..shader import DEPTH, SCREEN, EngineShader, Parameter, Place, gap_from, plain_text, slope_from
+from ..shader import CORNER, DATA, DEPTH, SCREEN, EngineShader, Parameter, Place, gap_from, plain_text, slope_from
 from ..textures import ImageFile
 
 _HOST = {
@@ -33,6 +34,7 @@ _HOST = {
     "fx_pole": "SwirlSeen(_WorldUp.xyz)",
     "fx_meridian": "SwirlSeen(_WorldRight.xyz)",
     "fx_particle": "input.uv.zw",
+    "fx_data": "input.data",
     **{"fx_across": "across", "fx_up": "upward", "fx_eye": "eye", "fx_pixel": "angle"},
 }
 _COLOR_SPACE = """#ifdef UNITY_COLORSPACE_GAMMA
@@ -47,6 +49,16 @@ _DECLARE = (
 _DEPTH = "float4(1.0 / SwirlSceneDepth({at}), 0.0, 0.0, 0.0)"
 # A pass has no depth test. Only the component's passes are sure to have the depth.
 _HIDDEN = f" * step(_ObjectDriven, SwirlSceneDepth(at) * {_HOST['fx_nearness']})"
+# These are the global variables of URP's headers.
+_TAKEN = re.compile(
+    r"""_((Sin|Cos)?Time|(Last)?TimeParameters|(Projection|Screen|ScaledScreen|ZBuffer)Params
+    |ScreenSize(Override)?|ScreenCoordScaleBias|ScaleBias(Rt)?|FrustumPlanes|GlobalMipBias
+    |WorldSpaceCameraPos|Inv(Proj|Camera).*|.*(View|Proj)Matrix.*|AlphaToMaskAvailable
+    |(MainLight|AdditionalLights|GlossyEnvironment|RenderingLayer|Camera(Depth|Opaque)|Blit).+
+    |SubtractiveShadowColor|AmbientOcclusionParam|SourceSize|RTHandleScale|FPParams.
+    |Queue(Offset|Control))""",
+    re.VERBOSE,
+)
 _TRANSFORM = [
     Parameter(f"world_{key}", f"World {key.title()}", "", default, ParamType.VECTOR)
     for key, default in (("position", (0, 0, 0)), ("right", (1, 0, 0)), ("up", (0, 1, 0)))
@@ -58,7 +70,8 @@ def _piece(name: str) -> str:
 
 
 def property_name(key: str) -> str:
-    return "_" + key.title().replace("_", "")
+    name = "_" + key.title().replace("_", "")
+    return f"{name}Value" if _TAKEN.fullmatch(name) else name
 
 
 def texture_name(image: ImageFile) -> str:
@@ -94,8 +107,9 @@ def source(shader: EngineShader, name: str) -> str:
         for image in shader.images
     ]
     call, vertex, fades = shader.call(_HOST), "", "fx_gap" in shader.arguments
-    if shader.place is Place.BODY:
-        call, vertex = "input.color", Template(_piece("body")).substitute(call=call)
+    for entry in (CORNER, DATA):
+        if entry in shader.entries:
+            vertex += Template(_piece(entry)).substitute(call=shader.call(_HOST, entry))
     is_hidden = not on_surface and shader.behind_nearer and not shader.reads_depth
     includes = _DECLARE.format("Opaque") if shader.reads_screen and on_surface else ""
     if shader.reads_depth or fades or is_hidden:
@@ -109,7 +123,7 @@ def source(shader: EngineShader, name: str) -> str:
         blend="DstColor Zero, Zero One" if shader.multiplies else "One OneMinusSrcAlpha",
         includes=includes,
         declarations="\n".join(_declarations(parameters, shader.images)),
-        functions=writer.functions(shader.arguments, ()),
+        functions=shader.functions(writer, ()),
         call=call,
         vertex=vertex,
         fragment=_piece("gap") if fades else "",

@@ -12,6 +12,7 @@ from ...model.parameters import Values
 from ..folder import Folder, filled
 from ..players import images_of, players_of
 from ..shader import EngineShader
+from ..takes import Take
 from ..textures import ImageFile
 
 _CONSTANTS = {"fx_modulate": (1.0,) * 4, "fx_reads_srgb": (0.0,), "fx_writes_srgb": (0.0,)}
@@ -32,7 +33,7 @@ _BEND_USE = (
 )
 
 
-def export(baked: Baked, folder: Folder) -> Iterator[None]:
+def export(baked: Baked, folder: Folder, _: Take) -> Iterator[None]:
     plan, images, nodes = baked.plan, images_of(baked), []
     for image in images:
         folder.add_image(image)

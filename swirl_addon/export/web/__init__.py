@@ -2,29 +2,29 @@
 
 import html
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
 from ...flipbook.plan import Plan
 from ...flipbook.run import Baked
-from ...flipbook.settings import Alpha, Depth
+from ...flipbook.settings import Alpha, Depth, Settings
 from ..folder import Folder, filled
-from ..objects import body_shaders, objects_of
+from ..objects import GameObject, objects_of
 from ..players import has_sprite, images_of, particles, shaders_of
+from ..shader import EngineShader
+from ..takes import Take
 from . import atlas, three
 
 
-def export(baked: Baked, folder: Folder) -> Iterator[None]:
+def export(baked: Baked, folder: Folder, take: Take) -> Iterator[None]:
     baked, plan = _as_browsers_read(baked) if baked.maps else baked, baked.plan
-    items = objects_of(plan, offered := shaders_of(baked))
-    parts = [*filter(None, [particles(baked)]), *body_shaders(items)]
-    images = images_of(baked, [*parts, *offered])
+    offered, emitted = shaders_of(baked), particles(baked)
+    images = images_of(baked, [*filter(None, [emitted]), *offered])
     for image in images:
         folder.add_image(image)
-    folder.write(f"{plan.name}.js", three.module(offered, parts, items))
-    folder.write(f"{plan.name}.d.ts", filled("web/three.d.ts"))
+    _add_module(folder, offered, emitted, objects_of(plan, offered, take))
     if not has_sprite(baked):
         return
     file = images[0].file
@@ -33,6 +33,23 @@ def export(baked: Baked, folder: Folder) -> Iterator[None]:
         yield from atlas.write_converted(plan, images[0], folder.path(file))
     folder.write_json(f"{plan.name}.json", _atlas(baked, file))
     folder.write(f"{plan.name}.html", _page(plan, file))
+
+
+def add_objects(folder: Folder, items: Sequence[GameObject], _: Settings) -> Iterator[None]:
+    yield
+    _add_module(folder, [], None, items)
+
+
+def _add_module(
+    folder: Folder,
+    offered: Sequence[EngineShader],
+    emitted: EngineShader | None,
+    items: Sequence[GameObject],
+) -> None:
+    for image in (image for item in items for image in item.images):
+        folder.add_image(image)
+    folder.write(f"{folder.name}.js", three.module(offered, emitted, items))
+    folder.write(f"{folder.name}.d.ts", filled("web/three.d.ts"))
 
 
 def _as_browsers_read(baked: Baked) -> Baked:

@@ -41,142 +41,324 @@ function depthOf(renderer, scene, camera, size) {
   return pass.target.depthTexture;
 }
 
-// The shader places each corner by its UV.
-function bodyGeometry(count) {
-  const uvs = Float32Array.from({ length: 6 * count }, (_, n) => (n % 2 ? (n >> 1) % 3 : Math.floor(n / 6)));
+function geometryOf(places, uvs) {
   return new THREE.BufferGeometry()
-    .setAttribute("position", new THREE.BufferAttribute(new Float32Array(9 * count), 3))
-    .setAttribute("uv", new THREE.BufferAttribute(uvs, 2));
+    .setAttribute("position", new THREE.Float32BufferAttribute(places, 3))
+    .setAttribute("uv", new THREE.Float32BufferAttribute(uvs, 2));
 }
 
-const SETTINGS = ["openSeconds", "closeSeconds", "strengthCurve", "radiusCurve", "timeScale", "intensity", "lightEnergy",
-  "transparency", "billboard", "softFade", "floorBelow"];
+// The shader places each vertex by its UV.
+function bodyGeometry([pieces, along, across]) {
+  const [uvs, indices] = [[], []];
+  for (let first = 0; first < pieces * along * across; first++) {
+    const vertex = first % (along * across);
+    uvs.push(Math.floor(first / (along * across)), vertex);
+    if (vertex < (along - 1) * across && (vertex + 1) % across) {
+      indices.push(first, first + 1, first + across, first + 1, first + across + 1, first + across);
+    }
+  }
+  return geometryOf(new Float32Array(1.5 * uvs.length), uvs).setIndex(indices);
+}
 
-/** An effect that a game opens and closes. Both are safe to call at any moment. */
+const mixed = (from, to, share) => from.map((part, index) => part + (to[index] - part) * share);
+const HISTORY = 9;
+const BLEND_SECONDS = 0.25; // Closing from within the middle blends into the closing for this long.
+
+/** One effect in an object: its surface, what it generates round that, such as sparks, and its lamp. */
+class SwirlLayer extends THREE.Group {
+  light = null;
+  steps = 0;
+
+  constructor(data, textures, beforeDrawing) {
+    super();
+    this.data = data;
+    this.name = data.name;
+    // These are its ramps when the sparks that are now in the air were thrown.
+    this.history = Array(data.historyStep ? HISTORY : 0).fill([0, 0, 0]);
+    this.parts = data.parts.map(({ kind }, index) => new SwirlEffect(kinds[kind] ?? parts[kind], textures[index]));
+    this.uniforms = Object.assign({}, ...this.parts.map((part) => part.uniforms).reverse());
+    this.parts.forEach((part, index) => {
+      const { grid } = data.parts[index];
+      part.stop();
+      part.uniforms = part.material.uniforms = this.uniforms;
+      if (grid) part.geometry = data.parts[index].geometry ??= bodyGeometry(grid);
+      else if (data.mesh) part.geometry = geometryOf(...data.mesh);
+      else part.geometry = new THREE.PlaneGeometry(...data.size, data.divisions, data.divisions);
+      // With one center, they are drawn in the order in which they were made.
+      if (grid || !data.mesh) part.geometry.boundingSphere = new THREE.Sphere(new THREE.Vector3(), grid ? 12 : Math.hypot(...data.size));
+      part.onBeforeRender = (...drawing) => beforeDrawing(this, part, ...drawing);
+      this.add(part);
+    });
+  }
+
+  get hasSparks() {
+    return this.history.some(([strength]) => strength > 0);
+  }
+
+  drive(values) {
+    for (const [key, value] of Object.entries(values)) if (this.uniforms[key]) this.uniforms[key].value = value;
+  }
+}
+
+const SETTINGS = ["openSeconds", "closeSeconds", "strengthCurve", "radiusCurve", "timeScale", "varies", "intensity",
+  "lightEnergy", "transparency", "billboard", "softFade", "floorBelow", "freeWhenFinished"];
+
+/** Layers of effects on one timeline. Its methods are safe to call at any moment. */
 export class SwirlObject extends THREE.Group {
   intensity = 1;
   transparency = 0;
   billboard = false;
-  softFade = 0.3;
-  floorBelow = 1;
-  progress = 0;
+  varies = true;
+  freeWhenFinished = false;
   #made;
-  #target = 0;
-  #closing = false;
-  #clock = 0;
-  #history;
-  #quad;
-  #bodies = []; // what the effect generates round its surface, such as sparks
-  #light = null;
+  #timeline;
+  #layers;
+  #clockStart = 60 * Math.random();
+  // `aim` is "rest", "play", "open" or "close".
+  #state = { aim: "rest", isOn: false, hasArrived: false, hasFinished: false, time: 0, clock: 0, leftAt: 0, blend: 0 };
 
-  constructor(source, textures, { startsOpen = false, color, ...settings } = {}) {
+  constructor(source, textures, { startsOpen = false, autoplay = false, color, ...settings } = {}) {
     super();
-    this.#made = [source, textures];
-    const { openSeconds, closeSeconds, timeScale, lightEnergy } = source;
-    const curves = { strengthCurve: curveOf(source.strengthKeys), radiusCurve: curveOf(source.radiusKeys) };
-    Object.assign(this, { openSeconds, closeSeconds, timeScale, lightEnergy }, curves, settings);
+    [this.#made, this.#timeline] = [[source, textures], source];
+    const [strengthCurve = null, radiusCurve = null] = source.curves?.map(curveOf) ?? [];
+    Object.assign(this, source.settings, { strengthCurve, radiusCurve }, settings);
     this.color = color === undefined ? new THREE.Color().fromArray(source.color) : new THREE.Color(color);
-    this.progress = this.#target = Number(startsOpen);
-    this.#history = Array(9).fill(this.#ramps());
-    this.#quad = new SwirlEffect(kinds[source.kind], textures.quad);
-    this.#quad.stop();
-    this.uniforms = this.#quad.uniforms;
-    for (const [name, triangles] of Object.entries(source.bodies)) {
-      const body = new SwirlEffect(parts[name], textures[name]);
-      body.geometry = bodyGeometry(triangles);
-      body.frustumCulled = false;
-      Object.assign(this.uniforms, { ...body.uniforms, ...this.uniforms });
-      body.uniforms = body.material.uniforms = this.uniforms;
-      this.#bodies.push(body);
-    }
-    for (const part of [this.#quad, ...this.#bodies]) {
-      part.onBeforeRender = (...drawing) => this.#beforeDrawing(part, ...drawing);
-      this.add(part);
-    }
-    this.update(0);
+    this.#layers = source.layers.map((data, index) => new SwirlLayer(data, textures[index], this.#beforeDrawing.bind(this)));
+    this.uniforms = this.#layers[0].uniforms;
+    this.add(...this.#layers);
+    if (autoplay) this.play();
+    else if (startsOpen) Object.assign(this.#state, { aim: "open", isOn: true, hasArrived: true, time: source.hold });
+    this.#recallSparks();
+    this.#draw();
+  }
+
+  get time() {
+    return this.#state.time;
+  }
+
+  get duration() {
+    return this.#timeline.duration;
+  }
+
+  get progress() {
+    return this.#state.isOn ? this.#progressAt(this.time) : 0;
+  }
+
+  get finished() {
+    return this.#state.hasFinished;
+  }
+
+  /** The layer of that name, which can be hidden or moved and has `uniforms`. */
+  layer(name) {
+    return chosen(Object.fromEntries(this.#layers.map((layer) => [layer.name, layer])), name);
+  }
+
+  play() {
+    this.#state.isOn = false;
+    this.#start("play");
   }
 
   open() {
-    this.#target = 1;
+    this.#start("open");
   }
 
   close() {
-    this.#target = 0;
+    if (this.#state.isOn) this.#state.aim = "close";
+  }
+
+  stop() {
+    Object.assign(this.#state, { aim: "rest", isOn: false });
+    this.#recallSparks();
+    this.#draw();
+  }
+
+  seek(seconds) {
+    const [state, time] = [this.#state, THREE.MathUtils.clamp(seconds, 0, this.duration)];
+    Object.assign(state, { aim: state.isOn ? state.aim : "rest", isOn: true, hasFinished: false, time, clock: time * this.timeScale, blend: 0 });
+    this.#recallSparks();
+    this.#draw();
   }
 
   update(seconds) {
-    const [before, { historyStep, growth }] = [this.progress, this.#made[0]];
-    if (before === 0 || before === 1) this.#closing = before === 1;
-    const step = seconds / Math.max(this.#target > before ? this.openSeconds : this.closeSeconds, 1e-4);
-    this.progress = THREE.MathUtils.clamp(this.#target, before - step, before + step);
-    const [ramps, steps] = [this.#ramps(), Math.floor(this.#clock / historyStep)];
-    this.#clock += seconds * Math.max(this.timeScale, 0);
-    const passed = Math.min(Math.floor(this.#clock / historyStep) - steps, 9);
-    this.#history = [...Array(passed).fill(ramps), ...this.#history].slice(0, 9);
-    this.#drive({
-      ...Object.fromEntries(this.#history.map((each, index) => [`object_history_$${index + 1}`, each])),
-      object_driven: 1,
-      object_clock: [this.#clock, 1 - ((this.#clock / historyStep) % 1)],
-      object_ramps: ramps,
-      object_closing: Number(this.#closing),
-      object_color: this.color.toArray().map((part) => part * this.intensity),
-      object_opacity: 1 - this.transparency,
-      soft_fade: this.softFade,
-      floor_below: this.floorBelow,
-    });
-    this.#quad.visible = this.progress > 0;
-    this.#quad.scale.setScalar(Math.max(THREE.MathUtils.clamp(ramps[1], ...growth), 1e-4));
-    for (const body of this.#bodies) body.visible = this.progress > 0 || this.#history.some(([strength]) => strength > 0);
-    // It stays while closed, since three.js compiles every material again when a light comes or goes.
-    if (this.lightEnergy > 0 && !this.#light) this.add((this.#light = new THREE.PointLight().translateZ(0.3)));
-    if (this.#light) {
-      this.#light.color.copy(this.color);
-      this.#light.intensity = 4 * this.lightEnergy * this.intensity * (1 - this.transparency) * ramps[0] * ramps[1] * ramps[2];
+    const [state, wasOn] = [this.#state, this.#state.isOn];
+    if (state.aim === "rest") {
+      if (wasOn) this.#draw();
+      return;
     }
-    if (this.progress !== before && this.progress === this.#target) this.dispatchEvent({ type: this.progress ? "opened" : "closed" });
+    state.clock += seconds * Math.max(this.timeScale, 0);
+    state.blend = Math.max(state.blend - seconds / BLEND_SECONDS, 0);
+    if (wasOn) this.#advance(seconds);
+    this.#draw();
+    const isOpen = state.aim === "play" ? state.time >= this.#timeline.hold : state.aim === "open" && this.progress === 1;
+    if (isOpen && !state.hasArrived) {
+      state.hasArrived = true;
+      this.dispatchEvent({ type: "opened" });
+    }
+    if (wasOn && !state.isOn) this.dispatchEvent({ type: "closed" });
+    if (state.isOn || state.aim === "rest" || (this.timeScale > 0 && this.#hasSparks())) return;
+    this.stop();
+    state.hasFinished = true;
+    this.dispatchEvent({ type: "finished" });
+    if (this.freeWhenFinished && !state.isOn) this.removeFromParent().dispose();
   }
 
   clone() {
     const settings = Object.fromEntries(SETTINGS.map((key) => [key, this[key]]));
     const copy = new SwirlObject(...this.#made, { ...settings, color: this.color }).copy(this, false);
-    const own = [this.#quad, ...this.#bodies, this.#light];
-    for (const child of this.children) if (!own.includes(child)) copy.add(child.clone());
-    copy.#quad.copyUniforms(this.#quad);
-    [copy.progress, copy.#target, copy.#closing] = [this.progress, this.#target, this.#closing];
-    [copy.#clock, copy.#history] = [this.#clock, this.#history];
-    copy.update(0);
+    for (const child of this.children) if (!this.#layers.includes(child)) copy.add(child.clone());
+    copy.#layers.forEach((layer, index) => layer.copy(this.#layers[index], false).parts[0].copyUniforms(this.#layers[index]));
+    copy.#state = { ...this.#state };
+    copy.#recallSparks();
+    copy.#draw();
     return copy;
   }
 
   dispose() {
-    for (const part of [this.#quad, ...this.#bodies, this.#light]) part?.dispose();
+    for (const layer of this.#layers) for (const part of [...layer.parts, layer.light]) part?.dispose();
   }
 
-  #ramps() {
-    const { progress } = this;
-    return [Math.max(this.strengthCurve(progress), 0) * Math.ceil(progress), Math.max(this.radiusCurve(progress), 0), progress];
+  #hasSparks() {
+    return this.#layers.some((layer) => layer.hasSparks);
   }
 
-  #drive(values) {
-    for (const [key, value] of Object.entries(values)) if (this.uniforms[key]) this.uniforms[key].value = value;
+  #start(aim) {
+    const state = this.#state;
+    if (!state.isOn) Object.assign(state, { time: 0, blend: 0, clock: this.#hasSparks() ? state.clock : 0 });
+    Object.assign(state, { hasArrived: state.hasArrived && this.progress === 1, hasFinished: false, isOn: true, aim });
   }
 
-  #beforeDrawing(part, renderer, scene, camera) {
+  #advance(seconds) {
+    const [state, { hold, release, duration, playEnd, loops, isStill }] = [this.#state, this.#timeline];
+    const opening = hold / Math.max(this.openSeconds, 1e-4);
+    const closing = (duration - release) / Math.max(this.closeSeconds, 1e-4);
+    if (state.aim === "play") {
+      this.#runTo(duration, closing, this.#runTo(release, 1, this.#runTo(hold, opening, seconds)));
+      state.isOn = state.time < playEnd;
+    } else if (state.aim === "open") {
+      if (state.time < hold) this.#runTo(hold, opening, seconds);
+      else if (state.time > release) state.time = Math.max(state.time - seconds * closing, release);
+      else state.time = loops ? hold + ((state.time + seconds - hold) % (release - hold)) : Math.min(state.time + seconds, release);
+    } else if (state.time < hold) {
+      state.time = Math.max(state.time - seconds * opening, 0);
+      state.isOn = state.time > 0;
+    } else {
+      if (state.time < release) Object.assign(state, { leftAt: state.time, blend: Number(!isStill), time: release });
+      this.#runTo(duration, closing, seconds);
+      state.isOn = state.time < duration;
+    }
+  }
+
+  // Gives the seconds that are left on arriving.
+  #runTo(end, speed, seconds) {
+    const state = this.#state;
+    if (state.time >= end) return seconds;
+    const needed = (end - state.time) / speed;
+    state.time = needed <= seconds + 1e-5 ? end : state.time + seconds * speed;
+    return Math.max(seconds - needed, 0);
+  }
+
+  #progressAt(time) {
+    const { hold, release, duration } = this.#timeline;
+    return time < hold ? time / hold : time <= release ? 1 : (duration - time) / (duration - release);
+  }
+
+  #sample(track, time) {
+    if (track.length === 1) return track[0];
+    const at = time / this.#timeline.step;
+    const row = Math.min(Math.floor(at), track.length - 2);
+    return mixed(track[row], track[row + 1], Math.min(at - row, 1));
+  }
+
+  #now(track) {
+    const { time, leftAt, blend } = this.#state;
+    return mixed(this.#sample(track, time), this.#sample(track, leftAt), THREE.MathUtils.smoothstep(blend, 0, 1));
+  }
+
+  // The object's own curves take the place of a layer's while it opens and closes.
+  #curved([strength, radius, ...others], time) {
+    const along = this.#progressAt(time);
+    if (along < 1 || this.#timeline.isStill) {
+      if (this.strengthCurve) strength = Math.max(this.strengthCurve(along), 0) * Math.ceil(along);
+      if (this.radiusCurve) radius = Math.max(this.radiusCurve(along), 0);
+    }
+    return [strength, radius, ...others];
+  }
+
+  #clockOf({ data }) {
+    return (this.#state.clock + this.varies * this.#clockStart) * data.pace + this.#now(data.tracks.lead)[0];
+  }
+
+  // Works out what each layer has thrown, as if the timeline had been played up to now.
+  #recallSparks() {
+    const { aim, isOn, time } = this.#state;
+    const isHeld = aim === "open" && this.progress === 1;
+    for (const layer of this.#layers.filter(({ history }) => history.length)) {
+      const { historyStep, pace, tracks } = layer.data;
+      const [steps, secondsAStep] = [this.#clockOf(layer) / historyStep, historyStep / Math.max(this.timeScale * pace, 1e-4)];
+      layer.steps = Math.floor(steps);
+      layer.history = layer.history.map((_, index) => {
+        const then = isHeld ? time : Math.max(time - (steps - layer.steps + index) * secondsAStep, 0);
+        return isOn ? this.#curved(this.#sample(tracks.ramps, then), then).slice(0, 3) : [0, 0, 0];
+      });
+    }
+  }
+
+  #draw() {
+    const isOwnColor = this.color.toArray().every((part, index) => Math.abs(part - this.#timeline.color[index]) < 1e-4);
+    for (const layer of this.#layers) {
+      const { tracks, parameters, growth, historyStep } = layer.data;
+      const ramps = this.#state.isOn ? this.#curved(this.#now(tracks.ramps), this.time) : [0, 0, 0, 0];
+      const [position, scale, clock] = [this.#now(tracks.position), this.#now(tracks.scale), this.#clockOf(layer)];
+      const [color, steps] = [isOwnColor ? layer.data.color : this.color.toArray(), historyStep ? clock / historyStep : 0];
+      const passed = THREE.MathUtils.clamp(Math.floor(steps) - layer.steps, 0, layer.history.length);
+      layer.history = [...Array(passed).fill(ramps.slice(0, 3)), ...layer.history].slice(0, layer.history.length);
+      layer.steps = Math.floor(steps);
+      layer.drive({
+        ...Object.fromEntries(layer.history.map((each, index) => [`object_history_$${index + 1}`, each])),
+        object_driven: 1,
+        object_clock: [clock, 1 - (steps - layer.steps)],
+        object_ramps: ramps.slice(0, 3),
+        object_closing: Math.round(ramps[3]),
+        object_color: color.map((part) => part * this.intensity),
+        object_opacity: 1 - this.transparency,
+        soft_fade: this.softFade,
+        floor_below: (this.floorBelow + position[1]) / Math.abs(scale[1]),
+      });
+      for (const [key, track] of Object.entries(parameters)) {
+        const value = this.#now(track);
+        layer.uniforms[key].value = value.length > 1 ? value : value[0];
+      }
+      layer.parts.forEach((part, index) => {
+        part.visible = ramps[0] > 0 || (!!layer.data.parts[index].lingers && layer.hasSparks);
+        part.position.fromArray(position);
+        part.quaternion.fromArray(this.#now(tracks.rotation)).normalize();
+        part.scale.fromArray(scale).multiplyScalar(index ? 1 : Math.max(THREE.MathUtils.clamp(ramps[1], ...growth), 1e-4));
+        part.frustumCulled = !layer.data.onScreen && !this.billboard;
+      });
+      // It stays while closed, since three.js compiles every material again when a light comes or goes.
+      if (!layer.light && this.lightEnergy > 0 && tracks.light.some(([share]) => share > 0)) layer.add((layer.light = new THREE.PointLight()));
+      if (!layer.light) continue;
+      const energy = this.lightEnergy * this.intensity * (1 - this.transparency) * this.#now(tracks.light)[0];
+      layer.light.position.set(0, 0, 0.7 * scale[2]).applyQuaternion(layer.parts[0].quaternion).add(layer.parts[0].position);
+      layer.light.color.fromArray(color);
+      layer.light.intensity = 4 * energy * scale[1] ** 2 * ramps[0] * ramps[1] * ramps[2];
+    }
+  }
+
+  #beforeDrawing(layer, part, renderer, scene, camera) {
     SwirlEffect.prototype.onBeforeRender.call(part, renderer);
-    const needsDepth = kinds[this.#made[0].kind].readsDepth || this.uniforms.soft_fade?.value > 0;
-    const depth = needsDepth ? depthOf(renderer, scene, camera, this.uniforms.screen_size.value) : null;
-    this.#drive({ object_fog: fogAt(this, scene, camera), depth_texture: depth });
+    const needsDepth = layer.data.readsDepth || layer.uniforms.soft_fade?.value > 0;
+    const depth = needsDepth ? depthOf(renderer, scene, camera, layer.uniforms.screen_size.value) : null;
+    layer.drive({ object_fog: fogAt(part, scene, camera), depth_texture: depth });
     if (!this.billboard) return;
-    const [position, scale] = [part.getWorldPosition(new THREE.Vector3()), part.getWorldScale(new THREE.Vector3())];
-    part.matrixWorld.compose(position, camera.getWorldQuaternion(new THREE.Quaternion()), scale);
+    const [position, scale] = [this.getWorldPosition(new THREE.Vector3()), this.getWorldScale(new THREE.Vector3())];
+    part.matrixWorld.compose(position, camera.getWorldQuaternion(new THREE.Quaternion()), scale).multiply(layer.matrix).multiply(part.matrix);
   }
 }
 
 export async function create({ source = Object.keys(sources)[0], ...settings } = {}) {
-  const { kind, bodies } = chosen(sources, source);
-  const textures = { quad: await texturesOf(kinds[kind]) };
-  for (const name of Object.keys(bodies)) textures[name] = await texturesOf(parts[name]);
-  return new SwirlObject(sources[source], textures, settings);
+  const load = (layer) => Promise.all(layer.parts.map(({ kind }) => texturesOf(kinds[kind] ?? parts[kind])));
+  return new SwirlObject(sources[source], await Promise.all(chosen(sources, source).layers.map(load)), settings);
 }
 
 /** A fountain of copies of the sheet, each of which plays it once and fades. */

@@ -2,7 +2,7 @@
 //
 //   const effect = await create();
 //   scene.add(effect);
-//   effect.open();
+//   effect.play();  // or open(), and later close()
 //   effect.update(secondsSinceLastFrame);  // before each render
 import * as THREE from "three";
 
@@ -35,7 +35,7 @@ async function texturesOf(kind) {
 
 function chosen(table, name) {
   if (Object.hasOwn(table, name)) return table[name];
-  throw new Error(`No effect named $${name}: choose from $${Object.keys(table).join(", ")}`);
+  throw new Error(`Nothing is named $${name}: choose from $${Object.keys(table).join(", ")}`);
 }
 
 async function loadTexture({ url, role, srgb, mips, nearest }) {
@@ -57,7 +57,7 @@ export class SwirlEffect extends THREE.Mesh {
 
   constructor(kind, textures) {
     const values = { time: 0, modulate: [1, 1, 1, 1], screen_size: new THREE.Vector2(1, 1) };
-    Object.assign(values, { screen_texture: null, depth_texture: null, fx_srgb: 1 }, structuredClone(kind.defaults), textures);
+    Object.assign(values, { screen_texture: null, depth_texture: null }, structuredClone(kind.defaults), textures);
     const material = new THREE.ShaderMaterial({
       vertexShader: kind.vertexShader ?? vertexShader,
       fragmentShader: kind.fragmentShader,
@@ -137,7 +137,6 @@ export class SwirlEffect extends THREE.Mesh {
     const type = target ? target.texture.type : THREE.UnsignedByteType;
     if (target) size.set(target.width, target.height);
     else renderer.getDrawingBufferSize(size);
-    this.uniforms.fx_srgb.value = Number(!target && renderer.outputColorSpace === THREE.SRGBColorSpace);
     if (!this.#kind.readsScreen) return;
     // Copies what has been drawn so far, for the shader to bend.
     const old = screen.value;

@@ -1,15 +1,19 @@
 """The JavaScript module that shows a bake's shaders in three.js."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import asdict
+from string import Template
 from urllib.parse import quote
 
+from ... import shaders
 from ...compiler.targets.dialects import GLSL, identifier
-from ...compiler.targets.engine_source import Binding
+from ...compiler.targets.engine_source import MAIN, Binding
+from ...model.parameters import Values
 from ..folder import filled
+from ..layers import in_camel_case, rounded
 from ..objects import GameObject
-from ..shader import DEPTH, SCREEN, EngineShader, Place, gap_from, slope_from
+from ..shader import CORNER, DATA, DEPTH, SCREEN, EngineShader, gap_from, slope_from
 from ..textures import ImageFile
 
 _SEEN = "normalize(modelViewMatrix[{}].xyz) * vec3(1.0, 1.0, -1.0)"
@@ -23,7 +27,7 @@ _HOST = {
     "fx_uv_steps": "vec4(dFdx(fx_at), dFdy(fx_at))",
     "fx_screen_steps": "vec4(dFdx(fx_screen), dFdy(fx_screen))",
     "fx_origin": "fx_place",
-    "fx_nearness": "1.0 - gl_FragCoord.z",
+    "fx_nearness": "1.0 / max(fx_distance, 1e-4)",
     "fx_slope": slope_from("fx_place", GLSL),
     "fx_uv": "fx_at",
     "fx_gap": gap_from("fx_clearance", "fx_view", GLSL),
@@ -31,36 +35,52 @@ _HOST = {
     "fx_pole": _SEEN.format(1),
     "fx_meridian": _SEEN.format(0),
     "fx_particle": "fx_place.xy",
+    "fx_data": "fx_varied",
     **{"fx_across": "fx_x", "fx_up": "fx_y", "fx_eye": "fx_from", "fx_pixel": "fx_angle"},
 }
 _GIVEN = ("float time", "vec4 modulate", "vec2 screen_size", "sampler2D depth_texture")
-_BODY_FRAGMENT = "varying vec4 fx_color;\nvoid main() { gl_FragColor = fx_color; }"
-
-# Without a texture it reads 0, which must come out as the sky does.
-_DEPTH = "fract(1.0 - textureLod(depth_texture, {at}, 0.0))"
+_TAKEN = {"time", "modulate", "screen_size", "emitter"}
+_DEPTH = "vec4(step(fx_scene_distance({at}), 1e8) / fx_scene_distance({at}))"
 
 
 def url_of(file: str) -> str:
     return f"./{quote(file)}"
 
 
+def _piece(name: str) -> str:
+    return shaders.load(f"engines/three#{name}").text.lstrip("\n")
+
+
+def _uniform_name(key: str) -> str:
+    return f"{key}_value" if key in _TAKEN else identifier(key)
+
+
 def module(
-    offered: Iterable[EngineShader], parts: Iterable[EngineShader], items: Iterable[GameObject]
+    offered: Sequence[EngineShader], particles: EngineShader | None, items: Sequence[GameObject]
 ) -> str:
-    """`parts` are the shaders that cannot be loaded alone."""
+    """`offered` are the shaders that can be loaded alone."""
+    parts = {"particles": particles} if particles else {}
+    for item in items:
+        for index, layer in enumerate(item.layers):
+            parts |= {_part_name(item, index, shader): shader for shader in layer.shaders}
+    kinds = {shader.id: shader for shader in offered}
     return filled(
         "web/three.js",
-        vertex=filled("three.vert"),
-        kinds="\n".join(map(_kind, offered)),
-        parts="\n".join(map(_kind, parts)),
+        vertex=filled("three.vert", varyings=_piece("varyings"), functions="", corner=""),
+        kinds="\n".join(_kind(name, shader) for name, shader in kinds.items()),
+        parts="\n".join(_kind(name, each) for name, each in parts.items() if name not in kinds),
         sources="\n".join(map(_source, items)),
         objects=filled("web/objects.js").rstrip(),
     )
 
 
-def main_shader(shader: EngineShader) -> str:
-    """The fragment shader, or for a body the vertex shader."""
-    names = {parameter.key: identifier(parameter.key) for parameter in shader.parameters}
+def _part_name(item: GameObject, layer: int, shader: EngineShader) -> str:
+    return f"{shader.id}_{layer}" if len(item.layers) > 1 else shader.id
+
+
+def _stage(shader: EngineShader, *entries: str) -> tuple[str, str]:
+    """Gives the uniforms and the functions that those entries need."""
+    names = {parameter.key: _uniform_name(parameter.key) for parameter in shader.parameters}
     textures = {image.key: Binding(f"{image.key}_texture", image.mips) for image in shader.images}
     textures |= {SCREEN: Binding("screen_texture")} if shader.reads_screen else {}
     uniforms = [f"uniform {given};" for given in _GIVEN]
@@ -70,12 +90,23 @@ def main_shader(shader: EngineShader) -> str:
         for p in shader.parameters
     ]
     writer = shader.writer(GLSL, names, textures | {DEPTH: Binding("depth_texture", read=_DEPTH)})
+    return "\n".join(uniforms), shader.functions(writer, [*names.values()], *entries)
+
+
+def fragment_shader(shader: EngineShader) -> str:
+    declarations, functions = _stage(shader, MAIN)
+    pieces = {name: _piece(name) for name in ("varyings", "depth")}
     return filled(
-        "three_body.vert" if shader.place is Place.BODY else "three.frag",
-        declarations="\n".join(uniforms),
-        functions=writer.functions(shader.arguments, [*names.values()]),
-        call=shader.call(_HOST),
+        "three.frag", declarations=declarations, functions=functions, call=shader.call(_HOST), **pieces
     )
+
+
+def _vertex_shader(shader: EngineShader) -> str:
+    corner = Template(_piece("corner")).substitute(corner=shader.call(_HOST, CORNER))
+    if DATA in shader.entries:
+        corner += Template(_piece("data")).substitute(data=shader.call(_HOST, DATA))
+    functions = "\n\n".join(_stage(shader, CORNER, DATA)) + "\n"
+    return filled("three.vert", varyings=_piece("varyings"), functions=functions, corner=corner)
 
 
 def _entry(name: str, fields: dict[str, object], *more: str) -> str:
@@ -83,44 +114,41 @@ def _entry(name: str, fields: dict[str, object], *more: str) -> str:
     return "\n".join([f"  {name}: {{", *(f"    {line}" for line in lines), "  },"])
 
 
-def _kind(shader: EngineShader) -> str:
+def _kind(name: str, shader: EngineShader) -> str:
     fields = {
         "size": shader.meters,
         "onScreen": shader.on_screen,
         "readsScreen": shader.reads_screen,
-        "readsDepth": shader.reads_depth,
         "depthTest": shader.behind_nearer,
         "multiplies": shader.multiplies,
-        "plays": {name: asdict(play) for name, play in shader.plays.items()},
+        "plays": {key: asdict(play) for key, play in shader.plays.items()},
         "defaults": {
-            identifier(p.key): p.default if p.is_vector else p.default[0] for p in shader.parameters
+            _uniform_name(p.key): p.default if p.is_vector else p.default[0] for p in shader.parameters
         },
     }
-    shader_kind = "fragment"
-    if shader.place is Place.BODY:
-        shader_kind, fields["fragmentShader"] = "vertex", _BODY_FRAGMENT
     textures = "textures: {", *(f"  {_texture(image)}," for image in shader.images), "},"
-    source = f"{shader_kind}Shader: /* glsl */ `\n{main_shader(shader)}`,"
-    return _entry(shader.id, fields, *textures, source)
+    sources = [f"fragmentShader: /* glsl */ `\n{fragment_shader(shader)}`,"]
+    if CORNER in shader.entries:
+        sources.append(f"vertexShader: /* glsl */ `\n{_vertex_shader(shader)}`,")
+    return _entry(name, fields, *textures, *sources)
 
 
 def _source(item: GameObject) -> str:
-    return _entry(
-        item.source,
-        {
-            "kind": item.shader.id,
-            "openSeconds": item.open_seconds,
-            "closeSeconds": item.close_seconds,
-            "strengthKeys": item.strength_curve,
-            "radiusKeys": item.radius_curve,
-            "timeScale": item.time_scale,
-            "color": item.color,
-            "lightEnergy": item.light_energy,
-            "growth": item.growth,
-            "bodies": {body.shader.id: body.triangles for body in item.bodies},
-            "historyStep": item.history_step,
-        },
-    )
+    layers = []
+    for index, layer in enumerate(item.layers):
+        parts: list[Values] = [{"kind": _part_name(item, index, layer.surface)}]
+        for shader, grid, lingers in layer.bodies:
+            parts.append({"kind": _part_name(item, index, shader), "grid": grid, "lingers": lingers})
+        own = {
+            "parts": parts,
+            "readsDepth": layer.surface.reads_depth,
+            "mesh": layer.mesh and [rounded(rows.ravel()) for rows in layer.mesh],
+            "tracks": {key: rounded(rows) for key, rows in layer.tracks.items()},
+            "parameters": {_uniform_name(p.key): rounded(r) for p, r in layer.parameters.items()},
+        }
+        layers.append(in_camel_case(layer.described()) | own)
+    own = {"settings": in_camel_case(item.settings()), "color": item.color, "curves": item.curves}
+    return _entry(item.source, in_camel_case(item.described()) | own | {"layers": layers})
 
 
 def _texture(image: ImageFile) -> str:

@@ -76,7 +76,7 @@ class Body:
     shape: Shape
     switch: str  # the key of the parameter that turns it on
     includes: tuple[str, ...] = ()  # more of the files in shaders/bodies
-    is_baked = False  # a bake draws it; the others need a scene to act on
+    is_baked = False  # a bake and an engine draw it; the others need a scene to act on
     needs_flat_mesh = True
     needs_contact = False  # it shows only where the objects of Contact are
     transparent_layers = 0  # the most of its surfaces that a ray can cross
@@ -86,12 +86,6 @@ class Body:
     floor_key = ""  # of the parameter that holds the height of its floor
     follows = ""  # the id of the body that a GROUND lies under
     example = ""  # as a component's
-
-    # An engine draws it as triangles, if it has a `live_entry`. With a triangle's index in uv.x,
-    # that gives its corners for uv.y from 0 to 2, and its color for 3. It may read `u_body_eye`,
-    # the camera's place, and `u_body_pixel`, the angle of a pixel.
-    live_source = live_entry = ""
-    live_constants: Mapping[str, float] = {}
 
     def is_on(self, values: Values) -> bool:
         return bool(values.get(self.switch))

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from ..effect import Effect
 from ..parameters import Param, Unit, Value, Values
-from ..streaks import SPIKE_WIDTH
 from .base import ELEVATION, Body, Lifetime, Mesh, Shape
 
 
@@ -13,8 +12,6 @@ class Sparks(Body):
     shape, is_baked = Shape.TRAILS, True
     needs_flat_mesh = False  # They have the plane that fits it best.
     lifetime, floor_key = Lifetime("spark_life", "spark_clock"), "spark_floor"
-    live_source, live_entry = "playback/live#sparks", "fx_live_spark"
-    live_constants = {"FX_SPIKE_WIDTH": SPIKE_WIDTH}
 
     def mesh(self, values: Values) -> Mesh:
         return Mesh(int(values["spark_count"]), int(values["spark_segments"]) + 1)

@@ -131,6 +131,12 @@ class SWIRL_PG_bake(bpy.types.PropertyGroup):
         subtype="FILE_PATH",
         options={"PATH_SUPPORTS_BLEND_RELATIVE"},
     )
+    is_sheet_layer: props.BoolProperty(
+        name="Sheet",
+        description="In an exported collection, play this effect as a flipbook: it takes less time "
+        "to draw, and more memory",
+        options=set(),
+    )
     subject: props.EnumProperty(name="Bake", items=SUBJECTS, options=set())
     playback: props.EnumProperty(name="Playback", items=_PLAYBACK, options=set())
     quality: props.EnumProperty(
@@ -155,6 +161,10 @@ def detach() -> None:
     for owner_type in _OWNER_TYPES:
         delattr(owner_type, SAVED)
     bpy.utils.unregister_class(SWIRL_PG_bake)
+
+
+def is_sheet_layer(holder: Holder) -> bool:
+    return hasattr(holder, SAVED) and bool(getattr(holder, SAVED).is_sheet_layer)
 
 
 def effect_to_bake(holder: Holder, subject: str | None = None) -> "Effect | None":

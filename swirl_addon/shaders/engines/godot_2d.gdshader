@@ -9,6 +9,7 @@ uniform vec4 color_space_probe : source_color = vec4(0.5, 0.5, 0.5, 1.0);
 
 varying vec4 fx_vertex_color;
 varying vec3 fx_place;
+varying vec4 fx_varied;
 
 $functions
 

@@ -5,6 +5,7 @@ render_mode $modes, cull_disabled, depth_draw_never, shadows_disabled, fog_disab
 $uniforms
 
 varying vec3 fx_place;
+varying vec4 fx_varied;
 varying vec4 fx_vertex_color;
 
 $functions

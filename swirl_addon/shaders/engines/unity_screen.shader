@@ -1,5 +1,5 @@
 // $notice
-// For a Full Screen Pass Renderer Feature, with Fetch Color Buffer on.
+// SwirlEffect draws this. So can a Full Screen Pass Renderer Feature, with Fetch Color Buffer on.
 Shader "$name"
 {
     Properties

@@ -38,6 +38,7 @@ struct SwirlVaryings {
     float4 color : COLOR;
     float3 ray : TEXCOORD1;
     float3 view : TEXCOORD2;
+    float4 data : TEXCOORD3;
     UNITY_VERTEX_OUTPUT_STEREO
 };
 

@@ -59,34 +59,3 @@ vec4 fx_live_linked(vec2 uv) {
     vec3 far = fx_read_srgb(t_exit(vec2(u_slope.z < -0.5 ? 1.0 - at.x : at.x, at.y)).rgb);
     return fx_written(fx_fogged(vec4(fx_finished(covering.rgb) + far * window.z, covering.a)));
 }
-// [sparks]
-// Its head and its radius, or with `is_tail` its tail and its heat. A game has no colliders.
-vec4 fx_spark(float index, float is_tail) {
-    vec3 time = spark_time(index);
-    vec4 seed = spark_seed(index, time);
-    vec3 clump = spark_clump(index, time);
-    vec3 random = spark_random(seed, clump);
-    vec3 born = spark_born(time);
-    vec4 rim = spark_rim(seed, clump, born);
-    vec3 start = spark_start(rim);
-    float lasts = spark_lasts(time, seed);
-    float spent = spark_spent(time, lasts);
-    float radius = spark_radius(time, seed, random, born, rim, start, spent);
-    vec3 launch = spark_launch(rim, seed, random, vec3(0.0), 1e3);
-    vec3 flight = spark_flight(spark_share(is_tail, time, lasts, 0.0), lasts, rim, random, start, launch);
-    return vec4(spark_place(flight, is_tail, radius, spark_dart(seed)).xyz, is_tail > 0.5 ? spark_heat(spent, born, 0.0) : radius);
-}
-
-// Spark uv.x is a spike that faces the eye. With uv.y from 0 to 2 this is a corner, and with 3 its color.
-vec4 fx_live_spark(vec2 uv) {
-    vec4 head = fx_spark(uv.x, 0.0);
-    vec4 tail = fx_spark(uv.x, 1.0);
-    vec3 ray = u_body_eye - head.xyz;
-    // One thinner than a pixel would flicker, so it is drawn wider and dimmer.
-    float width = max(FX_SPIKE_WIDTH * head.w, 1.5 * u_body_pixel * length(ray) + 1e-9);
-    vec3 streak = tail.xyz - head.xyz + vec3(0.0, 0.0, width);
-    vec3 side = cross(streak, ray);
-    vec3 corner = uv.y > 1.5 ? streak : side * (width * (uv.y - 0.5) / max(length(side), 1e-12));
-    vec3 light = fx_finished(spark_color(tail.www, 1.0).rgb * (FX_SPIKE_WIDTH * head.w / width));
-    return uv.y > 2.5 ? fx_written(fx_fogged(vec4(light, 0.0))) : vec4(head.xyz + corner * step(1e-7, head.w), 1.0);
-}
