@@ -2,42 +2,48 @@
 
 from functools import partial
 
-from bpy.types import Material, NodeTree, Scene
+from bpy.types import NodeTree, Object, Scene
 
 from .. import compat
 from ..scene.animation.drivers import Variable, drive
 from ..scene.component import Order, SceneComponent, Stage
-from ..scene.compositor import region, stage
+from ..scene.compositor import region, screens, stage
 from ..scene.compositor.pixels import keep_on_transparent_film, unbent_map, with_alpha
 from ..scene.nodes.builder import NodeBuilder, Wire
 from ..scene.nodes.generated import new_group
 from ..scene.state.contents import effects_in
-from ..scene.state.owner import DIGEST_KEY, effect_of, materials_of, path_of
+from ..scene.state.owner import DIGEST_KEY, Owner, effect_of, materials_of, path_of
 
 _DIGEST = "glow"
 _RANK = 10
 
 
-def _glowing_in(scene: Scene) -> list[Material]:
-    found = {material for placed in effects_in(scene) for material in materials_of(placed.obj)}
+def _glowing_in(scene: Scene) -> list[Owner]:
+    found: set[Owner | None] = {
+        placed.obj for placed in screens.rendered(screens.in_scene(scene), scene)
+    }
+    for placed in effects_in(scene):
+        found.update(materials_of(placed.obj))
     glowing = (each for each in found if each and each.get("use_bloom") and effect_of(each))
-    return sorted(glowing, key=lambda material: material.name_full)
+    return sorted(glowing, key=lambda owner: (owner.id_type, owner.name_full))
 
 
 def _is_glow(group: NodeTree) -> bool:
     return bool(group[DIGEST_KEY].startswith(_DIGEST))
 
 
-def _strongest(nodes: NodeBuilder, materials: list[Material]) -> Wire:
+def _strongest(nodes: NodeBuilder, owners: list[Owner]) -> Wire:
     strength: Wire = 0.0
-    for material in materials:
+    for owner in owners:
         strength = nodes.math("MAXIMUM", strength, 0.0)
-        amount = Variable(material, path_of("bloom_amount"), 0.0)
-        drive(strength.node.inputs[1], "default_value", "a", a=amount)
+        formula, variables = "a", {"a": Variable(owner, path_of("bloom_amount"), 0.0)}
+        if isinstance(owner, Object):
+            formula, variables["hidden"] = "a*(1-hidden)", Variable(owner, "hide_render", 0.0)
+        drive(strength.node.inputs[1], "default_value", formula, **variables)
     return strength
 
 
-def _build(materials: list[Material], digest: str) -> NodeTree:
+def _build(owners: list[Owner], digest: str) -> NodeTree:
     def fill(group: NodeTree) -> None:
         stage.add_sockets(group)
         nodes = NodeBuilder(group)
@@ -45,7 +51,7 @@ def _build(materials: list[Material], digest: str) -> NodeTree:
         _, _, frame = region.whole_frame(nodes, rendered)
         glare = nodes.add("CompositorNodeGlare", [frame])
         compat.choose(glare, "Type", "Bloom", before_5="glare_type")
-        strength = _strongest(nodes, materials)
+        strength = _strongest(nodes, owners)
         nodes.feed(glare, {"Threshold": 1.0, "Size": 0.55, "Strength": strength})
         added = nodes.vector_math("SUBTRACT", glare.outputs[0], frame)
         image = keep_on_transparent_film(nodes, glare.outputs[0], added)
@@ -64,7 +70,7 @@ class Glow(SceneComponent):
         return bool(self.stages(scene))
 
     def stages(self, scene: Scene) -> list[Stage]:
-        if not (materials := _glowing_in(scene)):
+        if not (owners := _glowing_in(scene)):
             return []
-        digest = f"{_DIGEST} 2 {materials}"
-        return [Stage(digest, _is_glow, partial(_build, materials, digest), _RANK)]
+        digest = f"{_DIGEST} 2 {owners}"
+        return [Stage(digest, _is_glow, partial(_build, owners, digest), _RANK)]

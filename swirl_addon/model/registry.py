@@ -1,7 +1,7 @@
 """Every effect, by id, from its table. docs/architecture.md describes the format."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -78,8 +78,17 @@ def shared_param(part: str, key: str) -> Param:
     return next(r for r in _rows([_shared()[part]]) if isinstance(r, Param) and r.key == key)
 
 
+def _with_their_parts(names: Iterable[str]) -> list[str]:
+    """Adds the parts that each of these parts uses in turn."""
+    found = []
+    for name in names:
+        found += [name, *_with_their_parts(_shared()[name].get("uses", ()))]
+    return list(dict.fromkeys(found))
+
+
 def _effect(shader: str, kind: Kind, table: Table, source: Source) -> Effect:
-    own, parts = table["kinds"][kind], [_shared()[name] for name in (kind, *table.get("uses", ()))]
+    own = table["kinds"][kind]
+    parts = [_shared()[name] for name in _with_their_parts([kind, *table.get("uses", ())])]
     overrides = [part["overrides"] for part in parts if "overrides" in part]
     rows = _rows([table, own, *overrides, *parts, _shared()["time"]])
     includes = [name for layer in (*parts, table) for name in layer.get("includes", ())]

@@ -66,7 +66,7 @@ def _draw_section(
             line = column.column()
             line.active = param.key not in replaced
             draw_row(line, owner, param, values)
-    shows_glow = title == "Light" and values["use_bloom"]
+    shows_glow = title == "Light" and values.get("use_bloom")
     if (title == "Placement" or shows_glow) and (
         shading := getattr(bpy.context.space_data, "shading", None)
     ):
