@@ -9,6 +9,7 @@ from pathlib import Path
 
 import bpy
 from bpy.types import BlendData, Context, Object, UserAssetLibrary
+from mathutils import Matrix
 
 from ..errors import SwirlError
 from ..model.preset_format import Preset
@@ -93,7 +94,8 @@ def realize(context: Context) -> None:
             continue
         bpy.data.objects.remove(obj)
         cursor, before = context.scene.cursor, context.scene.cursor.matrix.copy()
-        cursor.matrix = placing.dropped(where, preset.effect)
+        upright = Matrix.Translation(where.translation)  # Several effects stand on their origin.
+        cursor.matrix = upright if preset.layers else placing.dropped(where, preset.effect)
         try:
             add_effect(preset, align="cursor", world_units=True)
         finally:

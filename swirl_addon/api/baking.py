@@ -15,7 +15,7 @@ from .. import compat
 from ..errors import SwirlError
 from ..flipbook.result import BakeResult, Steps, run_to_end
 from ..model.parameters import Value, Values
-from ..scene.state import image_files
+from ..scene.state import image_files, user_library
 from ..sets import flipbook_plane
 from .effects import PathLike
 
@@ -142,11 +142,17 @@ def start_export(
     sheets: Collection[str] | None,
     options: Values,
 ) -> ExportSteps:
+    from ..scene import layered
     from . import games
 
     folder, allowed = _folder(directory), _allowed(overwrite)
     if isinstance(source, bpy.types.Collection):
         return games.export_collection(source, folder, allowed, sheets, options)
+    if preset := games.layered_preset(source):
+        with layered.set_up_apart(preset) as collection:
+            stem = preset.id if user_library.is_built_in(preset) else preset.label
+            named = {**options, "name": options.get("name") or stem}
+            return games.export_collection(collection, folder, allowed, sheets, named)
     if sheets:
         raise SwirlError("Only a collection has layers: to play one effect as a sheet, bake it")
     return games.export_effect(source, plan_bake(source, **options), folder, allowed, options)

@@ -25,9 +25,11 @@ from ..flipbook.names import safe_stem
 from ..flipbook.output import Output, writing_to
 from ..flipbook.plan import Plan, make_plan
 from ..flipbook.settings import OWN_RAMP, Engine, Offer, Settings
-from ..flipbook.sources import Bakeable
+from ..flipbook.sources import Bakeable, source_for
 from ..flipbook.sources.effect_plan import bake_plan_for
+from ..flipbook.sources.preset import PresetSource
 from ..model.parameters import Values
+from ..model.preset_format import Preset
 from ..model.timeline import steady
 from ..render.devices import choose_backend
 from ..scene import takes
@@ -37,7 +39,6 @@ from ..scene.state.contents import Placed
 from ..scene.state.owner import effect_of, owner_of
 from ..scene.takes import Member
 
-_FRAMES_PLANNED = 8  # A live shader needs no cells, but its plan is measured on a few.
 
 
 class Exported(NamedTuple):
@@ -92,6 +93,12 @@ def _at_its_size(take: Take, member: Member, plan: Plan, scene: Scene) -> Take:
     own_scale = obj.matrix_world.col[0].length
     factor = screens.meters_in_unit(obj, plan.effect, scene) / unit_in_meters(plan) / own_scale
     return replace(take, matrices=take.matrices @ np.diag([factor] * 3 + [1]))
+
+
+def layered_preset(source: Bakeable) -> Preset | None:
+    """Gives the preset that the source is or names, if that has several effects."""
+    found = source_for(source)
+    return found.preset if isinstance(found, PresetSource) and found.preset.layers else None
 
 
 def export_effect(
@@ -173,8 +180,8 @@ def _planned(
     effect = effect_of(member.owner)
     assert effect
     held = float(take.frames[cues_of([(effect, take)]).hold])
-    own = replace(settings, name=stem, frame_start=held, frame_end=None, scenes=())
-    sampled = replace(own, frames=_FRAMES_PLANNED, loop=False, duration=1 / 24, maps=None)
+    own = replace(settings, name=stem, frame_start=None, frame_end=None, scenes=())
+    sampled = replace(own, frames=1, loop=False, frame_start=held, frame_end=held + 1, maps=None)
     plan = bake_plan_for(member.owner, name, scene, sampled, {})
     is_sheet = is_sheet or not plan.has_live_shader
     if is_sheet:
@@ -182,7 +189,7 @@ def _planned(
         is_drawn = effect.draws_opening(plan.values)
         still = steady(effect, plan.values, plan.timeline.fps)
         timeline = replace(still, ramps=take.curves, scene_time_scale=plan.timeline.scene_time_scale)
-        own = replace(own, frame_start=None, clips=is_drawn, scenes=(Offer.PLAYER,))
+        own = replace(own, clips=is_drawn, scenes=(Offer.PLAYER,))
         plan = make_plan(replace(plan.source, timeline=timeline), own)
     return _Planned(name, plan, _at_its_size(take, member, plan, scene), is_sheet)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import bpy
-from bpy.types import Material, Object
+from bpy.types import Collection, Material, Object
 
 from ..errors import SwirlError
 from ..model import presets as files
@@ -43,7 +43,7 @@ __all__ = [
 
 def presets() -> list[Preset]:
     """Lists the built-in presets, then the user's own."""
-    return [*files.built_in().values(), *user_library.read_library().presets]
+    return [*files.all_built_in().values(), *user_library.read_library().presets]
 
 
 def find_preset(preset: str | Preset) -> Preset:
@@ -63,9 +63,16 @@ def add_effect(
     `on_screen` puts a swirl or distortion on the screen or on a quad, whatever its preset says.
     `align` is `world`, `view`, `cursor` or `surface`, and `size` is its width in meters.
     `world_units` gives a screen effect that follows its object a size in meters.
+
+    A layered preset becomes a new collection, and gives the Empty that carries its effects. For it
+    a `size` of 2 is the size that it was saved with.
     """
     found, scale = find_preset(preset), check(Param("size", limits=(1e-3, 1e5)), size) / 2
     found = found if on_screen is None else found.placed(on_screen)
+    if found.layers:
+        from ..scene import layered
+
+        return layered.add(found, bpy.context, Align.named("alignment", align), scale)
     obj = create.add_object(found, bpy.context, Align.named("alignment", align), scale)
     if (
         world_units
@@ -126,6 +133,7 @@ def add_portal_scene(
     from ..sets import portal_scene
 
     found, context = find_preset(preset), bpy.context
+    found.require_single()
     if found.effect.family is not Family.PORTAL:
         raise SwirlError(f"{found.label!r} is no portal, so it cannot stand in a stone ring")
     bloom, aces = (new_scene if wanted is None else wanted for wanted in (bloom, aces))
@@ -176,9 +184,15 @@ def _add_to_library(preset: Preset, name: str, overwrite: bool = False) -> Prese
 
 
 def save_preset(
-    effect: EffectLike, name: str, *, description: str = "", overwrite: bool = False
+    effect: EffectLike | Collection, name: str, *, description: str = "", overwrite: bool = False
 ) -> Preset:
-    """Keeps the effect's values on this frame, and its ramps, among the user's own presets."""
+    """Keeps the effect's values on this frame, and its ramps, among the user's own presets. Of a
+    collection it keeps every effect, with its place and all its keys."""
+    if isinstance(effect, Collection):
+        from ..scene import layered
+
+        whole = layered.preset_of(effect, description, bpy.context.scene)
+        return _add_to_library(whole, name, overwrite)
     found = owner_from(effect)
     saved = _add_to_library(
         create.preset_of(found, description, bpy.context.scene), name, overwrite

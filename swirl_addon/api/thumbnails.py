@@ -25,6 +25,7 @@ def bake_thumbnail(preset: Preset, file: Path) -> None:
     """Writes a JPEG of the effect fully open, as a render of a new file would show it."""
     compat.expose_bundled_modules()
     at_rest = replace(preset, ramps=Ramps(), progress=((0.0, PROGRESS.default),), beats={})
+    at_rest = replace(at_rest, layers=())  # Of several effects, the first stands for all.
     distorts, values = Role.IMAGE in preset.effect.roles, preset.values
     with tempfile.TemporaryDirectory() as folder:
         result = bake_flipbook(

@@ -2,11 +2,11 @@
 
 import re
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import PurePath
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from ..errors import SwirlError, unknown
 from . import custom
@@ -17,6 +17,7 @@ from .hue import with_recolor
 from .menus import POST_PROCESSING
 from .parameters import Param, ParamType, Value, Values, check
 from .ramps import (
+    ONCE,
     PROGRESS,
     WRAP,
     Beat,
@@ -29,7 +30,17 @@ from .ramps import (
     opening_curves,
 )
 from .registry import as_kind, effect_named
-from .timeline import FIRST_FRAME, Timeline, steady
+from .timeline import CLOCK, FIRST_FRAME, Timeline, steady
+
+Rows = Sequence[tuple[float, ...]]  # Each is a key: its seconds, and then its value.
+
+
+class PresetLayer(NamedTuple):
+    """One effect of a layered preset. Its seconds count from the start of the whole."""
+
+    preset: "Preset"
+    moves: Mapping[str, Rows]  # its location, rotation and scale, and when it is `hidden`
+    keys: Mapping[str, Rows]  # of its parameters
 
 
 @dataclass(frozen=True)
@@ -45,6 +56,14 @@ class Preset:
     progress: Keys = ((0.0, PROGRESS.default),)
     beats: BeatKeys = field(default_factory=dict)  # in seconds too
     once: float = 0.0  # if not 0, it plays for so many seconds from the frame that it is added on
+    # If it has several effects, these are they, and the fields above repeat the first one's look.
+    layers: Sequence[PresetLayer] = ()
+
+    def require_single(self) -> None:
+        if self.layers:
+            raise SwirlError(
+                f"{self.label!r} has several effects: add it to a scene, and use its collection"
+            )
 
     @property
     def is_animated(self) -> bool:
@@ -52,6 +71,7 @@ class Preset:
 
     def placed(self, on_screen: bool) -> "Preset":
         """The same look as a screen effect, or as a material."""
+        self.require_single()
         kind, own = Kind.SCREEN if on_screen else Kind.MATERIAL, self.effect.custom
         effect = custom.effect_for(replace(own, kind=kind)) if own else as_kind(self.effect, kind)
         values = {key: self.values.get(key, default) for key, default in effect.defaults.items()}
@@ -65,6 +85,7 @@ class Preset:
 
     def timeline(self, values: Values | None = None) -> Timeline:
         """`values` are checked, and take the place of the preset's."""
+        self.require_single()
         effect = self.effect
         chosen = {**self.values, **with_recolor(effect, effect.checked(values or {}))}
         ramps = for_opening(
@@ -76,7 +97,9 @@ class Preset:
 
 FORMAT = 3
 LONGEST_LABEL = 63
+MOST_LAYERS = 32
 _MOST_POINTS = 1000
+_UNMOVED = {"location": (0, 0, 0), "rotation": (0, 0, 0), "scale": (1, 1, 1)}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _T = TypeVar("_T")
 _TYPE_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
@@ -176,11 +199,68 @@ def _effect_data(effect: Effect) -> Values:
     return {"shader": texts.to_data(effect.custom)} if effect.custom else {"effect": effect.id}
 
 
+def of_layers(preset_id: str, label: str, description: str, layers: Sequence[PresetLayer]) -> Preset:
+    lead = next((each for each in layers if not each.preset.effect.on_screen), layers[0]).preset
+    return Preset(preset_id, label, description, lead.effect, lead.values, lead.finish, layers=layers)
+
+
+def _timed(what: str, given: Value, width: int) -> Rows:
+    """Keys, or one value that stays."""
+    has_keys = isinstance(given, list | tuple) and all(isinstance(row, list | tuple) for row in given)
+    rows = given if has_keys else [(0, *given) if isinstance(given, list | tuple) else (0, given)]
+    number = Param(what, limits=PROGRESS.limits)
+    found = _rows(what, rows, 1, (width + 1,))
+    return [tuple(check(number, part) for part in row) for row in found]
+
+
+def _layer(data: Value, version: int, preset_id: str) -> PresetLayer:
+    given = dict(_typed("a layer", data, dict))
+    moves = {key: _timed(key, given.pop(key, rest), 3) for key, rest in _UNMOVED.items()}
+    if "hidden" in given:
+        moves["hidden"] = _timed("hidden", given.pop("hidden"), 1)
+    keyed = _typed("keys", given.pop("keys", {}), dict)
+    start = check(Param("start", limits=(0, 3600)), given.pop("start", 0))
+    if "layers" in given:
+        raise SwirlError("a layer cannot have layers of its own")
+    preset = from_data({"format": version, **given}, preset_id)
+    keys = {}
+    for key, rows in keyed.items():
+        if not (param := preset.effect.param(key)).keyable:
+            raise SwirlError(f"{key} cannot be keyed")
+        keys[key] = _timed(key, rows, param.width)
+    if preset.once:
+        phase = preset.values["phase"] - start * preset.values[CLOCK]
+        progress = [(start, 0.0), (start + preset.once, 1.0)]
+        values = {**preset.values, "phase": phase}
+        preset = replace(preset, values=values, ramps=Ramps(*ONCE), progress=progress, once=0.0)
+    elif start:
+        raise SwirlError("start goes with once: the keys of any other layer say when it starts")
+    return PresetLayer(preset, moves, keys)
+
+
+def _layer_data(layer: PresetLayer) -> dict[str, Value]:
+    own = {k: v for k, v in to_data(layer.preset).items() if k not in ("format", "description")}
+    moves = {k: rows[0][1:] if k in _UNMOVED and len(rows) == 1 else rows for k, rows in layer.moves.items()}
+    return {**own, **_tidy(moves), "keys": _tidy(dict(layer.keys))}
+
+
+def _label_in(given: Values, preset_id: str) -> tuple[str, str]:
+    """Gives the label and the description."""
+    label = checked_label(_typed("label", given.get("label", preset_id[:LONGEST_LABEL]), str))
+    return label, _typed("description", given.get("description", ""), str)
+
+
 def from_data(data: Value, preset_id: str) -> Preset:
     # The format comes first: a newer one may well have keys that are unknown here.
     version = check(_VERSION, _typed("a preset", data, dict).get("format", _UNNAMED_FORMAT))
     if version > FORMAT:
         raise SwirlError(f"format {version} is newer than this Swirl FX reads: update the add-on")
+    if "layers" in data:
+        given = _object("preset", data, ("format", "label", "description", "layers"))
+        if not 0 < len(_typed("layers", given["layers"], list)) <= MOST_LAYERS:
+            raise SwirlError(f"layers must be a list of 1 to {MOST_LAYERS} effects")
+        layers = [_layer(each, version, preset_id) for each in given["layers"]]
+        return of_layers(preset_id, *_label_in(given, preset_id), layers)
     known = ("format", "label", "description", "effect", "values", "ramps", "finish", "once")
     given = _object("preset", data, (*known, "shader"))
     effect = _effect_in(given)
@@ -189,8 +269,7 @@ def from_data(data: Value, preset_id: str) -> Preset:
     finish = _object("finish", given.get("finish", {}), POST_PROCESSING)
     return Preset(
         preset_id,
-        checked_label(_typed("label", given.get("label", preset_id[:LONGEST_LABEL]), str)),
-        _typed("description", given.get("description", ""), str),
+        *_label_in(given, preset_id),
         effect,
         values,
         {key: check(POST_PROCESSING[key], value) for key, value in finish.items()},
@@ -202,10 +281,11 @@ def from_data(data: Value, preset_id: str) -> Preset:
 def to_data(preset: Preset) -> dict[str, Value]:
     """With every value, so that a later change of a default leaves the look alone."""
     ramps, keys = preset.ramps, preset.progress
+    head = {"format": FORMAT, "label": preset.label, "description": preset.description}
+    if preset.layers:
+        return {**head, "layers": [*map(_layer_data, preset.layers)]}
     return {
-        "format": FORMAT,
-        "label": preset.label,
-        "description": preset.description,
+        **head,
         **_effect_data(preset.effect),
         "values": _tidy(dict(preset.values)),
         "ramps": {

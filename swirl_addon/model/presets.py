@@ -6,14 +6,29 @@ import re
 from functools import cache
 from pathlib import Path
 
-from ..errors import SwirlError
+from ..errors import SwirlError, unknown
 from . import preset_format
+from .parameters import Value
 from .preset_format import Preset
 from .registry import FOLDER, effects
 
+LAYERED_FOLDER = FOLDER / "layered"
 LARGEST_FILE = 1_000_000  # bytes
 # A list of plain values, as `json` spreads it over lines. Text never holds a raw line break.
 _SPREAD_LIST = re.compile(r"\[\n\s*([^][{}]*?)\n\s*\]")
+
+
+def _filled_in(data: Value) -> Value:
+    """A layer that is `like` a built-in preset takes from that whatever it does not give itself."""
+    layers = data.get("layers") if isinstance(data, dict) else None
+    for layer in layers if isinstance(layers, list) else ():
+        if isinstance(layer, dict) and "like" in layer:
+            if (like := str(layer.pop("like"))) not in built_in():
+                raise unknown("preset", like, built_in())
+            usual, values = preset_format.to_data(built_in()[like]), layer.get("values", {})
+            layer["values"] = usual["values"] | values if isinstance(values, dict) else values
+            layer |= {key: usual[key] for key in usual.keys() - layer.keys() - {"ramps"}}
+    return data
 
 
 def load(path: str | os.PathLike[str]) -> Preset:
@@ -24,7 +39,7 @@ def load(path: str | os.PathLike[str]) -> Preset:
             content = stream.read(LARGEST_FILE + 1)
         if len(content) > LARGEST_FILE:
             raise SwirlError("it is larger than 1 MB, too large for a preset")
-        return preset_format.from_data(json.loads(content), file.stem)
+        return preset_format.from_data(_filled_in(json.loads(content)), file.stem)
     except OSError as error:
         raise SwirlError(f"{file}: {error.strerror}") from None
     except (ValueError, RecursionError) as error:
@@ -62,3 +77,13 @@ def built_in() -> dict[str, Preset]:
         ),
     )
     return {preset.id: preset for preset in presets}
+
+
+@cache
+def built_in_layered() -> dict[str, Preset]:
+    """Those that have several effects."""
+    return {file.stem: load(file) for file in sorted(LAYERED_FOLDER.glob("*.json"))}
+
+
+def all_built_in() -> dict[str, Preset]:
+    return built_in() | built_in_layered()

@@ -73,7 +73,8 @@ class SWIRL_OT_switch_preset(PresetOperator, EditingOperator):
 def _portal_ids(_: object, context: Context, typed: str) -> list[tuple[str, str]]:
     from ..model.effect import Family
 
-    return [(p.id, p.label) for p in api.presets() if p.effect.family is Family.PORTAL]
+    portals = (p for p in api.presets() if p.effect.family is Family.PORTAL and not p.layers)
+    return [(preset.id, preset.label) for preset in portals]
 
 
 class SWIRL_OT_add_portal_scene(Operator):

@@ -41,6 +41,10 @@ def _gallery(row: UILayout, context: Context, operator: str, presets: "list[api.
                 gallery.tile(column, operator, preset)
 
 
+def _single_presets() -> "list[api.Preset]":
+    return [preset for preset in api.presets() if not preset.layers]
+
+
 def portal_scene_buttons(layout: UILayout) -> None:
     for text, icon, new_scene in (
         ("Portal Scene", "SCENE_DATA", True),
@@ -71,7 +75,7 @@ class SWIRL_MT_apply(bpy.types.Menu):
         from ..model.registry import effects
 
         shaders = {effect.shader for effect in effects().values() if not effect.on_screen}
-        materials = [preset for preset in api.presets() if preset.effect.shader in shaders]
+        materials = [preset for preset in _single_presets() if preset.effect.shader in shaders]
         _gallery(self.layout.row(), context, "swirl.apply_preset", materials)
 
 
@@ -83,7 +87,7 @@ class SWIRL_MT_switch(bpy.types.Menu):
         from ..scene.state.owner import effect_of
 
         effect = effect_of(active_owner(context))
-        alike = [p for p in api.presets() if effect and p.effect.shader == effect.shader]
+        alike = [p for p in _single_presets() if effect and p.effect.shader == effect.shader]
         _gallery(self.layout.row(), context, "swirl.switch_preset", alike)
 
 
@@ -95,7 +99,7 @@ class SWIRL_MT_strip(bpy.types.Menu):
         between = row.column()
         between.label(text="Two Strips")
         between.operator("swirl.add_transition", icon=ICON)
-        screens = [preset for preset in api.presets() if preset.effect.on_screen]
+        screens = [preset for preset in _single_presets() if preset.effect.on_screen]
         _gallery(row, context, "swirl.add_strip_effect", screens)
 
 

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import bpy
 import numpy as np
-from bpy.types import Context, Material, Object, Scene
+from bpy.types import Collection, Context, Material, Object, Scene
+from mathutils import Matrix
 
 from ..compiler.capacity import require_measures
 from ..errors import SwirlError
@@ -98,17 +99,19 @@ def _within_limits(param: Param, value: Value) -> Value:
     return check(param, clamp(param, value) if is_number else value)
 
 
-def preset_of(owner: Owner, description: str, scene: Scene) -> Preset:
-    """Gives the values on the current frame, and the ramps. The preset has no name yet."""
+def preset_of(owner: Owner, description: str, scene: Scene, start: float | None = None) -> Preset:
+    """Gives the values on the current frame, and the ramps from the frame `start`, by default from
+    their first key. The preset has no name yet."""
     effect, fps = require_effect(owner), clock.fps_of(scene)
     sync.update(owner)
     look = Look(owner, effect, scene)
     values = color.converted(effect, look.values, color.to_rec709()) | preset_values(look)
     progress, beats = ramp_keys.keys_of(owner)
-    start = min((keys[0][0] for keys in (progress, *beats.values()) if len(keys) > 1), default=0.0)
+    starts = (keys[0][0] for keys in (progress, *beats.values()) if len(keys) > 1)
+    first = min(starts, default=0.0) if start is None else start
 
     def in_seconds(keys: Keys) -> Keys:
-        return [(max(frame - start, 0) / fps, value) for frame, value in keys]
+        return [(max(frame - first, 0) / fps, value) for frame, value in keys]
 
     return Preset(
         "",
@@ -144,20 +147,26 @@ def add_object(
     require_measures(preset.effect, preset.effect.chosen(preset.values))  # Nothing has changed yet.
     leave_edit_mode(context)
     matrix = placing.transform(context, align, scale, not preset.effect.on_screen)
+    obj = new_object(preset, matrix, collection, context.scene)
+    sync.update(obj.active_material or obj)
+    select_only(obj, context)
+    return obj
+
+
+def new_object(preset: Preset, matrix: Matrix, collection: Collection, scene: Scene) -> Object:
+    """The caller then has it synced."""
     if preset.effect.on_screen:
-        user_tree.require_local(context.scene)
+        user_tree.require_local(scene)
         obj = screens.new_empty(preset.label)
     else:
         obj = quads.new_quad(preset.label, preset.effect.size, materials.new_material(preset.label))
     obj.matrix_basis = matrix
-    owner, scene = obj.active_material or obj, context.scene
+    owner = obj.active_material or obj
     load_preset(owner, preset, scene)
     write(owner, preset.effect, values_for_place(Copy(obj, Look(owner, preset.effect, scene))))
     collection.objects.link(obj)
     if obj.active_material:
         quads.add_modifier(obj, obj.active_material)
-    sync.update(owner)
-    select_only(obj, context)
     return obj
 
 

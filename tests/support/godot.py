@@ -62,8 +62,8 @@ class Project:
         (self.root / "shots").mkdir(parents=True)
         (self.root / "shots" / ".gdignore").touch()
         (self.root / "project.godot").write_text("config_version=5\n")
-        for script in ("godot_driver.gd", "godot_stage.gd"):
-            shutil.copy(Path(__file__).with_name(script), self.root)
+        for script in Path(__file__).parent.glob("godot_*.gd"):
+            shutil.copy(script, self.root)
 
     def add(self, folder, to="effects/baked"):
         """Drags the folder into the project, and gives its path there."""

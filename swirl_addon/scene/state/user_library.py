@@ -39,7 +39,7 @@ def _read(files: tuple[tuple[Path, int, int], ...]) -> UserLibrary:
     found, problems = [], []
     for file, _, _ in files:
         try:
-            if file.stem in presets.built_in():
+            if file.stem in presets.all_built_in():
                 raise SwirlError(f"{file}: a built-in preset has that id, so rename the file")
             found.append(presets.load(file))
         except SwirlError as error:
@@ -61,23 +61,24 @@ def _labeled(label: str) -> Preset | None:
 
 def find(name: str) -> Preset:
     """Finds any preset by its id, or one of the user's by its name."""
-    by_id = presets.built_in() | {preset.id: preset for preset in read_library().presets}
+    by_id = presets.all_built_in() | {preset.id: preset for preset in read_library().presets}
     if found := by_id.get(name) or _labeled(str(name).strip()):
         return found
     raise unknown(
-        "preset", str(name), [*presets.built_in(), *(p.label for p in read_library().presets)]
+        "preset", str(name), [*presets.all_built_in(), *(p.label for p in read_library().presets)]
     )
 
 
 def is_built_in(preset: Preset) -> bool:
-    return preset.id in presets.built_in()
+    return preset.id in presets.all_built_in()
 
 
 def shelves(offered: Iterable[Preset]) -> dict[str, dict[Kind, list[Preset]]]:
     """Groups the presets as the gallery and the Asset Browser show them."""
     found: dict[str, dict[Kind, list[Preset]]] = {}
     for preset in offered:
-        title = preset.effect.family.choice.label if is_built_in(preset) else "Your Own"
+        title = "Layered" if preset.layers else preset.effect.family.choice.label
+        title = title if is_built_in(preset) else "Your Own"
         found.setdefault(title, {}).setdefault(preset.effect.kind, []).append(preset)
     return found
 
@@ -92,8 +93,9 @@ def own(name: str) -> Preset:
 
 
 def thumbnail_of(preset: Preset) -> Path:
-    home = registry.FOLDER / preset.effect.shader / "presets" if is_built_in(preset) else folder()
-    return home / (preset.id + THUMBNAIL_SUFFIX)
+    own = registry.FOLDER / preset.effect.shader / "presets"
+    home = presets.LAYERED_FOLDER if preset.layers else own
+    return (home if is_built_in(preset) else folder()) / (preset.id + THUMBNAIL_SUFFIX)
 
 
 def free_label(label: str) -> str:
