@@ -11,6 +11,9 @@ from .textures import Pixels, resized
 SPIKE_WIDTH = 1.65  # in radii: that of a three-sided tube, seen from any side
 _IN_CELL = 0.995  # the share of the light that a cell must hold
 _GOLDEN = 0.618034  # its multiples spread evenly from 0 to 1
+# Where a pixel samples a sheet. A ring's diagonal edges run exactly through the centers of pixels,
+# which would then fall in both triangles or in neither, and flicker.
+_SAMPLE = (0.493, 0.511)
 _SHEET_SIDE = 160  # Sheets are soft, so they are drawn at this size, or at half of a larger one.
 
 
@@ -70,7 +73,7 @@ class Sheets(NamedTuple):
         """Gives premultiplied light. Layers add their light, and each dims what is behind all."""
         scale = min(max(_SHEET_SIDE / min(size), 0.5), 1)
         width, height = round(size[0] * scale), round(size[1] * scale)
-        corners = self.corners * np.float32((width, height)) - np.float32(0.5)
+        corners = self.corners * np.float32((width, height)) - np.float32(_SAMPLE)
         triangle, pixels, weights = _rasterized(corners, (width, height))
         colors = self.shade(np.einsum("nc,ncv->nv", weights, self.values[triangle]))
         colors[:, 3] = -np.log1p(-np.minimum(colors[:, 3], 0.99))

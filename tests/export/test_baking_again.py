@@ -21,7 +21,8 @@ def edit(path, old, new):
 
 
 def bake(folder, **options):
-    return export("portal", folder, engine=ENGINES, **{"maps": "motion,layers", **options})
+    options = {"maps": "motion,layers", "name": "portal", **options}
+    return export("classic_portal", folder, engine=ENGINES, **options)
 
 
 @pytest.fixture(params=["today's", "released"])

@@ -20,7 +20,7 @@ SMALL = {"frames": 4, "size": 48}
 
 @pytest.fixture
 def bake(tmp_path):
-    return lambda source="portal", **options: api.bake_flipbook(source, tmp_path, **SMALL | options)
+    return lambda source="classic_portal", **options: api.bake_flipbook(source, tmp_path, **SMALL | options)
 
 
 def over(sheet, alpha, behind):
@@ -30,25 +30,25 @@ def over(sheet, alpha, behind):
 
 
 def test_the_default_is_a_loop_of_64_frames_with_its_sidecar(tmp_path):
-    result = api.bake_flipbook("portal", tmp_path)
-    assert set(listing(tmp_path)) == {"portal.png", "portal.json"}
+    result = api.bake_flipbook("classic_portal", tmp_path)
+    assert set(listing(tmp_path)) == {"classic_portal.png", "classic_portal.json"}
     assert read_image(result.sheet).shape == (2048, 2048, 4)
-    data = json.loads((tmp_path / "portal.json").read_text())
+    data = json.loads((tmp_path / "classic_portal.json").read_text())
     expected = {"format": 1, "columns": 8, "rows": 8, "frames": 64, "fps": 32, "loop": True}
     assert (
         data["meta"]["swirl"].items()
         >= (expected | {"alpha": "straight", "backend": "gpu"}).items()
     )
-    assert data["frames"]["portal_0009"]["frame"] == {"x": 256, "y": 256, "w": 256, "h": 256}
-    assert data["animations"] == {"portal": list(data["frames"])}
+    assert data["frames"]["classic_portal_0009"]["frame"] == {"x": 256, "y": 256, "w": 256, "h": 256}
+    assert data["animations"] == {"classic_portal": list(data["frames"])}
     assert result.warnings == []
 
 
 @pytest.mark.parametrize(
     ("preset", "options"),
     [
-        ("portal", {}),
-        ("portal", {"bloom": 1, "alpha": "premultiplied", "samples": 3, "size": "64x40"}),
+        ("classic_portal", {}),
+        ("classic_portal", {"bloom": 1, "alpha": "premultiplied", "samples": 3, "size": "64x40"}),
         ("dark_vortex", {"tonemap": "aces", "blend_space": "srgb", "samples": 8}),
         ("glowing_hole", {"format": "exr", "alpha": "premultiplied"}),
         ("swirl", {"alpha": "additive"}),
@@ -65,13 +65,13 @@ def test_gpu_and_numpy_agree_on_the_users_noise(tmp_path, name):
     noise = np.random.RandomState(1).rand(24, 40, 3)
     stored = (noise * 255).astype(np.uint8) if "png" in name else (2 * noise).astype(np.float16)
     write_image(tmp_path / name, stored)
-    gpu, cpu = (bake_linear("portal", image=tmp_path / name, backend=b) for b in ("gpu", "cpu"))
-    assert psnr(gpu, cpu) >= 60 > psnr(gpu, bake_linear("portal"))
+    gpu, cpu = (bake_linear("classic_portal", image=tmp_path / name, backend=b) for b in ("gpu", "cpu"))
+    assert psnr(gpu, cpu) >= 60 > psnr(gpu, bake_linear("classic_portal"))
 
 
 def test_generated_noise_reaches_the_gpu_exactly():
     assert generate("clouds", 0).std() > 0.1
-    assert psnr(*(bake_linear("portal", backend=device) for device in ("gpu", "cpu"))) >= 70
+    assert psnr(*(bake_linear("classic_portal", backend=device) for device in ("gpu", "cpu"))) >= 70
 
 
 @pytest.mark.parametrize("preset", ["portal", "dark_vortex", "glowing_hole"])
@@ -141,8 +141,8 @@ def test_bloom_spreads_light_and_stays_inside_the_cell(bake):
 
 
 def test_more_samples_come_closer_to_the_true_pixel():
-    true = bake_linear("portal", size=8 * 32)[0].reshape(32, 8, 32, 8, 4).mean(axis=(1, 3))
-    scores = [psnr(bake_linear("portal", size=32, samples=n)[0], true) for n in (1, 4, 16)]
+    true = bake_linear("classic_portal", size=8 * 32)[0].reshape(32, 8, 32, 8, 4).mean(axis=(1, 3))
+    scores = [psnr(bake_linear("classic_portal", size=32, samples=n)[0], true) for n in (1, 4, 16)]
     assert scores[0] + 4 < scores[1] < scores[2] - 4
 
 
@@ -154,7 +154,7 @@ def test_a_swirl_of_no_strength_returns_its_image(bake, tmp_path):
 
 
 def test_the_view_transform_never_reaches_a_bake(bake, scene):
-    portal, view = api.add_effect("portal"), scene.view_settings
+    portal, view = api.add_effect("classic_portal"), scene.view_settings
     written = set()
     for view.view_transform, view.exposure in (("Standard", 0), ("AgX", 2), ("Filmic", -1)):
         written.add(bake(portal).sheet.read_bytes())
@@ -182,7 +182,7 @@ def test_mips_show_no_neighbor_down_to_the_level_that_the_padding_promises(bake,
 
 @pytest.mark.parametrize(("frames", "columns"), [(9, 3), (49, 7), (121, 11), (10, 4)])
 def test_frames_come_back_in_order(bake, scene, frames, columns):
-    portal = api.add_effect("portal")
+    portal = api.add_effect("classic_portal")
     api.set_values(portal, spin=0, inward=0)
     key(portal.active_material, "strength", {1: 0.1, 200: 1})
     options = {"frame_start": 1, "frame_end": 200, "loop": False, "sequence": True}
@@ -191,7 +191,7 @@ def test_frames_come_back_in_order(bake, scene, frames, columns):
     assert (np.diff(found.mean(axis=(1, 2, 3))) > 0).all()
     assert np.array_equal(cells(result), found)
     assert sorted(result.sidecar["frames"]) == list(result.sidecar["frames"])
-    files = sorted(result.sheet.with_name("Portal_frames").iterdir())
+    files = sorted(result.sheet.with_name("Classic_Portal_frames").iterdir())
     assert np.array_equal([read_image(file) for file in files], found)
 
 
@@ -213,9 +213,9 @@ def test_the_sidecar_holds_all_that_is_needed_to_bake_the_same_sheet(bake):
 
 @pytest.mark.parametrize("options", [{}, {"alpha": "premultiplied"}, {"blend_space": "srgb"}])
 def test_the_animated_preview_plays_the_frames_for_their_duration(tmp_path, options):
-    wanted = export("portal", tmp_path, frames=6, size=96, duration=1, preview=True, **options)
+    wanted = export("classic_portal", tmp_path, frames=6, size=96, duration=1, preview=True, **options)
     wanted = wanted.over(to_srgb(0.012))
-    readable, animation = cv2.imreadanimation(str(tmp_path / "portal_preview.webp"))
+    readable, animation = cv2.imreadanimation(str(tmp_path / "classic_portal_preview.webp"))
     assert readable
     assert (sum(animation.durations), animation.loop_count) == (1000, 0)
     middles = np.array(animation.frames)[:, 24:72, 24:72, 2::-1] / 255
@@ -232,7 +232,7 @@ def test_the_animated_preview_plays_the_frames_for_their_duration(tmp_path, opti
 
 def test_clipped_highlights_are_reported(bake):
     clipped = bake(tonemap="none", size=64, padding=0)
-    light = bake_linear("portal", **SMALL | {"size": 64, "samples": 4})[..., :3].max(axis=-1)
+    light = bake_linear("classic_portal", **SMALL | {"size": 64, "samples": 4})[..., :3].max(axis=-1)
     share = (light > 1).sum() / (light > 1e-3).sum()
     assert clipped.report["clipped_highlights"] == pytest.approx(share, abs=0.02)
     assert "clipped" in clipped.warnings[0]

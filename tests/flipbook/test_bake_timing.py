@@ -41,7 +41,8 @@ def test_every_preset_loops_exactly(preset):
 
     def picture(moment):
         timed = plan.timeline.uniforms(moment, plan.loop_length)
-        render.shade(plan.cells[0] | {k: v for k, v in timed.items() if k.endswith("_phase")})
+        moving = {k: v for k, v in timed.items() if k.endswith(("_phase", "_clock"))}
+        render.shade(plan.cells[0] | moving)
         render.encode()
         return render.read()
 
@@ -51,7 +52,7 @@ def test_every_preset_loops_exactly(preset):
 
 @pytest.mark.parametrize("values", [{}, {"phase": 0.37, "time_scale": 1.7}])
 def test_the_step_from_last_to_first_is_like_any_other(tmp_path, values):
-    result = api.bake_flipbook("portal", tmp_path, frames=32, values=values, **QUICK | LINEAR)
+    result = api.bake_flipbook("classic_portal", tmp_path, frames=32, values=values, **QUICK | LINEAR)
     frames = frames_of(result)
     steps = steps_between([*frames, frames[0]])
     assert steps[-1] == pytest.approx(np.median(steps), rel=0.2)
@@ -60,7 +61,7 @@ def test_the_step_from_last_to_first_is_like_any_other(tmp_path, values):
 
 
 def test_keys_that_do_not_loop_are_reported(tmp_path, scene):
-    portal = api.add_effect("portal")
+    portal = api.add_effect("classic_portal")
     key(portal.active_material, "radius", {1: 0.2, 48: 1})
     result = api.bake_flipbook(portal, tmp_path, frames=16, loop=True, **QUICK)
     assert result.report["loop_seam"] > 2
@@ -68,16 +69,16 @@ def test_keys_that_do_not_loop_are_reported(tmp_path, scene):
 
 
 def test_a_bake_follows_keys_and_a_one_shot_has_both_ends(scene):
-    portal = api.add_effect("portal")
+    portal = api.add_effect("classic_portal")
     api.set_values(portal, **STILL)
     key(portal.active_material, "strength", {10: 0.5, 30: 2.5})
     frames = bake_linear(portal, frames=5, loop=False, frame_start=10, frame_end=30)
-    unit = bake_linear("portal", values=STILL, loop=False).mean()
+    unit = bake_linear("classic_portal", values=STILL, loop=False).mean()
     assert frames.mean(axis=(1, 2, 3)) / unit == pytest.approx([0.5, 1, 1.5, 2, 2.5], rel=1e-3)
 
 
 def test_a_bake_follows_drivers_and_set_wins_over_them(scene):
-    portal = api.add_effect("portal")
+    portal = api.add_effect("classic_portal")
     api.set_values(portal, **STILL)
     portal.active_material.driver_add('["strength"]').driver.expression = "frame / 10"
     options = {"frames": 3, "loop": False, "frame_start": 10, "frame_end": 30}
@@ -93,7 +94,7 @@ def test_a_bake_follows_drivers_and_set_wins_over_them(scene):
 )
 def test_a_ramp_makes_a_one_shot(tmp_path, ramp, shown):
     options = {"frames": 9, "duration": 0.5, "ramp": ramp, **QUICK, **LINEAR}
-    result = api.bake_flipbook("portal", tmp_path, **options)
+    result = api.bake_flipbook("classic_portal", tmp_path, **options)
     light = frames_of(result).mean(axis=(1, 2, 3))
     assert "".join(str(int(light[index] > 0)) for index in (0, -1)) == shown
     assert light[4] > 0.1
@@ -101,11 +102,11 @@ def test_a_ramp_makes_a_one_shot(tmp_path, ramp, shown):
 
 
 def test_an_effects_own_ramp_gives_the_range_and_bakes_as_the_option_does(scene):
-    portal = api.add_effect("portal")
+    portal = api.add_effect("classic_portal")
     api.add_ramp(portal, shape="open", frame_start=5, frame_end=29)
     plan = api.plan_bake(portal, frames=5)
     assert (plan.loop, plan.moments, plan.duration) == (False, (5, 11, 17, 23, 29), 1)
-    option = bake_linear("portal", frames=5, ramp="open", frame_start=5, frame_end=29)
+    option = bake_linear("classic_portal", frames=5, ramp="open", frame_start=5, frame_end=29)
     assert psnr(bake_linear(portal, frames=5), option) > 45
 
 
@@ -127,7 +128,7 @@ def test_clips_join_with_no_jump(tmp_path, preset):
 
 
 def test_clips_of_a_keyed_effect_hold_it_where_it_is_largest(scene):
-    portal = api.add_effect("portal")
+    portal = api.add_effect("classic_portal")
     key(portal.active_material, "radius", {1: 0, 30: 0.8, 60: 0.8, 90: 0})
     plan = api.plan_bake(portal, frames=8, clips=True)
     assert [cell["radius"][0] for cell in plan.cells[2:6]] == pytest.approx([0.8] * 4)
@@ -135,8 +136,8 @@ def test_clips_of_a_keyed_effect_hold_it_where_it_is_largest(scene):
 
 @pytest.mark.parametrize(("spin", "warns"), [(1.9, False), (2.1, True), (-2.1, True)])
 def test_spin_past_half_an_arm_a_frame_is_warned_of_before_and_after(tmp_path, spin, warns):
-    portal = built_in()["portal"]
-    result = api.bake_flipbook("portal", tmp_path, frames=8, values={"spin": spin}, **QUICK)
+    portal = built_in()["classic_portal"]
+    result = api.bake_flipbook("classic_portal", tmp_path, frames=8, values={"spin": spin}, **QUICK)
     ahead = estimate(Settings(frames=8), portal.effect, {**portal.values, "spin": spin}, False)
     assert result.report["spin_per_frame"] == pytest.approx(abs(spin) / 4)
     assert ahead.warnings == result.warnings

@@ -53,15 +53,15 @@ def test_its_own_sheet_may_be_in_use_unless_it_is_the_input(scene, tmp_path):
 
 def test_what_the_last_bake_wrote_and_this_does_not_is_removed(tmp_path):
     write_sequence(tmp_path, 1)
-    api.bake_flipbook("portal", tmp_path, maps="motion", sequence=True, preview=True, **SMALL)
-    api.bake_flipbook("portal", tmp_path, format="tga", **SMALL)
-    assert sorted(f.name for f in tmp_path.iterdir()) == ["f0001.png", "portal.json", "portal.tga"]
+    api.bake_flipbook("classic_portal", tmp_path, maps="motion", sequence=True, preview=True, **SMALL)
+    api.bake_flipbook("classic_portal", tmp_path, format="tga", **SMALL)
+    assert sorted(f.name for f in tmp_path.iterdir()) == ["classic_portal.json", "classic_portal.tga", "f0001.png"]
 
 
 @pytest.mark.parametrize("names", [("Gate", "Gate_motion"), ("Gate_motion", "Gate")])
 def test_one_bake_does_not_take_the_file_of_another(scene, tmp_path, names):
     for name in names:
-        added("portal", name).active_material.swirl_bake.maps = {"motion"}
+        added("classic_portal", name).active_material.swirl_bake.maps = {"motion"}
     with pytest.raises(RuntimeError, match=r"2 effects would write .*gate_motion\.png"):
         bpy.ops.swirl.bake_all(directory=str(tmp_path))
     assert not listing(tmp_path)
@@ -73,7 +73,7 @@ def test_one_bake_does_not_take_the_file_of_another(scene, tmp_path, names):
 @pytest.mark.parametrize("steps", range(1, 12, 2))
 def test_of_two_bakes_of_one_name_the_later_stays_whole(tmp_path, steps):
     options = SMALL | {"name": "fx", "maps": "motion", "sequence": True, "engine": "unreal"}
-    first = api.start_bake("portal", tmp_path, **options)
+    first = api.start_bake("classic_portal", tmp_path, **options)
     for _ in range(steps):
         next(first)
     api.bake_flipbook("fire_ring", tmp_path, **options)
@@ -84,7 +84,7 @@ def test_of_two_bakes_of_one_name_the_later_stays_whole(tmp_path, steps):
 
 
 def test_bake_all_skips_what_was_deleted(scene, tmp_path):
-    added("portal", "Portal")
+    added("classic_portal", "Portal")
     bpy.ops.object.delete()
     added("fire_ring", "Fire")
     bpy.ops.swirl.bake_all(directory=str(tmp_path))
@@ -93,17 +93,18 @@ def test_bake_all_skips_what_was_deleted(scene, tmp_path):
 
 @pytest.mark.parametrize("key", ["spin", "twist", "radius"])
 def test_a_value_that_is_no_number_is_named(scene, tmp_path, key):
-    obj = api.add_effect("portal")
+    obj = api.add_effect("classic_portal")
     obj.active_material[key] = math.nan
     with pytest.raises(api.SwirlError, match=f"{key.title()} is not a number"):
         api.bake_flipbook(obj, tmp_path, **SMALL)
     api.check_scene()[0].fix()
-    assert api.bake_flipbook(obj, tmp_path, **SMALL).warnings == api.check_scene() == []
+    baked = api.bake_flipbook(obj, tmp_path, **SMALL | {"frames": 8})
+    assert baked.warnings == api.check_scene() == []
 
 
 def test_the_command_line_checks_files_and_overrides_what_they_saved(scene, tmp_path):
     obj, clean, broken = (
-        added("portal", "Gate"),
+        added("classic_portal", "Gate"),
         tmp_path / "clean.blend",
         tmp_path / "broken.blend",
     )

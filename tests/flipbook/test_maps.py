@@ -14,7 +14,7 @@ SMALL = {"frames": 4, "size": 64}
 
 @pytest.fixture
 def bake(tmp_path):
-    return lambda source="portal", **options: api.bake_flipbook(source, tmp_path, **SMALL | options)
+    return lambda source="classic_portal", **options: api.bake_flipbook(source, tmp_path, **SMALL | options)
 
 
 def read_at(picture, right, down):
@@ -26,7 +26,7 @@ def read_at(picture, right, down):
 class Loop:
     """16 frames, and the true images half way between them."""
 
-    def __init__(self, folder, source="portal", maps="motion,layers", **options):
+    def __init__(self, folder, source="classic_portal", maps="motion,layers", **options):
         options = {"duration": 2, "alpha": "additive", "bloom": 0} | options
         truth = api.bake_flipbook(source, folder, frames=31 if "ramp" in options else 32, **options)
         self.truth = frames_of(truth)[1::2, ..., :3]
@@ -106,7 +106,7 @@ def test_a_swirls_vectors_beat_a_cross_fade(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("preset", "values"), [("portal", {"spin": 0, "inward": 0}), ("swirl", {"speed": 0})]
+    ("preset", "values"), [("classic_portal", {"spin": 0, "inward": 0}), ("swirl", {"speed": 0})]
 )
 def test_a_still_image_gives_neutral_vectors(bake, preset, values):
     result = bake(preset, maps="motion", values=values, frames=3, columns=2)
@@ -178,11 +178,11 @@ def test_a_black_hole_is_cover_in_the_color_map_and_warp_in_the_other(bake):
 @pytest.mark.parametrize(
     ("options", "file", "stored"),
     [
-        ({}, "portal_motion.png", "uint8"),
-        ({"data_depth": 16}, "portal_motion.png", "uint16"),
-        ({"data_depth": "exr"}, "portal_motion.exr", "half"),
-        ({"format": "exr"}, "portal_motion.exr", "half"),
-        ({"format": "tga"}, "portal_motion.tga", "uint8"),
+        ({}, "classic_portal_motion.png", "uint8"),
+        ({"data_depth": 16}, "classic_portal_motion.png", "uint16"),
+        ({"data_depth": "exr"}, "classic_portal_motion.exr", "half"),
+        ({"format": "exr"}, "classic_portal_motion.exr", "half"),
+        ({"format": "tga"}, "classic_portal_motion.tga", "uint8"),
     ],
 )
 def test_data_maps_have_their_own_size_and_depth(bake, tmp_path, options, file, stored):
@@ -197,7 +197,7 @@ def test_data_maps_have_their_own_size_and_depth(bake, tmp_path, options, file, 
 
 
 @pytest.mark.parametrize(
-    ("preset", "maps"), [("portal", "motion,layers"), ("glowing_hole", "motion,distortion")]
+    ("preset", "maps"), [("classic_portal", "motion,layers"), ("glowing_hole", "motion,distortion")]
 )
 def test_gpu_and_numpy_give_the_same_maps(bake, preset, maps):
     def sheets(device):
@@ -211,9 +211,9 @@ def test_gpu_and_numpy_give_the_same_maps(bake, preset, maps):
 @pytest.mark.parametrize(
     ("preset", "engine", "settled"),
     [
-        ("portal", "none", ("straight", "linear", ("color",))),
-        ("portal", "godot,unity", ("premultiplied", "linear", ("color",))),
-        ("portal", "web", ("straight", "srgb", ("color",))),
+        ("classic_portal", "none", ("straight", "linear", ("color",))),
+        ("classic_portal", "godot,unity", ("premultiplied", "linear", ("color",))),
+        ("classic_portal", "web", ("straight", "srgb", ("color",))),
         ("black_hole", "unreal", ("premultiplied", "linear", ("color", "distortion"))),
     ],
 )

@@ -56,7 +56,7 @@ def state():
 @pytest.mark.parametrize("engine", ["CYCLES", "EEVEE"])
 def test_cells_equal_plain_renders_and_the_rest_is_left_out(scene, tmp_path, engine):
     stage(engine)
-    home, portal = into(moving_cube(), "Effect"), api.add_effect("portal")
+    home, portal = into(moving_cube(), "Effect"), api.add_effect("classic_portal")
     into(portal, "Effect")
     other = ball((1, 0, 0), Matrix.Translation((0, -2, 0)), 0.3)
     timing = {"loop": False, "frame_start": 1, "frame_end": 7, "exposure": 0}
@@ -67,7 +67,7 @@ def test_cells_equal_plain_renders_and_the_rest_is_left_out(scene, tmp_path, eng
 
 def test_the_stone_ring_is_in_its_sheet_or_is_named(scene, tmp_path):
     stage()
-    portal = api.add_portal_scene("portal", new_scene=False)
+    portal = api.add_portal_scene("classic_portal", new_scene=False)
     assert "is left out" in api.plan_bake(portal).source.warnings[0]
     select(portal)
     bpy.ops.swirl.bake_flipbook(
@@ -111,7 +111,7 @@ def test_clips_and_sparks_render_as_they_stack_and_the_scene_is_left_as_it_was(s
 def test_a_stack_stays_on_the_gpu_and_agrees_with_a_render(scene, tmp_path):
     stage().cycles.filter_width = 1.0
     scene.cycles.samples = 16
-    front, back = api.add_effect("dark_vortex", size=1), api.add_effect("portal")
+    front, back = api.add_effect("dark_vortex", size=1), api.add_effect("classic_portal")
     front.location, front.rotation_euler.y = (0.7, -0.2, 0.3), 0.5
     options = {
         "frames": 2,
@@ -132,7 +132,7 @@ def test_a_stack_stays_on_the_gpu_and_agrees_with_a_render(scene, tmp_path):
 
 def test_a_stack_takes_vectors_from_the_effects_that_have_them(scene, tmp_path):
     stage()
-    portal, shader = api.add_effect("portal"), api.add_shader(api.new_shader("vortex"))
+    portal, shader = api.add_effect("classic_portal"), api.add_shader(api.new_shader("vortex"))
     shader.location.x = 3
     result = api.bake_flipbook([portal, shader], tmp_path, frames=2, size=32, maps="motion")
     moved = np.abs(vectors_of(result)).max(axis=(0, 1, 3))
@@ -141,7 +141,7 @@ def test_a_stack_takes_vectors_from_the_effects_that_have_them(scene, tmp_path):
 
 def test_a_rewired_material_is_rendered(scene):
     stage()
-    tree = (portal := api.add_effect("portal")).active_material.node_tree
+    tree = (portal := api.add_effect("classic_portal")).active_material.node_tree
     tint = tree.nodes.new("ShaderNodeVectorMath")
     tint.operation, tint.inputs[1].default_value = "MULTIPLY", (0, 1, 0)
     tree.links.new(tree.nodes["Swirl FX"].outputs[0], tint.inputs[0])
