@@ -14,6 +14,7 @@ from support.pixels import psnr, read_image
 from support.studio import render, render_on_farm
 from swirl_addon import api
 from swirl_addon.errors import SwirlError
+from swirl_addon.scene.state.survey import is_users_scene
 
 RELEASED = Path(__file__).with_name("released")
 
@@ -72,7 +73,7 @@ def test_a_newer_format_is_refused_by_name(scene, tmp_path, name, use):
 def test_a_blend_of_format_2_opens_whole_and_renders_the_same(scene):
     expected = read_image(RELEASED / "scenes-2-4.5.{}.{}.exr".format(*bpy.app.version))
     bpy.ops.wm.open_mainfile(filepath=str(RELEASED / "scenes-2-4.5.blend"))
-    ring, scenes = bpy.data.objects["Spark Ring"], bpy.data.scenes
+    ring, scenes = bpy.data.objects["Spark Ring"], list(filter(is_users_scene, bpy.data.scenes))
     assert api.get_values(ring)["outline"] == "polygon"
     assert api.get_gradient(ring)[1][0] == pytest.approx(0.6)
     vortex = bpy.data.objects["Vortex"]

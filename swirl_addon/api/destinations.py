@@ -20,6 +20,7 @@ from ..sets import portal_room, portal_scene
 from .animation import add_ramp
 from .effects import EffectLike, PathLike, owner_from, set_values
 from .library import add_effect
+from .surroundings import add_contact_that_fits, remove_contact, takes_contact
 
 __all__ = [
     "add_fly_through",
@@ -133,12 +134,15 @@ def add_pass_through(
     portal: EffectLike = None, objects: Iterable[Object] | None = None
 ) -> list[Object]:
     """Cuts the objects (by default, the selected ones) and their children at the portal's opening,
-    and shows what has gone through at the exit. Gives those that it cuts."""
+    and shows what has gone through at the exit. They make Contact at both ends. Gives those that
+    it cuts."""
     link = _link(portal)
     if not (found := instance_mesh.modifiable_among(_given_or_selected(objects))):
         raise SwirlError("Select what is to pass through, then the portal")
     pass_through.add(_starts(found, link), link)
     sync.update(*found)
+    for end in filter(takes_contact, (link.portal, link.exit)):
+        add_contact_that_fits(end, found)
     return found
 
 
@@ -147,6 +151,9 @@ def remove_pass_through(portal: EffectLike = None, objects: Iterable[Object] | N
     for carrier in _carriers(portal, _portal(portal)[0]):
         for obj in found:
             pass_through.remove(obj, carrier)
+        link = exits.link_of(carrier)
+        for end in filter(takes_contact, (carrier, link.exit) if link else (carrier,)):
+            remove_contact(end, found)
     sync.update(*found)
 
 

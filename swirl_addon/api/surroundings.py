@@ -30,6 +30,15 @@ def _portal(portal: Object | None) -> Object:
     return obj
 
 
+def takes_contact(obj: Object) -> bool:
+    """Tells whether it is a portal that can be given objects to touch."""
+    found = owner.owner_of(obj)
+    effect = owner.effect_of(found)
+    if not (found and effect and "use_contact" in effect.by_key):
+        return False
+    return owner.is_editable(obj) and owner.is_editable(found)
+
+
 def _with_faces(objects: Iterable[Object] | Object | None) -> list[Object]:
     given = bpy.context.selected_objects if objects is None else objects
     found = list(given) if isinstance(given, Iterable) else [given]
@@ -59,8 +68,13 @@ def add_contact(
     portal, added = _portal(portal), _with_faces(objects)
     if not added:
         raise SwirlError("Select what is to touch the portal, then the portal")
-    together = list(dict.fromkeys([*keys.contacts_of(portal), *added]))
-    _require_few(together, "objects in contact")
+    _require_few(list({*keys.contacts_of(portal), *added}), "objects in contact")
+    return add_contact_that_fits(portal, added)
+
+
+def add_contact_that_fits(portal: Object, objects: list[Object]) -> list[Object]:
+    """Adds as many of the objects as the portal has room for, and turns Contact on."""
+    together = list(dict.fromkeys([*keys.contacts_of(portal), *objects]))[: keys.MOST_OBJECTS]
     _set_contact(portal, together)
     set_values(portal, use_contact=True)
     return together

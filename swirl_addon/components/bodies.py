@@ -68,7 +68,7 @@ class BodyPart(parts.PartComponent):
         obj = bpy.data.objects.new(self.label, bpy.data.meshes.new(self.label))
         obj.hide_select, obj.color, obj.display.show_shadows = True, (1, 1, 1, 0), False
         obj.visible_shadow = obj.visible_diffuse = obj.visible_volume_scatter = False
-        # Cycles cannot follow what changes its number of vertices. Sparks draw their own blur.
+        # Cycles cannot blur what changes its number of vertices, so trails that die draw their own.
         is_steady = self.body.is_baked and not self.body.lifetime
         if not is_steady and (settings := getattr(obj, "cycles", None)):
             settings.use_motion_blur = self.body.shape is Shape.SKIN

@@ -7,7 +7,7 @@ import bpy
 from bpy.types import ID, Light, Material, Object, PointLight, UILayout, bpy_struct
 
 from .. import compat
-from ..compiler.graph import Term
+from ..compiler.graph import Builder, Term
 from ..compiler.linking import defines, link, with_clamped_inputs
 from ..compiler.placement import function_named
 from ..model.bodies import all_bodies
@@ -15,7 +15,7 @@ from ..model.hue import gradient_hue
 from ..model.parameters import Param, Role, Unit
 from ..scene import quads, sync
 from ..scene.animation import clock
-from ..scene.animation.drivers import Variable, drive_unless_changed, driven_terms, variables_of
+from ..scene.animation.drivers import Variable, drive, drive_unless_changed, driven_terms, variables_of
 from ..scene.component import Component, Copy, CopyComponent, Look, Order, Reader
 from ..scene.parts import PartComponent
 from ..scene.state import survey
@@ -23,6 +23,7 @@ from ..scene.state.owner import FORMAT, declare_param, is_editable, owner_of, pa
 from ..scene.state.schema import Key
 
 FOLLOWS_KEY = Key("follows_parent", int)
+_FLICKER_KEY = Key("flicker", float)  # This is on a light, and multiplies its power.
 _UNLIT_KEY = Key("unlit", bool)  # This is on a portal that leaves the lighting to its lamp.
 POWER = Param(
     "power",
@@ -48,23 +49,6 @@ class _Shine:
         [[self.openness]], self._variables = driven_terms(level, sources)
         self.term = self.openness.build.term
 
-    def flicker(self) -> Term | float:
-        """Gives what multiplies the lamp's power. It reads the variables of the clock."""
-        look, build = self._look, self.openness.build
-        if not defines(look.effect, "flicker"):
-            return 1.0
-        function = function_named(look.effect, look.options, "EFFECT_flicker")
-        bound = {}
-        for wanted in function.inputs:
-            key = wanted.data.removeprefix("u_")
-            if key == "time":
-                bound[wanted] = (self.term(clock.TIME) - self.term(clock.ORIGIN)).node
-            else:
-                name = f"f{len(bound)}"
-                [self._variables[name]] = variables_of(look.owner, look.effect, key)
-                bound[wanted] = self.term(name).node
-        return Term(build, build.inline(function, bound)[0])
-
     def drive_color(self, holder: bpy_struct, path: str, inner: float, gain: Term | float) -> None:
         owner, effect = self._look.owner, self._look.effect
         hue = gradient_hue(effect, self._look.values)
@@ -80,6 +64,31 @@ class _Shine:
         self.drive_color(light, "color", _INNER_IN_LAMP, 1.0)
         energy = watts * self.openness
         drive_unless_changed((light, "energy", -1), "energy", energy, variables | self._variables)
+
+
+def _drive_flicker(light: Light, look: Look) -> bool:
+    """Drives the light's flicker as a property of its own, since one driver could not hold it with
+    the power. Tells whether the light flickers."""
+    owner, effect, path = look.owner, look.effect, path_of(_FLICKER_KEY)
+    if _FLICKER_KEY in light:
+        light.driver_remove(path)
+        del light[_FLICKER_KEY]
+    if not defines(effect, "flicker"):
+        return False
+    function = function_named(effect, look.options, "EFFECT_flicker")
+    build, variables, bound = Builder(), clock.variables_of(owner, effect), {}
+    for wanted in function.inputs:
+        key = wanted.data.removeprefix("u_")
+        if key == "time":
+            bound[wanted] = (build.term(clock.TIME) - build.term(clock.ORIGIN)).node
+        else:
+            name = f"f{len(bound)}"
+            [variables[name]] = variables_of(owner, effect, key)
+            bound[wanted] = build.term(name).node
+    if bound:
+        light[_FLICKER_KEY] = 1.0
+        drive(light, path, Term(build, build.inline(function, bound)[0]), **variables)
+    return bool(bound)
 
 
 def _lit_by(look: Look) -> object:
@@ -99,6 +108,7 @@ class PortalLight(PartComponent):
 
     name = "lamp"
     label = section = "Light"
+    keys = (_FLICKER_KEY,)
 
     def applies_to(self, look: Look) -> bool:
         return "use_light" in look.values and defines(look.effect, "light")
@@ -117,13 +127,15 @@ class PortalLight(PartComponent):
         return lamp
 
     def update(self, copy: Copy, lamp: Object) -> None:
-        shine = _Shine(copy.look)
+        shine, light = _Shine(copy.look), _own_light(lamp)
         variables = {f"s{row}": Variable(lamp, f"matrix_world[0][{row}]") for row in range(3)}
         x, y, z = map(shine.term, variables)
         variables["power"] = variables_of(copy.look.owner, copy.look.effect, "light_power")[0]
-        watts = shine.term("power") * (x * x + y * y + z * z) * shine.flicker()
-        variables |= clock.variables_of(copy.look.owner, copy.look.effect)
-        shine.drive_lamp(_own_light(lamp), watts, variables)
+        watts = shine.term("power") * (x * x + y * y + z * z)
+        if _drive_flicker(light, copy.look):
+            variables["flicker"] = Variable(light, path_of(_FLICKER_KEY), 1.0)
+            watts *= shine.term("flicker")
+        shine.drive_lamp(light, watts, variables)
 
     def draw(self, layout: UILayout, copy: Copy) -> None:
         """Shows the power of any light of the user's that follows the portal too."""

@@ -63,7 +63,7 @@ class Path(CopyComponent):
     # A script has no pauses, and may read the next frame at once.
     is_slow = not bpy.app.background
     example = """
-portal = api.add_effect('spark_ring')
+portal = api.add_effect('portal')
 for frame in (1, 9):
     portal.location.x = frame
     portal.keyframe_insert('location', frame=frame)

@@ -9,7 +9,6 @@ from .. import api
 from ..operators.base import active_owner
 from .widgets import ICON
 
-BEST_PORTAL = "spark_ring"
 _FEWEST_ROWS = 3
 _COLUMN_WIDTH = 140  # pixels, with room for a long name
 
@@ -58,7 +57,7 @@ class SWIRL_MT_add(bpy.types.Menu):
         row = self.layout.row()
         finished = row.column()
         finished.label(text="Finished")
-        finished.operator("swirl.add_effect", text="Portal", icon=ICON).preset = BEST_PORTAL
+        finished.operator("swirl.add_effect", text="Portal", icon=ICON).preset = "portal"
         portal_scene_buttons(finished)
         _gallery(row, context, "swirl.add_effect", api.presets())
 

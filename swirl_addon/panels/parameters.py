@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Context, UILayout
 
 from ..components import strips
+from ..model.bodies import all_bodies
 from ..model.effect import Effect
 from ..model.parameters import Param, ParamType, Role, Unit, Values
 from ..model.textures import Texture
@@ -19,7 +20,7 @@ _OPEN_AT_FIRST = ("Body", "Color", "Disc", "Motion", "Stages")
 _NEED_A_SCENE = ("anchor", "size_unit", "half_resolution", "use_traced")
 # What most shots change comes before the fine print.
 _ORDER = {"": -5, "Color": -4, "Body": -3, "Outline": -1, "Destination": -1}
-_ORDER |= dict.fromkeys(("Liquid", "Strands", "Mist", "Haze", "Sparks"), -2)
+_ORDER |= {body.label: -2 for body in all_bodies().values()}
 _DEBUG = "Debug"
 
 

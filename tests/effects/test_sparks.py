@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
+from support.bodies import vertices
 from support.pixels import psnr
 from support.shots import animation_frame, into, said, update
 from support.stage import plain_world
@@ -13,26 +14,24 @@ from swirl_addon.flipbook.bodies import BodyRenderer
 from swirl_addon.flipbook.plan import BLOOM_MARGIN
 from swirl_addon.scene import parts
 
+SPARKS_ALONE = {"use_strands": False, "use_mist": False, "spark_light": 0}
+
 
 @pytest.fixture
 def ring(scene):
     set_up_render(size=(128, 128), width=4.5).camera.location.z = scene.cursor.location.z = 1
-    api.set_values(ring := api.add_effect("spark_ring"), use_bloom=False)
+    api.set_values(ring := api.add_effect("spark_ring"), use_bloom=False, **SPARKS_ALONE)
     return ring
 
 
-def spikes(portal, frame):
-    """In the world: sparks × (three corners round the head, the tail) × xyz."""
-    bpy.context.scene.frame_set(frame)
-    child = parts.active_parts(portal)["sparks"].evaluated_get(
-        bpy.context.evaluated_depsgraph_get()
-    )
-    places = np.array([child.matrix_world @ vertex.co for vertex in child.data.vertices])
-    return places.reshape(-1, 4, 3)[:, (1, 2, 3, 0)]
+def trails(portal, frame):
+    """In the world: sparks × points from the head to the tail × three corners × xyz."""
+    points = api.get_values(portal)["spark_segments"] + 1
+    return vertices(parts.active_parts(portal)["sparks"], frame).reshape(-1, points, 3, 3)
 
 
 def heads(portal, frame):
-    return spikes(portal, frame)[:, :3].mean(axis=1)
+    return trails(portal, frame)[:, 0].mean(axis=1)
 
 
 @pytest.mark.parametrize(
@@ -53,10 +52,12 @@ def test_geometry_nodes_and_the_bake_place_each_alike(ring, values):
     for frame, cell in zip((22, 50), plan.cells, strict=True):
         [baked] = BodyRenderer(plan.effect, plan.values, {}).drawings(cell)
         side = 2.24 * cell["reach"][0]
-        found = (heads(ring, frame)[:, ::2] - (0, 1)) / side + 0.5
+        found = (trails(ring, frame).mean(axis=2).reshape(-1, 3)[:, ::2] - (0, 1)) / side + 0.5
         # One whose radius is a hair from 0 may be in one and not in the other.
-        apart = np.linalg.norm(found[:, None] - baked.heads[baked.radii > 2e-5], axis=2).min(axis=0)
-        assert len(apart) > 500 and apart.max() * 512 < 0.5
+        thick = baked.heads[baked.radii > 2e-5][::7]
+        apart = np.linalg.norm(found[:, None] - thick, axis=2).min(axis=0)
+        # A trail that is shorter than it is thick is drawn out in a scene.
+        assert len(apart) > 100 and np.median(apart) * 512 < 0.05 and apart.max() * 512 < 1
 
 
 def test_they_look_in_a_bake_as_in_a_render(ring):
@@ -97,7 +98,7 @@ def test_a_frame_alone_equals_that_frame_of_an_animation(ring, engine):
 def test_none_passes_through_the_floor_and_they_bounce(ring):
     ring.location.z, ring.scale, ring.rotation_euler = 3, (2, 2, 2), (1.2, 0.3, 1)
     api.set_values(ring, spark_floor=0.75, spark_life=3, spark_drag=0.1, spark_gravity=12)
-    assert min(spikes(ring, frame)[..., 2].min() for frame in range(1, 60, 7)) >= 0.75 - 1e-4
+    assert min(trails(ring, frame)[..., 2].min() for frame in range(1, 60, 7)) >= 0.75 - 1e-4
     hopping = heads(ring, 30)[:, 2]
     api.set_values(ring, spark_bounce=0)
     assert np.mean(hopping < 0.78) < np.mean(heads(ring, 30)[:, 2] < 0.78) - 0.1
@@ -129,8 +130,11 @@ def test_they_loop_exactly_and_follow_the_time_scale(ring):
 
 
 def test_a_cell_makes_room_for_them():
-    plain = api.plan_bake("spark_ring", values={"use_sparks": False}).cells[0]["reach"][0]
-    assert api.plan_bake("spark_ring").cells[0]["reach"][0] > 1.1 * plain
+    plain, thrown = (
+        api.plan_bake("spark_ring", values=SPARKS_ALONE | {"use_sparks": on}).cells[0]["reach"][0]
+        for on in (False, True)
+    )
+    assert thrown > 1.1 * plain
 
 
 def test_the_lamp_lights_the_floor_in_the_portals_color_while_it_is_open(ring):

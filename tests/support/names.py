@@ -8,6 +8,7 @@ from swirl_addon import api, cli
 from swirl_addon.flipbook.settings import LISTS, ROWS
 from swirl_addon.model.presets import built_in
 from swirl_addon.model.registry import effects
+from swirl_addon.operators.edit import SWIRL_OT_set_size_unit
 
 
 def _functions():
@@ -39,6 +40,9 @@ def public_names():
         kind = getattr(bpy.ops.swirl, name).get_rna_type()
         if name not in ("drag_handle", "dismiss_notices"):  # These are the interface's own.
             names += [f"swirl.{name}", *_properties(f"swirl.{name}", kind)]
+    # Blender lists no items of a menu that a function fills.
+    units = SWIRL_OT_set_size_unit.__annotations__["unit"].keywords["items"](None, None)
+    names += [f"swirl.set_size_unit(unit={unit[0]}) is {n}" for n, unit in enumerate(units)]
     names += _properties(
         "swirl_bake", bpy.types.Material.bl_rna.properties["swirl_bake"].fixed_type
     )

@@ -113,6 +113,8 @@ def _follow(modifier: NodesModifier, link: Link, graph: DriverGraph) -> None:
     modifiers.use_group(modifier, _group(modifier.id_data, look))
     values: dict[str, object] = {"sides": (*link.entrance_gate.sides, 0.0)}
     if not had_start:
+        # A modifier of an earlier release cut along the whole plane, and keeps that picture.
+        values[passing_nodes.WHOLE_PLANE] = True
         values["start"] = modifier.id_data.matrix_world.translation[:]
     modifiers.set_present_inputs(modifier, values)
     ends = link.in_graph(graph)

@@ -24,8 +24,10 @@ from .slicing import Attributes, Slices, sliced
 
 DIGEST, TWIN_DIGEST = "pass through ", "twin "
 GLOW = "swirl_glow"
+WHOLE_PLANE = "Cut Beyond the Rim"
 _CARRIER, _TALLY = "swirl_carrier", "swirl_tally"
 _CONTROLS = {"Geometry": "Geometry", "Portal": "Object", "Glow": "Color", "Glow Width": "Float"}
+_CONTROLS |= {WHOLE_PLANE: "Bool"}
 _HIDDEN = {
     **{"material": "Material", "side": "Float", "is_elsewhere": "Bool", "has_exit": "Bool"},
     **dict.fromkeys((*GATE_UNIFORMS, "sides", "start"), "Vector"),
@@ -196,7 +198,7 @@ class _PassThrough(MeshBuilder):
         part_over = self.on_domain(self.math("LESS_THAN", height, 0.0), "POINT")
         over, clear = self.split_faces(mesh, self.math("GREATER_THAN", part_over, 0.0))
 
-        is_crossing = self.given["is_crossing"]
+        is_crossing = self.math("MAXIMUM", self.given["is_crossing"], self.given[WHOLE_PLANE])
         going, staying, misfits = self._sorted_pieces(self.either(is_crossing, None, over))
         by_plane = sliced(self, self.either(is_crossing, over, going), height, self._attributes)
         by_outline = self._cut_along_outline(misfits)

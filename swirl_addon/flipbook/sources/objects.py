@@ -165,7 +165,7 @@ def _points_to_frame(
         elif layer.plan.effect.on_screen:
             points.append(_around_screen_effect(layer))
     others = [o for o in objects if o not in on_quads and parts.KIND_KEY not in o]
-    # A strand or a mist is framed with an effect that moves; a spark may leave the view.
+    # A body that clings to a moving effect is framed with it. What it throws may leave the view.
     steady = [body.id for body in all_bodies().values() if body.is_baked and not body.lifetime]
     others += [o for o in objects if o.get(parts.KIND_KEY) in steady and o.parent not in on_quads]
     if others:

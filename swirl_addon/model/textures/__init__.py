@@ -15,7 +15,7 @@ from . import noise, outlines, placeholders
 
 # Rows × columns × channels, bottom row first, linear and premultiplied.
 Pixels = NDArray[np.float32]
-# Bakes have no mips, so noise much finer than this would only sparkle.
+# Bakes have no mips, so noise much finer than this would only flicker.
 _NOISE_TEXELS_PER_PIXEL = 2
 
 
