@@ -172,12 +172,24 @@ class _PassThrough(MeshBuilder):
         slices = sliced(self, fine, level, self._attributes)
         return slices._replace(above=[*slices.above, self.either(reach_in, None, misfits)])
 
+    def _corners_of(self, curves: Wire) -> NodeSocket:
+        """Leaves out the points on a straight stretch, at which a tube would bulge."""
+        ways = []
+        for offset in (-1, 1):
+            index = self.add("GeometryNodeOffsetPointInCurve", {"Offset": offset}).outputs[1]
+            neighbor = self.add("GeometryNodeFieldAtIndex", data_type="FLOAT_VECTOR")
+            self.feed(neighbor, {"Value": self.position(), "Index": index})
+            way = self.vector_math("SUBTRACT", neighbor.outputs[0], self.position())
+            ways.append(self.vector_math("NORMALIZE", way))
+        bend = self.vector_math("LENGTH", self.vector_math("ADD", *ways))
+        return self.one("GeometryNodeDeleteGeometry", curves, self.math("LESS_THAN", bend, 1e-4))
+
     def _glowing(self, edges: Wire) -> NodeSocket:
         width = self.given["Glow Width"]
         merged = self.add("GeometryNodeMergeByDistance", [edges])
         self.feed(merged, {"Distance": self.math("MULTIPLY", width, 0.25)})
         profile = self.add("GeometryNodeCurvePrimitiveCircle", {"Resolution": 4, "Radius": width})
-        curves = self.one("GeometryNodeMeshToCurve", merged.outputs[0])
+        curves = self._corners_of(self.one("GeometryNodeMeshToCurve", merged.outputs[0]))
         tube = self.one("GeometryNodeCurveToMesh", curves, profile.outputs[0])
         tube = self.store(tube, GLOW, "FLOAT_COLOR", self.given["Glow"])
         tube = self.one("GeometryNodeSetMaterial", tube, None, self.given["material"])
