@@ -15,7 +15,13 @@ from ..model.hue import gradient_hue
 from ..model.parameters import Param, Role, Unit
 from ..scene import quads, sync
 from ..scene.animation import clock
-from ..scene.animation.drivers import Variable, drive, drive_unless_changed, driven_terms, variables_of
+from ..scene.animation.drivers import (
+    Variable,
+    drive,
+    drive_unless_changed,
+    driven_terms,
+    variables_of,
+)
 from ..scene.component import Component, Copy, CopyComponent, Look, Order, Reader
 from ..scene.parts import PartComponent
 from ..scene.state import survey

@@ -96,7 +96,7 @@ class _Cell:
         uvs, radii = self._to_uv(places), places[:, 3] * seen[:, 0] / self.width
         heads = np.flatnonzero(along < 1)
         heads = heads[radii[heads] + radii[heads + 1] > 0]
-        colors = self._colors(heat[heads].repeat(3, axis=1), np.float32(1))
+        colors = self._colors(heat[heads].repeat(3, axis=1), np.ones(len(heads), np.float32))
         tails = heads + 1
         return Streaks(uvs[heads], uvs[tails], radii[heads], radii[tails], colors, mesh.along - 1)
 

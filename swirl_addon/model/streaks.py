@@ -85,7 +85,7 @@ class Sheets(NamedTuple):
 def _areas(corners: Floats) -> Floats:
     """Gives twice each triangle's signed area."""
     first, second = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
-    return first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0]
+    return np.asarray(first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0])
 
 
 def _rasterized(corners: Floats, size: tuple[int, int]) -> tuple[Floats, Floats, Floats]:
@@ -115,7 +115,7 @@ def _inside(points: Floats, size: tuple[int, int]) -> Floats:
     """Falls from 1 to 0 towards the image's border, so that nothing is cut off there."""
     x, y = points.T
     border = np.minimum(np.minimum(x, size[0] - x) / size[0], np.minimum(y, size[1] - y) / size[1])
-    return np.clip(border * 20, 0, 1)
+    return np.asarray(np.clip(border * 20, 0, 1))
 
 
 def _spread(places: Floats, light: Floats) -> float:
