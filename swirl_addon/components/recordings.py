@@ -136,7 +136,10 @@ class Recordings(Component[Owner | Scene]):
     holders = (bpy.types.Material, Object, Scene)
     keys = (fcurves.PLAYED_KEYS, fcurves.RECORDED_KEY)
     is_slow = True
-    example = "api.add_effect('portal').active_material.driver_add('[\"spin\"]'); api.set_values()"
+    example = """
+api.add_effect('classic_portal').active_material.driver_add('["spin"]')
+api.set_values()
+"""
 
     def subject(self, block: Owner | Scene, reader: Reader) -> Owner | Scene | None:
         is_timed = survey.is_users_scene(block) if isinstance(block, Scene) else reader.look(block)

@@ -18,7 +18,7 @@ class Sharing(CopyComponent):
 
     name = "sharing"
     order = Order.SHARING
-    example = "api.set_destination(api.add_effect('blue_oval'), target)"
+    example = "api.set_destination(api.add_effect('classic_portal'), target)"
 
     def applies_to(self, look: Look) -> bool:
         return not look.effect.on_screen and bool(_keys_in(look.owner))

@@ -20,7 +20,9 @@ SMALL = {"frames": 4, "size": 48}
 
 @pytest.fixture
 def bake(tmp_path):
-    return lambda source="classic_portal", **options: api.bake_flipbook(source, tmp_path, **SMALL | options)
+    return lambda source="classic_portal", **options: api.bake_flipbook(
+        source, tmp_path, **SMALL | options
+    )
 
 
 def over(sheet, alpha, behind):
@@ -39,7 +41,12 @@ def test_the_default_is_a_loop_of_64_frames_with_its_sidecar(tmp_path):
         data["meta"]["swirl"].items()
         >= (expected | {"alpha": "straight", "backend": "gpu"}).items()
     )
-    assert data["frames"]["classic_portal_0009"]["frame"] == {"x": 256, "y": 256, "w": 256, "h": 256}
+    assert data["frames"]["classic_portal_0009"]["frame"] == {
+        "x": 256,
+        "y": 256,
+        "w": 256,
+        "h": 256,
+    }
     assert data["animations"] == {"classic_portal": list(data["frames"])}
     assert result.warnings == []
 
@@ -65,7 +72,9 @@ def test_gpu_and_numpy_agree_on_the_users_noise(tmp_path, name):
     noise = np.random.RandomState(1).rand(24, 40, 3)
     stored = (noise * 255).astype(np.uint8) if "png" in name else (2 * noise).astype(np.float16)
     write_image(tmp_path / name, stored)
-    gpu, cpu = (bake_linear("classic_portal", image=tmp_path / name, backend=b) for b in ("gpu", "cpu"))
+    gpu, cpu = (
+        bake_linear("classic_portal", image=tmp_path / name, backend=b) for b in ("gpu", "cpu")
+    )
     assert psnr(gpu, cpu) >= 60 > psnr(gpu, bake_linear("classic_portal"))
 
 
@@ -191,7 +200,7 @@ def test_frames_come_back_in_order(bake, scene, frames, columns):
     assert (np.diff(found.mean(axis=(1, 2, 3))) > 0).all()
     assert np.array_equal(cells(result), found)
     assert sorted(result.sidecar["frames"]) == list(result.sidecar["frames"])
-    files = sorted(result.sheet.with_name("Classic_Portal_frames").iterdir())
+    files = sorted(result.sheet.with_name("Classic Portal_frames").iterdir())
     assert np.array_equal([read_image(file) for file in files], found)
 
 
@@ -213,7 +222,9 @@ def test_the_sidecar_holds_all_that_is_needed_to_bake_the_same_sheet(bake):
 
 @pytest.mark.parametrize("options", [{}, {"alpha": "premultiplied"}, {"blend_space": "srgb"}])
 def test_the_animated_preview_plays_the_frames_for_their_duration(tmp_path, options):
-    wanted = export("classic_portal", tmp_path, frames=6, size=96, duration=1, preview=True, **options)
+    wanted = export(
+        "classic_portal", tmp_path, frames=6, size=96, duration=1, preview=True, **options
+    )
     wanted = wanted.over(to_srgb(0.012))
     readable, animation = cv2.imreadanimation(str(tmp_path / "classic_portal_preview.webp"))
     assert readable
@@ -232,7 +243,9 @@ def test_the_animated_preview_plays_the_frames_for_their_duration(tmp_path, opti
 
 def test_clipped_highlights_are_reported(bake):
     clipped = bake(tonemap="none", size=64, padding=0)
-    light = bake_linear("classic_portal", **SMALL | {"size": 64, "samples": 4})[..., :3].max(axis=-1)
+    light = bake_linear("classic_portal", **SMALL | {"size": 64, "samples": 4})[..., :3].max(
+        axis=-1
+    )
     share = (light > 1).sum() / (light > 1e-3).sum()
     assert clipped.report["clipped_highlights"] == pytest.approx(share, abs=0.02)
     assert "clipped" in clipped.warnings[0]

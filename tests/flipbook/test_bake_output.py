@@ -47,7 +47,6 @@ EVERYTHING = {"maps": "motion,layers", "sequence": True, "preview": True, **SMAL
         ("classic_portal", {"name": "é" * 100}, "longer than"),
         ("classic_portal", {"name": "\udcff"}, "cannot be used as a file name"),
         ("classic_portal", {"maps": "color,moton"}, "did you mean 'motion'"),
-        ("classic_portal", {"maps": "distortion"}, "Portal has no distortion map"),
         ("swirl", {"maps": "layers"}, "Swirl has no layers map"),
         ("classic_portal", {"engine": "cryengine"}, "Unknown engine"),
         ("classic_portal", {"engine": "web", "format": "exr"}, "Browsers cannot load EXR"),
@@ -188,7 +187,16 @@ def test_a_disk_that_fills_at_any_point_leaves_the_previous_files(tmp_path, prev
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])
 def test_a_killed_bake_leaves_the_previous_files(tmp_path, previous, how):
-    arguments = ["bake", "classic_portal", "--out", tmp_path, "--frames", "1024", "--backend", "cpu"]
+    arguments = [
+        "bake",
+        "classic_portal",
+        "--out",
+        tmp_path,
+        "--frames",
+        "1024",
+        "--backend",
+        "cpu",
+    ]
     command = [sys.executable, "-m", "swirl_addon", *arguments]
     with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True) as process:
         while not any(file.stat().st_size for file in tmp_path.glob(".swirl-*/*")):

@@ -52,7 +52,9 @@ def test_every_preset_loops_exactly(preset):
 
 @pytest.mark.parametrize("values", [{}, {"phase": 0.37, "time_scale": 1.7}])
 def test_the_step_from_last_to_first_is_like_any_other(tmp_path, values):
-    result = api.bake_flipbook("classic_portal", tmp_path, frames=32, values=values, **QUICK | LINEAR)
+    result = api.bake_flipbook(
+        "classic_portal", tmp_path, frames=32, values=values, **QUICK | LINEAR
+    )
     frames = frames_of(result)
     steps = steps_between([*frames, frames[0]])
     assert steps[-1] == pytest.approx(np.median(steps), rel=0.2)

@@ -53,9 +53,15 @@ def test_its_own_sheet_may_be_in_use_unless_it_is_the_input(scene, tmp_path):
 
 def test_what_the_last_bake_wrote_and_this_does_not_is_removed(tmp_path):
     write_sequence(tmp_path, 1)
-    api.bake_flipbook("classic_portal", tmp_path, maps="motion", sequence=True, preview=True, **SMALL)
+    api.bake_flipbook(
+        "classic_portal", tmp_path, maps="motion", sequence=True, preview=True, **SMALL
+    )
     api.bake_flipbook("classic_portal", tmp_path, format="tga", **SMALL)
-    assert sorted(f.name for f in tmp_path.iterdir()) == ["classic_portal.json", "classic_portal.tga", "f0001.png"]
+    assert sorted(f.name for f in tmp_path.iterdir()) == [
+        "classic_portal.json",
+        "classic_portal.tga",
+        "f0001.png",
+    ]
 
 
 @pytest.mark.parametrize("names", [("Gate", "Gate_motion"), ("Gate_motion", "Gate")])

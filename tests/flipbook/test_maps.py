@@ -14,7 +14,9 @@ SMALL = {"frames": 4, "size": 64}
 
 @pytest.fixture
 def bake(tmp_path):
-    return lambda source="classic_portal", **options: api.bake_flipbook(source, tmp_path, **SMALL | options)
+    return lambda source="classic_portal", **options: api.bake_flipbook(
+        source, tmp_path, **SMALL | options
+    )
 
 
 def read_at(picture, right, down):

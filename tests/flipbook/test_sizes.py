@@ -48,7 +48,9 @@ def test_a_tight_cell_is_filled_and_keeps_its_warp(tmp_path):
 
 def test_files_get_smaller_and_keep_their_pixels(tmp_path):
     plain = api.bake_flipbook("classic_portal", tmp_path, alpha="premultiplied", **SMALL)
-    small = api.bake_flipbook("classic_portal", tmp_path / "a", drop_alpha=True, smallest=True, **SMALL)
+    small = api.bake_flipbook(
+        "classic_portal", tmp_path / "a", drop_alpha=True, smallest=True, **SMALL
+    )
     assert (
         np.array_equal(sheet_of(small), sheet_of(plain)[..., :3])
         and swirl_meta(small)["alpha"] == "additive"

@@ -85,7 +85,7 @@ def test_the_stone_ring_is_in_its_sheet_or_is_named(scene, tmp_path):
     alpha = cells(result)[..., 3]
     assert 0.15 < (alpha > 0.9).mean() < 0.6 and alpha[:, 20:28, 20:28].max() < 0.1
     assert swirl_meta(result)["loop"] and result.report["loop_seam"] < 1.5
-    assert (tmp_path / "godot/Portal_flipbook_3d.tscn").exists()
+    assert (tmp_path / "godot/Classic Portal_flipbook_3d.tscn").exists()
 
 
 def test_clips_and_sparks_render_as_they_stack_and_the_scene_is_left_as_it_was(scene, tmp_path):
@@ -112,6 +112,7 @@ def test_a_stack_stays_on_the_gpu_and_agrees_with_a_render(scene, tmp_path):
     stage().cycles.filter_width = 1.0
     scene.cycles.samples = 16
     front, back = api.add_effect("dark_vortex", size=1), api.add_effect("classic_portal")
+    api.set_values(front, use_strands=False, use_mist=False, throat=0, use_bloom=False)
     front.location, front.rotation_euler.y = (0.7, -0.2, 0.3), 0.5
     options = {
         "frames": 2,

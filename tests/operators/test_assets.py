@@ -33,7 +33,7 @@ def test_every_preset_is_an_asset_with_a_picture_and_a_catalog(library):
 
 
 def test_a_preset_of_ones_own_joins_them_and_becomes_an_effect_where_it_lands(scene, library):
-    original = api.add_effect("portal")
+    original = api.add_effect("classic_portal")
     api.set_values(original, arms=7)
     saved = api.save_preset(original, "Seven: Arms/2")
     assets.publish()

@@ -184,7 +184,7 @@ def test_the_preview_stands_beside_the_effect_and_follows_a_new_bake(scene, tmp_
     bpy.ops.swirl.bake_flipbook()
     for _ in range(2):
         bpy.ops.swirl.preview_flipbook()
-    (plane,) = (obj for obj in scene.objects if obj != portal)
+    (plane,) = (obj for obj in scene.objects if portal not in (obj, obj.parent))
     assert bpy.context.active_object == portal
     assert np.allclose(plane.location, (1.1 * 2.24, 0, 0), atol=1e-4)
     mine = plane.active_material.node_tree.nodes.new("ShaderNodeRGB").name

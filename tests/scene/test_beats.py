@@ -127,6 +127,7 @@ def test_a_look_is_copied_to_the_selected_effects_of_its_kind(scene):
     select(target, other, source)
     bpy.ops.swirl.copy_look()
     found = api.get_values(target)
-    assert found["radius"] == 0.5 and found["outline"] == "rift" and len(target.children) == 2
+    assert found["radius"] == 0.5 and found["outline"] == "rift"
+    assert len(target.children) == len(source.children) > 0
     assert api.get_gradient(target) == api.get_gradient(source)
     assert ramps(target.active_material, 7)[1:] == pytest.approx((1, 0.5))

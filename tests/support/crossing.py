@@ -13,6 +13,7 @@ from bpy.types import ID, Modifier, Node, NodeTree, Object, Scene
 
 from support.shots import select, update
 from swirl_addon import api, compat
+from swirl_addon.model.bodies import bodies_of
 from swirl_addon.model.parameters import ParamType
 from swirl_addon.model.presets import built_in
 from swirl_addon.scene import changes, parts, sync
@@ -85,11 +86,17 @@ def _put(owner, key, value):
     settle()
 
 
-def _first_presets():
-    found = {}
-    for preset in built_in().values():
-        found.setdefault(preset.effect, preset)
-    return found.values()
+def _plainest(presets):
+    return min(presets, key=lambda preset: len(bodies_of(preset.values)))
+
+
+def _presets_to_try():
+    """Gives each effect's plainest preset, which is the quickest, and then its first."""
+    for effect in dict.fromkeys(preset.effect for preset in built_in().values()):
+        presets = [preset for preset in built_in().values() if preset.effect == effect]
+        yield (plainest := _plainest(presets))
+        if presets[0] is not plainest:
+            yield presets[0]
 
 
 @cache
@@ -103,7 +110,7 @@ def recipes(names):
             if in_use(component):
                 found[component.name] = engine, None, None
     waiting = [component for component in waiting if not component.example]
-    for preset in _first_presets():
+    for preset in _presets_to_try():
         if not waiting:
             break
         new_shot(ENGINES[0])
@@ -402,7 +409,7 @@ def change_of_preset(folder):
     for owner, effect, _ in had:
         others = [preset for preset in built_in().values() if preset.effect.shader == effect.shader]
         if others:
-            api.switch_preset(owner, others[-1])
+            api.switch_preset(owner, _plainest(reversed(others)))
     yield
     for owner, _, values in had:
         api.set_values(owner, **values)

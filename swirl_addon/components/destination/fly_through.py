@@ -111,7 +111,7 @@ class FlyThrough(ObjectComponent):
     keys = (FLIGHT_KEY, BEYOND_KEY)
     watches_collections = True
     example = """
-portal = api.add_effect('blue_oval')
+portal = api.add_effect('classic_portal')
 api.set_destination(portal, target)
 api.add_fly_through(portal)
 """

@@ -43,7 +43,7 @@ class Destination(LookComponent):
     order = Order.VALUES
     keys = (EXIT_KEY,)
     section = "Destination"
-    example = "api.set_destination(api.add_effect('blue_oval'), target)"
+    example = "api.set_destination(api.add_effect('classic_portal'), target)"
 
     def applies_to(self, look: Look) -> bool:
         return Role.DESTINATION in look.effect.roles

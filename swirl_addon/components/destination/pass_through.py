@@ -131,7 +131,7 @@ class _OfPassingObject(ObjectComponent):
     order = Order.OTHER_OBJECTS
     watches_collections = True
     example = """
-portal = api.add_effect('blue_oval')
+portal = api.add_effect('classic_portal')
 api.set_destination(portal, target)
 api.add_pass_through(portal, [prop])
 """

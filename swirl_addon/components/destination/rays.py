@@ -167,7 +167,7 @@ class Rays(LookComponent):
     order = Order.PARTS
     keys = (AFTER_EFFECT_KEY,)
     watches_collections = True
-    example = "api.set_destination(api.add_effect('blue_oval'), target)"
+    example = "api.set_destination(api.add_effect('classic_portal'), target)"
 
     def applies_to(self, look: Look) -> bool:
         return EXIT_KEY in look.owner

@@ -165,7 +165,7 @@ class Window(parts.PartComponent):
     keys = (AOV_KEY,)
     transparent_layers = 2
     watches_collections = True
-    example = "api.set_destination(api.add_effect('blue_oval'), target)"
+    example = "api.set_destination(api.add_effect('classic_portal'), target)"
 
     def applies_to(self, look: Look) -> bool:
         return exits.EXIT_KEY in look.owner

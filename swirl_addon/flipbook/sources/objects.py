@@ -170,7 +170,8 @@ def _points_to_frame(
     others += [o for o in objects if o.get(parts.KIND_KEY) in steady and o.parent not in on_quads]
     if others:
         attached = [o for o in objects if parts.KIND_KEY in o and o.parent in others]
-        points.append(studio.points_of(others + attached, scene, plan.moments))
+        held = list(dict.fromkeys(others + attached))
+        points.append(studio.points_of(held, scene, plan.moments))
     if not sum(map(len, points)):
         raise SwirlError(
             f"{plan.source.name!r} has nothing to frame: add something that renders, "
