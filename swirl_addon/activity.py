@@ -4,6 +4,8 @@ While the open file has no effect, every handler returns at once, and the rest o
 even loaded.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 
@@ -15,10 +17,21 @@ class Activity:
     builds: int = 0  # This counts what the sync engine has built.
     # These are changes to the user's settings that they have not been shown yet.
     notices: list[str] = field(default_factory=list)
+    _is_hushed: bool = False
 
     def tell(self, notice: str) -> None:
-        print(f"Swirl FX: {notice}")
-        self.notices.append(notice)
+        if not self._is_hushed:
+            print(f"Swirl FX: {notice}")
+            self.notices.append(notice)
+
+    @contextmanager
+    def hushed(self) -> Iterator[None]:
+        """Is for work in a scene that the user never sees."""
+        self._is_hushed = True
+        try:
+            yield
+        finally:
+            self._is_hushed = False
 
 
 ACTIVITY = Activity()

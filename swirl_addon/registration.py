@@ -18,8 +18,9 @@ from .operators import (
     shots,
     surroundings,
 )
+from .operators import games as game_operators
 from .operators import own_shaders as shader_operators
-from .panels import gizmo, menus, own_shaders, places, problems
+from .panels import games, gizmo, menus, own_shaders, places, problems
 from .scene.state import bake_settings
 
 # In the order of their definitions, which is that of the panels.
@@ -34,10 +35,12 @@ CLASSES = tuple(
         presets,
         drag,
         bake,
+        game_operators,
         playblast,
         gizmo,
         menus,
         places,
+        games,
         shader_operators,
         own_shaders,
     )
@@ -48,6 +51,7 @@ _ENTRIES = {
     "VIEW3D_MT_add": menus.add_menu_entry,
     "VIEW3D_MT_view": menus.view_menu_entry,
     "SEQUENCER_MT_add": menus.strip_menu_entry,
+    "OUTLINER_MT_collection": games.outliner_menu_entry,
     "TEXT_HT_header": own_shaders.text_header_entry,
     "TEXT_MT_templates": own_shaders.template_menu_entry,
 }

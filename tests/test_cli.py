@@ -17,7 +17,7 @@ from support.studio import ROOT, swirl
 from swirl_addon import api
 from swirl_addon.cli import main
 from swirl_addon.flipbook.settings import Settings
-from swirl_addon.model.presets import built_in
+from swirl_addon.model.presets import all_built_in
 
 SMALL = ["--frames", "4", "--size", "32"]
 # Where the loaders of OpenGL and Vulkan look for drivers.
@@ -37,7 +37,7 @@ def bake(tmp_path):
 
 def test_presets_are_listed_one_a_line_id_first(capsys):
     assert main(["presets"]) == 0
-    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == list(built_in())
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == [*all_built_in()]
 
 
 def test_every_option_reaches_the_bake(bake, tmp_path, capsys):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from string import Template
@@ -113,6 +114,12 @@ class Folder:
             self._output.set_aside(self.location / name)
         _write_text(self._output.path(name, self._engine), json.dumps(entries, indent=1))
         self._output.remove(self.location / f".{self.name}.files")  # the record has taken it over
+
+
+def plain_name(name: str) -> str:
+    """For a class or an asset. Names that differ only in other characters stay apart."""
+    plain = re.sub(r"[^A-Za-z0-9_]", "", name)
+    return plain if plain == name else f"{plain}_{zlib.crc32(name.encode()):08x}"
 
 
 def _write_text(path: Path, text: str) -> None:

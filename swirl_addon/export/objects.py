@@ -14,6 +14,7 @@ from ..model.parameters import Value
 from ..model.ramps import LEVEL, Beat, Ramps, opening_curves
 from ..model.timeline import steady
 from .cues import Cues, cues_of
+from .folder import plain_name
 from .instance import own_color, soft_fade_of
 from .layers import Layer, Source, layer_of, light_of, pace_of, rounded
 from .open_close import open_close_of
@@ -147,7 +148,7 @@ def _single(source: Source) -> GameObject:
     floors = [plan.values[body.floor_key] for body in bodies_of(plan.values) if body.floor_key]
     floor = (min(floors, default=0.0) - ELEVATION) * abs(scales_of(held)[0, 1])
     take = replace(take, matrices=np.linalg.inv(without_scale(held)) @ take.matrices, floor=floor)
-    made = object_of([source._replace(take=take)], pace_of(source, cues))
+    made = object_of([source._replace(name=plain_name(source.name), take=take)], pace_of(source, cues))
     return replace(made, curves=_curves(made, take.curves))
 
 

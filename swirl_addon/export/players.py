@@ -85,7 +85,7 @@ def particles(baked: Baked) -> EngineShader | None:
     shader = _shader(players[0], baked)
     particle = host(shader.all_state["frame"].build, "particle")
     frame = particle[0] * (plan.settings.frames - 1)
-    if (clip := _repeated_clip(plan)).loop:
+    if (clip := repeated_clip(plan)).loop:
         frame = (particle[0] + particle[1]).apply("fract") * clip.frames + clip.first
     return replace(
         shader,
@@ -145,7 +145,7 @@ def _shader(player: Player, baked: Baked) -> EngineShader:
         pixels=(width, height),
         meters=size_in_meters(plan, (width, height)),
         plays=_plays(plan),
-        period=_repeated_clip(plan).frames / plan.fps,
+        period=repeated_clip(plan).frames / plan.fps,
     )
 
 
@@ -167,7 +167,7 @@ def _state(
     )  # fmt: skip
     own = instance(build, plan, is_surface)
     state = {parameter.key: parameter.term(build) for parameter in parameters} | own.state
-    clip = _repeated_clip(plan)
+    clip = repeated_clip(plan)
     playing = (state["frame"] + host(build, "time") * state["fps"]).apply("mod", clip.frames)
     state["frame"] = state["auto_play"].apply("select", playing + clip.first, state["frame"])
     state |= _driven(plan, state, own.terms)
@@ -183,7 +183,7 @@ def _state(
     return state, [*parameters, *own.parameters]
 
 
-def _repeated_clip(plan: Plan) -> Clip:
+def repeated_clip(plan: Plan) -> Clip:
     """What Auto Play repeats: the clip that loops, or else the whole sheet."""
     return next((clip for clip in plan.clips if clip.loop), plan.clips[0])
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, StringProperty
-from bpy.types import Context, Event
+from bpy.types import Collection, Context, Event, Material, Object
 
 from .. import api, events
 from .base import Operator, active_owner, has_active_effect
@@ -23,11 +23,7 @@ class _FileOperator(Operator):
         return super().execute(context)
 
 
-class SWIRL_OT_save_preset(_FileOperator):
-    """Keep this effect's values and ramps as a preset of your own"""
-
-    bl_idname = "swirl.save_preset"
-    bl_label = "Save Preset"
+class SavePresetOperator(_FileOperator):
     bl_property = "name"
 
     name: StringProperty(name="Name")
@@ -35,6 +31,23 @@ class SWIRL_OT_save_preset(_FileOperator):
     overwrite: BoolProperty(
         name="Overwrite", description="Replace your preset of that name", options={"SKIP_SAVE"}
     )
+
+    def save(self, source: Collection | Material | Object, owners: list[Material | Object]) -> None:
+        from ..scene.state import images
+        from ..scene.state.owner import require_effect
+
+        saved = api.save_preset(source, self.name, description=self.about, overwrite=self.overwrite)
+        if any(images.chosen(owner, require_effect(owner)) for owner in owners):
+            self.report({"WARNING"}, f"Saved {saved.label!r}, but a preset holds no images")
+        else:
+            self.report({"INFO"}, f"Saved {saved.label!r}")
+
+
+class SWIRL_OT_save_preset(SavePresetOperator):
+    """Keep this effect's values and ramps as a preset of your own"""
+
+    bl_idname = "swirl.save_preset"
+    bl_label = "Save Preset"
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -48,15 +61,8 @@ class SWIRL_OT_save_preset(_FileOperator):
         return context.window_manager.invoke_props_dialog(self, confirm_text="Save")
 
     def run(self, context: Context) -> None:
-        from ..scene.state import images
-        from ..scene.state.owner import require_effect
-
-        owner = active_owner(context)
-        saved = api.save_preset(owner, self.name, description=self.about, overwrite=self.overwrite)
-        if owner and images.chosen(owner, require_effect(owner)):
-            self.report({"WARNING"}, f"Saved {saved.label!r}, but a preset holds no images")
-        else:
-            self.report({"INFO"}, f"Saved {saved.label!r}")
+        if owner := active_owner(context):
+            self.save(owner, [owner])
 
 
 class _OnOnePreset(_FileOperator):

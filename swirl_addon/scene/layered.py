@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import Collection, Context, Material, Object, Scene
 from mathutils import Euler, Matrix
 
+from ..activity import ACTIVITY
 from ..compiler.capacity import require_measures
 from ..errors import SwirlError
 from ..export.takes import Y_UP, Take
@@ -90,7 +91,7 @@ def set_up_apart(preset: Preset) -> Iterator[Collection]:
     try:
         scene = bpy.data.scenes.new(preset.label)
         place = {"scene": scene, "view_layer": scene.view_layers[0], "collection": scene.collection}
-        with bpy.context.temp_override(**place, mode="OBJECT", selected_objects=[]):
+        with ACTIVITY.hushed(), bpy.context.temp_override(**place, mode="OBJECT", selected_objects=[]):
             yield add(preset, bpy.context).users_collection[0]
     finally:
         bpy.data.batch_remove([block for block in bpy.data.user_map() if block not in before])

@@ -28,7 +28,7 @@ def site(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("page", "file"),
-    [("godot.md", "portal_3d.tscn"), ("unity.md", "Swirl_portal.cs"), ("unreal.md", "portal.png")],
+    [("godot.md", "portal_3d.tscn"), ("unity.md", "Swirl_portal.prefab"), ("unreal.md", "portal_import.py")],
 )
 def test_the_command_writes_what_the_page_names(tmp_path, page, file):
     assert (run_command(page, tmp_path) / file).is_file()

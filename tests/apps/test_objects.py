@@ -7,17 +7,21 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import bpy
 import support
+from support import spell
 from support.browser import picture_of, report_of
 from support.engines import export
 from support.godot import RENDERERS, Project
 from support.pixels import psnr, to_linear
+from swirl_addon import api
 
 GODOT = (*RENDERERS, "mobile")
+BARE = {"use_strands": False, "use_mist": False}
 BAKES = {
-    "loop": ("portal", {"maps": "motion"}),
-    "clips": ("portal", {"clips": True, "frames": 32, "maps": "motion", "scenes": "player"}),
-    "ring": ("spark_ring", {"frames": 2, "size": 160}),
+    "loop": ("classic_portal", {"maps": "motion"}),
+    "clips": ("classic_portal", {"clips": True, "frames": 32, "maps": "motion", "scenes": "player"}),
+    "ring": ("spark_ring", {"frames": 2, "size": 16, "scenes": "live", "values": BARE}),
     "hole": ("glowing_hole", {"maps": "distortion", "frames": 2, "size": 128}),
     "true": ("schwarzschild", {"frames": 1, "scenes": "live,3d"}),
 }
@@ -30,6 +34,9 @@ def played(tmp_path_factory):
     for name, (preset, options) in BAKES.items():
         options = {"frames": 16, "name": name, "engine": "godot,web", **options}
         export(preset, root / "baked", **options)
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    api.export_live(spell.build(), root / "baked", engine="godot,web", scenes="3d", tonemap="none")
+    in_blender = spell.rendered()
     project.add(root / "baked/godot", "effects")
     shutil.copytree(root / "baked/web", root / "effects")
 
@@ -43,7 +50,7 @@ def played(tmp_path_factory):
             k: np.array([*map(picture_of, v)]) for k, v in report["films"].items()
         }
 
-    play.project = project
+    play.project, play.spell = project, in_blender
     return play
 
 
@@ -144,6 +151,60 @@ def test_a_pair_shows_the_exits_side_where_it_would_stand(played, renderer):
     assert found.mean(axis=0) == pytest.approx(expected.mean(axis=0), abs=0.5)
     row, column = expected.mean(axis=0).astype(int)
     assert through[row, column] == pytest.approx(plain[row, column], abs=0.03)
+
+
+@pytest.mark.parametrize("renderer", GODOT)
+def test_in_split_screen_each_camera_has_its_own_far_view_and_billboard(played, renderer):
+    first, second = played(renderer)["split first"][1::2], played(renderer)["split second"]
+    assert first[0, 48, 48] == pytest.approx([1, 0, 0], abs=0.1)
+    assert second[0, 48, 48] == pytest.approx([0, 1, 0], abs=0.1)
+    assert first[1].max() > 0.9 and psnr(first[1], second[1]) > 40
+
+
+@pytest.mark.parametrize("renderer", GODOT)
+def test_a_far_view_has_the_environment_of_the_moment(played, renderer):
+    for picture in played(renderer)["skies"][1::2]:
+        assert picture[48, 48] == pytest.approx(picture[1, 1], abs=0.05) and picture[1, 1].max() > 0.6
+
+
+@pytest.mark.parametrize("renderer", GODOT)
+def test_a_live_portal_has_no_seam(played, renderer):
+    first, moved = played(renderer)["seam"]
+    assert np.abs(first[:-1] - moved[1:])[126:130, 30:120].mean(axis=(1, 2)).max() < 0.02
+
+
+def test_it_plays_once_and_frees_itself(seen):
+    assert seen["one shot"] == ["opened", "closed", "finished", "freed"]
+
+
+def test_copies_differ_and_one_that_is_stopped_or_sought_stands_still(seen):
+    (left, right), *later = (np.split(frame, 2, axis=1) for frame in seen["copies"])
+    assert light(left) == pytest.approx(light(right), rel=0.3) and psnr(left, right) < 25
+    assert later[0][0].max() == 0 < later[0][1].max() and np.ptp(later, axis=0).max() == 0
+    assert seen["sought"][:2] == pytest.approx([0, 0.4]) and not any(seen["sought"][2:])
+
+
+@pytest.mark.parametrize("engine", ["forward_plus", "three"])
+def test_a_spell_has_blenders_places_sizes_and_timing(played, engine):
+    films = played(engine)["spell"].reshape(len(spell.MOMENTS), 3, spell.SIZE, spell.SIZE, 3)
+    for moment, true, film in zip(spell.MOMENTS, played.spell, films, strict=True):
+        expected, found = spell.measured(true), spell.measured(film[1])
+        assert np.array_equal(np.isnan(found), np.isnan(expected)), moment
+        # Each error is measured against the layer's width, and may always be half a pixel.
+        allowed = np.maximum(0.02 * 2 * expected[:, 2:], 0.5)
+        assert not np.any(np.abs(found - expected) > allowed), (moment, found, expected)
+        assert np.argmax([psnr(frame, true) for frame in film]) == 1, moment
+
+
+def test_three_draws_alike_with_any_depth_buffer(played):
+    plain, *others = played("three")["depth buffers"][1::2]
+    assert played("three")["logarithmicDepthBuffer"] and played("three")["reversedDepthBuffer"]
+    assert plain[..., 2].max() > 0.9 and all(psnr(other, plain) > 40 for other in others)
+
+
+def test_particles_play_the_loop_of_clips_alone(played):
+    levels = light(played("three")["particle of clips"])
+    assert levels.min() > 0.8 * levels.max() > 0.01
 
 
 def test_three_shares_textures_until_the_last_is_disposed(played):

@@ -93,7 +93,7 @@ def test_unity_keeps_a_wide_premultiplied_sheet_as_it_is(tmp_path):
 def test_each_unity_material_fills_its_shaders_properties(portal):
     folder = portal.folder("unity")
     known = guids(folder)
-    assert len(set(known.values())) == len(known) == 13
+    assert len(set(known.values())) == len(known) == len([p for p in folder.iterdir() if p.suffix not in (".meta", ".record")])
     for kind in ("flipbook", "layers", "live", "particles"):
         material, shader = (
             (folder / f"{ODD_STEM}_{kind}.{suffix}").read_text("utf-8")

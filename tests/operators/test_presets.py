@@ -26,11 +26,11 @@ def read_library(tmp_path, monkeypatch):
 
 
 def own_names():
-    return [preset.label for preset in api.presets() if preset.id not in presets.built_in()]
+    return [preset.label for preset in api.presets() if preset.id not in presets.all_built_in()]
 
 
 def test_the_library_covers_every_effect_with_images():
-    shipped = presets.built_in().values()
+    shipped = presets.all_built_in().values()
     assert {preset.effect.id for preset in shipped} == set(effects())
     pictures = [read_image(user_library.thumbnail_of(preset)) for preset in shipped]
     assert len({picture.tobytes() for picture in pictures}) == len(shipped) >= 16

@@ -1,7 +1,8 @@
 # What test_objects.py looks at. web_objects.html does the same in three.js.
 extends "godot_stage.gd"
 
-const OPEN := {"starts_open": true, "time_scale": 0.0}
+const OPEN := {"starts_open": true, "time_scale": 0.0, "varies": false}
+const MOMENTS := [8, 17, 27, 33, 44, 56, 60, 72]
 
 
 func play() -> void:
@@ -13,12 +14,18 @@ func play() -> void:
 	await particles()
 	await holes()
 	await pair()
+	await split_screen()
+	await one_shot()
+	await seam()
+	# Each renderer takes long to compile its shaders, and only this one blends as Blender does.
+	if RenderingServer.get_current_rendering_method() == "forward_plus":
+		await spell()
 
 
 func turning_back(source: String) -> void:
 	clear()
 	var at: Variant = Vector2(48, 48) if "2d" in source else Vector3.ZERO
-	var portal := spawn(source, at, {"open_seconds": 0.8, "close_seconds": 0.8})
+	var portal := spawn(source, at, {"open_seconds": 0.8, "close_seconds": 0.8, "varies": false})
 	var signals := []
 	portal.opened.connect(signals.append.bind("opened"))
 	portal.closed.connect(signals.append.bind("closed"))
@@ -146,3 +153,80 @@ func pair() -> void:
 	both.free()
 	marker.transform = place
 	await film("pair")
+
+
+func split_screen() -> void:
+	clear()
+	var both := spawn("loop_pair_3d")
+	var near: Node3D = both.get_node("A")
+	near.position = Vector3.ZERO
+	near.seek(near.duration - near.close_seconds)
+	near.set_parameter("veil", 0.0)
+	near.set_parameter("core_gain", 0.0)
+	both.get_node("B").position = Vector3(50, 0, 0)
+	var board := spawn("loop_3d", Vector3(0, 20, 0), OPEN.merged({"billboard": true}))
+	# Each camera has a marker of its own in line with it, beyond the exit.
+	for side in [-1, 1]:
+		box(Vector3.ONE * 0.5, near.carry(Transform3D(Basis(), Vector3(-side * 1.5, 0, -3))).origin, Color.RED if side < 0 else Color.GREEN)
+	var second := SubViewport.new()
+	second.size = view.size
+	second.world_3d = view.find_world_3d()
+	second.render_target_update_mode = SubViewport.UPDATE_ALWAYS
+	var other := Camera3D.new()
+	other.fov = camera.fov
+	second.add_child(other)
+	view.add_child(second)
+	for target: Vector3 in [Vector3.ZERO, board.position]:
+		camera.look_at_from_position(target + Vector3(-2, 0, 4), target)
+		other.look_at_from_position(target + (Vector3(2, 0, 4) if target == Vector3.ZERO else Vector3(4, 0, -2)), target)
+		await film("split first", 2)
+		second.get_texture().get_image().save_png("res://shots/split second %03d.png" % int(target.y > 0))
+	camera.look_at_from_position(Vector3(0, 0, 3), Vector3.ZERO)
+	air.background_color = Color(0.3, 0.5, 0.7)
+	await film("skies", 2)
+	camera.environment = air.duplicate()
+	camera.environment.background_color = Color(0.7, 0.3, 0.1)
+	await film("skies", 2)
+
+
+func one_shot() -> void:
+	clear(Vector2i(192, 96))
+	var signals := []
+	var portal := spawn("loop_3d", Vector3(-1.5, 0, 0), {"open_seconds": 0.2, "close_seconds": 0.2, "free_when_finished": true})
+	for each in ["opened", "closed", "finished"]:
+		portal.connect(each, signals.append.bind(each))
+	portal.play()
+	await wait(12)
+	notes["one shot"] = signals + ["kept" if is_instance_valid(portal) else "freed"]
+	var copies := [-1.5, 1.5].map(func(x): return spawn("loop_3d_live", Vector3(x, 0, 0), {"starts_open": true}))
+	await film("copies")
+	copies[0].stop()
+	copies[1].stop()
+	copies[1].seek(0.8)
+	await film("copies", 3)
+	notes["sought"] = [copies[0].progress, copies[1].progress, copies[0].is_processing(), copies[1].is_processing()]
+
+
+# Moved by a whole pixel, the portal's angle wraps within a pair of rows in place of between two.
+func seam() -> void:
+	clear(Vector2i(256, 256))
+	camera.set_orthogonal(2.56, 0.1, 10.0)
+	var portal := spawn("loop_3d_live", Vector3.ZERO, OPEN)
+	await film("seam")
+	portal.position.y = -0.01
+	await film("seam")
+
+
+# See spell.py. Each moment is filmed a frame early, on time, and a frame late.
+func spell() -> void:
+	clear(Vector2i(160, 160))
+	camera.look_at_from_position(Vector3(1.5, 1.5, 6), Vector3.ZERO)
+	air.background_color = Color(0.05, 0.05, 0.05).linear_to_srgb()
+	var effect := spawn("spell_3d", Vector3.ZERO, {"varies": false})
+	await film("spell closed")
+	effect.play()
+	var frame := 1
+	for moment: int in MOMENTS:
+		await wait(moment - 2 - frame)
+		await film("spell", 3)
+		frame = moment + 1

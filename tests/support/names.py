@@ -6,7 +6,7 @@ import bpy
 
 from swirl_addon import api, cli
 from swirl_addon.flipbook.settings import LISTS, ROWS
-from swirl_addon.model.presets import built_in
+from swirl_addon.model.presets import all_built_in
 from swirl_addon.model.registry import effects
 from swirl_addon.operators.edit import SWIRL_OT_set_size_unit
 
@@ -35,7 +35,7 @@ def _properties(prefix, kind):
 
 
 def public_names():
-    names = [*_functions(), *(f"preset {name}" for name in built_in())]
+    names = [*_functions(), *(f"preset {name}" for name in all_built_in())]
     for name in dir(bpy.ops.swirl):
         kind = getattr(bpy.ops.swirl, name).get_rna_type()
         if name not in ("drag_handle", "dismiss_notices"):  # These are the interface's own.

@@ -172,7 +172,8 @@ func _new_layer(data: Dictionary) -> Layer:
 	for body: Dictionary in data.bodies:
 		layer.materials.append(body.material.duplicate())
 	layer.history.resize(_HISTORY.size() if data.history_step > 0.0 else 0)
-	layer.holder = get_node_or_null(NodePath(data.name)) as $base
+	if _timeline.layers.size() > 1:
+		layer.holder = get_node_or_null(NodePath(data.name)) as $base
 	if not layer.holder:
 		layer.holder = $base.new()
 		add_child(layer.holder, false, INTERNAL_MODE_FRONT)

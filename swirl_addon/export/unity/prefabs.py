@@ -1,8 +1,6 @@
 """Prefabs, and the asset that holds an object's layers and their timing."""
 
 import json
-import re
-import zlib
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,7 +8,7 @@ import numpy as np
 from ...model.keyframes import Samples
 from ...model.parameters import Value, Values
 from ...model.srgb import to_srgb
-from ..folder import filled
+from ..folder import filled, plain_name
 from ..layers import Layer, in_camel_case, rounded
 from ..objects import GameObject, Keys
 from ..shader import Place
@@ -23,10 +21,7 @@ _CLAMP_FOREVER = 2
 
 
 def class_name(name: str) -> str:
-    plain = re.sub(r"[^A-Za-z0-9_]", "", name)
-    if plain != name:
-        plain += f"_{zlib.crc32(name.encode()):08x}"
-    return f"Swirl_{plain}"
+    return f"Swirl_{plain_name(name)}"
 
 
 def quoted(name: str) -> str:

@@ -1,5 +1,6 @@
-"""The folder for Unreal: textures, Paper2D sprites, Custom node code and the settings to enter."""
+"""The folder for Unreal: textures, Paper2D sprites, Custom node code, and a script for its editor."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,11 +10,11 @@ from ...flipbook.plan import Plan
 from ...flipbook.run import Baked
 from ...flipbook.settings import Alpha
 from ...model.parameters import Values
-from ..folder import Folder, filled
-from ..players import images_of, players_of
+from ..folder import Folder, filled, plain_name
+from ..players import images_of, players_of, repeated_clip
 from ..shader import EngineShader
 from ..takes import Take
-from ..textures import ImageFile
+from ..textures import ImageFile, Usage
 
 _CONSTANTS = {"fx_modulate": (1.0,) * 4, "fx_reads_srgb": (0.0,), "fx_writes_srgb": (0.0,)}
 _CONSTANTS |= {"fx_gap": (-1.0, 0.0)}
@@ -26,30 +27,25 @@ _INPUTS = {
     "fx_screen_steps": _STEPS.format("ScreenUV"),
 }
 _BLEND_MODES = {Alpha.STRAIGHT: "Translucent", Alpha.PREMULTIPLIED: "AlphaComposite"}
-_COLOR_USE = "RGB goes to Emissive Color and A to Opacity."
-_BEND_USE = (
-    "ScreenUV is ScreenPosition's ViewportUV. The result goes to the UVs of a SceneColor node;\n"
-    "    multiply that by 1 - A of the flipbook and add its RGB for Emissive Color, with Opacity 1."
-)
 
 
 def export(baked: Baked, folder: Folder, _: Take) -> Iterator[None]:
-    plan, images, nodes = baked.plan, images_of(baked), []
+    plan, images, players = baked.plan, images_of(baked, shaders := players_of(baked)), {}
     for image in images:
         folder.add_image(image)
-    for shader in players_of(baked):
+    for shader in shaders:
         yield
         file, bends = f"{plan.name}_{shader.id}.hlsl", shader.reads_screen
         if bends:  # only a SceneColor node can read the screen
             shader = replace(shader, program=replace(shader.program, entry="fx_bent_uv"))
-        positions = ["UV", "ScreenUV"] if bends else ["UV"]
-        inputs = [*positions, "Time", *map(_input, shader.images)]
+        textures = [*map(_input, shader.images)]
+        inputs = [*(["UV", "ScreenUV"] if bends else ["UV"]), "Time", *textures]
         named = {"inputs": ", ".join(inputs), "width": 2 if bends else 4}
         folder.write(file, filled("unreal.hlsl", body=_body(shader, plan), **named))
-        nodes.append("  {}: CMOT Float {width}; inputs {inputs}.".format(file, **named))
-        nodes.append(f"    {_BEND_USE if bends else _COLOR_USE}")
+        players[shader.id, bends] = {"title": shader.id.title(), "file": file, "textures": textures}
     folder.write_json(f"{plan.name}.paper2dsprites", _sprites(baked.sidecar))
-    folder.write(f"{plan.name}_import.txt", _instructions(plan, images, nodes))
+    folder.write(f"{plan.name}_import.py", _script(plan, images, players))
+    folder.write(f"{plan.name}_import.txt", _instructions(plan))
 
 
 def _input(image: ImageFile) -> str:
@@ -76,20 +72,40 @@ def _sprites(sidecar: Values) -> Values:
     return {"frames": frames, "meta": meta | {"target": "paper2d"}}
 
 
-def _settings(image: ImageFile) -> str:
-    if image.file.endswith(".exr") or image.is_16_bit:
-        compression = "HDR (RGBA16F)"
-    else:
-        compression = "BC7" if image.is_compressible else "VectorDisplacementmap (RGBA8)"
-    mips = "FromTextureGroup" if image.has_mips else "NoMipmaps"
-    filtering = ", Filter Nearest" if image.is_nearest else ""
-    return (
-        f"  {image.file} ({_input(image)}): sRGB {'on' if image.is_srgb else 'off'}, "
-        f"Compression {compression}, Mip Gen {mips}, Tiling Clamp{filtering}"
-    )
+def _texture(name: str, image: ImageFile) -> Values:
+    """Its settings have the names of Unreal's Python API."""
+    compression = "TC_BC7" if image.is_compressible else "TC_VECTOR_DISPLACEMENTMAP"
+    return {
+        "file": image.file,
+        "asset": f"T_{name}_{image.key}",
+        "input": _input(image),
+        "srgb": image.is_srgb,
+        "compression": "TC_HDR" if image.file.endswith(".exr") or image.is_16_bit else compression,
+        "mips": "TMGS_FROM_TEXTURE_GROUP" if image.has_mips else "TMGS_NO_MIPMAPS",
+        "filter": "TF_NEAREST" if image.is_nearest else "TF_DEFAULT",
+        "address": "TA_WRAP" if image.usage is Usage.NOISE else "TA_CLAMP",
+    }
 
 
-def _instructions(plan: Plan, images: list[ImageFile], nodes: list[str]) -> str:
+def _script(plan: Plan, images: list[ImageFile], players: dict[tuple[str, bool], Values]) -> str:
+    """`players` are by their id, and by whether they bend the scene."""
+    name, clip, materials = plain_name(plan.name), repeated_clip(plan), []
+    for (kind, bends), player in players.items():
+        # What bends the scene lays the first player's color over it.
+        parts = {"color": next(iter(players.values())), "bend": player, "zoom": plan.zoom}
+        parts = parts if bends else {"color": player, "bend": None, "zoom": 1.0}
+        materials.append({"name": f"{name}_{kind}", **parts})
+    bake = {
+        "name": name,
+        "start": clip.first / plan.fps,
+        "length": clip.frames / plan.fps,
+        "textures": [_texture(name, image) for image in images],
+        "materials": materials,
+    }
+    return filled("unreal/editor_script.txt", bake=repr(json.dumps(bake)))
+
+
+def _instructions(plan: Plan) -> str:
     grid = plan.grid
     clips = [
         f"  {name}: Time {first / plan.fps:g} to {(first + frames) / plan.fps:g}"
@@ -108,6 +124,5 @@ def _instructions(plan: Plan, images: list[ImageFile], nodes: list[str]) -> str:
         alpha=plan.settings.alpha,
         blend=_BLEND_MODES.get(plan.settings.alpha, "Additive"),
         clips="\n".join(clips),
-        textures="\n".join(map(_settings, images)),
-        nodes="\n".join(nodes),
+        folder=plain_name(plan.name),
     )

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 # The settings are held by an effect's owner, or by an object with no effect.
 Holder = Material | Object
 SAVED = "swirl_bake"
-_OWNER_TYPES = (Material, Object)
+_OWNER_TYPES = (bpy.types.Collection, Material, Object)
 # Settings that the effect decides until their switch is on.
 SWITCHES = {
     "use_columns": ("columns",),

@@ -11,13 +11,17 @@ namespace UnityEngine
         public bool isDestroyed;
         public static implicit operator bool(Object it) { return it != null; }
         public static void Destroy(Object it) { it.isDestroyed = true; }
-        public static void DestroyImmediate(Object it) { it.isDestroyed = true; }
+        public HideFlags hideFlags;
     }
-    public class ScriptableObject : Object { public static T CreateInstance<T>() where T : ScriptableObject { return Activator.CreateInstance<T>(); } }
+    public enum HideFlags { None, DontSave }
+    public class ScriptableObject : Object { }
+    public static class Application { public static bool IsPlaying(Object it) { return true; } }
+    public static class Random { static float last; public static float value { get { return last = (last + 0.618f) % 1; } } }
     public class GameObject : Object
     {
         readonly List<Component> parts = new List<Component>();
         public Transform transform { get; } = new Transform();
+        public int layer;
         public GameObject(string title) { name = title; }
         public T GetComponent<T>() { return parts.OfType<T>().FirstOrDefault(); }
         public T AddComponent<T>() where T : Component
@@ -25,6 +29,7 @@ namespace UnityEngine
             var made = Activator.CreateInstance<T>();
             made.gameObject = this;
             parts.Add(made);
+            if (made is Light) Light.All.Add(made as Light);
             if (made is ParticleSystem) AddComponent<ParticleSystemRenderer>();
             return made;
         }
@@ -37,43 +42,63 @@ namespace UnityEngine
     }
     public class Transform
     {
-        public Vector3 position, localPosition, localScale;
-        public Quaternion rotation;
+        public Vector3 position, localPosition;
+        public Quaternion rotation = new Quaternion(0, 0, 0, 1);
         public Vector3 lossyScale { get { return Vector3.one; } }
-        public Vector3 right { get { return new Vector3(1, 0, 0); } }
-        public Vector3 up { get { return new Vector3(0, 1, 0); } }
         public Vector3 forward { get { return new Vector3(0, 0, 1); } }
+        public Matrix4x4 localToWorldMatrix { get { return Matrix4x4.TRS(position, rotation, lossyScale); } }
         public void SetParent(Transform parent, bool worldPositionStays) { }
-        public void Rotate(float xAngle, float yAngle, float zAngle) { }
     }
     public class Behaviour : Component { public bool enabled = true; }
     public class MonoBehaviour : Behaviour { }
-    public class Camera : Behaviour { public static Camera main { get; } = new GameObject("").AddComponent<Camera>(); }
-    public class Light : Behaviour { public Color color; public float intensity, range; }
-    public class Renderer : Component { public bool enabled = true; public Material sharedMaterial; }
-    public class MeshRenderer : Renderer { }
-    public class MeshFilter : Component { public Mesh sharedMesh; }
-    public class Mesh : Object { public Vector3[] vertices; public Vector2[] uv; public int[] triangles; }
-    public static class Resources { public static T GetBuiltinResource<T>(string path) where T : Object { return Activator.CreateInstance<T>(); } }
-    public static class Shader
-    {
-        public static readonly List<string> Names = new List<string>();
-        public static int PropertyToID(string title) { Names.Add(title); return Names.Count - 1; }
-    }
+    public enum CameraType { Game, SceneView, Preview, Reflection }
+    public class Camera : Behaviour { public CameraType cameraType; public int cullingMask = -1; }
+    public class Light : Behaviour { public static readonly List<Light> All = new List<Light>(); public Color color; public float intensity, range; }
+    public class Renderer : Component { public Material sharedMaterial; }
+    public struct Bounds { public Bounds(Vector3 center, Vector3 size) { } }
+    public class Mesh : Object { public Vector3[] vertices; public Vector2[] uv; public int[] triangles; public Bounds bounds; public Rendering.IndexFormat indexFormat; }
     public class Material : Object
     {
         public readonly Dictionary<string, Vector4> Values = new Dictionary<string, Vector4>();
         public Material(Material source) { name = source?.name; }
+        public void CopyMatchingPropertiesFromMaterial(Material mat) { }
         public void SetFloat(string title, float value) { Values[title] = new Vector4(value, 0, 0, 0); }
         public void SetVector(string title, Vector4 value) { Values[title] = value; }
-        public void SetVector(int id, Vector4 value) { Values[Shader.Names[id]] = value; }
     }
-    public struct Quaternion { }
+    public class MaterialPropertyBlock { }
+    public static class Graphics
+    {
+        public static Action<Mesh, Matrix4x4, Material, Camera> OnDraw;
+        public static void DrawMesh(Mesh mesh, Matrix4x4 matrix, Material material, int layer, Camera camera, int submeshIndex, MaterialPropertyBlock properties, bool castShadows, bool receiveShadows) { OnDraw(mesh, matrix, material, camera); }
+    }
+    public enum FilterMode { Bilinear }
+    public enum TextureWrapMode { Clamp }
+    public struct RenderTextureDescriptor { public int depthBufferBits, msaaSamples; }
+    public struct Quaternion { public float x, y, z, w; public Quaternion(float a, float b, float c, float d) { x = a; y = b; z = c; w = d; } }
+    public struct Matrix4x4
+    {
+        Vector4[] columns;
+        public Vector4 GetColumn(int index) { return columns[index]; }
+        Vector4 Times(Vector4 v) { return columns[0] * v.x + columns[1] * v.y + columns[2] * v.z + columns[3] * v.w; }
+        public Vector3 MultiplyPoint3x4(Vector3 p) { return Times(new Vector4(p.x, p.y, p.z, 1)); }
+        public static Matrix4x4 operator *(Matrix4x4 a, Matrix4x4 b) { return new Matrix4x4 { columns = Array.ConvertAll(b.columns, a.Times) }; }
+        public static Matrix4x4 Translate(Vector3 by) { return TRS(by, new Quaternion(0, 0, 0, 1), Vector3.one); }
+        public static Matrix4x4 Scale(Vector3 by) { return TRS(Vector3.zero, new Quaternion(0, 0, 0, 1), by); }
+        public static Matrix4x4 TRS(Vector3 p, Quaternion q, Vector3 s)
+        {
+            return new Matrix4x4 { columns = new[] {
+                new Vector4(1 - 2 * (q.y * q.y + q.z * q.z), 2 * (q.x * q.y + q.z * q.w), 2 * (q.x * q.z - q.y * q.w), 0) * s.x,
+                new Vector4(2 * (q.x * q.y - q.z * q.w), 1 - 2 * (q.x * q.x + q.z * q.z), 2 * (q.y * q.z + q.x * q.w), 0) * s.y,
+                new Vector4(2 * (q.x * q.z + q.y * q.w), 2 * (q.y * q.z - q.x * q.w), 1 - 2 * (q.x * q.x + q.y * q.y), 0) * s.z,
+                new Vector4(p.x, p.y, p.z, 1) } };
+        }
+    }
     public struct Vector2 { public float x, y; public Vector2(float a, float b) { x = a; y = b; } }
     public struct Vector3
     {
         public float x, y, z;
         public Vector3(float a, float b, float c) { x = a; y = b; z = c; }
+        public static Vector3 zero { get { return new Vector3(); } }
         public static Vector3 one { get { return new Vector3(1, 1, 1); } }
         public static float Dot(Vector3 a, Vector3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
         public static Vector3 operator -(Vector3 a, Vector3 b) { return new Vector3(a.x - b.x, a.y - b.y, a.z - b.z); }
@@ -84,31 +109,38 @@ namespace UnityEngine
         public float x, y, z, w;
         public Vector4(float a, float b, float c, float d) { x = a; y = b; z = c; w = d; }
         public static implicit operator Vector4(Vector3 v) { return new Vector4(v.x, v.y, v.z, 0); }
+        public static implicit operator Vector3(Vector4 v) { return new Vector3(v.x, v.y, v.z); }
+        public static Vector4 zero { get { return new Vector4(); } }
+        public float this[int i] { set { if (i == 0) x = value; else if (i == 1) y = value; else if (i == 2) z = value; else w = value; } }
+        public Vector4 normalized { get { return this * (1 / (float)Math.Sqrt(x * x + y * y + z * z + w * w)); } }
+        public static Vector4 operator *(Vector4 a, float k) { return new Vector4(a.x * k, a.y * k, a.z * k, a.w * k); }
+        public static Vector4 operator +(Vector4 a, Vector4 b) { return new Vector4(a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w); }
+        public static Vector4 Lerp(Vector4 a, Vector4 b, float t) { return a * (1 - t) + b * t; }
     }
     public struct Color
     {
-        public float r, g, b;
-        public Color(float red, float green, float blue) { r = red; g = green; b = blue; }
+        public float r, g, b, a;
+        public static bool operator ==(Color one, Color other) { return one.r == other.r && one.g == other.g && one.b == other.b; }
+        public static bool operator !=(Color one, Color other) { return !(one == other); }
+        public override bool Equals(object other) { return other is Color && this == (Color)other; }
+        public override int GetHashCode() { return r.GetHashCode(); }
+        public Color(float red, float green, float blue) { r = red; g = green; b = blue; a = 1; }
         public static Color white { get { return new Color(1, 1, 1); } }
         Color Raised(double power) { return new Color((float)Math.Pow(r, power), (float)Math.Pow(g, power), (float)Math.Pow(b, power)); }
         public Color linear { get { return Raised(2.2); } }
         public Color gamma { get { return Raised(1 / 2.2); } }
     }
-    public struct Keyframe
-    {
-        public float time, value, inTangent, outTangent;
-        public Keyframe(float at, float height, float before, float after) { time = at; value = height; inTangent = before; outTangent = after; }
-    }
+    public struct Keyframe { public float time, value, inSlope, outSlope; }
     public class AnimationCurve
     {
-        readonly Keyframe[] keys;
-        public AnimationCurve(params Keyframe[] given) { keys = given; }
+        public Keyframe[] keys;
+        public int length { get { return keys.Length; } }
         public float Evaluate(float time)
         {
             int next = Math.Max(Array.FindIndex(keys, key => key.time >= time), 1);
             Keyframe a = keys[next - 1], b = keys[next];
             float span = b.time - a.time, t = (time - a.time) / span, s = 1 - t;
-            return s * s * ((1 + 2 * t) * a.value + t * span * a.outTangent) + t * t * ((3 - 2 * t) * b.value - s * span * b.inTangent);
+            return s * s * ((1 + 2 * t) * a.value + t * span * a.outSlope) + t * t * ((3 - 2 * t) * b.value - s * span * b.inSlope);
         }
     }
     public static class Mathf
@@ -117,7 +149,10 @@ namespace UnityEngine
         public static float Exp(float power) { return (float)Math.Exp(power); }
         public static float Clamp(float value, float min, float max) { return Math.Min(Math.Max(value, min), max); }
         public static float InverseLerp(float a, float b, float value) { return Clamp((value - a) / (b - a), 0, 1); }
-        public static float MoveTowards(float current, float target, float maxDelta) { return Clamp(target, current - maxDelta, current + maxDelta); }
+        public static float Min(float a, float b) { return Math.Min(a, b); }
+        public static int FloorToInt(float value) { return (int)Math.Floor(value); }
+        public static float Lerp(float a, float b, float t) { return a + (b - a) * Clamp(t, 0, 1); }
+        public static float SmoothStep(float from, float to, float t) { return Lerp(from, to, t * t * (3 - 2 * t)); }
     }
     public static class Time { public static float deltaTime { get { return 0.05f; } } }
     public enum FogMode { Linear = 1, Exponential, ExponentialSquared }
@@ -131,6 +166,43 @@ namespace UnityEngine
     public class MinAttribute : Attribute { public MinAttribute(float min) { } }
     public class RangeAttribute : Attribute { public RangeAttribute(float min, float max) { } }
     public class HeaderAttribute : Attribute { public HeaderAttribute(string header) { } }
+    public class TooltipAttribute : Attribute { public TooltipAttribute(string tooltip) { } }
+    public class ExecuteAlways : Attribute { }
+    // Unlike Unity's, this refuses a key that no public field has.
+    public static class JsonUtility
+    {
+        public static T FromJson<T>(string json) { return (T)Read(Tokens(json), typeof(T), null); }
+        public static void FromJsonOverwrite(string json, object into) { Read(Tokens(json), into.GetType(), into); }
+        static Queue<string> Tokens(string json)
+        {
+            var found = System.Text.RegularExpressions.Regex.Matches(json, @"""(\\.|[^""])*""|[\[\]{}]|[^\s\[\]{}:,]+");
+            return new Queue<string>(found.Cast<System.Text.RegularExpressions.Match>().Select(each => each.Value));
+        }
+        static object Read(Queue<string> tokens, Type type, object into)
+        {
+            string first = tokens.Dequeue();
+            if (first == "[")
+            {
+                var items = new System.Collections.ArrayList();
+                while (tokens.Peek() != "]") items.Add(Read(tokens, type.GetElementType(), null));
+                into = items.ToArray(type.GetElementType());
+            }
+            else if (first == "{")
+            {
+                into = into ?? Activator.CreateInstance(type);
+                while (tokens.Peek() != "}")
+                {
+                    string key = tokens.Dequeue().Trim('"');
+                    var field = type.GetField(key);
+                    if (field == null) throw new MissingFieldException(type.Name, key);
+                    field.SetValue(into, Read(tokens, field.FieldType, null));
+                }
+            }
+            else return Convert.ChangeType(first.Trim('"'), type, System.Globalization.CultureInfo.InvariantCulture);
+            tokens.Dequeue();
+            return into;
+        }
+    }
     public class HideInInspector : Attribute { }
     public struct GradientAlphaKey { public GradientAlphaKey(float alpha, float time) { } }
     public class Gradient { public GradientAlphaKey[] alphaKeys; }
@@ -162,65 +234,90 @@ namespace UnityEngine.Events
     }
 }
 
-namespace UnityEngine.Rendering.Universal
+namespace UnityEngine.Rendering
 {
-    public enum ScriptableRenderPassInput { None, Depth }
-    public class ScriptableRendererFeature : ScriptableObject
+    public enum IndexFormat { UInt16, UInt32 }
+    public enum MSAASamples { None }
+    public struct ScriptableRenderContext { public void ExecuteCommandBuffer(CommandBuffer commandBuffer) { } }
+    public static class RenderPipelineManager
     {
-        public bool isActive { get; private set; } = true;
-        public void SetActive(bool active) { isActive = active; }
+        public static event Action<ScriptableRenderContext, Camera> beginCameraRendering;
+        public static void Render(Camera camera) { beginCameraRendering?.Invoke(new ScriptableRenderContext(), camera); }
     }
-    public class FullScreenPassRendererFeature : ScriptableRendererFeature
+    public static class CoreUtils { public static void Destroy(Object obj) { Object.Destroy(obj); } }
+    public class RTHandle { public void Release() { } }
+    public class CommandBuffer { }
+    public class RasterCommandBuffer { }
+    public class ContextContainer { public T Get<T>() where T : new() { return new T(); } }
+    public static class CommandBufferPool
     {
-        public enum InjectionPoint { AfterRenderingPostProcessing, BeforeRenderingPostProcessing }
-        public InjectionPoint injectionPoint;
-        public ScriptableRenderPassInput requirements;
-        public bool fetchColorBuffer;
-        public Material passMaterial;
+        public static CommandBuffer Get(string name) { return new CommandBuffer(); }
+        public static void Release(CommandBuffer buffer) { }
     }
-    public class ScriptableRendererData : ScriptableObject
+    public static class Blitter
     {
-        public static readonly ScriptableRendererData Only = new ScriptableRendererData();
-        public List<ScriptableRendererFeature> rendererFeatures { get; } = new List<ScriptableRendererFeature>();
+        public static void BlitCameraTexture(CommandBuffer cmd, RTHandle source, RTHandle destination, float mipLevel = 0, bool bilinear = false) { }
+        public static void BlitCameraTexture(CommandBuffer cmd, RTHandle source, RTHandle destination, Material material, int pass) { }
+        public static void BlitTexture(RasterCommandBuffer cmd, RTHandle source, Vector4 scaleBias, float mipLevel, bool bilinear) { }
+        public static void BlitTexture(RasterCommandBuffer cmd, RTHandle source, Vector4 scaleBias, Material material, int pass) { }
     }
-    public class UniversalRenderPipeline { public static ScriptableObject asset { get; } = new ScriptableObject(); }
 }
 
-namespace UnityEditor
+namespace UnityEngine.Rendering.RenderGraphModule
 {
-    using UnityEngine;
-    using UnityEngine.Rendering.Universal;
+    public enum AccessFlags { Read, Write }
+    public struct TextureDesc { public string name; public bool clearBuffer; public MSAASamples msaaSamples; }
+    public struct TextureHandle
+    {
+        public bool IsValid() { return true; }
+        public static implicit operator RTHandle(TextureHandle texture) { return null; }
+    }
+    public struct RasterGraphContext { public RasterCommandBuffer cmd { get; } }
+    public delegate void BaseRenderFunc<Data, Context>(Data data, Context context) where Data : class, new();
+    public interface IRasterRenderGraphBuilder : IDisposable
+    {
+        void UseTexture(TextureHandle input, AccessFlags flags);
+        void SetRenderAttachment(TextureHandle tex, int index, AccessFlags flags);
+        void SetRenderFunc<Data>(BaseRenderFunc<Data, RasterGraphContext> renderFunc) where Data : class, new();
+    }
+    public abstract class RenderGraph
+    {
+        public abstract TextureDesc GetTextureDesc(TextureHandle texture);
+        public abstract TextureHandle CreateTexture(TextureDesc desc);
+        public abstract IRasterRenderGraphBuilder AddRasterRenderPass<Data>(string passName, out Data passData) where Data : class, new();
+    }
+}
 
-    public class MenuItem : Attribute { public MenuItem(string itemName) { } }
-    public class SerializedProperty
+namespace UnityEngine.Rendering.Universal
+{
+    [Flags] public enum ScriptableRenderPassInput { None = 0, Depth = 1, Color = 4 }
+    public enum RenderPassEvent { BeforeRenderingTransparents, BeforeRenderingPostProcessing }
+    public enum CameraRenderType { Base, Overlay }
+    public struct CameraData { public RenderTextureDescriptor cameraTargetDescriptor; public ScriptableRenderer renderer; }
+    public struct RenderingData { public CameraData cameraData; }
+    public class UniversalResourceData { public bool isActiveTargetBackBuffer; public RenderGraphModule.TextureHandle activeColorTexture, cameraDepthTexture; }
+    public abstract class ScriptableRenderPass
     {
-        public int intValue, arraySize;
-        public long longValue;
-        public Object objectReferenceValue
-        {
-            get { return ScriptableRendererData.Only; }
-            set { ScriptableRendererData.Only.rendererFeatures.Add((ScriptableRendererFeature)value); }
-        }
-        public SerializedProperty GetArrayElementAtIndex(int index) { return this; }
+        public RenderPassEvent renderPassEvent { get; set; }
+        public void ConfigureInput(ScriptableRenderPassInput passInput) { }
+#if UNITY_6000_0_OR_NEWER
+        public bool requiresIntermediateTexture { get; set; }
+        public virtual void RecordRenderGraph(RenderGraphModule.RenderGraph renderGraph, ContextContainer frameData) { }
+#endif
+#if !UNITY_6000_3_OR_NEWER
+        public abstract void Execute(ScriptableRenderContext context, ref RenderingData renderingData);
+#endif
     }
-    public class SerializedObject
+    public class ScriptableRenderer
     {
-        public SerializedObject(Object it) { }
-        public SerializedProperty FindProperty(string path) { return new SerializedProperty(); }
-        public bool ApplyModifiedProperties() { return true; }
+        public static readonly List<ScriptableRenderPass> Queue = new List<ScriptableRenderPass>();
+        public RTHandle cameraColorTargetHandle { get; }
+        public void EnqueuePass(ScriptableRenderPass pass) { Queue.Add(pass); }
     }
-    public static class AssetDatabase
+    public class UniversalAdditionalCameraData { public CameraRenderType renderType; public ScriptableRenderer scriptableRenderer = new ScriptableRenderer(); }
+    public static class CameraExtensions { public static UniversalAdditionalCameraData GetUniversalAdditionalCameraData(this Camera camera) { return new UniversalAdditionalCameraData(); } }
+    public static class RenderingUtils
     {
-        public static string GUIDToAssetPath(string guid) { return "Assets/" + guid; }
-        public static T LoadAssetAtPath<T>(string path) where T : Object { return new Material(null) { name = path } as T; }
-        public static string GetAssetPath(Object it) { return it.name; }
-        public static void AddObjectToAsset(Object added, Object asset) { }
-        public static bool TryGetGUIDAndLocalFileIdentifier(Object it, out string guid, out long id) { guid = ""; id = 1; return true; }
-        public static void SaveAssets() { }
-    }
-    public static class PrefabUtility
-    {
-        public static readonly Dictionary<string, GameObject> Saved = new Dictionary<string, GameObject>();
-        public static GameObject SaveAsPrefabAsset(GameObject root, string path) { return Saved[path] = root; }
+        public static bool ReAllocateIfNeeded(ref RTHandle handle, RenderTextureDescriptor descriptor, FilterMode filterMode, TextureWrapMode wrapMode) { return true; }
     }
 }
