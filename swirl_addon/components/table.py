@@ -6,7 +6,8 @@ from functools import partial
 
 from bpy.types import ID, Material, Object, Scene
 
-from ..model.parameters import Value
+from ..activity import ACTIVITY
+from ..model.parameters import Param, Value
 from ..scene.animation import fcurves
 from ..scene.component import (
     Component,
@@ -59,7 +60,8 @@ class Table(LookComponent):
         declared = {*effect.by_key, *(texture.key for texture in effect.textures)}
         declared.update(PREFIX + key for key in effect.derived)
         missing = sorted(declared.difference(look.owner.keys()))
-        return effect.digest, look.owner.get(DIGEST_KEY), missing, _missing_keys(look)
+        invalid = [param.key for param in _not_numbers(look)]
+        return effect.digest, look.owner.get(DIGEST_KEY), missing, _missing_keys(look), invalid
 
     def build(self, look: Look) -> None:
         is_new_table = look.owner.get(DIGEST_KEY) != look.effect.digest
@@ -68,6 +70,9 @@ class Table(LookComponent):
             declare_key(look.owner, key)
         if is_new_table and look.effect.on_screen:
             screens.fit_sliders(look.owner, look.effect)
+        for param in _not_numbers(look):
+            write(look.owner, look.effect, {param.key: param.default})
+            ACTIVITY.tell(f"{param.label} of {look.owner.name!r} was not a number, and is reset")
 
     def copy_rows(self, look: Look) -> Iterable[str]:
         return _PLACEMENT
@@ -76,12 +81,14 @@ class Table(LookComponent):
         owner, effect, name = look.owner, look.effect, repr(look.owner.name)
         animated = fcurves.indirectly_animated(owner) | {key for key, _ in fcurves.keyed(owner)}
         for param in effect.params:
-            if not param.keyable:
-                if param.key in animated:
-                    yield Problem(f"{param.label} of {name} cannot be animated", affects_bakes=True)
-            elif not _is_finite(look.values[param.key]):
-                reset = partial(write, owner, effect, {param.key: param.default})
-                yield Problem(f"{param.label} of {name} is not a number", "Reset", reset)
+            if not param.keyable and param.key in animated:
+                yield Problem(f"{param.label} of {name} cannot be animated", affects_bakes=True)
+
+
+def _not_numbers(look: Look) -> list[Param]:
+    """Finds the parameters that a script has made infinite, or not a number."""
+    numbers = (param for param in look.effect.params if param.keyable)
+    return [param for param in numbers if not _is_finite(look.values[param.key])]
 
 
 def _is_finite(value: Value) -> bool:

@@ -22,6 +22,16 @@ class Hit(NamedTuple):
     is_from_behind: bool
 
 
+def _is_out_of_date(evaluated: Object) -> bool:
+    """Blender crashes on a ray at a mesh that has changed since it was evaluated. Only this call
+    tells of that state."""
+    try:
+        evaluated.evaluated_geometry()
+    except TypeError:
+        return True
+    return False
+
+
 class Solids:
     """The meshes that a scene shows, with a box round each."""
 
@@ -60,13 +70,20 @@ class Solids:
         rows = [row for row, placed in enumerate(self._placed) if placed.obj in objects]
         return float(self._low[rows, 2].min())
 
+    def _with_faces(self, obj: Object) -> Object | None:
+        """Gives the evaluated object, if a ray can be cast at it."""
+        evaluated = obj.evaluated_get(self._depsgraph)
+        if evaluated.is_evaluated and _is_out_of_date(evaluated):
+            evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        is_ready = evaluated.is_evaluated and not _is_out_of_date(evaluated)
+        return evaluated if is_ready and evaluated.data.polygons else None
+
     def cast(self, start: Vector, way: Vector, counts: Callable[[Placed], bool]) -> Hit | None:
         """Gives the first hit of a ray that is as long as `way`."""
         hits = []
         for row in self._rows_in(np.minimum(start, start + way), np.maximum(start, start + way)):
             placed = self._placed[row]
-            evaluated = placed.obj.evaluated_get(self._depsgraph)
-            if not (evaluated.is_evaluated and evaluated.data.polygons and counts(placed)):
+            if not (counts(placed) and (evaluated := self._with_faces(placed.obj))):
                 continue
             matrix = Matrix(self._matrices[row].T.tolist())
             inverse = matrix.inverted_safe()

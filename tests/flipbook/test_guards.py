@@ -92,12 +92,12 @@ def test_bake_all_skips_what_was_deleted(scene, tmp_path):
 
 
 @pytest.mark.parametrize("key", ["spin", "twist", "radius"])
-def test_a_value_that_is_no_number_is_named(scene, tmp_path, key):
-    obj = api.add_effect("portal")
+def test_a_value_that_is_no_number_stops_a_bake_and_is_then_reset(scene, tmp_path, key):
+    obj = api.add_effect("classic_portal")
     obj.active_material[key] = math.nan
     with pytest.raises(api.SwirlError, match=f"{key.title()} is not a number"):
         api.bake_flipbook(obj, tmp_path, **SMALL)
-    api.check_scene()[0].fix()
+    assert api.check_scene() == [] and math.isfinite(obj.active_material[key])
     assert api.bake_flipbook(obj, tmp_path, **SMALL).warnings == api.check_scene() == []
 
 

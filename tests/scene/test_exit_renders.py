@@ -89,6 +89,12 @@ def test_a_mirrored_end_shows_the_same_view(route):
     assert miss(render(), plain) < 0.3 and warnings() == []
 
 
+def test_a_farm_renders_a_mirrored_exit():
+    *_, far, _ = shot_by("rays")
+    plain, far.scale.x = render(), -far.scale.x
+    assert miss(render_on_farm(1, 1)[0], plain) < 0.3
+
+
 @ROUTES
 def test_each_instance_of_a_portal_shows_its_own_view(route):
     scene, portal, *_ = shot_by(route)

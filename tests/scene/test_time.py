@@ -151,7 +151,7 @@ def test_saving_from_another_scene_keeps_the_time(scene, tmp_path):
     assert evaluated["swirl_spin_phase"][0] == pytest.approx(0.5 * SPIN, abs=1e-5)
 
 
-def test_only_a_rate_under_a_driver_or_strip_gets_a_warning(scene):
+def test_a_driver_or_strip_plays_on_any_number_with_no_warning(scene):
     owner = add_owner()
     key(owner, "twist", {1: 0.0, 11: 2.0})
     push_down(owner)
@@ -164,5 +164,4 @@ def test_only_a_rate_under_a_driver_or_strip_gets_a_warning(scene):
     owner.driver_add('["spin"]').driver.expression = "frame"
     key(owner, "inward", {1: 0.0, 11: 2.0})
     push_down(owner)
-    warned = [problem.message.split()[0] for problem in api.check_scene()]
-    assert warned == ["Spin", "Inward"]
+    assert api.check_scene() == []

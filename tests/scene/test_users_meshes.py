@@ -12,6 +12,7 @@ from support.shots import animation_frame, instance_of, into, lit_size, mend, sa
 from support.stage import glowing_plane, plain_world
 from support.studio import key, render, render_on_farm, set_up_render
 from swirl_addon import api
+from swirl_addon.scene.bodies.keys import ROOM_KEY
 from swirl_addon.scene.nodes.effect_node import effect_nodes
 
 
@@ -119,6 +120,12 @@ def test_any_number_of_portals_in_a_row_is_seen_through(portal, capsys):
     bpy.data.batch_remove(copies)
     render()
     assert scene.cycles.transparent_max_bounces == 8
+
+
+def test_portals_that_are_added_in_a_row_each_find_the_wall(scene):
+    glowing_plane((0.5, 0.5, 0.5), (0, 0.2, 0), 20)
+    first, second = (api.add_effect("portal") for _ in range(2))
+    assert first[ROOM_KEY] == second[ROOM_KEY] < 0.25
 
 
 def test_a_setting_that_the_user_has_changed_since_is_not_put_back(portal):

@@ -48,15 +48,21 @@ os._exit(0)
 
 
 @contextmanager
+def unpacked(commit: str) -> Iterator[Path]:
+    """Gives a folder that holds the add-on as it was in that commit."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", commit, "swirl_addon"], cwd=ROOT)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        yield Path(folder)
+
+
+@contextmanager
 def first_release() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as old:
-        command = ["git", "archive", _FIRST_RELEASE, "swirl_addon"]
-        archive = subprocess.check_output(command, cwd=ROOT)
-        subprocess.run(["tar", "-x", "-C", old], input=archive, check=True)
+    with unpacked(_FIRST_RELEASE) as old:
         needs = [sys.executable, "-m", "pip", "install", "--target", old, "pycparser==3.*"]
         subprocess.run(needs, capture_output=True, check=True)
         subprocess.run([sys.executable, "-m", "compileall", "-q", old, ROOT / "swirl_addon"])
-        yield Path(old)
+        yield old
 
 
 def printed_by(checkout: Path, script: str, *arguments: str) -> Any:

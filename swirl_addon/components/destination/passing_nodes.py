@@ -140,11 +140,12 @@ class _PassThrough(MeshBuilder):
         mesh, crossings, inside = self._tallied(mesh, "EDGE", *self._edge_crossing(), piece)
         is_loose = self.math("LESS_THAN", crossings, 1e-6)
         is_misfit = self.math("LESS_THAN", inside, self.math("MULTIPLY", crossings, 0.9999))
-        misfits, rest = self.split_faces(mesh, is_misfit)
-        rest, faces, behind = self._tallied(rest, "FACE", is_loose, self._came_through(), piece)
+        misfits, rest = self.split_faces(mesh, self.on_domain(is_misfit, "POINT"))
+        asked, faces, behind = self._tallied(rest, "FACE", is_loose, self._came_through(), piece)
         stays = self.math("LESS_THAN", behind, self.math("MULTIPLY", faces, 0.5))
-        staying, going = self.split_faces(rest, stays)
-        return going, staying, misfits
+        staying, going = self.split_faces(asked, stays)
+        has_loose = self.any_true(rest, is_loose)
+        return self.either(has_loose, going, rest), self.either(has_loose, staying, None), misfits
 
     def _subdivided(self, mesh: Wire) -> NodeSocket:
         ends = self.add("GeometryNodeInputMeshEdgeVertices").outputs
@@ -154,14 +155,15 @@ class _PassThrough(MeshBuilder):
         wanted = self.math("DIVIDE", self.math("MULTIPLY", longest, _EDGES_ACROSS), self._quad_side)
         allowed = self.math("SQRT", self.math("DIVIDE", _MOST_FACES, self.face_count(mesh)))
         levels = self.math("LOGARITHM", self.math("MINIMUM", wanted, allowed), 2.0)
-        return self.one("GeometryNodeSubdivideMesh", mesh, self.math("ROUND", levels))
+        subdivided = self.one("GeometryNodeSubdivideMesh", mesh, self.math("ROUND", levels))
+        return self.either(self.math("GREATER_THAN", allowed, 1.0), subdivided, mesh)
 
     def _cut_along_outline(self, misfits: Wire) -> Slices:
         """Cuts out what lies behind the opening, as `below`. Misfits that do not reach into the
         opening at all stay as they are."""
         fine = self._subdivided(misfits)
         crosses, is_inside = self._edge_crossing()
-        reach_in = self.statistics(fine, is_inside, "EDGE", where=crosses)["Max"]
+        reach_in = self.any_true(fine, is_inside, "EDGE", where=crosses)
         point = self._on_surface()
         radius = self.math("MULTIPLY", self._quad_side, 0.5)
         outside = self.math("MULTIPLY", self._distance_outside(point), radius)
@@ -205,7 +207,7 @@ class _PassThrough(MeshBuilder):
         bulk = self.join(parts["Point Cloud"], parts["Curve"], glow, *kept)
         gone = self.join(glow, *by_outline.below, *by_plane.below)
 
-        is_over = self.math("LESS_THAN", self.statistics(mesh, height)["Min"], 0.0)
+        is_over = self.any_true(mesh, self.math("LESS_THAN", height, 0.0))
         is_cut = self.one("GeometryNodeSwitch", is_over, 0, self.face_count(gone), input_type="INT")
         return self.either(is_cut, bulk, whole), self.either(is_cut, gone, None)
 
@@ -245,7 +247,7 @@ def group_for(look: Look, attributes: Attributes) -> NodeTree:
     outside = opening.outside_function(effect, look.options)
     library = GroupLibrary("GeometryNodeTree", effect, images, sample)
     calls.append((outside, library.group_for(outside)))
-    digest = f"{DIGEST}3 {attributes} " + " ".join(group[DIGEST_KEY] for _, group in calls)
+    digest = f"{DIGEST}4 {attributes} " + " ".join(group[DIGEST_KEY] for _, group in calls)
     read = {key: images[key].image for key in outside.textures}
     return shared_group(
         "Pass Through", "GeometryNodeTree", digest, partial(_fill, calls, attributes), read

@@ -106,13 +106,15 @@ def _fill(attributes: Attributes, group: NodeTree) -> None:
 
     def sorted_faces(faces: Wire) -> tuple[NodeSocket, NodeSocket, NodeSocket]:
         """Gives those above, those below, and those that the cut crosses."""
-        below, rest = nodes.split_faces(faces, nodes.math("GREATER_THAN", part_below, _ALL))
-        crossed, above = nodes.split_faces(rest, nodes.math("GREATER_THAN", part_below, 0.0))
+        faces, part = nodes.capture(faces, part_below, "FACE")
+        below, rest = nodes.split_faces(faces, nodes.math("GREATER_THAN", part, _ALL))
+        crossed, above = nodes.split_faces(rest, nodes.math("GREATER_THAN", part, 0.0))
         return above, below, crossed
 
     above, below, crossed = sorted_faces(mesh)
     more_above, more_below, crossed = sorted_faces(nodes.one("GeometryNodeTriangulate", crossed))
-    loose = nodes.one("GeometryNodeDuplicateElements", crossed, domain="FACE")
+    # Duplicate Elements would also part the faces, but it drops the mesh's materials.
+    loose = nodes.one("GeometryNodeSplitEdges", crossed)
     loose, place = nodes.capture(loose, nodes.position(), "CORNER")
     loose = _moved_to("CORNER", nodes, loose, attributes)
     loose, is_ours = nodes.capture(loose, nodes.math("ADD", 1.0, 0.0), "FACE")
@@ -133,6 +135,6 @@ def _fill(attributes: Attributes, group: NodeTree) -> None:
 def sliced(nodes: MeshBuilder, mesh: Wire, level: Wire, attributes: Attributes) -> Slices:
     """`level` must have been captured on the mesh's points."""
     fill = partial(_fill, attributes)
-    group = shared_group("Slice", "GeometryNodeTree", f"slice 1 {attributes}", fill)
+    group = shared_group("Slice", "GeometryNodeTree", f"slice 2 {attributes}", fill)
     outputs = list(nodes.add("GeometryNodeGroup", [mesh, level], node_tree=group).outputs)
     return Slices(outputs[:2], outputs[2:4], outputs[4])

@@ -76,8 +76,10 @@ class MeshBuilder(NodeBuilder):
         self.feed(node, {"Value": value})
         return node.outputs[0]
 
-    def split_faces(self, mesh: Wire, selection: Wire) -> tuple[NodeSocket, NodeSocket]:
-        """Gives the faces that are selected, and the rest."""
+    def split_faces(self, mesh: Wire, selection: NodeSocket) -> tuple[NodeSocket, NodeSocket]:
+        """Gives the faces that are selected, and the rest. The selection is captured, since the
+        node would work it out again for each of the two."""
+        mesh, selection = self.capture(mesh, selection, "FACE")
         node = self.add("GeometryNodeSeparateGeometry", [mesh, selection], domain="FACE")
         return node.outputs[0], node.outputs[1]
 
@@ -92,6 +94,12 @@ class MeshBuilder(NodeBuilder):
         inputs = [geometry, where, field]
         node = self.add("GeometryNodeAttributeStatistic", inputs, data_type=kind, domain=domain)
         return node.outputs
+
+    def any_true(
+        self, geometry: Wire, test: NodeSocket, domain: str = "POINT", where: Wire | None = None
+    ) -> NodeSocket:
+        """Is positive if the test holds anywhere. For a maximum, Blender would sort all values."""
+        return self.statistics(geometry, test, domain, where)["Sum"]
 
     def either(self, condition: Wire, if_true: Wire | None, if_false: Wire | None) -> NodeSocket:
         """Chooses one of two geometries. Blender does not work out the other."""
