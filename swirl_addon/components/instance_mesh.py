@@ -15,7 +15,7 @@ from ..scene import sync
 from ..scene.animation.drivers import Variable, drive_unless_changed
 from ..scene.component import ObjectComponent, Order
 from ..scene.nodes import edits, modifiers
-from ..scene.nodes.builder import declare_sockets
+from ..scene.nodes.builder import Wire, declare_sockets
 from ..scene.nodes.generated import shared_group
 from ..scene.nodes.mesh_builder import MeshBuilder
 from ..scene.state import owner, survey
@@ -50,7 +50,8 @@ def _fill(objects: list[Object] | None, offset: tuple[float, ...], group: NodeTr
             info = nodes.add("GeometryNodeObjectInfo", {"Object": obj, "As Instance": True}).outputs
             moved = (info["Geometry"], None, info["Transform"])
             placed.append(nodes.one("GeometryNodeSetInstanceTransform", *moved))
-        moves = {"Instances": nodes.join(*placed), "Translation": offset, "Local Space": False}
+        moves: dict[str, Wire] = {"Instances": nodes.join(*placed), "Translation": offset}
+        moves["Local Space"] = False
         shown = nodes.add("GeometryNodeTranslateInstances", moves).outputs[0]
     nodes.add("NodeGroupOutput", [shown])
 

@@ -111,7 +111,7 @@ class _PullIn(MeshBuilder):
         ground = self.add("GeometryNodeObjectInfo", [self._ground]).outputs
         from_world = self.inverted(ground["Transform"])
         above = self.vector(x, y, self.math("MAXIMUM", z, self._hole_height))
-        ray = {
+        ray: dict[str, Wire] = {
             "Target Geometry": ground["Geometry"],
             "Source Position": self.transformed(above, from_world),
             "Ray Direction": self.one("FunctionNodeTransformDirection", _DOWN, from_world),

@@ -201,7 +201,8 @@ def _view_through(
         return None
     space, whole = view_of(context), (context.region.width, context.region.height)
     given = {**window.uniforms, **region_view(context.region_data, whole, context.scene)}
-    given |= {"near": (context.scene.camera.data.clip_start if is_beyond else 0.0,)}
+    camera = context.scene.camera
+    given |= {"near": (camera.data.clip_start if camera and is_beyond else 0.0,)}
     given |= {"far": (space.clip_end,), "beyond": given["beyond"] if is_beyond else (0.0,)}
     function = window_function()
     found = dict(zip(function.outputs, evaluate(function, given), strict=True))

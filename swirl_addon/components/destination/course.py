@@ -90,6 +90,7 @@ def _rig_of(obj: Object) -> Object | None:
 
 def _bones(rig: Object, names: list[str]) -> Floats:
     """Gives both ends of each of these bones of an evaluated rig."""
+    assert rig.pose
     bones = [rig.pose.bones[name] for name in names]
     ends = [(*end, bone.length) for bone in bones for end in (bone.head, bone.tail)]
     return _moved(np.array(ends), rig.matrix_world)
@@ -174,6 +175,7 @@ class _Player:
     def _go_to(self, frame: float) -> tuple[_Shape, Floats]:
         playhead.go_to(self._scene, frame)
         depsgraph = self._scene.view_layers[0].depsgraph
+        assert depsgraph
         portal = _world(self._link.portal, depsgraph).copy().freeze()
         if portal not in self._surfaces:
             self._surfaces[portal] = opening.surface_matrix(self._link, portal)

@@ -54,8 +54,8 @@ class _PassThrough(MeshBuilder):
         surface, self._carry, self._outside = calls
         self._attributes = attributes
         hidden = dict(_HIDDEN)
-        for name, width in _look_inputs(self._outside[0]).items():
-            hidden[name] = "Float" if width == 1 else "Vector"
+        for name, size in _look_inputs(self._outside[0]).items():
+            hidden[name] = "Float" if size == 1 else "Vector"
         declare_sockets(group, {"Geometry": "Geometry"}, _CONTROLS)
         for name, kind in hidden.items():
             socket = group.interface.new_socket(name, socket_type=f"NodeSocket{kind}")

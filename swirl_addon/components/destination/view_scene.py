@@ -178,8 +178,8 @@ def aim(view: Scene, sight: Sight, scene: Scene) -> None:
             camera.driver_remove(path_of(PREFIX + key))
         camera[PREFIX + key] = [0.0] * width if width > 1 else 0.0
         results += components(camera, path_of(PREFIX + key), found.get(key, ()))
-    names = ("lens", "sensor_width", "shift_x", "shift_y", "clip_start", "clip_end")
-    names += ("dof.use_dof", "dof.aperture_fstop", "dof.focus_distance")
+    names = ["lens", "sensor_width", "shift_x", "shift_y", "clip_start", "clip_end"]
+    names += ["dof.use_dof", "dof.aperture_fstop", "dof.focus_distance"]
     terms = [term for key in ("lens", "shift", "clip", "dof") for term in found[f"window_{key}"]]
     graph.drive([*results, *(((lens, n, -1), t) for n, t in zip(names, terms, strict=True))])
 
@@ -204,7 +204,7 @@ def switch_by_engine(scene: Scene, views: list[Scene]) -> None:
     """
     for curve in drivers_of(scene):
         if fnmatchcase(curve.data_path[2:], _RENDERS_KEYS):
-            scene.animation_data.drivers.remove(curve)
+            scene.animation_data_create().drivers.remove(curve)
     for key in [key for key in scene.keys() if fnmatchcase(key, _RENDERS_KEYS)]:  # noqa: SIM118
         del scene[key]
     for number, view in enumerate(views):
