@@ -111,7 +111,9 @@ class SequencerOption(SettingComponent):
 import bpy
 scene = bpy.context.scene
 scene.render.use_sequencer = False
-scene.sequence_editor_clear()
+own = scene.sequence_editor_create().strips
+for plain in [each for each in own if not each.modifiers]:
+    own.remove(plain)
 strips = bpy.data.scenes['Far'].sequence_editor_create().strips
 strips.new_scene('Shot', scene, 1, 1).scene_camera = scene.camera
 api.add_effect('black_hole')

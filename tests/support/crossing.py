@@ -469,5 +469,6 @@ def cross(event, folder, edits):
         with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
             next(steps, None)
         settle()
-        assert not edits - edits_in_file()
+        lost = edits - edits_in_file()
+        assert not lost, lost
         assert_settled()
