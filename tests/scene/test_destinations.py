@@ -54,13 +54,13 @@ def test_a_farm_follows_both_ends_and_a_cut(scene, engine):
         assert miss(picture, from_exit(portal, far, behind)) < 0.6
 
 
-def counts():
+def counts(portal):
     kinds = ("objects", "scenes", "cameras", "meshes", "materials", "node_groups", "images")
     found = {
         kind: len(set(getattr(bpy.data, kind).keys()) - {"Render Result", "Viewer Node"})
         for kind in kinds
     }
-    nodes = len(bpy.data.materials["Portal"].node_tree.nodes)
+    nodes = len(portal.active_material.node_tree.nodes)
     keys = [sorted(block.keys()) for block in (*bpy.data.objects, *bpy.data.materials)]
     trees = [t for t in compat.compositor_trees(bpy.context.scene) if compat.IS_5]
     return found, nodes, keys, trees, len(bpy.context.view_layer.aovs), bpy.context.scene.camera
@@ -72,7 +72,7 @@ def test_the_route_follows_the_engine_and_leaves_nothing_behind(scene):
     api.set_destination(portal, None)
     walker = ball((1, 1, 1), Matrix.Translation((3, -1, 0)))
     update()
-    before = set(scene.objects), 1, counts()[1:]
+    before = set(scene.objects), 1, counts(portal)[1:]
     api.set_destination(portal, far)
     traced = render()
     api.add_pass_through(portal, [walker])
@@ -83,7 +83,7 @@ def test_the_route_follows_the_engine_and_leaves_nothing_behind(scene):
     api.set_destination(portal, None)
     api.remove_pass_through(portal, [walker])
     api.remove_fly_through(portal)
-    assert (set(scene.objects), len(bpy.data.scenes), counts()[1:]) == before
+    assert (set(scene.objects), len(bpy.data.scenes), counts(portal)[1:]) == before
     assert not scene.animation_data and not walker.modifiers and not walker.animation_data
 
 
