@@ -50,7 +50,6 @@ def _add_layer(layer: PresetLayer, root: Object, collection: Collection, scene: 
     for key, rows in layer.moves.items():
         if key == "hidden":
             _key(obj, "hide_render", rows, scene, "CONSTANT")
-            _key(obj, "hide_viewport", rows, scene, "CONSTANT")
         elif len(rows) > 1:
             _key(obj, _PATHS[key], rows, scene)
     owner = owner_of(obj)
