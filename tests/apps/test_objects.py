@@ -21,7 +21,7 @@ BARE = {"use_strands": False, "use_mist": False}
 BAKES = {
     "loop": ("classic_portal", {"maps": "motion"}),
     "clips": ("classic_portal", {"clips": True, "frames": 32, "maps": "motion", "scenes": "player"}),
-    "ring": ("spark_ring", {"frames": 2, "size": 16, "scenes": "live", "values": BARE}),
+    "ring": ("spark_ring", {"frames": 2, "size": 16, "values": BARE}),
     "hole": ("glowing_hole", {"maps": "distortion", "frames": 2, "size": 128}),
     "true": ("schwarzschild", {"frames": 1, "scenes": "live,3d"}),
 }
@@ -40,8 +40,7 @@ def played(tmp_path_factory):
     project.add(root / "baked/godot", "effects")
     shutil.copytree(root / "baked/web", root / "effects")
 
-    @cache
-    def play(engine):
+    def run(engine):
         if engine in GODOT:
             return project.play(Path(support.__file__).with_name("godot_objects.gd"), engine)
         report = report_of(root, "web_objects.html")
@@ -49,6 +48,19 @@ def played(tmp_path_factory):
         return report["notes"] | {
             k: np.array([*map(picture_of, v)]) for k, v in report["films"].items()
         }
+
+    @cache
+    def outcome(engine):
+        """An engine runs once, even if it fails."""
+        try:
+            return run(engine)
+        except AssertionError as error:
+            return error
+
+    def play(engine):
+        if isinstance(found := outcome(engine), AssertionError):
+            raise found
+        return found
 
     play.project, play.spell = project, in_blender
     return play

@@ -144,6 +144,12 @@ class Writer:
                 result = dialect.call("max", *(f"length({step})" for step in steps))
             else:
                 gradients = (f"dx * {_SOFTER}", f"dy * {_SOFTER}") if lines else None
+                if gradients:
+                    # Some drivers' anisotropic filters ignore the gradients that they are given, so
+                    # each block of 2 × 2 pixels reads from the side that has no jump in it.
+                    edge = " - ".join(f"abs({dialect.call(f'dFd{a}', 'use_other')})" for a in "xy")
+                    side = dialect.call("mix", "at", "other", f"step(0.5, use_other - {edge})")
+                    lines.append(f"at = {side};")
                 result = self._sample(node.data, "at", "u.uv", gradients) + _swizzle(node)
             head = self._signature(node.width, name, arguments, True)
             yield _block(head, [*lines, f"return {result};"])
