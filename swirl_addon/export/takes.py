@@ -47,8 +47,10 @@ class Take:
 
 
 def frames_between(first: float, last: float) -> Samples:
-    intervals = min(math.ceil((last - first) * _SAMPLES_A_FRAME - 1e-6), _MOST_SAMPLES)
-    return np.linspace(first, last, intervals + 1)
+    """Keys on whole frames are among them, unless the range is very long."""
+    intervals = math.ceil((last - first) * _SAMPLES_A_FRAME - 1e-6)
+    end = first + intervals / _SAMPLES_A_FRAME
+    return np.linspace(first, end, min(intervals, _MOST_SAMPLES) + 1)
 
 
 def ramp_row(derived: Uniforms) -> list[float]:

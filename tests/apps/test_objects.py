@@ -21,7 +21,7 @@ BARE = {"use_strands": False, "use_mist": False}
 BAKES = {
     "loop": ("classic_portal", {"maps": "motion"}),
     "clips": ("classic_portal", {"clips": True, "frames": 32, "maps": "motion", "scenes": "player"}),
-    "ring": ("spark_ring", {"frames": 2, "size": 16, "values": BARE}),
+    "ring": ("spark_ring", {"frames": 2, "size": 160, "values": BARE}),
     "hole": ("glowing_hole", {"maps": "distortion", "frames": 2, "size": 128}),
     "true": ("schwarzschild", {"frames": 1, "scenes": "live,3d"}),
 }

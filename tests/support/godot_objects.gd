@@ -163,6 +163,7 @@ func split_screen() -> void:
 	near.seek(near.duration - near.close_seconds)
 	near.set_parameter("veil", 0.0)
 	near.set_parameter("core_gain", 0.0)
+	near.set_parameter("bend", 0.0)
 	both.get_node("B").position = Vector3(50, 0, 0)
 	var board := spawn("loop_3d", Vector3(0, 20, 0), OPEN.merged({"billboard": true}))
 	# Each camera has a marker of its own in line with it, beyond the exit.

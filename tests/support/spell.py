@@ -76,9 +76,9 @@ def rendered():
 
 
 def measured(picture):
-    """Gives for each channel the middle and the radius of what has changed there, in pixels; or NaN
-    if next to nothing has. Bright parts count no more than dim ones."""
-    weights = np.clip((np.abs(to_linear(picture) - BACKDROP) - 0.004) / 0.1, 0, 1)
+    """Gives for each channel the middle and the radius of the light that is added there, in pixels; or NaN
+    if there is next to none. Bright parts count no more than dim ones."""
+    weights = np.clip((to_linear(picture) - BACKDROP - 0.004) / 0.1, 0, 1)
     rows, columns = np.mgrid[:SIZE, :SIZE]
     found = []
     for weight in weights.transpose(2, 0, 1):

@@ -48,8 +48,9 @@ def add_objects(folder: Folder, items: Sequence[GameObject], _: Settings) -> Ite
     own_class = prefabs.class_name(folder.name)
     _add_runtime(folder)
     _add(folder, f"{own_class}.cs", filled("unity/subclass.cs", name=own_class))
-    for file in folder.notices:
-        folder.write_settings(f"{file}.meta", filled("unity/text.meta", guid=_guid(folder, file)))
+    for file in folder.notices:  # Every folder has these, and no two files may share a GUID.
+        meta = filled("unity/text.meta", guid=_guid(folder, file, salt=folder.name))
+        folder.write_settings(f"{file}.meta", meta)
     for item in items:
         materials = []
         for image in item.images:
@@ -94,10 +95,10 @@ def _add_material(folder: Folder, name: str, shader: EngineShader) -> Iterator[N
         _add(folder, f"{stem}.mat", _material(folder, shader, stem))
 
 
-def _guid(folder: Folder, file: str) -> str:
+def _guid(folder: Folder, file: str, salt: str = "") -> str:
     """The one that the file already has, else one that follows from its name."""
     found = _GUID.search(folder.previous(f"{file}.meta"))
-    return found[1] if found else uuid5(_NAMESPACE, file).hex
+    return found[1] if found else uuid5(_NAMESPACE, salt + file).hex
 
 
 def _texture_meta(image: ImageFile, guid: str) -> str:

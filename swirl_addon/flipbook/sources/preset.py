@@ -22,7 +22,7 @@ def is_json(given: Value) -> bool:
 
 class PresetSource(Source):
     def __init__(self, preset: Preset, file: Path | None = None) -> None:
-        self.preset, self._file = preset, file
+        self._preset, self._file = preset, file
 
     @classmethod
     def recognize(cls, given: Value) -> Self | None:
@@ -34,20 +34,24 @@ class PresetSource(Source):
         return cls(given) if isinstance(given, Preset) else None
 
     @property
+    def preset(self) -> Preset:
+        return self._preset
+
+    @property
     def name(self) -> str:
-        return self.preset.id
+        return self._preset.id
 
     @property
     def effect(self) -> Effect:
-        return self.preset.effect
+        return self._preset.effect
 
     def plan(self, request: Request) -> Plan:
         if request.has_view:
             raise SwirlError(
                 "A preset is baked face on: for a view or directions, add it to a scene"
             )
-        timeline, has_image = self.preset.timeline(request.values), request.image is not None
-        source = BakeSource(self.name, timeline, self.preset.finish, has_image=has_image)
+        timeline, has_image = self._preset.timeline(request.values), request.image is not None
+        source = BakeSource(self.name, timeline, self._preset.finish, has_image=has_image)
         plan = make_plan(source, request.settings)
         if plan.settings.backdrop is Backdrop.CAMERA:
             raise SwirlError("A preset has no camera to bake over: bake an effect in a .blend file")
