@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 @dataclass(slots=True)
 class Activity:
     has_effects: bool = False
+    has_own_shaders: bool = False
+    is_caching: bool = False  # The playhead is being moved to fill a frame cache.
     # This counts every edit, undo and load, so that a cache can tell that it is out of date.
     edits: int = 0
     builds: int = 0  # This counts what the sync engine has built.

@@ -33,6 +33,11 @@ def _parser() -> argparse.ArgumentParser:
     check = commands.add_parser("check", help="say what is wrong with files, presets or shaders")
     check.add_argument("files", nargs="+", metavar="FILE", type=Path)
     check.set_defaults(run=_check)
+    cache = commands.add_parser("cache", help="draw the frames that a .blend file's shaders lack")
+    cache.add_argument("file", metavar="FILE.blend", type=Path)
+    cache.add_argument("--frame-start", type=int, metavar="N", help="(default: the scene's)")
+    cache.add_argument("--frame-end", type=int, metavar="N", help="(default: the scene's)")
+    cache.set_defaults(run=_cache)
     # Without abbreviations, a new option cannot break a script.
     bake = commands.add_parser("bake", help="bake a flipbook", allow_abbrev=False)
     bake.set_defaults(run=_bake)
@@ -128,13 +133,7 @@ def _overrides(effect: Effect, assignments: Sequence[str]) -> dict[str, Value]:
 
 def _problems_in(file: Path) -> list[str]:
     if file.suffix.lower() != ".blend":
-        from .compiler.capacity import node_refusal
-        from .model.custom import is_shader_file, texts
-        from .model.preset_format import of_shader
-
-        preset = of_shader(texts.read(file)) if is_shader_file(file) else presets.load(file)
-        cause = node_refusal(preset.effect, preset.effect.chosen(preset.values), in_passes=False)
-        return [f"{cause}; it bakes, but a render needs Bake to Texture"] if cause else []
+        return _problems_of_preset(file)
     import bpy
 
     from . import api
@@ -144,6 +143,20 @@ def _problems_in(file: Path) -> list[str]:
     for scene in bpy.data.scenes:
         place = f"{file}: {scene.name}" if len(bpy.data.scenes) > 1 else file
         found += [f"{place}: {problem.message}" for problem in api.check_scene(scene)]
+    return found + [f"{file}: {gap}" for gap in api.missing_frames()]
+
+
+def _problems_of_preset(file: Path) -> list[str]:
+    from .compiler.capacity import node_refusal
+    from .model.custom import channels, is_shader_file, texts
+    from .model.preset_format import of_shader
+
+    preset = of_shader(texts.read(file)) if is_shader_file(file) else presets.load(file)
+    effect = preset.effect
+    found = [f"{file}: {cause}" for _, cause in channels.lacking(effect, [effect.frame_key])]
+    if effect.on_screen and effect.reads_frame:
+        cause = node_refusal(effect, effect.chosen(preset.values), in_passes=False)
+        found += [f"{cause}; it bakes, but renders leave it out"] if cause else []
     return found
 
 
@@ -157,6 +170,26 @@ def _check(arguments: argparse.Namespace) -> int:
     for problem in found:
         print(" ".join(problem.splitlines()))
     return BAD_INPUT if found else 0
+
+
+def _cache(arguments: argparse.Namespace) -> None:
+    from . import api
+    from .scene import sync
+    from .scene.frame_cache import storage
+
+    _open(arguments.file)
+    saved = set(storage.cached_owners())
+    sync.update_all()
+    for owner, image in storage.cached_owners():
+        if (owner, image) not in saved:
+            cure = "open the file with the add-on on, and save it"
+            raise SwirlError(f"{owner.name!r} was saved with no frame cache of its own: {cure}")
+    frames = {"frame_start": arguments.frame_start, "frame_end": arguments.frame_end}
+    with closing(_ProgressBar()) as bar:
+        drawn = api.cache_frames(progress=bar, **frames)
+    print(f"Frames drawn: {drawn}", file=sys.stderr)
+    for folder in sorted({storage.folder_of(image) for _, image in storage.cached_owners()}):
+        print(folder)
 
 
 def _open(file: Path) -> None:

@@ -1,4 +1,5 @@
-"""The add-on's handlers. None of them runs during a render, or on a job's thread.
+"""The add-on's handlers. None of them runs during a render, or on a job's thread, though those of
+the frame cache do.
 
 They import the rest of the add-on only once the open file has an effect.
 """
@@ -72,6 +73,10 @@ def _frame_changed(scene: Scene, depsgraph: Depsgraph) -> None:
         viewport.scene_changed(depsgraph)
         if not bpy.app.is_job_running("RENDER"):
             _changes().after_frame_change(scene)
+            if ACTIVITY.has_own_shaders and not bpy.app.background:
+                from .viewport import cached_frames
+
+                cached_frames.after_frame_change(scene)
 
 
 def when_quiet() -> None:
@@ -80,6 +85,19 @@ def when_quiet() -> None:
     _quiet_at = time.monotonic() + _QUIET_SECONDS
     if not bpy.app.timers.is_registered(_go_on):
         bpy.app.timers.register(_go_on)
+
+
+def _follow_own_shaders() -> float:
+    """Shows what the child process has drawn, and the progress of a render that waits for it."""
+    from .scene.frame_cache import filling
+    from .viewport import cached_frames
+
+    if filling.render.ticket:
+        for window in bpy.context.window_manager.windows:
+            if "SWIRL_OT_wait_for_frames" not in window.modal_operators:
+                with bpy.context.temp_override(window=window):
+                    bpy.ops.swirl.wait_for_frames("INVOKE_DEFAULT")  # type: ignore[attr-defined]
+    return cached_frames.tick(is_busy())
 
 
 def notice_new_scene() -> None:
@@ -94,6 +112,9 @@ def notice_new_scene() -> None:
 def _go_on() -> float | None:
     from .scene import changes, sync
 
+    is_followed = bpy.app.background or bpy.app.timers.is_registered(_follow_own_shaders)
+    if ACTIVITY.has_own_shaders and not is_followed:
+        bpy.app.timers.register(_follow_own_shaders)
     if is_busy():
         return _QUIET_SECONDS
     if not sync.run(bpy.context.scene, changes.SLICE_SECONDS):
@@ -139,7 +160,7 @@ def _after_load(*_: object) -> None:
     viewport.data_replaced()
     if sync := sys.modules.get(f"{__package__}.scene.sync"):
         sync.forget()
-    ACTIVITY.has_effects = False
+    ACTIVITY.has_effects = ACTIVITY.has_own_shaders = False
     ACTIVITY.notices.clear()
     _after_import()
 
@@ -216,11 +237,15 @@ def subscribe() -> None:
 
 
 def unsubscribe() -> None:
-    timers = (_after_load, _go_on, _realize_assets, _publish_assets)
+    timers = (_after_load, _go_on, _follow_own_shaders, _realize_assets, _publish_assets)
     for timer in filter(bpy.app.timers.is_registered, timers):
         bpy.app.timers.unregister(timer)
     if assets := sys.modules.get(f"{__package__}.api.assets"):
         assets.withdraw()
+    if filling := sys.modules.get(f"{__package__}.scene.frame_cache.filling"):
+        filling.unsubscribe()
+    if worker := sys.modules.get(f"{__package__}.cache.worker"):
+        worker.stop()
     viewport.uninstall()
     for hook, callback in _HOOKS:
         hook.remove(callback)

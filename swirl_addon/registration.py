@@ -12,6 +12,7 @@ from .operators import (
     destinations,
     drag,
     edit,
+    frame_cache,
     modal,
     playblast,
     presets,
@@ -39,6 +40,7 @@ CLASSES = tuple(
         menus,
         places,
         shader_operators,
+        frame_cache,
         own_shaders,
     )
     for name, found in vars(module).items()

@@ -24,7 +24,7 @@ PACKAGE = Path(swirl_addon.__file__).parent
 # Each may import only those before it.
 LAYERS = (
     *("errors", "shaders", "glsl", "model", "compiler", "compat", "render", "flipbook", "export"),
-    *("activity", "scene.state", "scene.animation", "scene.meshes", "scene.nodes"),
+    *("cache", "activity", "scene.state", "scene.animation", "scene.meshes", "scene.nodes"),
     *("scene.compositor", "scene", "components", "sets", "viewport", "api", "events"),
     *("operators", "panels", "cli"),
     *("registration", "__init__", "__main__"),

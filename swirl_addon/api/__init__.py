@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .destinations import *  # noqa: F403
     from .effects import *  # noqa: F403
     from .footage import *  # noqa: F403
+    from .frame_cache import *  # noqa: F403
     from .holes import *  # noqa: F403
     from .library import *  # noqa: F403
     from .own_shaders import *  # noqa: F403
@@ -33,6 +34,7 @@ _MODULES = (
     "holes",
     "footage",
     "own_shaders",
+    "frame_cache",
     "baking",
 )
 

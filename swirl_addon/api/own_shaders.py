@@ -3,39 +3,37 @@
 A `source` argument is a Text block, or the path of a file.
 """
 
-from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
 import bpy
-from bpy.types import Image, Material, Object, Text
+from bpy.types import Material, Object, Text
 
-from .. import compat
 from ..errors import CompileError, SwirlError, unknown
 from ..model import custom
 from ..model.effect import CustomShader, Effect, Kind
-from ..model.menus import TEMPLATES, TEXTURE_SIDE
-from ..model.parameters import Param, ParamType, check
+from ..model.menus import TEMPLATES
+from ..model.passes import IMAGE_TAB, Stock
 from ..model.preset_format import Preset, of_shader
-from ..scene import create, own_shaders, sync
-from ..scene.state import owner, substitutes
+from ..scene import create, own_shaders
+from ..scene.state import owner
 from ..scene.state.owner import Owner
-from .effects import EffectLike, PathLike, owner_from
+from .effects import EffectLike, PathLike, owner_from, set_image
 from .library import add_effect, apply_preset
 
 ShaderSource = Text | PathLike
 __all__ = [
     "add_shader",
     "apply_shader",
-    "bake_to_texture",
     "edit_copy",
-    "free_texture",
     "load_shader",
     "new_shader",
     "recompile",
+    "set_channel",
     "set_sliders",
     "shader_text",
+    "use_world",
 ]
 
 
@@ -43,16 +41,22 @@ __all__ = [
 def _noting_errors(source: ShaderSource | None) -> Iterator[None]:
     """Stores a compile error on its Text block, and puts the cursor on that line. A compile that
     succeeds clears it."""
-    text = source if isinstance(source, Text) and owner.is_editable(source) else None
+    if not (isinstance(source, Text) and owner.is_editable(source)):
+        yield
+        return
+    tabs = own_shaders.tabs_with(source).values()
+    for text in tabs:
+        text.pop(own_shaders.ERROR_KEY, None)
     try:
         yield
     except CompileError as error:
-        if text:
-            text[own_shaders.ERROR_KEY] = str(error)
-            text.cursor_set(min(error.line, len(text.lines)) - 1)
-        raise
-    if text:
-        text.pop(own_shaders.ERROR_KEY, None)
+        if own_shaders.ERROR_KEY in source:  # An inner call has placed it already.
+            raise
+        text, line = own_shaders.place_of(source, error.line)
+        placed = CompileError(text.name, line, error.cause) if len(tabs) > 1 else error
+        text[own_shaders.ERROR_KEY] = source[own_shaders.ERROR_KEY] = str(placed)
+        text.cursor_set(min(line, len(text.lines)) - 1)
+        raise placed from None
 
 
 def _with_sliders(shader: CustomShader, names: Iterable[str]) -> CustomShader:
@@ -81,17 +85,24 @@ def load_shader(
 def keep_source(made: Owner, source: ShaderSource) -> None:
     """Attaches the shader's Text block to its effect. A file's text is copied into the .blend."""
     if isinstance(source, Text):
-        own_shaders.attach(made, source)
+        own_shaders.attach(made, own_shaders.main_text(source))
     else:
         shader_text(made)
 
 
 def at_render_size(preset: Preset) -> Preset:
     """Gives the preset with the render's resolution, if it is a screen effect."""
-    if not (preset.effect.on_screen and "resolution" in preset.values):
+    if not (preset.effect.on_screen and preset.values.get("resolution")):
         return preset
     height = min(bpy.context.scene.render.resolution_y, preset.effect.param("resolution").limits[1])
     return replace(preset, values={**preset.values, "resolution": int(height)})
+
+
+def _start_child() -> None:
+    """The process that tries a new shader starts up while this one reads the shader."""
+    from ..cache import worker
+
+    worker.start()
 
 
 def add_shader(
@@ -99,6 +110,7 @@ def add_shader(
 ) -> Object:
     """Adds it at the 3D cursor, on a quad or on the screen, and gives its object. See
     `load_shader`."""
+    _start_child()
     with _noting_errors(source):
         obj = add_effect(at_render_size(load_shader(source, on_screen, sliders=sliders)))
     keep_source(owner_from(obj), source)
@@ -109,6 +121,7 @@ def apply_shader(
     source: ShaderSource, objects: Iterable[Object] | None = None, *, sliders: Iterable[str] = ()
 ) -> Material:
     """Gives the meshes (by default, the selected ones) one new material, which it returns."""
+    _start_child()
     with _noting_errors(source):
         material = apply_preset(load_shader(source, False, sliders=sliders), objects)
     keep_source(material, source)
@@ -152,9 +165,27 @@ def recompile(effect: EffectLike = None) -> None:
     found, table, shader = _own(effect)
     text = shader_text(effect)
     with _noting_errors(text):
-        _change(
-            found, replace(own_shaders.shader_in(text), kind=table.kind, sliders=shader.sliders)
-        )
+        read = replace(own_shaders.shader_in(text), kind=table.kind)
+        _change(found, replace(read, sliders=shader.sliders, channels=shader.channels))
+
+
+def set_channel(effect: EffectLike, channel: str, source: str, tab: str = IMAGE_TAB) -> None:
+    """Says what a channel such as "iChannel0" reads: "Buffer A", "Color Noise", "Sky" and so on.
+    A filter and a wrap may follow, as in "Buffer A, nearest, repeat"."""
+    own_shaders.choose_channel(owner_from(effect), f"{tab}/{channel}", source)
+
+
+def use_world(effect: EffectLike = None) -> None:
+    """Renders the scene's world into a panorama, and has the shader's cube maps read that."""
+    from ..scene import world_panorama
+
+    found, table, _ = _own(effect)
+    keys = {each.image_key for p in table.passes for each in p.channels if each.source == Stock.SKY}
+    if not keys:
+        raise SwirlError(f"{table.label} reads no cube map")
+    image = world_panorama.capture(bpy.context.scene)
+    for key in keys:
+        set_image(found, image, key)
 
 
 def set_sliders(effect: EffectLike, names: Iterable[str]) -> None:
@@ -172,37 +203,3 @@ def edit_copy(effect: EffectLike = None) -> Text:
     _change(found, texts.copy_of(table))
     found.pop(own_shaders.TEXT_KEY, None)
     return shader_text(found)
-
-
-def texture_steps(
-    effect: EffectLike, frame_start: int | None, frame_end: int | None, size: int
-) -> Generator[float, None, Image]:
-    from . import texture_bake
-
-    compat.expose_bundled_modules()
-    scene, frame = bpy.context.scene, Param("frame", limits=(-1e6, 1e6), type=ParamType.INT)
-    first = scene.frame_start if frame_start is None else check(frame, frame_start)
-    last = scene.frame_end if frame_end is None else check(frame, frame_end)
-    return texture_bake.steps(owner_from(effect), scene, first, last, check(TEXTURE_SIDE, size))
-
-
-def bake_to_texture(
-    effect: EffectLike = None,
-    *,
-    frame_start: int | None = None,
-    frame_end: int | None = None,
-    size: int = TEXTURE_SIDE.default,
-) -> Image:
-    """Has renders play a packed sheet of these frames (by default, the scene's) in place of the
-    shader's nodes. `size` is a frame's longer side, which shrinks if the sheet has no room."""
-    deque(texture_steps(effect, frame_start, frame_end, size), maxlen=0)
-    sheet = substitutes.sheet_of(owner_from(effect))
-    assert sheet is not None
-    return sheet
-
-
-def free_texture(effect: EffectLike = None) -> None:
-    """Undoes `bake_to_texture`."""
-    found, _, _ = _own(effect)
-    own_shaders.forget_sheet(found)
-    sync.update(found)

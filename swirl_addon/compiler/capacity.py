@@ -1,18 +1,25 @@
 """Whether a user's shader fits a target, worked out before anything is built."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 
 from ..errors import CompileError
 from ..model.effect import Effect, Options
-from .cycles_stack import floats_held
-from .frontend import translate
-from .graph import FREE, Builder, heaviest, walk
+from .cycles_stack import floats_held, works_on_vectors
+from .frontend import translate, translate_briefly
+from .graph import FREE, Builder, Node, heaviest, walk
 from .linking import SHUTTER, composite_function, composite_program, defines, link, surface_function
 
 MOST_OPERATIONS = 10_000  # Cycles compiles so many in a few seconds, and again on every frame
 # Cycles holds 255 floats at once, and renders a material that needs more black. The rest is for
 # what this estimate leaves out: constants on their way into a node, and the nodes round ours.
 MOST_FLOATS = 200
+# EEVEE gives every unlinked socket a place in a block of 64 KB, and past that renders magenta. The
+# rest is for the nodes round ours.
+MOST_UNIFORM_BYTES = 56_000
+_BYTES_OF = {"mix": 80, "select": 80, "smoothstep": 112}  # These nodes have many hidden sockets.
+# So many are worked out and built in about a second, and render about as fast as an image does.
+FEW_OPERATIONS, _FEW_STEPS = 1_000, 12_000
 _VARYING = ("uv", "u_aspect", "u_slope", "u_ray", SHUTTER)  # Cycles folds the others away
 _MEASURES = ("bounds", "extent", "span", "horizon", "offset", "source", "light", "rim")
 
@@ -34,6 +41,8 @@ def _at(effect: Effect, place: tuple[str, int], cause: str) -> str:
 @lru_cache(maxsize=64)
 def graph_refusal(effect: Effect, options: Options) -> str | None:
     """Why numpy, live shaders and nodes cannot have it, if they cannot."""
+    if effect.passes:
+        return _at(effect, ("", 0), "it reads buffers or Shadertoy's textures, which need a GPU")
     try:
         _ = effect.custom and translate(link(effect, options))["EFFECT_color"]
     except CompileError as error:
@@ -61,7 +70,41 @@ def node_refusal(effect: Effect, options: Options, in_passes: bool) -> str | Non
     if effect.on_screen:
         return None
     emitted_and_transmitted = Builder().inline(whole, {})[:2]
-    if (held := floats_held(emitted_and_transmitted, _VARYING, in_passes)) > MOST_FLOATS:
+    # On an opaque film, Cycles folds away what ties the two outputs together.
+    build = Builder()
+    opaque = {node: build.constant(0.0) for node in whole.inputs if node.data == "u_view_film"}
+    films = emitted_and_transmitted, build.inline(whole, opaque)[:2]
+    if (held := max(floats_held(each, _VARYING, in_passes) for each in films)) > MOST_FLOATS:
         cause = f"it holds {held} numbers at once, and Cycles is good for {MOST_FLOATS}"
         return _at(effect, heaviest(color), cause)
+    if (taken := _uniform_bytes(walk(emitted_and_transmitted))) > MOST_UNIFORM_BYTES:
+        cause = f"its constants take {taken // 1000} KB, and EEVEE has room for 56"
+        return _at(effect, heaviest(color), cause)
     return None
+
+
+def _uniform_bytes(nodes: Iterable[Node]) -> int:
+    total = 0
+    for node in nodes:
+        if node.op in FREE:
+            continue
+        linked = sum(arg.op != "constant" for arg in node.args)
+        for_a_float = _BYTES_OF.get(node.op, 4 * max(3 - linked, 0))
+        if node.op == "dot" or (node.width > 1 and works_on_vectors(node)):
+            total += _BYTES_OF.get(node.op, 16 * max(3 - linked, 1) * (1 + (node.op == "clamp")))
+            total += for_a_float if node.width == 4 else 0
+        else:
+            total += for_a_float * node.width
+    return total
+
+
+@lru_cache(maxsize=64)
+def is_small(effect: Effect, options: Options) -> bool:
+    """Tells whether it takes few operations, and gives up early on one that takes many."""
+    try:
+        color = translate_briefly(link(effect, options), _FEW_STEPS)["EFFECT_color"]
+    except CompileError:
+        return False
+    if color.size > 4 * FEW_OPERATIONS:
+        return False
+    return sum(n.op not in FREE for n in walk(Builder().inline(color, {}))) <= FEW_OPERATIONS

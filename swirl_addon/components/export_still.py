@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import bpy
 import numpy as np
@@ -19,16 +19,21 @@ from .. import compat
 from ..errors import SwirlError
 from ..model.bodies import without_bodies
 from ..model.parameters import Role, Values
+from ..model.srgb import to_srgb
 from ..model.timeline import steady
+from ..render.backend import Texels, to_bytes
 from ..scene.animation import fcurves
-from ..scene.component import Look, LookComponent, Order
+from ..scene.component import KeptEdit, Look, LookComponent, Order
 from ..scene.nodes.builder import NodeBuilder, Wire
 from ..scene.nodes.generated import shared_group
 from ..scene.state import color, image_files, images, substitutes
 from ..scene.state.images import Shown
 from ..scene.state.schema import Key
 
-STILL_NODE_KEY = substitutes.STILL_KEY
+if TYPE_CHECKING:
+    from ..flipbook.plan import Plan
+
+STILL_NODE_KEY = Key("still", bool)
 # This marks a material that was given the nodes, so that those which the user deletes stay gone.
 HAS_NODES_KEY = Key("has_still", bool)
 _SIDE = 256
@@ -61,13 +66,35 @@ def _recipe(look: Look) -> tuple[str, int]:
     return "still", zlib.crc32(repr(summary).encode())
 
 
+def _cell(plan: "Plan", backend: str) -> Texels:
+    from ..flipbook.cells import CellRenderer, LoadedEffect
+    from ..render.devices import choose_backend
+
+    [cell] = CellRenderer(LoadedEffect(plan, choose_backend(backend))).cells(lambda _: None)
+    return cell
+
+
+def _own_shaders_cell(look: Look, plan: "Plan") -> Texels:
+    """Numpy could take seconds, and the child process has compiled the shader already."""
+    from ..cache import trial
+    from ..cache.baking import BakedPictures
+
+    if bpy.app.background:
+        trial.require_passed(look.effect)
+    elif not trial.has_passed(look.effect):
+        raise KeptEdit  # It is built at the next change, or before a save.
+    if not (look.effect.is_foreign or substitutes.FRAMES_KEY.on(look.owner)):
+        return _cell(plan, "cpu" if bpy.app.background else "gpu")
+    pixels = BakedPictures(plan)(plan.cells[0], plan.moment(0))[::-1]
+    alpha = pixels[..., 3:]
+    return to_bytes(np.dstack([to_srgb(pixels[..., :3] / np.maximum(alpha, 1e-6)), alpha]))
+
+
 def _drawn(look: Look) -> Image:
     """Draws the surface alone, fully open."""
-    from ..flipbook.cells import CellRenderer, LoadedEffect
     from ..flipbook.encode import write_image
     from ..flipbook.plan import BakeSource, make_plan
     from ..flipbook.settings import Backdrop, Settings
-    from ..render.devices import choose_backend
 
     effect, recipe = look.effect, _recipe(look)
     if found := images.with_recipe(recipe):
@@ -78,16 +105,15 @@ def _drawn(look: Look) -> Image:
         for key, shown in _own_images(look).items()
     }
     values = color.converted(effect, _at_its_fullest(look), color.to_rec709())
+    if effect.passes:  # They are then drawn at the still's own size.
+        values["resolution"] = 0
     timeline = steady(effect, values | without_bodies(values))
     backdrop = Backdrop.IMAGE if Role.IMAGE in effect.roles else Backdrop.NONE
     settings = Settings(name="still", frames=1, samples=1, padding=0, bloom=0.0, loop=False)
     settings = replace(settings, size=(_SIDE, _SIDE), backdrop=backdrop)
     finish = {"tonemap": "soft"} if effect.bounded else {}
     plan = make_plan(BakeSource("", timeline, finish, pixels), settings)
-    # A user's shader may keep numpy busy for seconds, but in the background a GPU is slow to start.
-    needs_gpu = not bpy.app.background or substitutes.refusal(effect, plan.options)
-    backend = choose_backend("gpu" if effect.custom and needs_gpu else "cpu")
-    [cell] = CellRenderer(LoadedEffect(plan, backend)).cells(lambda _: None)
+    cell = _own_shaders_cell(look, plan) if effect.custom else _cell(plan, "cpu")
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, f"{bpy.path.clean_name(effect.id)}_{recipe[1]:08x}.png")
         write_image(file, np.array(cell))
@@ -145,11 +171,9 @@ def _textures(material: Material) -> list[ShaderNodeTexImage]:
 
 
 class ExportStill(LookComponent):
-    """Renders show it too, in place of a user's shader that is too rich for nodes."""
-
     name = "export_still"
     order = Order.SURFACE
-    keys = (substitutes.STILL_KEY, HAS_NODES_KEY)
+    keys = (STILL_NODE_KEY, HAS_NODES_KEY)
     is_slow = True
 
     def applies_to(self, look: Look) -> bool:
@@ -167,9 +191,8 @@ class ExportStill(LookComponent):
             material[HAS_NODES_KEY] = True
             _add_nodes(material)
         textures = _textures(material)
-        is_substitute = bool(substitutes.refusal_for(material, look.effect))
         try:
-            image = _drawn(look) if textures or is_substitute else None
+            image = _drawn(look) if textures else None
         except SwirlError:
             # There is no GPU, or it refuses the shader. The checks and the viewport say so.
             if not look.effect.custom:
@@ -178,8 +201,7 @@ class ExportStill(LookComponent):
         for node in textures:
             if node.image != image:
                 node.image = image
-        if material.get(substitutes.STILL_KEY) != (shown := image if is_substitute else None):
-            material[substitutes.STILL_KEY] = shown
+        material.pop(STILL_NODE_KEY, None)  # Release 0.2 rendered this in place of a rich shader.
 
     def made(self, look: Look) -> Iterable[bpy_struct]:
         return _textures(look.material)

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 import bpy
 import numpy as np
 from bpy.types import ID, FCurve, NlaStrip, Object, Scene
+from idprop.types import IDPropertyArray
 
 from .. import compat
 from ..model.keyframes import Samples, linear_keys
@@ -18,10 +19,10 @@ from ..model.parameters import Role
 from ..model.ramps import ACCENTS, PROGRESS
 from ..model.timeline import CLOCK
 from ..scene.animation import clock, fcurves
-from ..scene.animation.drivers import Variable, drive, driver_of
+from ..scene.animation.drivers import Variable, drive, drivers_of
 from ..scene.animation.ramp_state import COLLAPSE_KEY_TYPE
 from ..scene.component import Component, Order, Reader
-from ..scene.state import playhead, survey
+from ..scene.state import playhead, substitutes, survey
 from ..scene.state.owner import Owner, effect_of, path_of
 
 _MOST_SAMPLES = 2000
@@ -39,7 +40,25 @@ def _timed_keys(block: Owner | Scene) -> list[str]:
         keys += [
             effect.roles[role] for role in (Role.RADIUS, Role.STRENGTH) if role in effect.roles
         ]
-    return [key for key in keys if key in indirect and key in block]
+        if effect.custom and substitutes.FRAMES_KEY.on(block):  # Frames are drawn from all of them.
+            keys += [param.key for param in effect.params if param.keyable]
+    return [key for key in dict.fromkeys(keys) if key in indirect and key in block]
+
+
+def _paths(block: ID, keys: list[str]) -> dict[str, str]:
+    """Gives the path of each number in those properties, by the name of its recording."""
+    found: dict[str, str] = {}
+    for key in keys:
+        if isinstance(block[key], IDPropertyArray):
+            found |= {f"{key}:{n}": f"{path_of(key)}[{n}]" for n in range(len(block[key]))}
+        else:
+            found[key] = path_of(key)
+    return found
+
+
+def _drivers(block: ID, keys: list[str]) -> list[FCurve]:
+    paths = set(map(path_of, keys))
+    return [curve for curve in drivers_of(block) if curve.data_path in paths]
 
 
 def _frames(block: Owner | Scene, keys: list[str]) -> Samples:
@@ -47,7 +66,7 @@ def _frames(block: Owner | Scene, keys: list[str]) -> Samples:
     marks = fcurves.key_frames([c for (key, _), c in fcurves.keyed(block).items() if key in keys])
     for strip, _ in fcurves.strips(block):
         marks += strip.frame_start, strip.frame_end
-    if any(driver_of(block, path_of(key)) for key in keys):
+    if _drivers(block, keys):
         for scene in filter(survey.is_users_scene, bpy.data.scenes):
             marks += scene.frame_start, scene.frame_end
     first, last = np.floor(min(marks)) - 1, np.ceil(max(marks)) + 1
@@ -79,9 +98,9 @@ def _probe(block: ID, keys: list[str]) -> Iterator[tuple[Scene, Object]]:
     try:
         scene[survey.STUDIO_KEY] = True
         scene.collection.objects.link(probe)
-        for key in keys:
+        for key, path in _paths(block, keys).items():
             probe[key] = 0.0
-            drive(probe, path_of(key), "value", value=Variable(block, path_of(key)))
+            drive(probe, path_of(key), "value", value=Variable(block, path))
         compat.fill_in_view_layers()
         yield scene, probe
     finally:
@@ -116,13 +135,14 @@ def _collapses(block: Owner | Scene) -> list[float]:
 def _recorded(block: Owner | Scene) -> dict[str, _Keys]:
     keys, collapses = _timed_keys(block), _collapses(block)
     frames, rows = np.union1d(_frames(block, keys), collapses), []
+    names = list(_paths(block, keys))
     with _probe(block, keys) as (scene, probe):
         for frame in frames:
             playhead.go_to(scene, frame)
             evaluated = probe.evaluated_get(scene.view_layers[0].depsgraph)
-            rows.append([evaluated[key] for key in keys])
+            rows.append([evaluated[name] for name in names])
     found = {}
-    for key, values in zip(keys, np.nan_to_num(rows).T, strict=True):
+    for key, values in zip(names, np.nan_to_num(rows).T, strict=True):
         kept = set(linear_keys(frames, values, _ERROR * max(np.abs(values).max(), 1e-6)))
         if key == PROGRESS.key:
             kept |= {(frame, float(np.interp(frame, frames, values))) for frame in collapses}
@@ -156,7 +176,7 @@ api.set_values()
         them can change a recording."""
         keys = _timed_keys(block)
         found: list[ID | None] = [block, bpy.context.scene] if keys else []
-        for curve in filter(None, (driver_of(block, path_of(key)) for key in keys)):
+        for curve in _drivers(block, keys):
             found += [target.id for each in curve.driver.variables for target in each.targets]
         return found
 

@@ -26,7 +26,9 @@ class ShaderNodes(LookComponent):
         return not look.effect.on_screen
 
     def signature(self, look: Look) -> object:
-        substitute = [look.owner.get(key) for key in (substitutes.SHEET_KEY, substitutes.STILL_KEY)]
+        substitute = [
+            look.owner.get(key) for key in (substitutes.SHEET_KEY, substitutes.FRAMES_KEY)
+        ]
         groups = [node.node_tree for node in effect_nodes(look.material)]
         return look.compiled_from, substitute, groups
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..compiler.linking import INVERSE, link
 from ..compiler.program import Program, program_of
-from ..model.effect import Numbers, Uniforms, uses_depth
+from ..model.effect import FRAMES, Numbers, Uniforms, uses_depth
 from ..model.parameters import Role
 from ..model.textures import Pixels, Texture, TextureKind
 from ..render.backend import Backend, DeviceTexture, RenderPass, Size, Texels
@@ -29,6 +29,8 @@ class LoadedEffect:
     def __init__(self, plan: Plan, backend: Backend, frames: Frames | None = None) -> None:
         self.frames = frames
         self.plan, self.backend, given = plan, backend, dict(plan.source.images)
+        self._passes = plan.source.open_shader and plan.source.open_shader(plan, backend.name)
+        self._moment = plan.moment(0)
         self.program = link(plan.effect, plan.options).with_uniforms(cell_scale=2)
         self._footage = dict(plan.source.footage)
         if plan.is_sprite and (key := plan.effect.roles.get(Role.IMAGE)):
@@ -46,6 +48,7 @@ class LoadedEffect:
 
     def seek(self, index: int) -> Uniforms:
         """Puts movies on that cell's frame, and gives its uniforms."""
+        self._moment = self.plan.moment(index)
         if self.frames:
             self._upload(self.plan.effect.textures[0], self.frames.color(index))
         for key, footage in self._footage.items():
@@ -53,6 +56,8 @@ class LoadedEffect:
         return self.plan.cells[index]
 
     def draw(self, through: RenderPass, uniforms: Uniforms, **more: DeviceTexture) -> DeviceTexture:
+        if self._passes:
+            self._upload(FRAMES, self._passes(uniforms, self._moment))
         return through({**uniforms, **self._constant}, self.textures | more)
 
     def drawn(self, program: Program, size: Size, cells: Iterable[Uniforms]) -> Iterator[Pixels]:

@@ -45,6 +45,10 @@ class Frames(Protocol):
         """Each cell of a map is asked for once, in order."""
 
 
+# Gives the picture of a user's shader with passes, from its uniforms and the timeline's frame.
+DrawPasses = Callable[[Uniforms, float], Pixels]
+
+
 @dataclass(frozen=True)
 class BakeSource:
     """All that a plan needs of what is baked, with no reference to Blender's data."""
@@ -64,6 +68,8 @@ class BakeSource:
     has_frames: bool = False
     open_frames: Callable[[Backend], AbstractContextManager[Frames]] | None = None
     uses_the_scene: bool = False  # those frames are rendered while it bakes
+    # A user's shader has this called, with the backend's name, before it is drawn.
+    open_shader: Callable[["Plan", str], DrawPasses | None] | None = None
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,8 @@ class Unit:
     aliases: Mapping[str, str] = field(default_factory=dict)
     hosts: set[str] = field(default_factory=lambda: {""})  # their files
     sliders: Collection[str] = ()  # globals to read as uniforms
+    varyings: list[Variable] = field(default_factory=list)  # They are read as uniforms too.
+    outputs: list[Variable] = field(default_factory=list)
 
     def add_uniform(self, name: str, width: int = 1) -> Variable:
         found = self.symbols[name] = Variable(name, vector("float", width), Storage.UNIFORM)
@@ -135,13 +137,16 @@ class _Parser:
                 words, kind = self._qualifiers(), self._type()
                 if self._peek(1) == "(":
                     self._routine(kind, lazily)
-                elif words & {"in", "out", "varying"}:
-                    cause = (
-                        "comes from or goes to another stage, and only a fragment shader is read"
-                    )
-                    raise Mistake(f"'{self._next}' {cause}: vertex shaders are not supported")
+                elif words & {"in", "varying"}:
+                    self._unit.varyings += self._globals({"uniform"}, kind)
+                elif "out" in words:
+                    self._unit.outputs += self._globals(set(), kind)
                 else:
                     self._variables(words, kind)
+
+    def _globals(self, words: set[str], kind: Type) -> list[Variable]:
+        made = self._variables(words, kind)
+        return [each.variable for each in made if isinstance(each, tree.Declare)]
 
     def _is_at_qualifier(self) -> bool:
         if self._next in _ALSO_NAMES:
@@ -150,6 +155,9 @@ class _Parser:
 
     def _qualifiers(self) -> set[str]:
         words = set()
+        if len(self._scopes) == 1 and (self._next, self._peek(1)) == ("layout", "("):
+            while self._take() not in (")", _END):
+                pass
         while self._is_at_qualifier():
             words.add(self._take())
         return words

@@ -21,7 +21,8 @@ from .parameters import (
     check,
     clamp,
 )
-from .textures import Texture, TextureKind
+from .passes import Channel, Pass
+from .textures import Placeholder, Texture, TextureKind
 
 Uniforms = Mapping[str, Sequence[float]]
 Numbers = dict[str, tuple[float, ...]]  # uniforms that are being worked out
@@ -32,6 +33,8 @@ USUAL_CONSTANTS = {"OFF": 0.0, "ON": 1.0, "FX_LEADS_SOMEWHERE": 0.0, "FX_REPEATS
 # Where a screen effect is. Each uniform `view_*` is the function of that name in camera.glsl.
 _PLACEMENT = {"view_center": (0.5, 0.5), "view_scale": (1.0,), "view_depth": (0.0,)}
 _PLACEMENT |= {"view_eye": (1.0,), "share": (1.0,)}  # these are for lib/depth.glsl
+# This is the picture of a user's shader, as it has been drawn beforehand: linear and premultiplied.
+FRAMES = Texture("fx_frames", TextureKind.DATA, Placeholder.CLEAR, role=Role.FRAMES)
 
 
 class Kind(StrEnum):
@@ -57,6 +60,9 @@ class CustomShader:
     text: str
     kind: Kind | None = None  # None leaves it to the shader
     sliders: tuple[str, ...] = ()  # the macros and constants that are ticked
+    channels: tuple[tuple[str, str], ...] = ()  # a channel's place, and the user's choice for it
+    # What release 0.2 stored keeps its picture: no tabs, channels or uniforms are looked for in it.
+    is_from_0_2: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +84,9 @@ class Effect:
     reads_frame: bool = True  # on the screen, as against lying over it
     offered: tuple[str, ...] = ()  # the macros and constants that could be sliders
     approximations: tuple[str, ...] = ()  # where targets will differ, each with its line
+    is_foreign: bool = False  # It is in another's format, and its picture is `fx_custom`.
+    passes: tuple[Pass, ...] = ()  # If it has any, its own GLSL only shows FRAMES.
+    channels: tuple[Channel, ...] = ()  # those that the user can choose
 
     @cached_property
     def digest(self) -> str:
@@ -87,6 +96,10 @@ class Effect:
     @cached_property
     def on_screen(self) -> bool:
         return self.kind is Kind.SCREEN
+
+    @cached_property
+    def has_buffers(self) -> bool:
+        return any(each.target for each in self.passes)
 
     @cached_property
     def by_key(self) -> dict[str, Param]:

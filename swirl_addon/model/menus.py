@@ -37,4 +37,3 @@ POST_PROCESSING = {param.key: param for param in (
 # These belong to the user's own shaders.
 SHADER_SUFFIXES = (".glsl", ".frag", ".fs", ".fsh", ".isf", ".txt")
 TEMPLATES = {"vortex": "Vortex", "ripple": "Screen Ripple", "iris": "Iris Transition"}
-TEXTURE_SIDE = Param("size", default=512, limits=(16, 4096), type=ParamType.INT)

@@ -57,6 +57,7 @@ class Role(StrEnum):
 
     STRENGTH = auto()
     RADIUS = auto()
+    FRAMES = auto()  # the image sequence that a user's shader is drawn into
     INNER_COLOR = auto()
     OUTER_COLOR = auto()
     IMAGE = auto()  # what the effect distorts; on the screen, the frame

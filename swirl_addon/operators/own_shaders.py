@@ -1,16 +1,16 @@
 """Makes effects of the user's own GLSL, and edits them."""
 
 import bpy
-from bpy.props import EnumProperty, IntProperty, StringProperty
+from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Event, Text
 
 from .. import api
 from ..errors import SwirlError, unknown
-from ..model.menus import SHADER_SUFFIXES, TEMPLATES, TEXTURE_SIDE
-from ..model.parameters import Value
+from ..model.menus import SHADER_SUFFIXES, TEMPLATES
+from ..model.parameters import Menu, Value
+from ..model.passes import BUFFERS, IMAGE_TAB, Filter, Stock, Wrap
 from .add import show_controls
 from .base import EditingOperator, Operator, active_owner, sequencer_of
-from .modal import JobOperator, Task
 
 PLACES = (
     ("AUTO", "Automatic", "On the screen if it reads an input image, and otherwise on a new quad"),
@@ -20,6 +20,10 @@ PLACES = (
     ("STRIP", "On the Active Strip", "In the Sequencer"),
     ("TRANSITION", "Between Two Strips", "In the Sequencer, where the selected strips overlap"),
 )
+
+
+def _items(menu: type[Menu]) -> list[tuple[str, str, str]]:
+    return [(str(id), label, tooltip) for id, label, tooltip in menu.choices()]
 
 
 def _make(source: Text | str, place: str, context: Context) -> None:
@@ -83,14 +87,14 @@ class SWIRL_OT_make_effect(Operator):
 
 
 class SWIRL_OT_open_shader(Operator):
-    """Make an effect of a GLSL file"""
+    """Make an effect of a GLSL file, or of Shadertoy's JSON"""
 
     bl_idname = "swirl.open_shader"
     bl_label = "Open Shader"
 
     filepath: StringProperty(subtype="FILE_PATH", options={"HIDDEN", "SKIP_SAVE"})
     filter_glob: StringProperty(
-        default=";".join(f"*{s}" for s in SHADER_SUFFIXES), options={"HIDDEN"}
+        default=";".join(f"*{s}" for s in (*SHADER_SUFFIXES, ".json")), options={"HIDDEN"}
     )
     place: EnumProperty(name="Place", items=PLACES, options={"SKIP_SAVE"})
 
@@ -108,7 +112,7 @@ class SWIRL_OT_open_shader(Operator):
 class SWIRL_FH_shader(bpy.types.FileHandler):
     bl_label = "Swirl FX Shader"
     bl_import_operator = "swirl.open_shader"
-    bl_file_extensions = ";".join(suffix for suffix in SHADER_SUFFIXES if suffix != ".txt")
+    bl_file_extensions = ";".join(s for s in (*SHADER_SUFFIXES, ".json") if s != ".txt")
 
     @classmethod
     def poll_drop(cls, context: Context) -> bool:
@@ -187,47 +191,52 @@ class SWIRL_OT_toggle_slider(EditingOperator):
         api.set_sliders(owner, ticked ^ {self.name})
 
 
-class SWIRL_OT_bake_to_texture(JobOperator):
-    """Bake the shader's frames into a packed image, which renders play in place of its nodes"""
+class SWIRL_OT_open_tab(Operator):
+    """Show the text for this tab of the shader, or start one to paste the tab into"""
 
-    bl_idname = "swirl.bake_to_texture"
-    bl_label = "Bake to Texture"
-    bl_options = {"UNDO"}
-    canceled = "Bake canceled: the effect is as it was"
+    bl_idname = "swirl.open_tab"
+    bl_label = "Open Tab"
 
-    frame_start: IntProperty(name="Start Frame", options={"SKIP_SAVE"})
-    frame_end: IntProperty(name="End Frame", options={"SKIP_SAVE"})
-    size: IntProperty(
-        name="Size",
-        description="The longer side of a frame. Many frames get less",
-        default=TEXTURE_SIDE.default,
-        subtype="PIXEL",
+    tab: EnumProperty(
+        name="Tab", items=[(name, name, "") for name in (IMAGE_TAB, "Common", *BUFFERS)]
     )
 
+    def run(self, context: Context) -> None:
+        from ..scene import own_shaders
+
+        text = getattr(context, "edit_text", None) or api.shader_text(active_owner(context))
+        _show(self, own_shaders.text_for_tab(text, self.tab), context)
+
+
+class SWIRL_OT_set_channel(EditingOperator):
+    """Choose what this channel of the shader reads"""
+
+    bl_idname = "swirl.set_channel"
+    bl_label = "Channel"
+
+    tab: StringProperty(default=IMAGE_TAB, options={"HIDDEN"})
+    channel: StringProperty(default="iChannel0", options={"HIDDEN"})
+    source: EnumProperty(
+        name="Reads",
+        items=[*_items(Stock), *((name, name, "What that tab has drawn") for name in BUFFERS)],
+    )
+    filter: EnumProperty(name="Filter", items=_items(Filter), default="linear")
+    wrap: EnumProperty(name="Wrap", items=_items(Wrap))
+
     def invoke(self, context: Context, event: Event) -> set[str]:
-        self._owner = active_owner(context)  # the dialog's context has no Properties editor
-        self.frame_start, self.frame_end = context.scene.frame_start, context.scene.frame_end
-        return context.window_manager.invoke_props_dialog(self, confirm_text="Bake")
-
-    def tasks(self, context: Context) -> list[Task]:
-        from ..api import own_shaders as shaders
-
-        owner, is_set = getattr(self, "_owner", None), self.properties.is_property_set
-        first, last = (
-            getattr(self, k) if is_set(k) else None for k in ("frame_start", "frame_end")
-        )
-        steps = shaders.texture_steps(owner or active_owner(context), first, last, self.size)
-        return [Task("Baking to texture", steps)]
-
-    def finished(self, results: list[Value]) -> None:
-        self.report({"INFO"}, f"Renders now play {results[0].name!r}")
-
-
-class SWIRL_OT_free_texture(EditingOperator):
-    """Remove the baked frames, so that renders use the shader's nodes again"""
-
-    bl_idname = "swirl.free_texture"
-    bl_label = "Free Baked Texture"
+        self._owner = active_owner(context)  # The dialog's context has no Properties editor.
+        return context.window_manager.invoke_props_dialog(self, title=self.channel)
 
     def run(self, context: Context) -> None:
-        api.free_texture(active_owner(context))
+        owner = getattr(self, "_owner", None) or active_owner(context)
+        api.set_channel(owner, self.channel, f"{self.source}, {self.filter}, {self.wrap}", self.tab)
+
+
+class SWIRL_OT_use_world(EditingOperator):
+    """Render the scene's world as it is now, and have the shader's cube map show that"""
+
+    bl_idname = "swirl.use_world"
+    bl_label = "Use the World"
+
+    def run(self, context: Context) -> None:
+        api.use_world(active_owner(context))

@@ -56,6 +56,7 @@ def text_header_entry(header: bpy.types.Header, context: Context) -> None:
         row = header.layout.row(align=True)
         if ACTIVITY.has_effects and _has_effects(text):
             row.operator("swirl.recompile", icon="FILE_REFRESH")
+        row.operator_menu_enum("swirl.open_tab", "tab", text="Tabs")
         row.operator("swirl.make_effect", icon=ICON)
         row.operator_menu_enum("swirl.make_effect", "place", text="", icon="DOWNARROW_HLT")
 

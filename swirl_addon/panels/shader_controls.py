@@ -3,6 +3,8 @@
 from bpy.types import Text, UILayout
 
 from ..model.effect import Effect
+from ..model.parameters import Value
+from ..model.passes import BUFFERS, Stock
 from ..scene import own_shaders
 from ..scene.state import substitutes
 from ..scene.state.owner import Owner, effect_of, is_editable, path_of
@@ -16,17 +18,31 @@ def draw_error(layout: UILayout, text: Text | None) -> None:
         notice(box, error)
 
 
-def _draw_texture(layout: UILayout, owner: Owner, effect: Effect) -> None:
-    sheet, cause = substitutes.sheet_of(owner), substitutes.refusal_for(owner, effect)
-    if sheet:
-        notice(layout, "Renders play its baked frames", "IMAGE_DATA")
-    elif cause:
-        notice(layout, f"Too rich for nodes. {cause}", "INFO")
-    if not (effect.on_screen and effect.reads_frame):
-        row = layout.row(align=True)
-        row.operator("swirl.bake_to_texture", icon="RENDER_STILL")
-        if sheet:
-            row.operator("swirl.free_texture", text="", icon="X")
+def _draw_cache(layout: UILayout, owner: Owner) -> None:
+    if substitutes.SHEET_KEY.on(owner):
+        notice(layout, "Renders play a sheet that was baked earlier", "IMAGE_DATA")
+    elif substitutes.FRAMES_KEY.on(owner):
+        text = "Renders draw its frames into a folder beside the .blend. A farm needs them all"
+        notice(layout, text, "RENDERLAYERS")
+    else:
+        return
+    row = layout.row(align=True)
+    row.operator("swirl.bake_to_texture", icon="FILE_CACHE")
+    row.operator("swirl.free_texture", text="", icon="X")
+
+
+def _draw_channels(layout: UILayout, effect: Effect) -> None:
+    column = layout.column(align=True)
+    for channel in effect.channels:
+        source = channel.source if channel.source in BUFFERS else Stock(channel.source).choice.label
+        split = column.split(factor=0.5)
+        split.label(text=f"{channel.tab}: {channel.name}")
+        icon = "QUESTION" if channel.is_guess else "TEXTURE"
+        button: Value = split.operator("swirl.set_channel", text=source, icon=icon)
+        button.tab, button.channel, button.source = channel.tab, channel.name, channel.source
+        button.filter, button.wrap = channel.filter, channel.wrap
+    if any(channel.source == Stock.SKY for channel in effect.channels):
+        layout.operator("swirl.use_world", icon="WORLD")
 
 
 def draw(layout: UILayout, owner: Owner) -> None:
@@ -44,7 +60,9 @@ def draw(layout: UILayout, owner: Owner) -> None:
     row.operator("swirl.edit_shader", text="Edit", icon="TEXT")
     row.operator("swirl.recompile", icon="FILE_REFRESH")
     draw_error(column, own_shaders.text_of(owner))
-    _draw_texture(column, owner, effect)
+    _draw_cache(column, owner)
+    if effect.channels and (body := section(layout, "Channels")):
+        _draw_channels(body, effect)
     if effect.offered and (body := section(layout, "Make Sliders")):
         ticks = body.column(align=True)
         for name in effect.offered:

@@ -60,8 +60,8 @@ def setting(target: object, name: str, value: object) -> Callable[[], None]:
 
 
 class KeptEdit(Exception):
-    """Ends a build that left a group alone because the user has edited it. The engine tries that
-    build again at the next change."""
+    """Ends a build that left a group alone because the user has edited it, or that cannot be done
+    yet. The engine tries that build again at the next change."""
 
 
 @dataclass

@@ -19,7 +19,7 @@ from .component import Copy, Look, copy_rows_of, preset_values, values_for_place
 from .compositor import screens, user_tree
 from .meshes import project_uvs
 from .nodes import materials
-from .state import color
+from .state import color, substitutes
 from .state.owner import (
     FINISH_KEY,
     PRESET_KEY,
@@ -31,6 +31,8 @@ from .state.owner import (
     write,
 )
 from .state.schema import Scope, keys_of
+
+_TRIAL_PATIENCE = 0.5  # seconds
 
 
 def load_preset(owner: Owner, preset: Preset, scene: Scene, with_ramps: bool = True) -> None:
@@ -136,12 +138,26 @@ def select_only(obj: Object, context: Context) -> None:
         context.view_layer.objects.active = obj
 
 
+def _require_sound(preset: Preset) -> None:
+    """Raises for a mistake in the effect, or a shader that hangs the driver, before any change."""
+    effect, options = preset.effect, preset.effect.chosen(preset.values)
+    require_measures(effect, options)
+    if effect.custom:
+        from ..cache import trial
+
+        ticket = trial.begin(effect)
+        # Frames give this process nothing to run, so an artist need not wait for a slow driver.
+        is_cached = substitutes.route_for(effect, options) is substitutes.Route.FRAMES
+        if not (is_cached and sync.defers_slow_updates()) or ticket.wait(_TRIAL_PATIENCE):
+            trial.require_passed(effect)
+
+
 def add_object(
     preset: Preset, context: Context, align: Align = Align.WORLD, scale: float = 1.0
 ) -> Object:
     """Adds the effect at the 3D cursor, selected and active."""
     require_editable(collection := context.collection or context.scene.collection)
-    require_measures(preset.effect, preset.effect.chosen(preset.values))  # Nothing has changed yet.
+    _require_sound(preset)
     leave_edit_mode(context)
     matrix = placing.transform(context, align, scale, not preset.effect.on_screen)
     if preset.effect.on_screen:
@@ -171,7 +187,7 @@ def give_material(preset: Preset, objects: list[Object], scene: Scene) -> Materi
         require_editable(obj, obj.data)
         if not obj.data.polygons:
             raise SwirlError(f"{obj.name!r} has no faces")
-    require_measures(preset.effect, preset.effect.chosen(preset.values))
+    _require_sound(preset)
     owner = materials.new_material(preset.label)
     for obj in meshes:
         obj.active_material = owner

@@ -1,7 +1,6 @@
-"""A user's own shader in a file: its Text block, and compiling it again."""
+"""A user's own shader in a file: its Text blocks, and compiling it again."""
 
 import os
-import zlib
 from collections.abc import Sized
 from dataclasses import replace
 
@@ -9,11 +8,14 @@ import bpy
 from bpy.types import Image, Text
 
 from ..compiler.capacity import require_measures
+from ..errors import SwirlError, unknown
+from ..model import custom
 from ..model.effect import CustomShader, Effect
 from ..model.parameters import Param, ParamType, Value, Values, differs
+from ..model.passes import IMAGE_TAB
 from . import sync
-from .animation import fcurves, ramp_state
-from .state import color, image_files, images, substitutes
+from .animation import fcurves
+from .state import color, image_files, substitutes
 from .state.owner import (
     PREFIX,
     PRESET_KEY,
@@ -34,21 +36,55 @@ ERROR_KEY = Key("error", str)  # This is on a Text block, until it compiles.
 STAMP_KEY = Key("sheet_stamp", str)
 
 
-def shader_in(source: Text | str | os.PathLike[str]) -> CustomShader:
-    from ..model.custom import texts  # A late import keeps enabling the add-on quick.
+def tabs_with(text: Text) -> dict[str, Text]:
+    """Gives the texts that are the tabs of one shader with this one, such as "hole" or "hole Image"
+    with "hole Buffer A"."""
+    from ..model.custom import tabs
 
-    if isinstance(source, Text):
+    stem, own = tabs.stem_and_tab(text.name)
+    found: dict[str, Text] = {}
+    for other in bpy.data.texts:
+        other_stem, tab = tabs.stem_and_tab(other.name)
+        if other_stem == stem and other.library == text.library:
+            found.setdefault(tab, other)
+    found[own] = text
+    is_whole = IMAGE_TAB not in found or tabs.has_tabs(found[IMAGE_TAB].as_string())
+    return {IMAGE_TAB: text} if is_whole else found
+
+
+def main_text(text: Text) -> Text:
+    return tabs_with(text)[IMAGE_TAB]
+
+
+def shader_in(source: Text | str | os.PathLike[str]) -> CustomShader:
+    from ..model.custom import tabs, texts  # A late import keeps enabling the add-on quick.
+
+    if not isinstance(source, Text):
+        return texts.read(image_files.absolute(source))
+    found = tabs_with(source)
+    if len(found) == 1:
         return texts.shader_from(source.name, source.as_string())
-    return texts.read(image_files.absolute(source))
+    joined = tabs.joined({tab: text.as_string() for tab, text in found.items()})
+    return texts.shader_from(found[IMAGE_TAB].name, joined)
+
+
+def place_of(source: Text, line: int) -> tuple[Text, int]:
+    """Gives the text that has this line of the whole shader, and its number there."""
+    from ..model.custom import tabs
+
+    if len(found := tabs_with(source)) == 1:
+        return source, line
+    tab, number = tabs.place_of(shader_in(source).text, line)
+    return found.get(tab, source), number
 
 
 def text_of(owner: Owner) -> Text | None:
-    text = owner.get(TEXT_KEY)
-    return text if isinstance(text, Text) else None
+    return TEXT_KEY.on(owner)
 
 
 def owners_of(text: Text) -> list[Owner]:
-    return [owner for owner, _ in all_owners() if owner.users and text_of(owner) == text]
+    texts = {text, *(tabs_with(text).values() if len(bpy.data.texts) > 1 else ())}
+    return [owner for owner, _ in all_owners() if owner.users and text_of(owner) in texts]
 
 
 def new_text(name: str, source: str) -> Text:
@@ -56,6 +92,16 @@ def new_text(name: str, source: str) -> Text:
     text.from_string(source)
     text.cursor_set(0)
     return text
+
+
+def text_for_tab(text: Text, tab: str) -> Text:
+    """Gives the text of another tab of that text's shader, which is made if there is none."""
+    from ..model.custom import tabs
+
+    if tabs.has_tabs(text.as_string()):
+        raise SwirlError(f"{text.name!r} holds all of its tabs: start one with a line // [{tab}]")
+    stem, _ = tabs.stem_and_tab(text.name)
+    return tabs_with(text).get(tab) or new_text(f"{stem} {tab}".strip(), "")
 
 
 def attach(owner: Owner, text: Text) -> None:
@@ -90,7 +136,10 @@ def _carried(owner: Owner, param: Param, old: Param | None, values: Values) -> V
 def change_effect(owner: Owner, effect: Effect) -> None:
     """Gives the owner another shader. Values and keys stay. A value that was never changed follows
     a new default."""
+    from ..cache import trial
+
     before = require_effect(owner, editable=True)
+    trial.require_passed(effect)
     values, _ = read(owner, before)
     defaults = color.converted(effect, effect.defaults, color.primaries())
     had = color.converted(before, before.defaults, color.primaries())
@@ -115,41 +164,29 @@ def change_effect(owner: Owner, effect: Effect) -> None:
         declare_param(owner, replace(param, default=defaults[param.key]))
     declare(owner, effect)
     owner.pop(PRESET_KEY, None)
-    forget_sheet(owner)
-    sync.update(owner)
+    free_sheet(owner)
 
 
-def forget_sheet(owner: Owner) -> None:
+def choose_channel(owner: Owner, place: str, words: str) -> None:
+    """Has the channel at a place such as "Image/iChannel0" read what the words describe."""
+    from ..model.custom import channels
+
+    effect = require_effect(owner, editable=True)
+    known = {channel.place: channel for channel in effect.channels}
+    if place not in known or not effect.custom:
+        raise unknown("channel", place, known or ["none"])
+    if not channels.described(known[place].tab, known[place].name, words):
+        raise unknown("source of a channel", words, channels.SOURCES)
+    chosen = tuple(sorted((dict(effect.custom.channels) | {place: words}).items()))
+    change_effect(owner, custom.effect_for(replace(effect.custom, channels=chosen)))
+
+
+def free_sheet(owner: Owner) -> None:
+    """Drops the sheet that release 0.2 baked for it, if it has one, and brings it up to date."""
     if substitutes.SHEET_KEY in owner:
         owner.driver_remove(path_of(f"{PREFIX}sheet_cell"))
         keys: list[str] = [substitutes.SHEET_KEY, STAMP_KEY]
         keys += [PREFIX + uniform for uniform in substitutes.SHEET_UNIFORMS]
         for key in keys:
             owner.pop(key, None)
-
-
-def stamp_of(owner: Owner, effect: Effect) -> str:
-    """Changes when its frames would."""
-    curves = fcurves.keyed(owner)
-    moving = {key for key, _ in curves} | fcurves.indirectly_animated(owner)
-    values = [value for key, value in read(owner, effect)[0].items() if key not in moving]
-    pictures = [(image.name, reading) for image, reading in images.shown(owner).values()]
-    summary = repr((effect.id, values, pictures, ramp_state.ramps_of(owner))).encode()
-    return f"{zlib.crc32(summary + b''.join(map(fcurves.fingerprint, curves.values()))):08x}"
-
-
-def problem_with(owner: Owner, effect: Effect) -> str | None:
-    """Says why a render would differ from the viewport, if it would."""
-    name = repr(owner.name)
-    if effect.custom and substitutes.sheet_of(owner):
-        is_stale = owner.get(STAMP_KEY) != stamp_of(owner, effect)
-        return f"{name} has changed since Bake to Texture: bake it again" if is_stale else None
-    if not (cause := substitutes.refusal_for(owner, effect)):
-        return None
-    shown = "show a still" if owner.get(substitutes.STILL_KEY) else "leave it out"
-    cure = (
-        "it previews and bakes"
-        if effect.on_screen and effect.reads_frame
-        else "use Bake to Texture"
-    )
-    return f"{name} is too rich for nodes, so renders {shown}: {cure} ({cause})"
+    sync.update(owner)

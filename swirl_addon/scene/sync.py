@@ -348,6 +348,10 @@ def deferring_slow_updates() -> Iterator[None]:
         _defers_slow = before
 
 
+def defers_slow_updates() -> bool:
+    return _defers_slow
+
+
 def update(*blocks: ID) -> None:
     """Brings these data-blocks up to date at once, with all that is built from them."""
     if _queue.known_scenes.isdisjoint(scene.session_uid for scene in bpy.data.scenes):

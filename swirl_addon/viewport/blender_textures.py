@@ -8,8 +8,10 @@ from gpu.types import GPUTexture
 
 from ..compiler.program import Program
 from ..compiler.targets.gpu_source import PLAIN, Samplers
-from ..model.effect import Numbers
+from ..model.effect import FRAMES, Effect, Numbers, Uniforms
+from ..model.parameters import Values
 from ..model.textures import Reading, TextureKind
+from ..render.gpu_backend import as_texture
 from ..scene.state.images import Shown
 from .meshes import Name, name_of
 
@@ -42,7 +44,24 @@ def textures_of(images: Named) -> dict[str, GPUTexture]:
     found = {}
     for key, (name, reading) in images.items():
         image = bpy.data.images[name]
-        if reading.frames:
-            image.gl_load(frame=reading.file_frame(bpy.context.scene.frame_current))
+        try:
+            if reading.frames:
+                image.gl_load(frame=reading.file_frame(bpy.context.scene.frame_current))
+        except RuntimeError:
+            if key != FRAMES.key:
+                raise
+            found[key] = as_texture(FRAMES.pixels({}))  # It has not been drawn yet.
+            continue
         found[key] = gpu.texture.from_image(image)
     return found
+
+
+def textures_for(
+    effect: Effect, values: Values, uniforms: Uniforms, images: Named
+) -> dict[str, GPUTexture]:
+    """Gives the images' textures, and the picture of passes that no image holds."""
+    if effect.passes and FRAMES.key not in images:
+        from . import passes
+
+        return textures_of(images) | passes.textures(effect, values, uniforms)
+    return textures_of(images)

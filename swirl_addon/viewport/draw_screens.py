@@ -11,14 +11,14 @@ from ..compiler.linking import link
 from ..compiler.placement import boxes, placed
 from ..compiler.program import Program
 from ..model.effect import Effect, Options, Uniforms, is_traced, uses_depth
-from ..model.parameters import Role
+from ..model.parameters import Role, Values
 from ..render.depth import depth_program
 from ..scene.compositor import cameras, screens, sky
-from ..scene.state import images
+from ..scene.state import substitutes
 from ..scene.state.contents import Placed
 from ..scene.state.owner import effect_of, read
-from . import background, scene_depth
-from .blender_textures import Named, named, storage_of, textures_of
+from . import background, scene_depth, snapshot
+from .blender_textures import Named, named, storage_of, textures_for
 from .caches import CACHES, Until
 from .camera_frame import frame_of, shows_materials, view_of
 from .canvas import Canvas, effect_shader
@@ -34,6 +34,7 @@ class _Screen:
     placer: Name  # This object's visibility decides whether the effect is drawn.
     effect: Effect
     options: Options
+    values: Values
     uniforms: Uniforms
     images: Named
     uses_depth: bool
@@ -46,7 +47,8 @@ _found: dict[int, list[_Screen]] = CACHES.table(Until.SCREEN_EDIT)
 
 def _read(placed: Placed, effect: Effect, depsgraph: Depsgraph) -> _Screen:
     values, derived = read(placed.obj.evaluated_get(depsgraph), effect)
-    uniforms, in_use = effect.to_uniforms(values, derived), images.shown(placed.obj)
+    uniforms = effect.to_uniforms(values, derived)
+    in_use = substitutes.in_viewport(placed.obj, effect)
     if effect.frame_key:
         in_use.pop(effect.frame_key, None)
     if Role.SKY in effect.roles:
@@ -57,6 +59,7 @@ def _read(placed: Placed, effect: Effect, depsgraph: Depsgraph) -> _Screen:
         placer=name_of(placed.outermost),
         effect=effect,
         options=effect.chosen(values),
+        values=values,
         uniforms={
             **uniforms,
             **storage_of(in_use),
@@ -125,6 +128,8 @@ def draw(context: Context, scene_buffer: GPUFrameBuffer) -> None:
     )
     for index, (screen, box) in enumerate(jobs, 1):
         with CACHES.reporting((screen.effect, screen.options), screen.effect.label):
+            if not snapshot.is_safe(screen.effect):
+                continue
             shaded = _shade(context, scene_buffer, canvas, screen, box)
             canvas.present(shaded, box, scene_buffer)
             if index < len(jobs):
@@ -134,7 +139,7 @@ def draw(context: Context, scene_buffer: GPUFrameBuffer) -> None:
 def _shade(
     context: Context, scene_buffer: GPUFrameBuffer, canvas: Canvas, screen: _Screen, box: Box
 ) -> GPUTexture:
-    textures = textures_of(screen.images)
+    textures = textures_for(screen.effect, screen.values, screen.uniforms, screen.images)
     if screen.effect.frame_key:
         textures[screen.effect.frame_key] = canvas.image
     uniforms = screen.uniforms

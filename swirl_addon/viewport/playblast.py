@@ -25,7 +25,7 @@ from ..render.backend import Size, Texels, to_bytes
 from ..render.gpu_backend import read_color
 from ..scene.state import image_files, playhead
 from ..scene.state.renders import as_still, leaving_no_result
-from . import draw_windows
+from . import cached_frames, draw_windows
 from .camera_frame import frame_of
 
 _MOST_SAMPLES = 8
@@ -49,6 +49,7 @@ def steps(window: Window, area: Area, filepath: str) -> Generator[float, None, s
         for index, (frame, file) in enumerate(zip(frames, files, strict=True)):
             yield index / len(frames)
             scene.frame_set(frame)
+            cached_frames.finish(scene)
             with bpy.context.temp_override(window=window, area=area, region=region):
                 if space.region_3d.view_perspective == "CAMERA":
                     bpy.ops.view3d.view_center_camera()

@@ -19,16 +19,16 @@ from ..compiler.program import Program
 from ..compiler.targets.gpu_source import host_text
 from ..model.bodies.base import Body
 from ..model.effect import Effect, Options, Uniforms
-from ..model.parameters import Role
+from ..model.parameters import Role, Values
 from ..render.backend import Texels
 from ..scene import parts
 from ..scene.bodies.keys import CROWDED_KEY
 from ..scene.bodies.shapes import attribute_of
 from ..scene.component import Reader, components
 from ..scene.meshes import aspect_of
-from ..scene.state import images
+from ..scene.state import substitutes
 from ..scene.state.owner import PREFIX, effect_of, materials_of, properties_of, read, require_effect
-from .blender_textures import SAMPLERS, Named, named, storage_of, textures_of, with_storage
+from .blender_textures import SAMPLERS, Named, named, storage_of, textures_for, with_storage
 from .caches import CACHES, Until
 from .meshes import BodyShader, MeshInstance, MeshShader, batch_of, corners_of, name_of, opaque
 
@@ -64,6 +64,15 @@ def _shader(effect: Effect, options: Options, body: Body | None) -> MeshShader:
     )
 
 
+def is_safe(effect: Effect) -> bool:
+    """A user's shader is drawn here only once the driver has finished it in the child process."""
+    if not effect.custom:
+        return True
+    from ..cache import trial
+
+    return trial.has_passed(effect)
+
+
 @dataclass
 class BoundMaterial:
     shader: MeshShader
@@ -72,9 +81,12 @@ class BoundMaterial:
     settings: list[object]  # This is all that the uniforms came from, except time.
     block: GPUUniformBuf
     is_opaque: bool
+    effect: Effect
+    values: Values
 
     def bind(self, view: Matrix, instance: MeshInstance) -> None:
-        textures, matrix = textures_of(self.images), view @ instance.matrix
+        textures = textures_for(self.effect, self.values, self.uniforms, self.images)
+        matrix = view @ instance.matrix
         to_view = gpu.matrix.get_model_view_matrix() @ instance.matrix
         self.shader.bind(self.block, textures, fx_matrix=matrix, fx_to_view=to_view)
 
@@ -83,7 +95,7 @@ def _bound(
     material: Material, effect: Effect, aspect: float, body: Body | None, last: BoundMaterial | None
 ) -> BoundMaterial | None:
     stored = properties_of(material)
-    names = named(in_use := images.shown(material))
+    names = named(in_use := substitutes.in_viewport(material, effect))
     settings = [effect.id, names, *map(stored.get, effect.by_key)]
     settings += (stored.get(PREFIX + key) for key in effect.derived if not key.endswith("_phase"))
     if last and last.settings == settings:
@@ -96,6 +108,8 @@ def _bound(
     values, derived = read(material, effect)
     if (variant := (effect, effect.chosen(values))) not in CACHES.failures:
         with CACHES.reporting(variant, effect.label):
+            if not is_safe(effect):
+                return None
             shader, derived = (
                 _shader(*variant, body),
                 {**derived, "aspect": (aspect,), "ray": MAIN_RAY},
@@ -105,7 +119,7 @@ def _bound(
                 uniforms |= dict.fromkeys(body.uniforms, (0.0, 0.0, 0.0))
             is_opaque = body is not None and body.is_opaque
             return BoundMaterial(
-                shader, uniforms, names, settings, shader.block(uniforms), is_opaque
+                shader, uniforms, names, settings, shader.block(uniforms), is_opaque, effect, values
             )
     return None
 

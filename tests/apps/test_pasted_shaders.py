@@ -5,9 +5,9 @@ import pytest
 
 from support.engines import export, scenery, scenery_file
 from support.godot import Project, Shot
-from support.input_events import click_button, move, open_sidebar
+from support.input_events import click_button, move, open_sidebar, press
 from support.own_shaders import GRADIENT, HASHED, INVERT, image_of, text_block
-from support.pixels import psnr
+from support.pixels import psnr, read_image
 from swirl_addon import api
 from swirl_addon.model.custom import texts
 
@@ -68,7 +68,7 @@ def test_a_file_dropped_on_the_viewport_becomes_an_effect(window, tmp_path, sour
     """)
     assert window.run("result = api.shader_text().as_string()") == source
     middle = np.s_[:, : len(before[0]) * 2 // 3]
-    assert (np.abs(window.view() - before)[middle].max(axis=2) > 0.1).mean() > 0.02
+    window.view(until=lambda view: (np.abs(view - before)[middle].max(axis=2) > 0.1).mean() > 0.02)
 
 
 def test_live_shaders_draw_in_godot_what_the_bake_does(scene, tmp_path):
@@ -86,3 +86,51 @@ def test_live_shaders_draw_in_godot_what_the_bake_does(scene, tmp_path):
         shots.append(Shot(scene_file, (64, 64), background, paused))
     for baked, picture in zip(bakes, project.draw(shots, "gl_compatibility"), strict=True):
         assert psnr(picture, baked.over(baked.live_background)[1]) > 34, baked.plan.name
+
+
+def _filled_with(channel):
+    """Its buffer holds the color, and adds to it on every step."""
+    buffer = image_of(f"color = texture(iChannel0, uv); color.{channel} += 1.0;")
+    return f"// [Buffer A]\n{buffer}// [Image]\n{image_of('color = texture(iChannel0, uv);')}"
+
+
+def test_passes_show_in_the_viewport_and_f12_draws_its_own_frames(window, tmp_path):
+    noisy = image_of("color.rgb = vec3(0, 0, 1) + 0.1 * texture(iChannel0, at / 256.0).rgb;")
+    window.run(f"""
+        scene = bpy.context.scene
+        scene.render.resolution_x = scene.render.resolution_y = 32
+        scene.view_settings.view_transform, scene.eevee.taa_samples = "Standard", 1
+        scene.eevee.use_shadows = False
+        text = bpy.data.texts.new("mine.glsl")
+        text.from_string({noisy!r})
+        bpy.ops.swirl.make_effect("INVOKE_DEFAULT", text=text.name)
+    """)
+    window.view(until=lambda view: share_of(view, 2) > 0.02)
+    window.run(f"text.from_string({_filled_with('g')!r}); api.recompile()")
+    window.view(until=lambda view: share_of(view, 1) > 0.02)
+    window.run("scene.frame_set(30); space.shading.type = 'MATERIAL'")
+    window.view(until=lambda view: share_of(view, 1) > 0.02)
+    window.run(f"text.from_string({_filled_with('r')!r}); api.recompile()")
+    window.view(until=lambda view: share_of(view, 0) > 0.02 > share_of(view, 1))
+    window.run(f"""
+        space.shading.type = "SOLID"
+        bpy.ops.object.camera_add(location=(0, -2.7, 0), rotation=(1.5708, 0, 0))
+        scene.camera, scene.render.engine = bpy.context.object, "CYCLES"
+        scene.cycles.samples, scene.cycles.use_denoising = 1, False
+        scene.frame_start, scene.frame_end, scene.render.filepath = 50, 51, {f"{tmp_path}/f"!r}
+        bpy.context.preferences.view.render_display_type = "NONE"
+        bpy.ops.render.render("INVOKE_DEFAULT", animation=True)
+    """)
+    window.wait_for("not bpy.app.is_job_running('RENDER')")
+    assert share_of(read_image(tmp_path / "f0051.png")[..., :3], 0) > 0.9
+
+    # This frame is a hundred thousand steps away, so Esc must end the wait for it.
+    move(window, (300, 300))
+    window.run("""
+        scene.frame_start = scene.frame_end = 40000
+        bpy.ops.render.render("INVOKE_DEFAULT", animation=True)
+    """)
+    window.wait_for("'SWIRL_OT_wait_for_frames' in bpy.context.window.modal_operators")
+    press(window, "Escape")
+    window.wait_for("not bpy.app.is_job_running('RENDER')")
+    assert window.run("result = len(api.missing_frames())") == 1

@@ -30,12 +30,15 @@ def _isf(table):
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
-        (_isf('"PASSES": [{"TARGET": "a"}, {}]'), "2: multipass"),
+        (_isf('"PASSES": [' + "{}, " * 17 + "]"), "2: a shader may have 16 passes"),
+        (_isf('"PASSES": [{"TARGET": "a", "WIDTH": "open(1)"}]'), "2: the size 'open(1)'"),
         (_isf('"INPUTS": [{"NAME": "a", "TYPE": "audioFFT"}]'), "2: audio"),
         (_isf('"INPUTS": [{"NAME": "a;b", "TYPE": "float"}]'), "2: 'a;b' cannot be the NAME"),
         (_isf('"INPUTS": [\n{]'), "3: the JSON"),
-        (image_of("color = texture(iChannel0, uv.xyx);"), "3: cube maps"),
-        (f"{GRADIENT}vec2 mainSound(int n, float t) {{ return vec2(0); }}", "9: audio"),
+        ('{"renderpass": [{"type": "cubemap"}]}', "1: its Cube A tab"),
+        ('{"renderpass": [{"type": "image"}]}', "1: this JSON is not laid out"),
+        (f"{GRADIENT}// [Buffer A]\nfloat a;", "9: the Buffer A tab has no mainImage"),
+        ("\nvec2 mainSound(int n, float t) { return vec2(0); }", "2: audio"),
         (image_of('#include "mine.glsl"'), "3: #include reads no file"),
         ("float a(float x) { return x; }", "1: there is no mainImage"),
         (image_of("color.r = f(1.);", "float f(float x) { return f(x); }"), "1: 'f' calls itself"),

@@ -12,6 +12,8 @@ from support.metal import noting_shaders, refusals
 from support.own_shaders import GRADIENT, HASHED, INVERT, WIPE, image_of
 from support.stage import shot
 from swirl_addon import api, shaders
+from swirl_addon.cache.drawing import Drawer
+from swirl_addon.cache.picture import picture_of
 from swirl_addon.compiler.linking import link
 from swirl_addon.compiler.program import Program
 from swirl_addon.model.custom import effect_for, texts
@@ -111,6 +113,23 @@ def test_every_source_that_reaches_the_gpu_module_keeps_to_metals_rules(scene, t
         args[1:] for info in noted if info.calls["depth_write"] for args in info.calls["sampler"]
     }
     assert samplers == {("FLOAT_2D", "s_color"), ("DEPTH_2D", "s_depth")}
+
+
+def test_passes_keep_to_metals_rules():
+    words = ("Color Noise, nearest", "Buffer A, mipmap, clamp", "Sky, linear", "Volume Noise")
+    head = "".join(f"// iChannel{number}: {each}\n" for number, each in enumerate(words))
+    reads = "color = texture(iChannel0, uv) + texelFetch(iChannel1, ivec2(at), 1)"
+    reads += " + texture(iChannel2, uv.xyx) + textureLod(iChannel3, uv.xyx, 0.0);"
+    source = f"{image_of(reads, head)}// [Buffer A]\n{GRADIENT}"
+    effect = effect_for(texts.shader_from("mine.glsl", source))
+    picture = picture_of(effect, effect.defaults, effect.to_uniforms(effect.defaults, {}), (8, 8))
+    drawer = Drawer(choose_backend("gpu"))
+    gpu_backend.full_frame.cache_clear()
+    with noting_shaders() as noted:
+        drawer.texture(picture)
+    assert len(noted) == 4  # They are the two tabs, the mips and the finish.
+    stages = (stage for info in noted for stage in info.stages())
+    assert {cause for head, text in stages for cause in refusals(text, head)} == set()
 
 
 def test_one_module_alone_compiles_shaders():

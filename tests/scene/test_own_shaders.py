@@ -15,6 +15,7 @@ from swirl_addon.errors import SwirlError
 from swirl_addon.model.menus import TEMPLATES
 from swirl_addon.scene.nodes.effect_node import effect_nodes
 from swirl_addon.scene.nodes.generated import nested
+from swirl_addon.scene.state.substitutes import FRAMES_KEY
 
 pytestmark = pytest.mark.usefixtures("scene")
 SIDE = 32
@@ -208,13 +209,17 @@ def test_a_file_bakes_with_its_credit_and_bakes_again(tmp_path):
 
 def test_check_says_what_is_wrong_with_shader_files(tmp_path):
     sources = {"good": GRADIENT, "wrong": image_of("color = 1.0;"), "rich": HASHED}
+    bits = "seen.r += float(floatBitsToUint(TIME)); gl_FragColor ="
+    sources["filter"] = INVERT.replace("gl_FragColor =", bits)
+    sources["alone"] = image_of("color = texture(iChannel0, uv);")
     for name, source in sources.items():
         (tmp_path / f"{name}.glsl").write_text(source)
     done = swirl("check", *(f"{name}.glsl" for name in sources), cwd=tmp_path)
     assert done.returncode == 2
     assert [line.split()[0] for line in done.stdout.splitlines()] == [
         "wrong.glsl:3:",
-        "rich.glsl:4:",
+        "filter.glsl:11:",
+        "alone.glsl:",
     ]
 
 
@@ -243,33 +248,6 @@ def test_a_copy_of_a_built_in_effect_is_the_same_until_it_is_edited(preset):
     assert psnr(rendered(9), before[1]) < 20
 
 
-@pytest.mark.each_version
-def test_too_rich_for_nodes_shows_a_still_until_it_is_baked_to_a_texture():
-    obj = api.add_shader(text_block(HASHED))
-    [message] = messages()
-    assert "too rich for nodes" in message
-    assert "mine.glsl:4: " in message
-    assert psnr(rendered(3), baked(obj, 1)[..., :3]) > 40
-    api.set_values(obj, light_gain=3)
-    bpy.ops.swirl.bake_to_texture(frame_start=1, frame_end=5, size=SIDE)
-    assert messages() == []
-    for frame, shown in zip((2, 4, 6), render_on_farm(2, 6, 2), strict=True):
-        assert psnr(shown[..., :3] / 3, baked(obj, (frame - 1) % 5 + 1)[..., :3] / 3) > 45
-    api.set_values(obj, level=0.5)
-    assert "bake it again" in messages()[0]
-    bpy.ops.swirl.free_texture()
-    assert not [image for image in bpy.data.images if "Frames" in image.name]
-
-
-def test_too_rich_on_the_screen_leaves_the_frame_until_it_is_baked():
-    shot((SIDE, SIDE), color=(0.2, 0.3, 0.4))
-    empty = api.add_shader(text_block(HASHED), on_screen=True)
-    assert psnr(rendered(2), (0.2, 0.3, 0.4)) > 50
-    assert "leave it out" in messages()[0]
-    api.bake_to_texture(empty, frame_end=3, size=SIDE)
-    assert psnr(rendered(2), baked(empty, 2)[..., :3]) > 45
-
-
 def test_too_rich_for_engines_gives_them_the_sheet(tmp_path):
     result = api.bake_flipbook(text_block(HASHED), tmp_path, frames=2, size=8, engine="godot")
     assert any(warning.startswith("mine.glsl:4: ") for warning in result.warnings)
@@ -290,8 +268,9 @@ def _many_at_once(count):
 @pytest.mark.parametrize("count", [150, 300])
 def test_what_would_overflow_the_stack_of_cycles_is_never_black(count):
     obj = api.add_shader(text_block(_many_at_once(count)))
+    api.set_values(obj, render_as="nodes")
     assert psnr(rendered(), baked(obj)[..., :3]) > 40
-    assert any("numbers at once" in message for message in messages()) == (count > 255)
+    assert (FRAMES_KEY in obj.active_material) == (count > 255)
     groups = nested(effect_nodes(obj.active_material)[0].node_tree)
     assert max(len(group.nodes) for group in groups) < 120
 
@@ -328,8 +307,9 @@ def test_a_blur_with_many_taps_is_never_black(taps):
         for (int i = 0; i < {taps}; i++) sum += getFromColor(uv + 0.001 * float(i));
         return sum / {taps}.0; }}"""
     obj = api.add_shader(text_block(source), on_screen=False)
+    api.set_values(obj, render_as="nodes")
     assert np.abs(rendered().mean() - baked(obj)[..., :3].mean()) < 0.05 < rendered().mean()
-    assert bool(messages()) == (taps > (36 if bpy.app.version >= (5, 0) else 18))
+    assert (FRAMES_KEY in obj.active_material) == (taps > (36 if bpy.app.version >= (5, 0) else 18))
 
 
 @pytest.mark.each_version

@@ -38,7 +38,7 @@ def public_names():
     names = [*_functions(), *(f"preset {name}" for name in built_in())]
     for name in dir(bpy.ops.swirl):
         kind = getattr(bpy.ops.swirl, name).get_rna_type()
-        if name not in ("drag_handle", "dismiss_notices"):  # These are the interface's own.
+        if name not in ("drag_handle", "dismiss_notices", "wait_for_frames"):  # the interface's
             names += [f"swirl.{name}", *_properties(f"swirl.{name}", kind)]
     # Blender lists no items of a menu that a function fills.
     units = SWIRL_OT_set_size_unit.__annotations__["unit"].keywords["items"](None, None)

@@ -1,5 +1,9 @@
 """Shaders as a user would paste them."""
 
+import numpy as np
+
+from swirl_addon.model.srgb import from_srgb
+
 # Its numbers are display-encoded: red is u, green is v, and blue is the time.
 GRADIENT = """// Gradient, by A. Tester
 // SPDX-License-Identifier: CC0-1.0
@@ -35,6 +39,21 @@ void mainImage(out vec4 color, in vec2 at) {
     color = vec4(level * (0.2 + 0.8 * vec3(uvec3(n >> 8u, n >> 16u, n >> 24u) & 255u) / 255.0), 1);
 }
 """
+# Buffer A adds up its slider and counts its steps, and Buffer B hands that on.
+TABS = {
+    "Common": "const float MOST = 400.0;",
+    "Buffer A": """uniform float pace; // = 1.0
+void mainImage(out vec4 color, in vec2 at) {
+    color = texelFetch(iChannel0, ivec2(at), 0) + vec4(pace, 1, 0, 0);
+}""",
+    "Buffer B": """void mainImage(out vec4 color, in vec2 at) {
+    color = texture(iChannel0, at / iResolution.xy) / MOST;
+}""",
+    "Image": """void mainImage(out vec4 color, in vec2 at) {
+    color = vec4(texture(iChannel1, at / iResolution.xy).rg, 100.0 / MOST, 1);
+}""",
+}
+COUNTER = "".join(f"// [{name}]\n{code}\n" for name, code in TABS.items())
 
 
 def image_of(body, head=""):
@@ -51,3 +70,18 @@ def text_block(source, name="mine.glsl"):
     text = bpy.data.texts.new(name)
     text.from_string(source)
     return text
+
+
+def hashed(side, steps, level=1.0):
+    """What HASHED shows after so many 24ths of a second: linear, with the top row first."""
+    x, y = np.meshgrid(*[np.arange(side, dtype=np.uint32) * 4 // side] * 2)
+    n = (x * np.uint32(1597334677) ^ y * np.uint32(3812015801) ^ np.uint32(steps)) * 1597334677
+    shown = 0.2 + 0.8 * (np.dstack([n >> 8, n >> 16, n >> 24]) & 255) / 255
+    return from_srgb(level * shown[::-1])
+
+
+def counted(seconds, pace_at=lambda seconds: 1.0):
+    """The linear color of COUNTER at that time."""
+    steps = int(seconds * 60 + 1e-3)
+    total = sum(pace_at(step / 60) for step in range(steps)) + pace_at(seconds)
+    return from_srgb(np.array([total / 400, (steps + 1) / 400, 0.25]))

@@ -31,3 +31,10 @@ def translate(program: Program) -> Mapping[str, Function]:
     from .lowering import Functions
 
     return Functions(program)
+
+
+def translate_briefly(program: Program, steps: int) -> Mapping[str, Function]:
+    """As `translate`, but a function that takes more steps than this to write out is refused."""
+    from .lowering import Functions
+
+    return Functions(program, steps)

@@ -57,10 +57,10 @@ class _Exit:
 
 
 class Functions(Mapping[str, Function]):
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, most_steps: int = MOST_STEPS) -> None:
         self.unit, self.build = unit_of(program), Values(may_overflow=program.is_custom)
         self.order = [f"u_{key}" for key, _ in program.uniforms]
-        self.steps = 0
+        self.steps, self.most_steps = 0, most_steps
         self.constants: _State = {}
         self._graphs: dict[tuple[Routine, bool], Function | None] = {}
         self._facts: dict[Routine, _Facts | None] = {}
@@ -200,9 +200,9 @@ class _Run:
 
     def _spend(self, steps: int) -> None:
         self._functions.steps += steps
-        if self._functions.steps + len(self._build) > MOST_STEPS:
+        if self._functions.steps + len(self._build) > (most := self._functions.most_steps):
             what = "this loop" if self._loops else "the shader"
-            cause = f"{what} is too long to write out: it takes over {MOST_STEPS:,} steps"
+            cause = f"{what} is too long to write out: it takes over {most:,} steps"
             raise _TooLong(CompileError(*(self._loops or [self._place])[0], cause))
 
     # Functions

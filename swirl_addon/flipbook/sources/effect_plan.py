@@ -22,6 +22,7 @@ from ..settings import Backdrop, Settings
 from .backdrop import over_camera
 from .base import PathLike
 from .images import with_image_file, with_images
+from .own_shader import with_own_shader
 
 
 def bake_plan_for(
@@ -70,7 +71,7 @@ def bake_plan_for(
     for key, own in images.chosen(owner, effect).items():
         if key not in plan.source.images:
             chosen[key] = shown.get(key, Shown(own))
-    plan = with_images(plan, chosen)
+    plan = with_own_shader(with_images(plan, chosen))
     return over_camera(plan, owner, scene) if plan.settings.backdrop is Backdrop.CAMERA else plan
 
 

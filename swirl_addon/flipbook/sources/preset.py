@@ -14,6 +14,7 @@ from ..plan import BakeSource, Plan, make_plan
 from ..settings import Backdrop
 from .base import Request, Source, with_origin
 from .images import with_image_file
+from .own_shader import with_own_shader
 
 
 def is_json(given: Value) -> bool:
@@ -52,4 +53,4 @@ class PresetSource(Source):
         if plan.settings.backdrop is Backdrop.CAMERA:
             raise SwirlError("A preset has no camera to bake over: bake an effect in a .blend file")
         plan = with_origin(plan, "preset", self._file.name if self._file else self.name, self._file)
-        return with_image_file(plan, request.image)
+        return with_own_shader(with_image_file(plan, request.image))

@@ -6,19 +6,25 @@ The adapter is imported on first use, to keep enabling the add-on quick.
 import json
 import os
 from functools import lru_cache
+from pathlib import Path
 from typing import TypeGuard
 
 from ...errors import SwirlError
 from ..effect import CustomShader, Effect
 from ..menus import SHADER_SUFFIXES
 
-_BY_ID: dict[str, Effect] = {}
+_BY_SHADER: dict[CustomShader, Effect] = {}
 
 
 def is_shader_file(source: object) -> TypeGuard[str | os.PathLike[str]]:
-    return isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(
-        SHADER_SUFFIXES
-    )
+    """A JSON file counts if it is Shadertoy's, as against a preset or a sidecar."""
+    if not isinstance(source, str | os.PathLike):
+        return False
+    if not (name := os.fspath(source).lower()).endswith(".json"):
+        return name.endswith(SHADER_SUFFIXES)
+    from .texts import is_export
+
+    return is_export(Path(source))
 
 
 @lru_cache(maxsize=256)
@@ -26,9 +32,10 @@ def effect_for(shader: CustomShader) -> Effect:
     """Raises for a mistake in it, with its line."""
     from .adapter import adapted
 
-    effect = adapted(shader)
+    effect = _BY_SHADER.get(shader) or adapted(shader)
+    assert effect.custom is not None
     # One object for each effect, however it was asked for, since caches go by identity.
-    return _BY_ID.setdefault(effect.id, effect)
+    return _BY_SHADER.setdefault(effect.custom, effect)
 
 
 def to_stored(shader: CustomShader) -> str:

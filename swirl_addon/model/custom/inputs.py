@@ -14,11 +14,12 @@ from ...glsl.types import NAMED, Mistake, Type
 from ..parameters import Value
 from ..registry import Table, keys_read_by_code
 from ..srgb import from_srgb
+from . import defaults
+from .defaults import NUMBER as _NUMBER
 from .texts import as_label
 
 NO_LIMIT = 1e6
-MOST_ROWS = 128
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+MOST_ROWS, MOST_IMAGES = 128, 8
 _LITERAL = re.compile(rf"\(?(?:(i?vec[234])\(([^()]*)\)|({_NUMBER})[fF]?)\)?")
 _RANGE = re.compile(rf"\[\s*({_NUMBER})\s*,\s*({_NUMBER})\s*\]")
 _COLOR_WORDS = re.compile(r"col(ou?r|$|_)|tint|background|^bg|rgb")
@@ -26,7 +27,7 @@ _COLOR_WORDS = re.compile(r"col(ou?r|$|_)|tint|background|^bg|rgb")
 _TAKEN = "uv progress exposure auto_play ramp_seconds tone_map time position normal origin clock "
 _TAKEN += "cycles cycles_visibility"
 # The GLSL that is joined to an effect's, and has uniforms of its own.
-_JOINED = "custom/effect custom/formats custom/sheet passes/frame passes/maps passes/solid "
+_JOINED = "custom/effect custom/formats custom/substitutes passes/frame passes/maps passes/solid "
 _JOINED += "lib/camera lib/lens lib/depth playback/live playback/color playback/object"
 _TAKEN_FORM = re.compile(
     r"(swirl|fx|gl|view|object)_.*|.*_(phase|texel|mean|storage|stored|repeat)"
@@ -69,15 +70,23 @@ def numbers_in(value: tree.Expression | None) -> list[float]:
     return [] if None in numbers else [float(number or 0) for number in numbers]
 
 
-def annotated(given: Input, line: str) -> Input:
-    """From the comment after its name: `// = 0.5 [0, 2] What it does`."""
+def annotated(given: Input, line: str, is_strict: bool, is_from_0_2: bool) -> Input:
+    """From the comment after its name: `// = 0.5 [0, 2] What it does`. If `is_strict`, a default
+    that cannot be read is refused."""
     after = re.split(rf"\b{given.name}\b", line[:2000], maxsplit=1)[-1]
     if not (comment := shaders.COMMENT.search(after)):
         return given
     text = comment[0][2:].removesuffix("*/")
-    if match := re.match(r"\s*=\s*(\w+\s*\([^()]*\)|[^\s;[]+);?", text):
-        given.default = found[1] if (found := literal(match[1])) else given.default
-        text = text[match.end() :]
+    if is_from_0_2:
+        if match := re.match(r"\s*=\s*(\w+\s*\([^()]*\)|[^\s;[]+);?", text):
+            given.default = found[1] if (found := literal(match[1])) else given.default
+            text = text[match.end() :]
+    elif given.type.width and (start := defaults.START.match(text)):
+        try:
+            given.default, text = defaults.read(text[start.end() :], given.name, given.type)
+        except Mistake:
+            if is_strict:
+                raise
     if match := _RANGE.search(text):
         given.ends, text = (float(match[1]), float(match[2])), text.replace(match[0], "")
     given.tooltip = text
@@ -109,6 +118,7 @@ class Rows:
 
     def __init__(self, taken: Iterable[str], in_srgb: bool) -> None:
         self.rows: dict[str, Table] = {}
+        self._added: dict[object, tuple[str, str]] = {}  # the key of each input, and its GLSL
         self._taken, self._in_srgb = {*taken, *_reserved()}, in_srgb
 
     def key_for(self, name: str) -> str:
@@ -120,9 +130,23 @@ class Rows:
         self._taken.add(key := _numbered(stem, self._taken))
         return key
 
+    def _row_of(self, given: Input) -> tuple[str, str]:
+        """Tabs that have the same input share its row."""
+        identity = given.name, given.type, tuple(given.default)
+        if identity not in self._added:
+            key = self.key_for(given.name)
+            self._added[identity] = key, self._new_row(key, given)
+        return self._added[identity]
+
+    def key_of(self, given: Input) -> str:
+        return self._row_of(given)[0]
+
     def add(self, given: Input) -> str:
         """Gives the GLSL that reads it."""
-        kind, key = given.type, self.key_for(given.name)
+        return self._row_of(given)[1]
+
+    def _new_row(self, key: str, given: Input) -> str:
+        kind = given.type
         if not kind.width or (kind.base == "bool" and kind.width > 1):
             raise Mistake(f"'{given.name}' is a {kind.name}, which cannot be a slider")
         label = as_label(given.label) or _words(given.name).replace("_", " ").title() or "Value"

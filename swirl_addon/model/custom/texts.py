@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 import unicodedata
+from dataclasses import replace
 from pathlib import Path
 
 from ... import shaders
@@ -11,6 +12,7 @@ from ...errors import CompileError, SwirlError
 from ..effect import CustomShader, Effect, Kind
 from ..parameters import Value
 from ..registry import FOLDER, Table
+from . import channels, tabs
 
 LARGEST = 256 * 1024  # bytes
 _MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF32_BE: "utf-32"}
@@ -27,9 +29,14 @@ def _too_large(name: str) -> CompileError:
 def shader_from(
     name: str, text: str, kind: Kind | None = None, sliders: tuple[str, ...] = ()
 ) -> CustomShader:
-    """With what editors and web pages add to a text taken out."""
+    """With what editors and web pages add to a text taken out. Shadertoy's JSON becomes tabs."""
+    if len(text) > 4 * LARGEST:
+        raise _too_large(name)
+    if tabs.is_export(text := _UNSEEN.sub("", text)):
+        title, text = tabs.from_export(name, text)
+        name = f"{as_label(title)}.glsl" if as_label(title) else name
     name = " ".join("".join(c if c.isprintable() else " " for c in name).split())[:63] or "Shader"
-    text = _BLANKS.sub(" ", _UNSEEN.sub("", re.sub(r"\r\n?", "\n", text[: 4 * LARGEST])))
+    text = _BLANKS.sub(" ", _UNSEEN.sub("", re.sub(r"\r\n?", "\n", text)))
     if len(text.encode()) > LARGEST:
         raise _too_large(name)
     if "\0" in text.rstrip("\0"):
@@ -37,7 +44,7 @@ def shader_from(
     return CustomShader(name, text.rstrip("\0\n") + "\n", kind, tuple(sorted(set(sliders))))
 
 
-def read(file: Path) -> CustomShader:
+def _text_in(file: Path) -> str:
     try:
         with file.open("rb") as stream:
             content = stream.read(4 * LARGEST + 8)
@@ -45,11 +52,23 @@ def read(file: Path) -> CustomShader:
         raise SwirlError(f"{file}: {getattr(error, 'strerror', error)}") from None
     encoding = next((name for mark, name in _MARKS.items() if content.startswith(mark)), "utf-8")
     try:
-        return shader_from(file.name, content.decode(encoding))
+        return content.decode(encoding)
     except UnicodeDecodeError:
         if len(content) > 4 * LARGEST:
             raise _too_large(file.name) from None
-        return shader_from(file.name, content.decode("cp1252", "replace"))
+        return content.decode("cp1252", "replace")
+
+
+def read(file: Path) -> CustomShader:
+    return shader_from(file.name, _text_in(file))
+
+
+def is_export(file: Path) -> bool:
+    """Tells whether the file is Shadertoy's JSON."""
+    try:
+        return file.is_file() and tabs.is_export(_UNSEEN.sub("", _text_in(file)))
+    except (SwirlError, OSError):
+        return False
 
 
 def template(name: str) -> CustomShader:
@@ -70,6 +89,7 @@ def to_data(shader: CustomShader) -> dict[str, Value]:
         "name": shader.name,
         "kind": shader.kind,
         "sliders": list(shader.sliders),
+        "channels": None if shader.is_from_0_2 else dict(shader.channels),
         "source": shader.text,
     }
 
@@ -77,9 +97,14 @@ def to_data(shader: CustomShader) -> dict[str, Value]:
 def from_data(data: Value) -> CustomShader:
     match data:
         case {"name": str(name), "kind": "material" | "screen" as kind, "source": str(text)}:
-            sliders = data.get("sliders", [])
-            if isinstance(sliders, list) and all(isinstance(each, str) for each in sliders):
-                return shader_from(name, text, Kind(kind), tuple(sliders))
+            sliders, chosen = data.get("sliders", []), data.get("channels") or {}
+            is_listed = isinstance(sliders, list) and isinstance(chosen, dict)
+            if is_listed and all(isinstance(each, str) for each in (*sliders, *chosen.values())):
+                return replace(
+                    shader_from(name, text, Kind(kind), tuple(sliders)),
+                    channels=tuple(sorted(chosen.items())),
+                    is_from_0_2=data.get("channels") is None,
+                )
     raise SwirlError("shader must have a name, a kind, a source and a list of sliders")
 
 
@@ -118,6 +143,7 @@ def credit_in(shader: CustomShader, table: Table | None) -> str:
     """As plain lines, none of which can end or continue a comment."""
     lines = [str(table[key]) for key in ("CREDIT", "LICENSE") if table and table.get(key)]
     comments = [comment[0] for comment in _head(shader.text) if not _is_table(comment[0])]
+    comments = [c for c in comments if not (tabs.MARK.fullmatch(c) or channels.COMMENT.match(c))]
     lines += (c[2:].removesuffix("*/") if c[1] == "*" else c.lstrip("/") for c in comments)
     seen = (_visible(line).strip(" *\\") for line in "\n".join(lines).splitlines())
     text = re.sub(r"\n{3,}", "\n\n", "\n".join(seen)).strip()[:_LONGEST_CREDIT].rstrip("\\")

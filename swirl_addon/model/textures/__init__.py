@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..parameters import Row, Value, Values
+from ..parameters import Role, Row, Value, Values
 from . import noise, outlines, placeholders
 
 # Rows × columns × channels, bottom row first, linear and premultiplied.
@@ -25,6 +25,7 @@ class TextureKind(StrEnum):
     STRIP = auto()  # a row of colors to look up
     DATA = auto()  # what one pass hands to the next, clamped; never in a table
     FRAME = auto()  # a capture of the viewport; nor is this
+    TEXELS = auto()  # read by the number of a texel, and only on a GPU; nor is this
 
 
 class Placeholder(StrEnum):
@@ -40,11 +41,13 @@ class Placeholder(StrEnum):
     GRADIENT = auto()
     OUTLINE = auto()
     CLOUDS = auto()
+    CLEAR = auto()
     MIST = auto()
 
 
 _GENERATORS: dict[Placeholder, Callable[..., Pixels]] = {
     Placeholder.BLANK: lambda: np.zeros((1, 1, 1), np.float32),
+    Placeholder.CLEAR: lambda: np.zeros((1, 1, 4), np.float32),
     Placeholder.NOISE: noise.generate,
     Placeholder.CLOUDS: placeholders.clouds,
     Placeholder.MIST: partial(noise.generate, "clouds", 11),
@@ -113,7 +116,8 @@ class Texture(Row):
     def for_cell(self, pixels: Pixels, size: tuple[int, int]) -> Pixels:
         """No finer than a cell of this size can show."""
         # An image with no role is a shader's channel, which may be read texel by texel.
-        if self.kind is TextureKind.STRIP or (self.kind is TextureKind.IMAGE and not self.role):
+        is_channel = self.kind is TextureKind.IMAGE and not self.role
+        if is_channel or self.kind is TextureKind.STRIP or self.role is Role.FRAMES:
             return pixels
         side = max(_NOISE_TEXELS_PER_PIXEL * max(size), 512)
         return shrunk(pixels, (side, side) if self.kind is TextureKind.NOISE else size)

@@ -40,7 +40,8 @@ def played(block: Owner | Scene) -> dict[tuple[str, int], FCurve]:
         if curve := block.animation_data and block.animation_data.drivers.find(
             path_of(start + name)
         ):
-            found[name, 0] = curve
+            key, _, index = name.partition(":")
+            found[key, int(index or 0)] = curve
     return found
 
 

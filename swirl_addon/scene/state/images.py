@@ -19,7 +19,7 @@ from .schema import Key, Scope
 SHOWN_KEY = Key("images", IDPropertyGroup)
 RECIPE_KEY = Key("recipe", str)  # This says what one of the add-on's own images was made from.
 PLAYBACK_KEYS = tuple(Key(f"*_{name}", int, Scope.LOOK) for name in ("start", "offset", "loop"))
-_WORLDS = (Role.SKY, Role.HAZE)  # Each scene's world supplies these images.
+_SUPPLIED = (Role.SKY, Role.HAZE, Role.FRAMES)  # These are the world's, and the frame cache.
 _READINGS_KEY = Key("readings", IDPropertyGroup)
 _UNREAD = Texture("unread", TextureKind.NOISE, Placeholder.BLANK)
 
@@ -85,7 +85,7 @@ def chosen(owner: Owner, effect: Effect) -> dict[str, Image]:
     found = {
         texture.key: owner.get(texture.key)
         for texture in effect.textures
-        if texture.role not in _WORLDS
+        if texture.role not in _SUPPLIED
     }
     return {key: image for key, image in found.items() if isinstance(image, bpy.types.Image)}
 

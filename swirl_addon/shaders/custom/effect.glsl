@@ -12,6 +12,18 @@ vec4 fx_as_displayed(vec4 color) {
     return vec4(fx_to_srgb(color.rgb / max(color.a, FX_TINY)), color.a);
 }
 
+// [pixel]
+vec2 fx_pixel_at(vec2 at) {
+    return at;
+}
+
+// [pixel_on_a_gpu]
+// A pixel's center is given exactly, since a hash would magnify the rounding of its UV.
+vec2 fx_pixel_at(vec2 at) {
+    vec2 center = floor(at) + 0.5;
+    return max(abs(at.x - center.x), abs(at.y - center.y)) < 0.002 ? center : at;
+}
+
 // [image]
 vec4 fx_read_KEY(vec2 uv) {
     return fx_as_displayed(t_KEY(uv));
@@ -43,13 +55,36 @@ vec2 fx_size_KEY(vec2 uv) {
 const bool FX_HAS_TIME = MOVES;
 const bool FX_IS_FILTER = FILTERS;
 
-vec4 fx_read(int index, vec2 uv) {
+vec4 fx_read(int index, vec2 uv, float level, bool is_bias) {
     return READ;
 }
 
 vec2 fx_size(int index, vec2 uv) {
     return SIZE;
 }
+
+// Outside the image it is 0, as in WebGL.
+vec4 fx_fetch(int index, ivec2 at, int level) {
+    vec2 uv = (vec2(at) + 0.5) / fx_size(index, vec2(0.0));
+    return fx_read(index, uv, 0.0, false) * float(max(abs(uv.x - 0.5), abs(uv.y - 0.5)) < 0.5);
+}
+
+// An image that is read by a direction is a panorama.
+vec4 fx_read_around(int index, vec3 at, float level, bool is_bias) {
+    float up = atan(at.y, length(at.xz)) / FX_PI + 0.5;
+    return fx_read(index, vec2(fx_turns(vec2(-at.z, at.x)), up), level, is_bias);
+}
+
+int fx_steps(float seconds) {
+    return int(max(seconds * 60.0 + 0.001, 0.0));
+}
+
+int fx_pass_index() {
+    return 0;
+}
+
+// [passes]
+const bool FX_IS_FILTER = false;
 
 // [progress]
 float fx_progress() {
@@ -89,13 +124,13 @@ vec4 fx_custom(vec2 uv) {
 vec4 SHADER_color(vec2 uv) {
     vec2 at = (uv - u_center) / max(u_radius_ramp, FX_TINY);
     bool is_inside = u_radius_ramp >= 1.0 || max(abs(at.x), abs(at.y)) < 0.5;
-    return fx_covering(fx_custom(at + 0.5) * (is_inside ? min(u_presence, 1.0) : 0.0));
+    return fx_covering(PICTURE(at + 0.5) * (is_inside ? min(u_presence, 1.0) : 0.0));
 }
 
 // [screen]
 // What does not read the frame lies over it.
 vec4 SHADER_color(vec2 uv) {
     vec4 frame = t_picture(uv);
-    vec4 color = fx_custom(uv);
+    vec4 color = PICTURE(uv);
     return mix(frame, FX_IS_FILTER ? color : color + frame * (1.0 - color.a), min(u_presence, 1.0));
 }

@@ -19,6 +19,10 @@ vec4 t_KEY(vec2 uv) { return textureLod(s_KEY, uv - fx_jitter, 0.0); }
 // [data]
 vec4 t_KEY(vec2 uv) { return textureLod(s_KEY, uv, 0.0); }
 
+// [texels]
+vec4 t_KEY(vec2 at) { return texelFetch(s_KEY, ivec2(at), 0); }
+vec4 t_KEY_linear(vec2 uv) { return textureLod(s_KEY, uv, 0.0); }
+
 // [frame]
 // Past the capture, which happens only when the camera's frame is zoomed past the region, a mirror
 // image is the least conspicuous guess.

@@ -11,12 +11,12 @@ vec4 fx_baked(vec2 uv) {
     return vec4(fx_from_srgb(texel.rgb) * u_sheet_grid.z, texel.a);
 }
 
-// [still]
+// [frames]
 vec4 fx_baked(vec2 uv) {
-    return t_swirl_baked(uv) * clamp(u_strength_ramp, 0.0, 1.0);
+    return t_fx_frames(uv);
 }
 
-// [nothing]
+// [none]
 vec4 fx_baked(vec2 uv) {
     return vec4(0.0);
 }

@@ -1,0 +1,124 @@
+"""Draws pictures in this process."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from ..compiler.linking import link
+from ..errors import SwirlError
+from ..model.effect import Numbers
+from ..model.passes import Channel, Stock
+from ..model.srgb import to_srgb
+from ..model.textures import Pixels, Texture, look_alikes
+from ..render.backend import Backend, DeviceTexture, RenderPass
+from ..render.passes import Inputs, Sampled, Simulation, finish_program
+from .picture import Picture
+
+_T = TypeVar("_T")
+_MOST_SIMULATIONS, _MOST_TEXTURES, _MOST_PASSES = 6, 24, 4
+
+
+def _recent(kept: dict[Hashable, _T], most: int, key: Hashable, make: Callable[[], _T]) -> _T:
+    """Gives what is kept under the key, or makes it. What was used longest ago makes room."""
+    if key not in kept and len(kept) >= most:
+        del kept[next(iter(kept))]
+    kept[key] = kept.pop(key) if key in kept else make()
+    return kept[key]
+
+
+def _as_displayed(pixels: Pixels) -> Pixels:
+    """Gives the pixels as a shader from the web reads them: encoded, with straight alpha."""
+    alpha = pixels[..., 3:]
+    return np.dstack([to_srgb(pixels[..., :3] / np.maximum(alpha, 1e-6)), alpha])
+
+
+class Drawer:
+    """Keeps the buffers and textures of the last few pictures, which the next ones often need."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self._simulations: dict[Hashable, Simulation] = {}
+        self._channels: dict[Hashable, Sampled] = {}
+        self._textures: dict[Hashable, tuple[DeviceTexture, Numbers]] = {}
+        self._passes: dict[Hashable, RenderPass] = {}
+
+    def pixels(self, picture: Picture, report: Callable[[float], None]) -> Pixels:
+        """Gives it linear and premultiplied, with the bottom row first."""
+        pixels: Pixels = np.nan_to_num(self._drawn(picture, report)[0].read(), copy=False)
+        if picture.primaries:
+            pixels[..., :3] = pixels[..., :3] @ np.array(picture.primaries, np.float32)
+        return pixels
+
+    def texture(self, picture: Picture) -> DeviceTexture:
+        """It is valid until the next picture is drawn."""
+        return self._drawn(picture, lambda _: None)[1]
+
+    def _drawn(
+        self, picture: Picture, report: Callable[[float], None]
+    ) -> tuple[RenderPass, DeviceTexture]:
+        effect, uniforms = picture.effect, dict(picture.uniforms)
+        if effect.passes:
+            program = finish_program(effect, picture.options)
+            textures = self._last_passes(picture, report)
+        else:
+            program, textures = link(effect, picture.options), {}
+            if effect.is_foreign:
+                program = replace(program, entry="fx_custom")
+            for texture in effect.textures:
+                textures[texture.key], measured = self._texture(picture, texture)
+                uniforms |= measured
+        make = partial(self._backend.render_pass, program, picture.size)
+        draw = _recent(self._passes, _MOST_PASSES, (program, picture.size), make)
+        return draw, draw(uniforms, textures)
+
+    def _texture(self, picture: Picture, texture: Texture) -> tuple[DeviceTexture, Numbers]:
+        source, values = picture.images.get(texture.key), picture.values
+        is_the_frame = texture.key == picture.effect.frame_key
+
+        def upload() -> tuple[DeviceTexture, Numbers]:
+            given = source.read(picture.frame) if source else None
+            if is_the_frame:  # What is drawn here lies over the frame.
+                given = np.zeros((1, 1, 4), np.float32)
+            pixels = texture.pixels(values, given)
+            return self._backend.upload(pixels, texture.kind), texture.measured(pixels)
+
+        stamp = source and source.stamp_on(picture.frame)
+        key = texture, is_the_frame, stamp, repr(texture.recipe(values)), texture.is_shown(values)
+        return _recent(self._textures, _MOST_TEXTURES, key, upload)
+
+    def _channel(self, picture: Picture, frame: float, channel: Channel) -> Sampled:
+        source = picture.images.get(channel.image_key)
+        stock = Stock(channel.source) if channel.source in list(Stock) else Stock.NOTHING
+
+        def upload() -> Sampled:
+            pixels = _as_displayed(source.read(frame)) if source else look_alikes.pixels_of(stock)
+            return Sampled.of(pixels)
+
+        key = source.stamp_on(frame) if source else stock
+        return _recent(self._channels, _MOST_TEXTURES, key, upload)
+
+    def _last_passes(
+        self, picture: Picture, report: Callable[[float], None]
+    ) -> dict[str, DeviceTexture]:
+        if self._backend.name != "gpu":
+            raise SwirlError(f"{picture.effect.label} needs a GPU, and no driver was found")
+        history, times = picture.history, picture.times
+
+        def past(seconds: float) -> Inputs:
+            assert history is not None
+            uniforms = {**picture.uniforms, **history.uniforms_at(seconds)}
+            return Inputs(uniforms, partial(self._channel, picture, history.frame_at(seconds)))
+
+        now = Inputs(picture.uniforms, partial(self._channel, picture, picture.frame))
+        make, found = partial(Simulation, picture.effect, picture.options, picture.size), []
+        for index, seconds in enumerate(times):
+
+            def report_part(fraction: float, index: int = index) -> None:
+                report((index + fraction) / len(times))
+
+            simulation = _recent(self._simulations, _MOST_SIMULATIONS, (picture.past, index), make)
+            found.append(simulation.picture(seconds, now, past if history else None, report_part))
+        return {"now": found[0], "later": found[-1]}

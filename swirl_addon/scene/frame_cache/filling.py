@@ -1,0 +1,277 @@
+"""Draws the frames that a cache lacks: each just before a render needs it, or all at once."""
+
+import atexit
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import bpy
+from bpy.app import handlers
+from bpy.types import Depsgraph, Image, Material, Scene
+
+from ... import compat
+from ...activity import ACTIVITY
+from ...cache import files, trial
+from ...cache.files import State
+from ...cache.picture import Picture
+from ...cache.worker import Request, Ticket
+from ...errors import SwirlError
+from ..compositor import screens
+from ..state import playhead, survey
+from ..state.contents import effects_in
+from ..state.owner import Owner, effect_of, materials_of
+from ..state.substitutes import FRAMES_KEY
+from . import sizes, storage
+from .pictures import Pictures
+
+MOST_BYTES = 500 << 30  # of one effect's frames, before they are compressed
+_BYTES_A_PIXEL = 8
+
+
+@dataclass
+class _Render:
+    """What the render's thread shares with the interface."""
+
+    label: str = ""
+    ticket: Ticket | None = None  # The render is waiting for this.
+    is_canceled: bool = False
+    seen: set[tuple[int, int, int]] = field(default_factory=set)  # a scene, an owner and a frame
+    enlarged: set[int] = field(default_factory=set)  # The user has been told of these owners.
+    last_frame: int | None = None  # With Persistent Data, Cycles still holds this frame's images.
+
+
+render = _Render()
+failures: dict[int, str] = {}  # By an owner's session uid, this says why its last frame failed.
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One file of a cache, and what it should hold."""
+
+    file: Path
+    picture: Picture
+
+    @classmethod
+    def of(cls, image: Image, picture: Picture) -> "Frame":
+        return cls(files.file_of(storage.folder_of(image), int(picture.frame)), picture)
+
+    @property
+    def state(self) -> State:
+        return files.state_of(self.file, self.picture.key, self.picture.size[1])
+
+    @property
+    def is_due(self) -> bool:
+        """A frame that the user has painted on is theirs."""
+        return self.state in (State.MISSING, State.STALE)
+
+    def ticket(self, can_wait: bool = False) -> Ticket:
+        return Ticket(Request(self.picture, self.file, can_wait=can_wait))
+
+
+def is_cached(owner: Owner | None) -> bool:
+    return FRAMES_KEY.on(owner) is not None and effect_of(owner) is not None
+
+
+def owners_in(scene: Scene) -> list[Owner]:
+    """Gives the cached effects that the scene shows, also through its portals."""
+    views = [each for each in bpy.data.scenes if survey.VIEW_KEY in each]
+    found: list[Owner] = []
+    for placed in (placed for each in (scene, *views) for placed in effects_in(each)):
+        found += (each for each in (placed.obj, *materials_of(placed.obj)) if each)
+    if depsgraph := sizes.depsgraph_of(scene):  # Geometry nodes can bring in any material.
+        found += (each.original for each in depsgraph.ids if isinstance(each, Material))
+    return [owner for owner in dict.fromkeys(found) if is_cached(owner)]
+
+
+def frames_rendered(scene: Scene) -> range:
+    """EEVEE's motion blur reads the frames on either side too."""
+    if scene.render.use_motion_blur and scene.render.engine == compat.EEVEE:
+        return range(max(scene.frame_start - 1, 0), scene.frame_end + 2)
+    return range(scene.frame_start, scene.frame_end + 1, scene.frame_step)
+
+
+def _frames(
+    owners: Sequence[Owner], scene: Scene, numbers: range
+) -> Generator[tuple[Owner, Frame], None, None]:
+    """Plays the scene if a size follows the camera, and puts its playhead back."""
+    pictures = {owner: Pictures(owner, scene) for owner in owners}
+    for owner, own in pictures.items():
+        width, height = own.size(None).pixels
+        if len(numbers) * width * height * _BYTES_A_PIXEL > MOST_BYTES:
+            raise SwirlError(
+                f"{len(numbers):,} frames of {owner.name!r} at {width}x{height} px are over the "
+                f"limit of {MOST_BYTES >> 30} GB: cache fewer frames, or smaller ones"
+            )
+        own.on(numbers[-1], own.size(None))  # This refuses what is past another limit.
+    has_surface = any(isinstance(owner, Material) for owner in owners)
+    with playhead.kept(scene):
+        for number in numbers:
+            if has_surface:
+                scene.frame_set(number)
+            for owner, own in pictures.items():
+                picture = own.on(number, own.size(sizes.depsgraph_of(scene)))
+                yield owner, Frame.of(owner[FRAMES_KEY], picture)
+
+
+def fill(owners: Sequence[Owner], scene: Scene, numbers: range) -> Generator[float, None, int]:
+    """Yields the fraction done, and returns how many frames it drew. Closed early, it keeps those
+    that are whole."""
+    drawn, total, frames = 0, len(owners) * len(numbers), _frames(owners, scene, numbers)
+    ACTIVITY.is_caching = True
+    try:
+        for index, (owner, frame) in enumerate(frames):
+            yield index / total
+            if frame.is_due:
+                trial.require_passed(frame.picture.effect)
+                with closing(frame.ticket().steps()) as steps:
+                    for fraction in steps:
+                        yield (index + fraction) / total
+                owner[FRAMES_KEY].buffers_free()
+                drawn += 1
+            failures.pop(owner.session_uid, None)
+    finally:
+        frames.close()
+        ACTIVITY.is_caching = False
+    return drawn
+
+
+def gaps(owners: Sequence[Owner], scene: Scene) -> Iterator[str]:
+    """Says which of the scene's frames a farm would lack."""
+    found: dict[tuple[Owner, State], list[int]] = defaultdict(list)
+    numbers = frames_rendered(scene)
+    for owner, frame in _frames(owners, scene, numbers):
+        if (state := frame.state) is not State.CURRENT:
+            found[owner, state].append(int(frame.picture.frame))
+    for (owner, state), wrong in found.items():
+        counted = f"{len(wrong)} of the {len(numbers)} cached frames of {owner.name!r}"
+        cure = "delete those that you do not want, and " if state is State.FOREIGN else ""
+        yield f"{counted} are {state.value}, from frame {wrong[0]}: {cure}run `swirl cache`"
+
+
+def _draw_for_render(owner: Owner, scene: Scene, depsgraph: Depsgraph | None) -> None:
+    """The render waits meanwhile. No handler can stop it, so a failure is reported."""
+    number, image = scene.frame_current, owner[FRAMES_KEY]
+    if render.is_canceled or (job := (scene.session_uid, owner.session_uid, number)) in render.seen:
+        return
+    render.seen.add(job)
+    render.last_frame = number
+    try:
+        pictures = Pictures(owner, scene)
+        frame = Frame.of(image, pictures.on(number, size := pictures.size(depsgraph)))
+        if size.wanted and owner.session_uid not in render.enlarged:
+            render.enlarged.add(owner.session_uid)
+            ACTIVITY.tell(f"On frame {number}, {enlarged(owner, size)}")
+        if frame.is_due:
+            render.label = f"Drawing frame {number} of {owner.name}"
+            render.ticket = trial.begin(pictures.effect)
+            render.ticket.result()
+            render.ticket = frame.ticket()
+            render.ticket.result()
+            image.buffers_free()
+        failures.pop(owner.session_uid, None)
+    except SwirlError as error:
+        if not render.is_canceled:
+            note_failure(owner, error)
+    finally:
+        render.ticket = None
+
+
+def note_failure(owner: Owner, error: SwirlError) -> None:
+    message = f"The frames of {owner.name!r} could not be drawn: {error}"
+    if failures.get(owner.session_uid) != message:
+        print(f"Swirl FX: {message}")
+        failures[owner.session_uid] = message
+        ACTIVITY.edits += 1  # This has the panel run its checks again.
+
+
+def enlarged(owner: Owner, size: sizes.FrameSize) -> str:
+    return f"{owner.name!r} is drawn {size.height} px high, but is seen {size.wanted} px high"
+
+
+def cancel_render() -> None:
+    render.is_canceled = True
+    if ticket := render.ticket:
+        ticket.cancel()
+
+
+def _after_render(*_: object) -> None:
+    render.is_canceled = False
+    render.seen.clear()
+    render.enlarged.clear()
+
+
+def _before_frame(scene: Scene, _: object = None) -> None:
+    """Screen effects are drawn here, since a render of strips alone evaluates no scene."""
+    for placed in screens.in_scene(scene):
+        if is_cached(placed.obj):
+            _draw_for_render(placed.obj, scene, None)
+
+
+def _frame_evaluated(scene: Scene, depsgraph: Depsgraph) -> None:
+    if depsgraph.mode != "RENDER":
+        return
+    for block in depsgraph.ids:
+        if isinstance(block, Material) and is_cached(block.original):
+            _draw_for_render(block.original, scene, depsgraph)
+
+
+def _drop_stale_render_data(scene: Scene, _: object = None) -> None:
+    """Cycles never reads a file again that it holds, so it must let go of one that will change."""
+    output, number = scene.render, render.last_frame
+    is_held = output.use_persistent_data and output.engine == "CYCLES"
+    if number is None or not is_held or bpy.app.is_job_running("RENDER"):
+        return
+    for owner in owners_in(scene):
+        with suppress(SwirlError):
+            pictures = Pictures(owner, scene)
+            picture = pictures.on(number, pictures.size(sizes.depsgraph_of(scene)))
+            if Frame.of(owner[FRAMES_KEY], picture).is_due:
+                render.last_frame = None
+    if render.last_frame is None:
+        output.use_persistent_data = False
+        output.use_persistent_data = True
+
+
+def _before_save(file: str, _: object = None) -> None:
+    if file:  # The startup file has no path.
+        storage.before_save(file)
+
+
+def _after_save(file: str, _: object = None) -> None:
+    storage.after_save()
+    if file:
+        storage.delete_unused(file)
+
+
+def _after_failed_save(*_: object) -> None:
+    storage.after_save()
+
+
+_HOOKS: tuple[tuple[list[Callable[..., None]], Callable[..., None]], ...] = (
+    (handlers.depsgraph_update_post, _drop_stale_render_data),
+    (handlers.render_init, _drop_stale_render_data),
+    (handlers.render_pre, _before_frame),
+    (handlers.frame_change_post, _frame_evaluated),
+    (handlers.render_complete, _after_render),
+    (handlers.render_cancel, _after_render),
+    (handlers.save_pre, _before_save),
+    (handlers.save_post, _after_save),
+    (handlers.save_post_fail, _after_failed_save),
+)
+
+
+def subscribe() -> None:
+    """Follows renders and saves from now on, also in a script that has not enabled the add-on."""
+    if _before_frame not in handlers.render_pre:
+        atexit.register(unsubscribe)
+        for hook, callback in _HOOKS:
+            hook.append(handlers.persistent(callback))
+
+
+def unsubscribe() -> None:
+    atexit.unregister(unsubscribe)
+    for hook, callback in _HOOKS:
+        if callback in hook:
+            hook.remove(callback)
