@@ -12,6 +12,7 @@ from .operators import (
     destinations,
     drag,
     edit,
+    frame_cache,
     modal,
     playblast,
     presets,
@@ -42,6 +43,7 @@ CLASSES = tuple(
         places,
         games,
         shader_operators,
+        frame_cache,
         own_shaders,
     )
     for name, found in vars(module).items()

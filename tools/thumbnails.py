@@ -14,7 +14,7 @@ from swirl_addon.scene.state.renders import as_still
 from swirl_addon.scene.state.user_library import find, thumbnail_of
 
 # A layered preset is shown at the moment that tells most about it, in seconds.
-_MOMENTS = {"summoning": 2.8, "teleport": 1.7, "implosion": 2.8, "gate_burst": 1.6}
+_MOMENTS = {"summoning": 2.8, "teleport": 1.7, "implosion": 1.5, "gate_burst": 1.3}
 
 
 def render_thumbnail(preset: Preset, file: Path) -> None:
@@ -25,7 +25,7 @@ def render_thumbnail(preset: Preset, file: Path) -> None:
     scene.camera.location = 2.6, -6, 2.9
     aim = Vector((0, 0, 1.2)) - scene.camera.location
     scene.camera.rotation_euler = aim.to_track_quat("-Z", "Y").to_euler()
-    scene.camera.data.lens = 58
+    scene.camera.data.lens = 54
     scene.render.engine, scene.render.compositor_device = "CYCLES", "CPU"
     scene.cycles.samples, scene.cycles.use_denoising = 12, False
     scene.render.resolution_x = scene.render.resolution_y = SIZE
