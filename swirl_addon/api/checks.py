@@ -12,7 +12,7 @@ __all__ = ["Problem", "check_scene"]
 
 def check_scene(scene: Scene | None = None) -> list[Problem]:
     """Lists the scene's problems. Each has a `message`, and may have a `fix` to call."""
-    sync.touch_all()
+    sync.touch_all_but_slow()
     sync.run(bpy.context.scene)
     bpy.context.view_layer.update()
     return [*checks.problems_of(scene or bpy.context.scene), *viewport_problems()]

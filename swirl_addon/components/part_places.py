@@ -6,7 +6,7 @@ A part that the user has moved to a collection of their own stays there.
 from collections.abc import Iterable
 
 import bpy
-from bpy.types import Object
+from bpy.types import ID, Object
 from idprop.types import IDPropertyGroup
 
 from ..scene import parts
@@ -27,7 +27,7 @@ def _move(part: Object, wanted: list[str]) -> None:
         collection = collections.get(name)
         if collection is None or not is_editable(collection):
             continue
-        is_there = collection.objects.get(part.name) == part
+        is_there = collection in part.users_collection
         if name in wanted and not is_there:
             collection.objects.link(part)
         elif name not in wanted and is_there:
@@ -64,6 +64,10 @@ class PartPlaces(ObjectComponent):
     def applies_to(self, obj: Object) -> bool:
         return KIND_KEY in obj
 
+    def may_edit(self, block: ID) -> bool:
+        """A linked part is never changed, but the user's own collections can take it."""
+        return not block.override_library
+
     def signature(self, part: Object) -> object:
         carrier = parts.carrier_of(part)
         homes = survey.homes_of(part), carrier and survey.homes_of(carrier)
@@ -75,7 +79,11 @@ class PartPlaces(ObjectComponent):
         return [part]
 
     def build(self, part: Object) -> None:
-        if carrier := parts.carrier_of(part):
+        carrier = parts.carrier_of(part)
+        if part.library:
+            if carrier:
+                self._follow_linked(part, carrier)
+        elif carrier:
             if part.parent == carrier:
                 parts.keep_frame(part)
             self._follow(part, carrier)
@@ -83,6 +91,14 @@ class PartPlaces(ObjectComponent):
             _move(part, [])
         elif part.users == len(survey.homes_of(part)):
             _release(part)
+
+    def _follow_linked(self, part: Object, carrier: Object) -> None:
+        """Blender puts an object that is linked by itself into the scene without its children."""
+        now, collections = _scene_homes(carrier), survey.collections()
+        if not now or OFF_KEY in part:
+            _move(part, [])
+        elif not any(is_editable(collections[name]) for name in _scene_homes(part)):
+            _move(part, now)
 
     def _follow(self, part: Object, carrier: Object) -> None:
         now, homes = _scene_homes(carrier), _scene_homes(part)

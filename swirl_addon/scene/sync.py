@@ -82,6 +82,13 @@ def touch_all() -> None:
     touch(*filter(_may_concern_us, bpy.data.objects))
 
 
+def touch_all_but_slow() -> None:
+    """Leaves out the slow components, since just looking at one can count as an edit."""
+    before = {each.name: set(_queue.waiting[each.name]) for each in components() if each.is_slow}
+    touch_all()
+    _queue.waiting.update(before)
+
+
 def _is_ours(block: ID) -> bool:
     return EFFECT_KEY in block or BUILT_KEY in block
 
