@@ -14,7 +14,7 @@ from support.shots import instance_of, into, said, select, update
 from support.stage import shot
 from support.studio import ROOT, render, render_on_farm
 from swirl_addon import api, compat
-from swirl_addon.components.destination import pass_through
+from swirl_addon.components.destination import pass_through, passing_nodes
 from swirl_addon.scene import sync
 
 
@@ -80,6 +80,7 @@ def test_from_the_front_it_still_looks_whole_and_the_cut_glows(scene, engine):
     whole = render()
     portal.hide_render = False
     api.add_pass_through(portal, [walker])
+    api.set_values(portal, use_contact=False)
     [picture] = render_on_farm(1, 1)
     is_cut = picture[..., 2] > 0.05
     assert 10 < is_cut.sum() < 150 and psnr(picture[~is_cut], whole[~is_cut]) > 28
@@ -278,6 +279,9 @@ def test_the_modifier_of_release_0_2_is_upgraded_in_place(scene):
     assert compat.get_modifier_input(modifier, "Glow Width") == pytest.approx(0.012)
     assert min(areas("Passing").expected) > 1
     cube.location.x -= 3
+    assert min(areas("Passing").expected) > 1, "it still cuts along the whole plane"
+    compat.set_modifier_input(modifier, passing_nodes.WHOLE_PLANE, False)
+    cube.update_tag()
     assert areas("Passing") == [6 * 0.7**2, 0]
 
 
