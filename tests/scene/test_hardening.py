@@ -82,7 +82,8 @@ def test_data_from_another_file_renders_the_same(scene, tmp_path, preset, how):
     bpy.context.scene.collection.objects.link(obj)
     if how == "override":
         obj.override_hierarchy_create(bpy.context.scene, bpy.context.view_layer)
-        assert bpy.context.scene.objects[name, None].override_library
+        bpy.context.scene.collection.objects.unlink(obj)
+        assert bpy.context.scene.objects[name].override_library
     assert psnr(render(12), expected) > 60
     if how == "link":
         assert psnr(render_on_farm(12, 12)[0], expected) > 60

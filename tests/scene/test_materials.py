@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import bpy
 import numpy as np
 import pytest
@@ -11,6 +13,8 @@ from swirl_addon.errors import SwirlError
 from swirl_addon.model.textures import noise
 
 SURFACES = [preset.id for preset in api.presets() if not preset.effect.on_screen]
+_FLAT = dict.fromkeys(("use_sparks", "use_strands", "use_mist", "use_haze", "use_bloom"), False)
+_FLAT |= {"throat": 0.0, "finish": "light"}
 
 
 def baked(obj, frame, **options):
@@ -18,7 +22,10 @@ def baked(obj, frame, **options):
 
 
 def add_and_frame(preset, engine="CYCLES", size=96):
-    obj = api.add_effect(preset)
+    """Adds the preset's surface alone. Its body and its glow have tests of their own."""
+    whole = api.find_preset(preset)
+    flat = {key: off for key, off in _FLAT.items() if key in whole.values}
+    obj = api.add_effect(replace(whole, values={**whole.values, **flat}))
     bpy.context.view_layer.update()
     set_up_render(engine, (size, size), width=obj.dimensions.x)
     return obj
@@ -31,8 +38,6 @@ def test_cycles_agrees_with_the_bake(scene, preset):
     chart = api.get_values().get("base_color") or "use_mask" in api.get_values()
     size = 512 if chart else 96  # a bake shrinks an image to its cell, and Cycles does not
     scene.render.resolution_x = scene.render.resolution_y = size
-    # Sparks and glow have tests of their own.
-    api.set_values(**dict.fromkeys(api.get_values().keys() & {"use_sparks", "use_bloom"}, False))
     frame = baked(obj, 20, size=size)
     behind = scene.world.node_tree.nodes["Background"].inputs[0].default_value[0]
     expected, peak = frame[..., :3] + behind * (1 - frame[..., 3:]), max(frame.max() / 4, 1)
