@@ -6,7 +6,7 @@ from ..errors import CompileError
 from ..model.effect import Effect, Options
 from .cycles_stack import floats_held
 from .frontend import translate
-from .graph import FREE, Builder, heaviest, walk
+from .graph import FREE, Builder, Function, heaviest, walk
 from .linking import SHUTTER, composite_function, composite_program, defines, link, surface_function
 
 MOST_OPERATIONS = 10_000  # Cycles compiles so many in a few seconds, and again on every frame
@@ -14,6 +14,7 @@ MOST_OPERATIONS = 10_000  # Cycles compiles so many in a few seconds, and again 
 # what this estimate leaves out: constants on their way into a node, and the nodes round ours.
 MOST_FLOATS = 200
 _VARYING = ("uv", "u_aspect", "u_slope", "u_ray", SHUTTER)  # Cycles folds the others away
+_FILM = "u_view_film"
 _MEASURES = ("bounds", "extent", "span", "horizon", "offset", "source", "light", "rim")
 
 
@@ -41,6 +42,17 @@ def graph_refusal(effect: Effect, options: Options) -> str | None:
     return None
 
 
+def _floats_on_any_film(surface: Function, in_passes: bool) -> int:
+    """Cycles folds the kind of film away, and each kind leaves it other nodes."""
+    counts = []
+    for film in (0.0, 1.0):
+        build = Builder()
+        given = {node: build.constant(film) for node in surface.inputs if node.data == _FILM}
+        emitted_and_transmitted = build.inline(surface, given)[:2]
+        counts.append(floats_held(emitted_and_transmitted, _VARYING, in_passes))
+    return max(counts)
+
+
 @lru_cache(maxsize=64)
 def node_refusal(effect: Effect, options: Options, in_passes: bool) -> str | None:
     """Why nodes cannot have it, if they cannot. See `floats_held` for `in_passes`."""
@@ -60,8 +72,7 @@ def node_refusal(effect: Effect, options: Options, in_passes: bool) -> str | Non
         return _at(effect, (error.file, error.line), error.cause)
     if effect.on_screen:
         return None
-    emitted_and_transmitted = Builder().inline(whole, {})[:2]
-    if (held := floats_held(emitted_and_transmitted, _VARYING, in_passes)) > MOST_FLOATS:
+    if (held := _floats_on_any_film(whole, in_passes)) > MOST_FLOATS:
         cause = f"it holds {held} numbers at once, and Cycles is good for {MOST_FLOATS}"
         return _at(effect, heaviest(color), cause)
     return None

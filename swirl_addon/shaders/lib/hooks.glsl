@@ -13,7 +13,11 @@
 //   float _flicker(float time, float loop_length)    and by what that is multiplied
 //   vec4 _rim(vec2 random, vec3 born)    with `sparks`: where one starts, and the way out from there
 //   vec4 _spark_color(vec2 uv)           and its color, from its heat in u
-// The other bodies call the hooks at the end of portal.glsl.
+// With `body`, these are needed too, and portal.glsl shows each:
+//   _size, _thickness, _point, _hides            its measures, and where its surface hides a body
+//   _rim_at, _loose_rim, _rim_shown, _glow       the rim that strands and mist follow, and their color
+//   _relief, _sunk_by, _waves, _plume            the throat and the liquid
+//   _haze_weight, _shimmer                       haze
 
 // A pixel's place from the center, in the unit of the radius.
 vec2 fx_default_offset(vec2 uv) {
