@@ -40,7 +40,6 @@ from ..scene.state.owner import effect_of, owner_of
 from ..scene.takes import Member
 
 
-
 class Exported(NamedTuple):
     files: list[Path]
     warnings: list[str]
@@ -157,7 +156,9 @@ def export_collection(
 
 def _require_live_engines(settings: Settings) -> None:
     if not settings.engine or Engine.UNREAL in settings.engine:
-        raise SwirlError("Live shaders are for godot, unity and web: give one or more as the engine")
+        raise SwirlError(
+            "Live shaders are for godot, unity and web: give one or more as the engine"
+        )
 
 
 def _names_of(members: Sequence[Member]) -> list[str]:
@@ -166,7 +167,9 @@ def _names_of(members: Sequence[Member]) -> list[str]:
     for member in members:
         plain = "".join(c if c.isalnum() or c in " -" else "_" for c in member.placed.obj.name)
         name, number = plain.strip()[:24].strip() or "Layer", 1
-        while (free := f"{name} {number}" if number > 1 else name).casefold().replace(" ", "_") in taken:
+        while (free := f"{name} {number}" if number > 1 else name).casefold().replace(
+            " ", "_"
+        ) in taken:
             number += 1
         taken[free.casefold().replace(" ", "_")] = free
     return list(taken.values())
@@ -188,7 +191,9 @@ def _planned(
         # The object plays the ramps, so the sheet holds only an opening that is drawn.
         is_drawn = effect.draws_opening(plan.values)
         still = steady(effect, plan.values, plan.timeline.fps)
-        timeline = replace(still, ramps=take.curves, scene_time_scale=plan.timeline.scene_time_scale)
+        timeline = replace(
+            still, ramps=take.curves, scene_time_scale=plan.timeline.scene_time_scale
+        )
         own = replace(own, clips=is_drawn, scenes=(Offer.PLAYER,))
         plan = make_plan(replace(plan.source, timeline=timeline), own)
     return _Planned(name, plan, _at_its_size(take, member, plan, scene), is_sheet)

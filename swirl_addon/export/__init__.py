@@ -18,7 +18,9 @@ def export(
     its scene, if it has one."""
     plan = baked.plan
     # Live shaders alone replace no sheet, so they leave all that an earlier bake wrote.
-    folder = Folder(engine, plan.name, output, plan.effect.credit, plan.name if baked.maps else None)
+    folder = Folder(
+        engine, plan.name, output, plan.effect.credit, plan.name if baked.maps else None
+    )
     exporter = import_module(f".{engine}", __name__)
     yield from exporter.export(baked, folder, take or take_of(plan.timeline))
 

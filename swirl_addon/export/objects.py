@@ -131,7 +131,9 @@ def objects_of(plan: Plan, offered: Sequence[EngineShader], take: Take) -> list[
 
 
 def live_object(plan: Plan, shader: EngineShader, take: Take) -> GameObject:
-    if not np.ptp(take.ramps, axis=0).any():  # A Progress with no keys is only the artist's preview.
+    if not np.ptp(
+        take.ramps, axis=0
+    ).any():  # A Progress with no keys is only the artist's preview.
         take = _held_open(take, take.curves)
     return replace(_single(Source(plan.name, plan, shader, take)), source="live")
 
@@ -148,7 +150,9 @@ def _single(source: Source) -> GameObject:
     floors = [plan.values[body.floor_key] for body in bodies_of(plan.values) if body.floor_key]
     floor = (min(floors, default=0.0) - ELEVATION) * abs(scales_of(held)[0, 1])
     take = replace(take, matrices=np.linalg.inv(without_scale(held)) @ take.matrices, floor=floor)
-    made = object_of([source._replace(name=plain_name(source.name), take=take)], pace_of(source, cues))
+    made = object_of(
+        [source._replace(name=plain_name(source.name), take=take)], pace_of(source, cues)
+    )
     return replace(made, curves=_curves(made, take.curves))
 
 

@@ -199,14 +199,20 @@ def _effect_data(effect: Effect) -> Values:
     return {"shader": texts.to_data(effect.custom)} if effect.custom else {"effect": effect.id}
 
 
-def of_layers(preset_id: str, label: str, description: str, layers: Sequence[PresetLayer]) -> Preset:
+def of_layers(
+    preset_id: str, label: str, description: str, layers: Sequence[PresetLayer]
+) -> Preset:
     lead = next((each for each in layers if not each.preset.effect.on_screen), layers[0]).preset
-    return Preset(preset_id, label, description, lead.effect, lead.values, lead.finish, layers=layers)
+    return Preset(
+        preset_id, label, description, lead.effect, lead.values, lead.finish, layers=layers
+    )
 
 
 def _timed(what: str, given: Value, width: int) -> Rows:
     """Keys, or one value that stays."""
-    has_keys = isinstance(given, list | tuple) and all(isinstance(row, list | tuple) for row in given)
+    has_keys = isinstance(given, list | tuple) and all(
+        isinstance(row, list | tuple) for row in given
+    )
     rows = given if has_keys else [(0, *given) if isinstance(given, list | tuple) else (0, given)]
     number = Param(what, limits=PROGRESS.limits)
     found = _rows(what, rows, 1, (width + 1,))
@@ -240,7 +246,10 @@ def _layer(data: Value, version: int, preset_id: str) -> PresetLayer:
 
 def _layer_data(layer: PresetLayer) -> dict[str, Value]:
     own = {k: v for k, v in to_data(layer.preset).items() if k not in ("format", "description")}
-    moves = {k: rows[0][1:] if k in _UNMOVED and len(rows) == 1 else rows for k, rows in layer.moves.items()}
+    moves = {
+        k: rows[0][1:] if k in _UNMOVED and len(rows) == 1 else rows
+        for k, rows in layer.moves.items()
+    }
     return {**own, **_tidy(moves), "keys": _tidy(dict(layer.keys))}
 
 

@@ -71,7 +71,9 @@ class SWIRL_OT_export_collection(BakeOperator):
 
     def _engines(self, collection: Collection) -> set[str]:
         saved = {engine for engine in getattr(collection, SAVED).engine if engine in LIVE_ENGINES}
-        return set(self.engine) if self.properties.is_property_set("engine") else saved or self.engine
+        return (
+            set(self.engine) if self.properties.is_property_set("engine") else saved or self.engine
+        )
 
     def draw(self, context: Context) -> None:
         super().draw(context)

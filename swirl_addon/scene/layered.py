@@ -27,7 +27,9 @@ _PATHS = {"location": "location", "rotation": "rotation_euler", "scale": "scale"
 _TOLERANCE = 0.004  # Saved keys may be off by this fraction of what the real ones span.
 
 
-def _key(block: Object | Material, path: str, rows: Rows, scene: Scene, kind: str = "LINEAR") -> None:
+def _key(
+    block: Object | Material, path: str, rows: Rows, scene: Scene, kind: str = "LINEAR"
+) -> None:
     data = block.animation_data_create()
     data.action = data.action or bpy.data.actions.new(f"{block.name}Action")
     for index in range(len(rows[0]) - 1):
@@ -90,7 +92,10 @@ def set_up_apart(preset: Preset) -> Iterator[Collection]:
     try:
         scene = bpy.data.scenes.new(preset.label)
         place = {"scene": scene, "view_layer": scene.view_layers[0], "collection": scene.collection}
-        with ACTIVITY.hushed(), bpy.context.temp_override(**place, mode="OBJECT", selected_objects=[]):
+        with (
+            ACTIVITY.hushed(),
+            bpy.context.temp_override(**place, mode="OBJECT", selected_objects=[]),
+        ):
             yield add(preset, bpy.context).users_collection[0]
     finally:
         bpy.data.batch_remove([block for block in bpy.data.user_map() if block not in before])
@@ -101,7 +106,9 @@ def _rows(seconds: Samples, samples: Samples) -> Rows:
     kept = {0.0}
     for part in samples.T:
         if np.ptp(part) > 1e-5:
-            kept.update(x for x, _ in linear_keys(seconds, part.round(6), _TOLERANCE * np.ptp(part)))
+            kept.update(
+                x for x, _ in linear_keys(seconds, part.round(6), _TOLERANCE * np.ptp(part))
+            )
     return [(x, *samples[np.searchsorted(seconds, x)].tolist()) for x in sorted(kept)]
 
 
@@ -129,9 +136,14 @@ def preset_of(collection: Collection, description: str, scene: Scene) -> Preset:
     found = takes.takes_of(members, scene, frames, takes.origin_of(collection, members, frames[0]))
     for member, take in zip(members, found, strict=True):
         own = create.preset_of(member.owner, "", scene, frames[0])
-        values = {**own.values, "phase": float(np.clip(own.values["phase"] + take.clock[0], -3600, 3600))}
+        values = {
+            **own.values,
+            "phase": float(np.clip(own.values["phase"] + take.clock[0], -3600, 3600)),
+        }
         own = replace(own, label=member.placed.obj.name[:LONGEST_LABEL], values=values)
         keys = {key: _rows(seconds, rows) for key, rows in take.values.items()}
         moves = _moves(take, own.effect.on_screen, seconds)
-        layers.append(PresetLayer(own, moves, {k: rows for k, rows in keys.items() if len(rows) > 1}))
+        layers.append(
+            PresetLayer(own, moves, {k: rows for k, rows in keys.items() if len(rows) > 1})
+        )
     return of_layers("", "", description, layers)

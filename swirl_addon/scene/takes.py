@@ -90,7 +90,9 @@ def _marks(block: Object | Material) -> list[float]:
 def _follows_the_frame(member: Member) -> bool:
     """Tells whether a driver of the user's may change it on any frame."""
     movers = {mover for obj in member.objects for mover in motion.movers_of(obj)}
-    drivers = (c for m in (*movers, member.owner) if m.animation_data for c in m.animation_data.drivers)
+    drivers = (
+        c for m in (*movers, member.owner) if m.animation_data for c in m.animation_data.drivers
+    )
     users = (curve for curve in drivers if "swirl_" not in curve.data_path)
     return any("frame" in c.driver.expression and "modifiers" not in c.data_path for c in users)
 
@@ -119,7 +121,9 @@ def played(everything: Sequence[Placed], frames: Samples) -> tuple[Samples, Samp
     scene of their own, which spares it their bodies."""
     objects = {obj for placed in everything for obj in (*placed.instancers, placed.obj)}
     moves = any(motion.is_animated(mover) for obj in objects for mover in motion.movers_of(obj))
-    may_hide = any(obj.animation_data and obj.animation_data.drivers.find("hide_render") for obj in objects)
+    may_hide = any(
+        obj.animation_data and obj.animation_data.drivers.find("hide_render") for obj in objects
+    )
     scene, like = bpy.data.scenes.new("Recording"), bpy.context.scene.render
     probes, matrices, shown = [bpy.data.objects.new("Probe", None) for _ in objects], [], []
     try:
@@ -176,7 +180,9 @@ def _on_its_surface(take: Take, member: Member, scene: Scene) -> Take:
         return replace(take, matrices=take.matrices @ Y_UP.T)
     if obj.type != "MESH":
         return take
-    frame = np.array(parts.surface_frame(Copy(obj, Look(owner, require_effect(owner), scene))) or np.eye(4))
+    frame = np.array(
+        parts.surface_frame(Copy(obj, Look(owner, require_effect(owner), scene))) or np.eye(4)
+    )
     if abs(np.linalg.det(frame)) < 1e-12:
         frame = np.eye(4)
     if quads.marked_with(obj, owner) and not keys.surface_of(obj):
@@ -214,7 +220,11 @@ def take_of_owner(owner: Owner, scene: Scene, frames: Samples, fixed: Several[st
 
 
 def takes_of(
-    members: Sequence[Member], scene: Scene, frames: Samples, origin: Samples, fixed: Several[str] = ()
+    members: Sequence[Member],
+    scene: Scene,
+    frames: Samples,
+    origin: Samples,
+    fixed: Several[str] = (),
 ) -> list[Take]:
     """Gives a take for each, as seen from `origin`."""
     found = []

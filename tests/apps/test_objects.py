@@ -4,10 +4,10 @@ import shutil
 from functools import cache
 from pathlib import Path
 
+import bpy
 import numpy as np
 import pytest
 
-import bpy
 import support
 from support import spell
 from support.browser import picture_of, report_of
@@ -20,7 +20,10 @@ GODOT = (*RENDERERS, "mobile")
 BARE = {"use_strands": False, "use_mist": False}
 BAKES = {
     "loop": ("classic_portal", {"maps": "motion"}),
-    "clips": ("classic_portal", {"clips": True, "frames": 32, "maps": "motion", "scenes": "player"}),
+    "clips": (
+        "classic_portal",
+        {"clips": True, "frames": 32, "maps": "motion", "scenes": "player"},
+    ),
     "ring": ("spark_ring", {"frames": 2, "size": 160, "values": BARE}),
     "hole": ("glowing_hole", {"maps": "distortion", "frames": 2, "size": 128}),
     "true": ("schwarzschild", {"frames": 1, "scenes": "live,3d"}),
@@ -176,7 +179,9 @@ def test_in_split_screen_each_camera_has_its_own_far_view_and_billboard(played, 
 @pytest.mark.parametrize("renderer", GODOT)
 def test_a_far_view_has_the_environment_of_the_moment(played, renderer):
     for picture in played(renderer)["skies"][1::2]:
-        assert picture[48, 48] == pytest.approx(picture[1, 1], abs=0.05) and picture[1, 1].max() > 0.6
+        assert (
+            picture[48, 48] == pytest.approx(picture[1, 1], abs=0.05) and picture[1, 1].max() > 0.6
+        )
 
 
 @pytest.mark.parametrize("renderer", GODOT)

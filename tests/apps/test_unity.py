@@ -45,7 +45,9 @@ def file_of(folder, guid):
 def fields_in(text, indent):
     numbers = re.findall(rf"^{indent}([a-ln-z]\w*): ([-\d.]+)$", text, re.MULTILINE)
     color = re.search(rf"^{indent}color: (.*)", text, re.MULTILINE)[1]
-    return {k: float(v) for k, v in numbers} | {"color": json.loads(re.sub(r"(\w):", r'"\1":', color))}
+    return {k: float(v) for k, v in numbers} | {
+        "color": json.loads(re.sub(r"(\w):", r'"\1":', color))
+    }
 
 
 def play(program, prefab, words):
@@ -53,14 +55,18 @@ def play(program, prefab, words):
     folder, text = prefab.parent, prefab.read_text().partition("MonoBehaviour:")[2]
     script, data = (file_of(folder, guid) for guid in re.findall(r"guid: (\w+)", text))
     assert f"class {script.stem} : SwirlEffect" in script.read_text()
-    data_script, *materials = (file_of(folder, g) for g in re.findall(r"guid: (\w+)", data.read_text()))
+    data_script, *materials = (
+        file_of(folder, g) for g in re.findall(r"guid: (\w+)", data.read_text())
+    )
     assert data_script.name == "SwirlEffectData.cs"
     fields = fields_in(text, "  ") | {"exported": fields_in(text.partition("exported:")[2], "    ")}
     for name, block in re.findall(r"(\w+Curve):\n    serializedVersion(.*?)m_Pre", text, re.DOTALL):
         keys = (re.findall(r"(\w+): (\S+)", key)[1:] for key in block.split("- ")[1:])
         fields[name] = {"keys": [{k: float(v) for k, v in key} for key in keys]}
     (folder / "prefab.txt").write_text(json.dumps(fields))
-    (folder / "timeline.txt").write_text(re.search("json: '(.*)'", data.read_text())[1].replace("''", "'"))
+    (folder / "timeline.txt").write_text(
+        re.search("json: '(.*)'", data.read_text())[1].replace("''", "'")
+    )
     (folder / "materials.txt").write_text("\n".join(re.sub(r"\W", "_", m.stem) for m in materials))
     frames = [json.loads(line) for line in run("mono", program, *words, folder=folder).splitlines()]
     shaders = "".join(path.read_text() for path in folder.glob("*.shader"))

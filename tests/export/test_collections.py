@@ -55,8 +55,12 @@ def test_a_spell_keeps_its_beats_keys_places_and_visibility(scene, tmp_path):
         seconds, (x, y, z) = (frame - 1) / 20, collection.objects["Vortex"].location
         ramps = [material[f"swirl_{key}_ramp"] for key in ("strength", "radius")]
         assert at(found, vortex["tracks"]["ramps"], seconds)[:2] == pytest.approx(ramps, abs=0.01)
-        assert at(found, vortex["tracks"]["position"], seconds) == pytest.approx((x, z, -y), abs=1e-4)
-        [speed], [lead] = (at(found, vortex["parameters"][k], seconds) for k in ("spin", "object_spin_lead"))
+        assert at(found, vortex["tracks"]["position"], seconds) == pytest.approx(
+            (x, z, -y), abs=1e-4
+        )
+        [speed], [lead] = (
+            at(found, vortex["parameters"][k], seconds) for k in ("spin", "object_spin_lead")
+        )
         assert speed * seconds + lead == pytest.approx(material["swirl_spin_phase"][0], abs=1e-3)
     assert at(found, ring["parameters"]["radius"], 43 / 20) == pytest.approx([0.8])
     assert [at(found, ring["tracks"]["ramps"], frame / 20)[0] for frame in (56, 57)] == [1, 0]
@@ -98,16 +102,23 @@ def test_a_mesh_of_the_users_and_instances_come_along(scene, tmp_path):
     found = exported(collection_of(ball, instance), tmp_path)
     assert [layer["name"] for layer in found["layers"]] == ["Sphere", "Sphere 2"]
     for layer, height in zip(found["layers"], (0, 5), strict=True):
-        [position], [(*axis, w)], [scale] = (layer["tracks"][k] for k in ("position", "rotation", "scale"))
+        [position], [(*axis, w)], [scale] = (
+            layer["tracks"][k] for k in ("position", "rotation", "scale")
+        )
         places = np.reshape(layer["mesh"][0], (-1, 3)) * scale
         places += 2 * np.cross(axis, np.cross(axis, places) + w * places)
-        assert np.linalg.norm(places + position - (1, height, 0), axis=1) == pytest.approx(2, abs=0.01)
+        assert np.linalg.norm(places + position - (1, height, 0), axis=1) == pytest.approx(
+            2, abs=0.01
+        )
 
 
 def test_rotations_survive_any_turn():
     from mathutils import Euler
 
-    turns = [Euler(angles) for angles in [(np.pi, 0, 0), *np.random.default_rng(1).uniform(-4, 4, (20, 3))]]
+    turns = [
+        Euler(angles)
+        for angles in [(np.pi, 0, 0), *np.random.default_rng(1).uniform(-4, 4, (20, 3))]
+    ]
     found = rotations_of(np.array([turn.to_matrix().to_4x4() for turn in turns]))
     expected = np.roll([turn.to_quaternion() for turn in turns], -1, axis=1)
     assert np.abs((found * expected).sum(axis=1)) == pytest.approx(1, abs=1e-5)
@@ -156,7 +167,16 @@ def test_the_button_and_the_command_export_a_collection(scene, tmp_path, capsys)
     portal.name = ODD_NAME
     bpy.ops.swirl.export_collection(directory=str(tmp_path / "a"), collection=collection.name)
     bpy.ops.wm.save_as_mainfile(filepath=str(file := tmp_path / "shot.blend"), copy=True)
-    words = ["export", str(file), "--collection", "fx", "--engine", "godot", "--out", str(tmp_path / "b")]
+    words = [
+        "export",
+        str(file),
+        "--collection",
+        "fx",
+        "--engine",
+        "godot",
+        "--out",
+        str(tmp_path / "b"),
+    ]
     assert cli.main(words) == 0
     assert "swirl: warning: Only effects are exported" in capsys.readouterr().err
     first, second = ((tmp_path / each / "godot/fx_3d_layers.tres").read_text() for each in "ab")

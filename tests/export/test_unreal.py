@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
-
 from support.engines import ODD_NAME, export
 
 
@@ -41,7 +40,9 @@ class Editor:
     def import_asset_tasks(self, tasks):
         for task in (each.properties for each in tasks):
             assert Path(task["filename"]).is_file()
-            self.assets.setdefault("{destination_path}/{destination_name}".format(**task), Thing("Texture2D"))
+            self.assets.setdefault(
+                "{destination_path}/{destination_name}".format(**task), Thing("Texture2D")
+            )
 
     def create_asset(self, name, path, kind, factory):
         assert f"{path}/{name}" not in self.assets
@@ -66,7 +67,9 @@ class Editor:
 
 
 def test_it_builds_every_asset_and_a_second_run_keeps_the_users_changes(tmp_path, monkeypatch):
-    baked = export("glowing_hole", tmp_path, engine="unreal", maps="motion,distortion", name=ODD_NAME, size=8)
+    baked = export(
+        "glowing_hole", tmp_path, engine="unreal", maps="motion,distortion", name=ODD_NAME, size=8
+    )
     [script] = baked.folder("unreal").glob("*.py")
     monkeypatch.setitem(sys.modules, "unreal", editor := Editor())
     runpy.run_path(str(script))
@@ -74,7 +77,9 @@ def test_it_builds_every_asset_and_a_second_run_keeps_the_users_changes(tmp_path
     assert all(name.isascii() and name.isidentifier() for name in names) and len(names) == 9
 
     def ending(prefix, suffix):
-        return next(a for name, a in names.items() if name.startswith(prefix) and name.endswith(suffix))
+        return next(
+            a for name, a in names.items() if name.startswith(prefix) and name.endswith(suffix)
+        )
 
     color, motion = (ending("T_", suffix).properties for suffix in ("_color", "_motion"))
     assert (color["srgb"], color["compression_settings"]) == (True, "TC_BC7")

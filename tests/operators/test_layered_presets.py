@@ -21,19 +21,28 @@ def state_of(obj, frame):
     bpy.context.scene.frame_set(frame)
     owner = obj.active_material or obj
     numbers = [owner["swirl_strength_ramp"], owner["swirl_radius_ramp"], owner["radius"]]
-    return [*np.ravel(obj.matrix_world), obj.hide_render, *numbers, owner["swirl_clock"] + owner["phase"]]
+    return [
+        *np.ravel(obj.matrix_world),
+        obj.hide_render,
+        *numbers,
+        owner["swirl_clock"] + owner["phase"],
+    ]
 
 
 @pytest.mark.each_version
 def test_a_saved_collection_plays_the_same_wherever_it_is_added(scene, tmp_path):
     frames, collection = (10, 30, 45, 57, 62), spell.build()
     names = ("Circle", "Ring", "Vortex", "Wave")
-    expected = {name: [state_of(collection.objects[name], frame) for frame in frames] for name in names}
+    expected = {
+        name: [state_of(collection.objects[name], frame) for frame in frames] for name in names
+    }
     bpy.ops.swirl.save_collection_preset(name="Spell", collection=collection.name)
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     bpy.context.scene.frame_start, bpy.context.scene.render.fps = 101, spell.FPS
     root = api.add_effect("Spell")
-    assert root == bpy.context.active_object and sorted(o.name for o in root.children) == list(names)
+    assert root == bpy.context.active_object and sorted(o.name for o in root.children) == list(
+        names
+    )
     for obj in root.children:
         found = [state_of(obj, 100 + frame) for frame in frames]
         assert np.array(found) == pytest.approx(np.array(expected[obj.name]), abs=0.02), obj.name

@@ -84,5 +84,7 @@ def measured(picture):
     for weight in weights.transpose(2, 0, 1):
         total = weight.sum() if weight.sum() > 2 else math.nan
         x, y = (columns * weight).sum() / total, (rows * weight).sum() / total
-        found.append((x, y, np.sqrt((((columns - x) ** 2 + (rows - y) ** 2) * weight).sum() / total)))
+        found.append(
+            (x, y, np.sqrt((((columns - x) ** 2 + (rows - y) ** 2) * weight).sum() / total))
+        )
     return np.array(found)

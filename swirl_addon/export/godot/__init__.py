@@ -49,7 +49,9 @@ def export(baked: Baked, folder: Folder, take: Take) -> Iterator[None]:
             yield from _add_shader(folder, name, shader, space)
         for shader in offered:
             file = objects.shader_file(name, shader, space)
-            folder.write(f"{name}_{shader.id}_{space}.tscn", scenes.scene(name, shader, space, file))
+            folder.write(
+                f"{name}_{shader.id}_{space}.tscn", scenes.scene(name, shader, space, file)
+            )
         if particles:
             emitter = objects.particles_scene(name, particles, space, plan.duration)
             folder.write(f"{name}_particles_{space}.tscn", emitter)

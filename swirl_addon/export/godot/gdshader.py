@@ -14,7 +14,18 @@ from ...model.parameters import ParamType
 from ...model.srgb import to_srgb
 from ..folder import filled
 from ..instance import SOFT_FADE
-from ..shader import CORNER, DATA, DEPTH, EXIT, SCREEN, EngineShader, Parameter, Place, gap_from, slope_from
+from ..shader import (
+    CORNER,
+    DATA,
+    DEPTH,
+    EXIT,
+    SCREEN,
+    EngineShader,
+    Parameter,
+    Place,
+    gap_from,
+    slope_from,
+)
 from ..textures import ImageFile, Usage
 
 

@@ -49,7 +49,10 @@ def _material_file(layer: Layer, space: Space) -> str:
 def resources(stem: str, item: GameObject, space: Space) -> Iterator[tuple[str, str]]:
     """Gives the name and the text of each file that the scene of that stem points at."""
     for layer in item.layers:
-        document, surface = Document("gd_resource", type="ShaderMaterial"), shaders_of(layer, space)[0]
+        document, surface = (
+            Document("gd_resource", type="ShaderMaterial"),
+            shaders_of(layer, space)[0],
+        )
         file = shader_file(layer.stem, surface, space)
         document.add("resource", {}, material_properties(document, surface, file))
         yield _material_file(layer, space), document.text()
@@ -73,7 +76,9 @@ def _track(rows: Samples, is_color: bool = False) -> list[Value]:
 def _layer(document: Document, layer: Layer, space: Space) -> dict[str, Value]:
     bodies = [
         {
-            "material": material(document, body.shader, shader_file(layer.stem, body.shader, space)),
+            "material": material(
+                document, body.shader, shader_file(layer.stem, body.shader, space)
+            ),
             "grid": made("Vector3i", *body.grid),
             "lingers": body.lingers,
         }
@@ -94,7 +99,9 @@ def _layer(document: Document, layer: Layer, space: Space) -> dict[str, Value]:
     }
     if layer.mesh and space is Space.SPATIAL:
         found["places"] = made("PackedVector3Array", *rounded(layer.mesh.places.ravel()))
-        found["uvs"] = made("PackedVector2Array", *rounded((layer.mesh.uvs * (1, -1) + (0, 1)).ravel()))
+        found["uvs"] = made(
+            "PackedVector2Array", *rounded((layer.mesh.uvs * (1, -1) + (0, 1)).ravel())
+        )
     return found
 
 

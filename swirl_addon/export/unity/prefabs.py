@@ -98,7 +98,9 @@ def _prefab(name: str, script: str, rotation: str, fields: Values) -> str:
 
 
 def object_prefab(name: str, item: GameObject, script: str, data: str) -> str:
-    curves = dict(zip(("strengthCurve", "radiusCurve"), map(_curve, item.curves or ()), strict=False))
+    curves = dict(
+        zip(("strengthCurve", "radiusCurve"), map(_curve, item.curves or ()), strict=False)
+    )
     own = {"effect": _reference(11400000, data), "exported": _settings(item)}
     return _prefab(name, script, _UNTURNED, _settings(item) | curves | own)
 

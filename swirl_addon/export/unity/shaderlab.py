@@ -13,7 +13,17 @@ from ...compiler.targets.engine_source import Binding
 from ...model.parameters import ParamType
 from ..folder import filled
 from ..instance import SECTION
-from ..shader import CORNER, DATA, DEPTH, SCREEN, EngineShader, Parameter, Place, gap_from, plain_text, slope_from
+from ..shader import (
+    CORNER,
+    DATA,
+    DEPTH,
+    SCREEN,
+    EngineShader,
+    Parameter,
+    gap_from,
+    plain_text,
+    slope_from,
+)
 from ..textures import ImageFile
 
 _HOST = {

@@ -97,7 +97,11 @@ def fragment_shader(shader: EngineShader) -> str:
     declarations, functions = _stage(shader, MAIN)
     pieces = {name: _piece(name) for name in ("varyings", "depth")}
     return filled(
-        "three.frag", declarations=declarations, functions=functions, call=shader.call(_HOST), **pieces
+        "three.frag",
+        declarations=declarations,
+        functions=functions,
+        call=shader.call(_HOST),
+        **pieces,
     )
 
 
@@ -123,7 +127,8 @@ def _kind(name: str, shader: EngineShader) -> str:
         "multiplies": shader.multiplies,
         "plays": {key: asdict(play) for key, play in shader.plays.items()},
         "defaults": {
-            _uniform_name(p.key): p.default if p.is_vector else p.default[0] for p in shader.parameters
+            _uniform_name(p.key): p.default if p.is_vector else p.default[0]
+            for p in shader.parameters
         },
     }
     textures = "textures: {", *(f"  {_texture(image)}," for image in shader.images), "},"
@@ -138,7 +143,9 @@ def _source(item: GameObject) -> str:
     for index, layer in enumerate(item.layers):
         parts: list[Values] = [{"kind": _part_name(item, index, layer.surface)}]
         for shader, grid, lingers in layer.bodies:
-            parts.append({"kind": _part_name(item, index, shader), "grid": grid, "lingers": lingers})
+            parts.append(
+                {"kind": _part_name(item, index, shader), "grid": grid, "lingers": lingers}
+            )
         own = {
             "parts": parts,
             "readsDepth": layer.surface.reads_depth,
