@@ -45,7 +45,7 @@ CLASSES = tuple(
     )
     for name, found in vars(module).items()
     if name.startswith("SWIRL_")
-)
+) + menus.MORE_MENUS
 _ENTRIES = {
     "VIEW3D_MT_add": menus.add_menu_entry,
     "VIEW3D_MT_view": menus.view_menu_entry,

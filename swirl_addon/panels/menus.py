@@ -9,35 +9,57 @@ from .. import api
 from ..operators.base import active_owner
 from .widgets import ICON
 
-_FEWEST_ROWS = 3
+# So many pictures fit above one another on a laptop's screen, and so many portals side by side.
+_ROWS, _PORTAL_COLUMNS = 4, 2
+_MOST_FAMILIES = 8
 _COLUMN_WIDTH = 140  # pixels, with room for a long name
 
 
-def _gallery(row: UILayout, context: Context, operator: str, presets: "list[api.Preset]") -> None:
-    """Draws the presets column by column, which is the only way that a menu lays out a grid."""
-    from ..scene.state import user_library
+def _columns(row: UILayout, operator: str, presets: "list[api.Preset]", count: int) -> None:
+    """Draws a grid that reads from left to right. A menu can lay one out only column by column."""
     from . import gallery
 
-    groups = [
-        (t, *pair) for t, kinds in user_library.shelves(presets).items() for pair in kinds.items()
-    ]
-    # A menu scrolls up and down but not sideways, so it grows longer until it fits across.
+    for first in range(count):
+        column = row.column()
+        for preset in presets[first::count]:
+            gallery.tile(column, operator, preset)
+
+
+def _gallery(row: UILayout, context: Context, operator: str, presets: "list[api.Preset]") -> None:
+    """Draws all of these presets, family by family."""
+    from ..scene.state import user_library
+
+    ordered = [preset for members in user_library.families(presets).values() for preset in members]
+    # A menu scrolls up and down but not sideways, so it grows longer only when it cannot be wider.
     assert context.window is not None  # The menu is drawn in it.
-    room = context.window.width / (_COLUMN_WIDTH * context.preferences.system.ui_scale) - 1
-    rows, sizes = _FEWEST_ROWS, [len(members) for *_, members in groups]
-    while sum(math.ceil(size / rows) for size in sizes) > max(room, len(sizes)):
-        rows += 1
-    for title, kind, members in groups:
-        height = math.ceil(len(members) / math.ceil(len(members) / rows))
-        for first in range(0, len(members), height):
-            column = row.column()
-            column.label(text=" " if first else title)
-            if first:
-                column.label(text=" ")
-            else:
-                gallery.heading(column, kind)
-            for preset in members[first : first + height]:
-                gallery.tile(column, operator, preset)
+    room = int(context.window.width / (_COLUMN_WIDTH * context.preferences.system.ui_scale)) - 1
+    _columns(row, operator, ordered, max(min(math.ceil(len(ordered) / _ROWS), room), 1))
+
+
+def _families() -> "list[tuple[str, list[api.Preset], list[api.Preset]]]":
+    """Gives each family's title, the presets that the Add menu shows at once, and the others."""
+    from ..scene.state import user_library
+
+    found = []
+    for index, (title, members) in enumerate(user_library.families(api.presets()).items()):
+        shown = _ROWS * (_PORTAL_COLUMNS if index == 0 else 1)
+        found.append((title, members[:shown], members[shown:]))
+    return found
+
+
+def _menu_of_the_rest(index: int) -> type[bpy.types.Menu]:
+    """A menu takes no arguments, so each place in the Add menu has a class of its own."""
+
+    def draw(self: bpy.types.Menu, context: Context) -> None:
+        self.layout.operator_context = "INVOKE_REGION_WIN"
+        for _, _, rest in _families()[index : index + 1]:
+            _gallery(self.layout.row(), context, "swirl.add_effect", rest)
+
+    fields = {"bl_label": "More", "bl_description": "Show the rest of this family", "draw": draw}
+    return type(f"SWIRL_MT_more_{index}", (bpy.types.Menu,), fields)
+
+
+MORE_MENUS = tuple(map(_menu_of_the_rest, range(_MOST_FAMILIES)))
 
 
 def portal_scene_buttons(layout: UILayout) -> None:
@@ -55,11 +77,17 @@ class SWIRL_MT_add(bpy.types.Menu):
     def draw(self, context: Context) -> None:
         self.layout.operator_context = "INVOKE_REGION_WIN"
         row = self.layout.row()
-        finished = row.column()
-        finished.label(text="Finished")
-        finished.operator("swirl.add_effect", text="Portal", icon=ICON).preset = "portal"
-        portal_scene_buttons(finished)
-        _gallery(row, context, "swirl.add_effect", api.presets())
+        for (title, shown, rest), more in zip(_families(), MORE_MENUS, strict=False):
+            count = math.ceil(len(shown) / _ROWS)
+            for first in range(count):
+                column = row.column()
+                column.label(text=" " if first else title)
+                _columns(column, "swirl.add_effect", shown[first::count], 1)
+                if rest and first == count - 1:
+                    column.menu(more.__name__, text=f"{len(rest)} More")
+        scenes = row.column()
+        scenes.label(text="Scenes")
+        portal_scene_buttons(scenes)
 
 
 class SWIRL_MT_apply(bpy.types.Menu):

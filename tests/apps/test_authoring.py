@@ -31,7 +31,7 @@ def middle_of(mask):
 
 def test_a_click_on_an_image_in_the_add_menu_adds_that_preset(desk):
     desk.run("""
-        api.save_preset(api.add_effect("portal"), "Plain")
+        api.save_preset(api.add_effect("classic_portal"), "Plain")
         api.set_values(color_inner=(0, 3, 0), color_outer=(0, 3, 0), contrast=0.5, core_gain=0)
         api.save_preset(None, "Green")
         module("scene.state.user_library").thumbnail_of(api.find_preset("Plain")).unlink()
@@ -39,7 +39,7 @@ def test_a_click_on_an_image_in_the_add_menu_adds_that_preset(desk):
     """)
 
     def green(picture):
-        in_last_column = np.indices(picture.shape[:2])[1] > 1000
+        in_last_column = np.indices(picture.shape[:2])[1] > 750
         return (picture[..., 1] > picture[..., ::2].max(axis=2) + 0.15) & in_last_column
 
     for below, expected in ((115, "Plain"), (0, "Green")):

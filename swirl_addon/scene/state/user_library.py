@@ -19,6 +19,12 @@ from ...model.preset_format import LONGEST_LABEL, Preset, checked_label
 
 THUMBNAIL_SUFFIX = ".jpg"
 KIND_LABELS = {Kind.MATERIAL: "Surface", Kind.SCREEN: "Bends Frame"}
+# These come first in their families.
+_BEST = (
+    *("portal", "spark_ring", "liquid_gate", "fire_ring", "dark_vortex", "rift", "blue_oval"),
+    *("rune_circle", "schwarzschild", "sphere_wormhole", "traced_hole", "glowing_hole", "swirl"),
+    *("screen_swirl", "whirlpool", "logo_reveal", "shock_wave", "heat_haze", "shatter", "dissolve"),
+)
 _PACKAGE = __name__.rsplit(".", 3)[0]
 
 
@@ -79,7 +85,23 @@ def shelves(offered: Iterable[Preset]) -> dict[str, dict[Kind, list[Preset]]]:
     for preset in offered:
         title = preset.effect.family.choice.label if is_built_in(preset) else "Your Own"
         found.setdefault(title, {}).setdefault(preset.effect.kind, []).append(preset)
+    for kinds in found.values():
+        for members in kinds.values():
+            members.sort(key=_rank)
     return found
+
+
+def families(offered: Iterable[Preset]) -> dict[str, list[Preset]]:
+    """Groups the presets as the menus show them, with the best of each family first."""
+    found = {}
+    for title, kinds in shelves(offered).items():
+        members = [preset for each in kinds.values() for preset in each]
+        found[title] = sorted(members, key=_rank)
+    return found
+
+
+def _rank(preset: Preset) -> int:
+    return _BEST.index(preset.id) if preset.id in _BEST else len(_BEST)
 
 
 def own(name: str) -> Preset:
