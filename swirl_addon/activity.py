@@ -19,7 +19,7 @@ class Activity:
     notices: list[str] = field(default_factory=list)
 
     def tell(self, notice: str) -> None:
-        print(f"Swirl FX: {notice}")
+        print(f"Swirl FX note: {notice}")
         self.notices.append(notice)
 
 

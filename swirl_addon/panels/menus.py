@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Context, UILayout
 
 from .. import api
+from ..activity import ACTIVITY
 from ..operators.base import active_owner
 from .widgets import ICON
 
@@ -124,6 +125,22 @@ class SWIRL_MT_strip(bpy.types.Menu):
         between.operator("swirl.add_transition", icon=ICON)
         screens = [preset for preset in api.presets() if preset.effect.on_screen]
         _gallery(row, context, "swirl.add_strip_effect", screens)
+
+
+class SWIRL_MT_notices(bpy.types.Menu):
+    bl_label = "Notes"
+    bl_description = "Show what the add-on has changed by itself, and why"
+
+    def draw(self, context: Context) -> None:
+        for text in ACTIVITY.notices:
+            self.layout.label(text=text, translate=False)
+        self.layout.operator("swirl.dismiss_notices", icon="CHECKMARK")
+
+
+def notices_button(row: UILayout) -> None:
+    """They need no answer, so they take no room and move no other button."""
+    if ACTIVITY.notices:
+        row.menu("SWIRL_MT_notices", text="", icon="INFO")
 
 
 def strip_menu_entry(menu: bpy.types.Menu, context: Context) -> None:

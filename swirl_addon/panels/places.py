@@ -5,7 +5,7 @@ from bpy.types import Context
 
 from ..operators.add import TAB
 from ..operators.base import active_owner
-from . import problems, tabs
+from . import menus, problems, tabs
 from .widgets import ICON
 
 
@@ -34,6 +34,7 @@ class SWIRL_PT_effect(_Sidebar):
         row = self.layout.row(align=True)
         row.menu("SWIRL_MT_add", text="Add", icon=ICON)
         row.menu("SWIRL_MT_apply", text="Apply", icon="MATERIAL")
+        menus.notices_button(row)
         owner = active_owner(context)
         if owner and (effect := effect_of(owner)):
             views.draw(self.layout, context, owner, effect)

@@ -81,11 +81,7 @@ def draw(layout: UILayout) -> None:
         return
     if _round.state != _state() and not bpy.app.timers.is_registered(_check_some):
         bpy.app.timers.register(_check_some)
-    box = layout.box() if _found or ACTIVITY.notices else layout
-    for text in ACTIVITY.notices:
-        notice(box, text, "INFO")
-    if ACTIVITY.notices:
-        box.operator("swirl.dismiss_notices")
+    box = layout.box() if _found else layout
     for message, fix_label in list(_found.items())[:_MOST_SHOWN]:
         notice(box, message)
         if fix_label:
