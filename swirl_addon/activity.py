@@ -22,9 +22,10 @@ class Activity:
     _is_hushed: bool = False
 
     def tell(self, notice: str) -> None:
-        if not self._is_hushed:
-            print(f"Swirl FX: {notice}")
-            self.notices.append(notice)
+        if self._is_hushed:
+            return
+        print(f"Swirl FX note: {notice}")
+        self.notices.append(notice)
 
     @contextmanager
     def hushed(self) -> Iterator[None]:

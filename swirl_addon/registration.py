@@ -25,29 +25,32 @@ from .panels import games, gizmo, menus, own_shaders, places, problems
 from .scene.state import bake_settings
 
 # In the order of their definitions, which is that of the panels.
-CLASSES = tuple(
-    found
-    for module in (
-        add,
-        edit,
-        destinations,
-        surroundings,
-        shots,
-        presets,
-        drag,
-        bake,
-        game_operators,
-        playblast,
-        gizmo,
-        menus,
-        places,
-        games,
-        shader_operators,
-        frame_cache,
-        own_shaders,
+CLASSES = (
+    tuple(
+        found
+        for module in (
+            add,
+            edit,
+            destinations,
+            surroundings,
+            shots,
+            presets,
+            drag,
+            bake,
+            game_operators,
+            playblast,
+            gizmo,
+            menus,
+            places,
+            games,
+            shader_operators,
+            frame_cache,
+            own_shaders,
+        )
+        for name, found in vars(module).items()
+        if name.startswith("SWIRL_")
     )
-    for name, found in vars(module).items()
-    if name.startswith("SWIRL_")
+    + menus.MORE_MENUS
 )
 _ENTRIES = {
     "VIEW3D_MT_add": menus.add_menu_entry,

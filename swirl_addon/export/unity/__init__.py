@@ -1,4 +1,4 @@
-"""The folder for Unity URP: prefabs, scripts, textures, shaders and materials, each with its .meta file."""
+"""The folder for Unity URP: prefabs and all that they need, each with its .meta file."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""The folder for Unreal: textures, Paper2D sprites, Custom node code, and a script for its editor."""
+"""The folder for Unreal: textures, sprites, Custom node code, and a script for its editor."""
 
 import json
 from collections.abc import Iterator
