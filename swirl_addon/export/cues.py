@@ -10,6 +10,7 @@ from ..model.effect import Effect
 from ..model.keyframes import Samples
 from ..model.parameters import Role
 from ..model.ramps import Beat, Shape, usual_end
+from ..model.srgb import Floats
 from .takes import Take, ramp_row
 
 _SETTLED = 1e-4
@@ -27,7 +28,7 @@ class Cues:
     before: int
     after: int
 
-    def laid_out(self, samples: Samples) -> Samples:
+    def laid_out(self, samples: Floats) -> Floats:
         """Gives one of a take's arrays with a row for each sample of the object's timeline."""
         wanted = np.arange(self.first - self.before, self.last + self.after + 1)
         return np.asarray(samples[wanted.clip(self.first, self.last)])
@@ -52,8 +53,8 @@ class Cues:
 
 def _amount(effect: Effect, take: Take) -> Samples:
     """How much there is of the effect, which is 0 while it does not show."""
-    amount = take.ramps[:, :2].clip(0).prod(axis=1) * (take.ramps[:, 2] > 0) * take.shown
-    for key in (effect.roles.get(role) for role in (Role.STRENGTH, Role.RADIUS)):
+    amount: Floats = take.ramps[:, :2].clip(0).prod(axis=1) * (take.ramps[:, 2] > 0) * take.shown
+    for key in (effect.roles.get(role, "") for role in (Role.STRENGTH, Role.RADIUS)):
         if key in take.values and np.ptp(take.values[key]):
             amount = amount * np.abs(take.values[key][:, 0])
     return np.asarray(amount)

@@ -125,7 +125,7 @@ def layer_of(source: Source, cues: Cues, time_scale: float, light: Samples) -> L
     is_off_while_held = not ramps[cues.on_timeline(cues.hold), 0]
     if source.is_live and is_off_while_held and plan.effect.family not in _ENDLESS:
         pace = 0.0
-    seconds = cues.on_timeline(np.arange(len(take.frames))) * take.step  # type: ignore[arg-type]
+    seconds = (np.arange(len(take.frames)) + cues.on_timeline(0)) * take.step
     scales = scales_of(take.matrices)
     if not source.is_live and plan.values.get("keep_round"):
         scales = np.sign(scales) * np.abs(scales[:, :2]).min(axis=1, keepdims=True)

@@ -75,7 +75,8 @@ class GameObject:
     def described(self) -> dict[str, Value]:
         """The numbers that are the same for every engine."""
         first, last = (round(time / self.step) for time in (self.hold, self.release))
-        tracks = (t for each in self.layers for t in (each.tracks | each.parameters).values())  # type: ignore[operator]
+        groups = (group for each in self.layers for group in (each.tracks, each.parameters))
+        tracks = (track for group in groups for track in group.values())
         middles = [track[first : last + 1] for track in tracks if len(track) > 1]
         times = ("step", "hold", "release", "duration", "play_end")
         return {

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..model.bodies.base import OPEN_AIR
 from ..model.effect import Uniforms
@@ -39,7 +40,7 @@ class Take:
     phases: Mapping[str, Samples]  # how far each keyed speed has traveled
     # With y up. A surface faces its own +z, and has its table's size at a scale of 1.
     matrices: Samples
-    shown: Samples
+    shown: NDArray[np.bool_]
     floor: float | None = None  # the height at which sparks bounce
     room: float = OPEN_AIR  # the distance to a wall behind, in the effect's units
     mesh: OwnMesh | None = None

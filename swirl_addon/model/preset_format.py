@@ -276,9 +276,11 @@ def from_data(data: Value, preset_id: str) -> Preset:
     stored = effect.checked(_typed("values", given.get("values", {}), dict))
     values = {**effect.defaults, **former_defaults(effect, version), **stored}
     finish = _object("finish", given.get("finish", {}), POST_PROCESSING)
+    label, description = _label_in(given, preset_id)
     return Preset(
         preset_id,
-        *_label_in(given, preset_id),
+        label,
+        description,
         effect,
         values,
         {key: check(POST_PROCESSING[key], value) for key, value in finish.items()},

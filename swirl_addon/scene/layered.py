@@ -91,11 +91,14 @@ def set_up_apart(preset: Preset) -> Iterator[Collection]:
     before = set(bpy.data.user_map())
     try:
         scene = bpy.data.scenes.new(preset.label)
-        place = {"scene": scene, "view_layer": scene.view_layers[0], "collection": scene.collection}
-        with (
-            ACTIVITY.hushed(),
-            bpy.context.temp_override(**place, mode="OBJECT", selected_objects=[]),
-        ):
+        place = bpy.context.temp_override(
+            scene=scene,
+            view_layer=scene.view_layers[0],
+            collection=scene.collection,
+            mode="OBJECT",
+            selected_objects=[],
+        )
+        with ACTIVITY.hushed(), place:
             yield add(preset, bpy.context).users_collection[0]
     finally:
         bpy.data.batch_remove([block for block in bpy.data.user_map() if block not in before])

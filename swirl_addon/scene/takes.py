@@ -15,6 +15,7 @@ from ..export.takes import Y_UP, OwnMesh, Take, frames_between, take_of, without
 from ..model.bodies import bodies_of
 from ..model.bodies.base import OPEN_AIR
 from ..model.keyframes import Samples
+from ..model.srgb import Floats
 from ..model.timeline import State
 from . import meshes, motion, parts, quads, sync
 from .animation import fcurves, ramp_keys
@@ -59,7 +60,7 @@ def members_of(collection: Collection) -> list[Member]:
     """Lists the effects that a render of the collection can show."""
     found = []
     for placed in dict.fromkeys(_placed_in(collection)):
-        blocks = dict.fromkeys([placed.obj, *filter(None, materials_of(placed.obj))])
+        blocks: list[Owner] = [placed.obj, *dict.fromkeys(filter(None, materials_of(placed.obj)))]
         found += [Member(placed, block) for block in blocks if effect_of(block)]
     return [member for member in found if all(map(_can_show, member.objects))]
 
@@ -116,7 +117,7 @@ def frames_of(
     return frames_between(start, end)
 
 
-def played(everything: Sequence[Placed], frames: Samples) -> tuple[Samples, Samples]:
+def played(everything: Sequence[Placed], frames: Samples) -> tuple[Floats, Floats]:
     """Gives each one's matrix on each frame, and whether it renders then. Blender plays them in a
     scene of their own, which spares it their bodies."""
     objects = {obj for placed in everything for obj in (*placed.instancers, placed.obj)}

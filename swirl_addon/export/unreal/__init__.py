@@ -1,7 +1,7 @@
 """The folder for Unreal: textures, sprites, Custom node code, and a script for its editor."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from ...compiler.targets.dialects import UNREAL, number
@@ -87,7 +87,7 @@ def _texture(name: str, image: ImageFile) -> Values:
     }
 
 
-def _script(plan: Plan, images: list[ImageFile], players: dict[tuple[str, bool], Values]) -> str:
+def _script(plan: Plan, images: list[ImageFile], players: Mapping[tuple[str, bool], Values]) -> str:
     """`players` are by their id, and by whether they bend the scene."""
     name, clip, materials = plain_name(plan.name), repeated_clip(plan), []
     for (kind, bends), player in players.items():
