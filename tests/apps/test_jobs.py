@@ -1,4 +1,7 @@
-"""The manual's jobs, from the built zip and factory settings, in a window of 1600 by 900."""
+"""The manual's jobs, from the built zip and factory settings, in a window of 1600 by 900.
+
+Each of their steps has a quicker test of its own, so the usual run does only one job.
+"""
 
 import numpy as np
 import OpenImageIO as oiio
@@ -32,6 +35,7 @@ def fire(picture):
     return int(((picture[..., 0] > 0.8) & (picture[..., 2] < 0.5)).sum())
 
 
+@pytest.mark.thorough
 def test_a_ring_opens_on_a_meadow_someone_walks_through_and_it_collapses(artist):
     made = jobs.walk_through(artist)
     closed, drawn, open_, gone = made["blast"]  # every 43rd frame
@@ -51,6 +55,7 @@ def test_a_portal_fills_an_arch_in_four_colors(artist):
     assert artist.clicks <= 20
 
 
+@pytest.mark.thorough
 def test_a_ship_flies_behind_a_hole_over_a_glossy_floor(artist):
     (behind, before), file = jobs.fly_past_a_hole(artist)
     assert count(behind[:20], 1) > 40 > 3 > count(before[:20], 1) and count(before, 1) > 100
@@ -60,6 +65,7 @@ def test_a_ship_flies_behind_a_hole_over_a_glossy_floor(artist):
     assert artist.clicks <= 11
 
 
+@pytest.mark.thorough
 def test_one_movie_swirls_into_another(artist):
     (before, within, after), (first, second) = jobs.cut_between_movies(artist)
 
@@ -72,6 +78,7 @@ def test_one_movie_swirls_into_another(artist):
     assert artist.clicks <= 5
 
 
+@pytest.mark.thorough
 def test_the_ring_opens_in_godot_in_under_a_megabyte_and_is_pixel_art(artist):
     (away, near), size, sheet = jobs.bake_for_a_game(artist)
     assert fire(away) == 0 and fire(near) > 4000 and 1e5 < size < 1e6
@@ -80,6 +87,7 @@ def test_the_ring_opens_in_godot_in_under_a_megabyte_and_is_pixel_art(artist):
     assert artist.clicks <= 23
 
 
+@pytest.mark.thorough
 def test_a_pasted_shader_is_a_material_and_a_flipbook(artist):
     pictures, sheet = jobs.paste_a_shader(artist)
     for picture in pictures:

@@ -112,12 +112,16 @@ def test_effects_show_in_instances_and_background_sets(window, how):
 
 
 def test_the_panel_shows_a_problem_and_its_button_mends_it(window):
-    window.run("api.add_effect('classic_portal'); bpy.ops.mesh.uv_texture_remove()")
+    window.run("""
+        tree = api.add_effect("classic_portal").active_material.node_tree
+        tree.animation_data.drivers.remove(tree.animation_data.drivers[0])
+        driven = len(tree.animation_data.drivers)
+    """)
     open_sidebar(window)
     window.wait_for("addon.panels.problems._found")
     click_button(window, "fix_problem")
     window.wait_for("not addon.panels.problems._found")
-    assert window.view()[*window.pixel_of((0, 0, 0)), 2] > 0.8
+    assert window.run("result = len(tree.animation_data.drivers) - driven") == 1
 
 
 def test_a_draw_that_fails_is_logged_and_tried_again_after_an_edit(window):

@@ -10,7 +10,7 @@ from support.window import PACKAGE
 
 PORTAL, HOLE = (-1.5, 0, 0), (1.5, 0, 0)
 BOTH = f"""
-api.add_effect('portal').location = {PORTAL}
+api.add_effect('classic_portal').location = {PORTAL}
 api.add_effect('black_hole').location = {HOLE}
 bpy.ops.ed.undo_push()
 """
@@ -81,7 +81,7 @@ def test_no_shader_is_compiled_while_a_slider_moves_or_the_timeline_plays(window
         import gpu
         compiled, compile_shader = [], gpu.shader.create_from_info
         gpu.shader.create_from_info = lambda info: compiled.append(1) or compile_shader(info)
-        owners = bpy.data.materials['Portal'], bpy.data.objects['Black Hole']
+        owners = bpy.data.materials['Classic Portal'], bpy.data.objects['Black Hole']
     """)
     try:
         for frame in range(2, 8):

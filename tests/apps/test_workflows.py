@@ -56,6 +56,7 @@ def bake_for_godot(window, folder, maps):
     return project, f"{project.add(folder / 'godot')}/{name}"
 
 
+@pytest.mark.thorough
 def test_a_portal_opens_holds_and_closes_in_a_render_and_in_godot(desk, tmp_path):
     add_by_name(desk, "Portal Scene")
     desk.run("bpy.context.window_manager.swirl_view = 'ANIMATE'; area.tag_redraw()")
