@@ -163,12 +163,34 @@ def test_each_outline_and_opening_shows_as_it_bakes(window, tmp_path, variant):
 def test_sparks_show_in_every_mode(window, mode):
     window.run(f"""
         api.set_values(ring := api.add_effect("spark_ring"), use_light=False, spark_floor=-9)
+        api.set_values(ring, use_strands=False, use_mist=False)
         bpy.context.scene.eevee.taa_samples, space.shading.type = 1, {mode!r}
     """)
     below, picture = window.pixel_of((0, 0, -1.2))[0], window.view()
     assert np.sum(picture[below:, :, 0] > picture[below:, :, 2] + 0.2) > 100
     window.run("api.set_values(ring, use_sparks=False)")
     assert np.ptp(window.view()[below:], axis=2).max() < 0.1
+
+
+def test_each_part_of_a_body_shows_in_solid_view(window):
+    """Haze only bends the scene, which Solid view leaves to the render engines."""
+    window.run("""
+        portal = api.add_effect("classic_portal")
+        bpy.ops.mesh.primitive_cube_add(size=0.4, location=(0.3, 0, 0))
+        api.add_contact(portal, [bpy.context.object])
+        api.set_values(portal, use_contact=False)
+        bpy.ops.view3d.view_orbit(angle=0.7, type="ORBITRIGHT")
+    """)
+    plain = window.view()
+    for key, (on, off) in {
+        **dict.fromkeys(("use_strands", "use_mist", "use_contact"), (True, False)),
+        "throat": (0.8, 0),
+        "finish": ("liquid", "light"),
+    }.items():
+        window.run(f"api.set_values(portal, {key}={on!r})")
+        assert np.sum(np.abs(window.view() - plain).max(axis=2) > 0.1) > 200, key
+        window.run(f"api.set_values(portal, {key}={off!r})")
+    assert difference(window.view(), plain) < 2 / 255
 
 
 def test_depth_moves_the_core_as_the_view_turns(window):

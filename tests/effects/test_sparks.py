@@ -120,6 +120,75 @@ def test_a_spark_is_born_where_the_rim_was(ring):
     assert np.median(np.abs(later[:, None] - first).min(axis=1)) < 1e-4
 
 
+def dash(portal, places):
+    for frame, x in places.items():
+        portal.location.x = x
+        portal.keyframe_insert("location", frame=frame)
+    api.set_values(portal)
+
+
+def test_they_stay_behind_a_portal_that_moves_unless_they_follow(ring):
+    still = heads(ring, 43)
+    dash(ring, {40: 0, 42: 10})
+    moved = heads(ring, 43)
+    is_unmoved = np.linalg.norm(moved - still, axis=1) < 1e-3
+    assert 0.6 < is_unmoved.mean() < 0.95 and moved[:, 0].max() > 9
+    api.set_values(ring, spark_follow=1)
+    assert np.allclose(heads(ring, 43), still + np.array((10, 0, 0)), atol=1e-3)
+
+
+def test_their_trails_curve_and_motion_blur_draws_them_out(ring):
+    def lengths():
+        middles = trails(ring, 30).mean(axis=2)
+        steps = np.linalg.norm(np.diff(middles, axis=1), axis=2).sum(axis=1)
+        return np.array([steps.sum(), np.linalg.norm(middles[:, -1] - middles[:, 0], axis=1).sum()])
+
+    api.set_values(ring, spark_streak=1 / 48, spark_floor=-9)
+    sharp = lengths()[0]
+    bpy.context.scene.render.use_motion_blur = True  # The shutter is open for 1/48 s too.
+    assert lengths()[0] == pytest.approx(2 * sharp, rel=0.1)
+    api.set_values(ring, spark_streak=0.6, spark_segments=8)
+    along, straight = lengths()
+    assert along > 1.02 * straight
+
+
+def test_they_bounce_on_the_floor_that_is_there_and_on_colliders(ring):
+    bpy.ops.mesh.primitive_plane_add(size=20, location=(0, 0, -0.5))
+    floor = bpy.context.object
+    api.set_values(ring, spark_drag=0.5)
+    assert -0.5 <= heads(ring, 30)[:, 2].min() < -0.48
+    floor.modifiers.new("Not yet evaluated", "TRIANGULATE")
+    api.set_values(ring, spark_gravity=9)
+    bpy.ops.mesh.primitive_cube_add(size=1, location=(1.7, 0, 0))
+    crate = bpy.context.object
+
+    def inside_and_on_top():
+        x, y, z = np.vstack([heads(ring, frame) for frame in (30, 40)]).T
+        over = (np.abs(x - 1.7) < 0.42) & (np.abs(y) < 0.42)
+        return np.sum(over & (z < 0.42)), np.sum(over & (z > 0.5) & (z < 0.55))
+
+    through, passing = inside_and_on_top()
+    api.set_colliders(ring, into(crate, "Colliders"))
+    inside, on_top = inside_and_on_top()
+    assert through > 50 and inside < 0.05 * through and on_top > 1.5 * passing
+
+
+@pytest.mark.parametrize("loop", [False, True])
+def test_the_lamp_flickers_with_their_bursts(ring, loop):
+    def power_and_births(frame):
+        born = len(heads(ring, frame))
+        lamp = parts.active_parts(ring)["lamp"]
+        return lamp.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.energy, born
+
+    api.set_values(ring, loop=loop, spark_clumping=1, spark_life=0.05, spark_count=500)
+    power, births = np.transpose([power_and_births(frame) for frame in range(10, 34)])
+    assert power.max() > 1.4 * power.min() and np.corrcoef(power, births)[0, 1] > 0.8
+    assert (power_and_births(58)[0] == pytest.approx(power[0], rel=1e-3)) == loop
+    api.set_values(ring, use_sparks=False)
+    lamp = parts.active_parts(ring)["lamp"]
+    assert lamp.data.animation_data.drivers.find("energy").driver.variables.get("flicker") is None
+
+
 def test_they_loop_exactly_and_follow_the_time_scale(ring):
     api.set_values(ring, loop=True, loop_length=2)
     assert np.allclose(heads(ring, 10), heads(ring, 58), atol=1e-3)

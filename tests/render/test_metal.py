@@ -14,6 +14,8 @@ from support.stage import shot
 from swirl_addon import api, shaders
 from swirl_addon.compiler.linking import link
 from swirl_addon.compiler.program import Program
+from swirl_addon.model.bodies import all_bodies
+from swirl_addon.model.bodies.base import Shape
 from swirl_addon.model.custom import effect_for, texts
 from swirl_addon.model.effect import CustomShader
 from swirl_addon.model.menus import TEMPLATES
@@ -73,9 +75,11 @@ def make_the_viewports_shaders():
         if effect.on_screen:
             canvas.effect_shader(effect, options, depth_program)
         else:
-            snapshot._shader(effect, options, "surface")
+            snapshot._shader(effect, options, None)
     portal = effects()["portal"]
-    snapshot._shader(portal, portal.chosen(portal.defaults), "sparks")
+    whole = portal.chosen({**portal.defaults, "finish": "liquid", "edge_style": "torn"})
+    for body in (each for each in all_bodies().values() if each.shape is not Shape.SURFACE):
+        snapshot._shader(portal, whole, body)
     draw_windows._shader(portal, portal.chosen(portal.defaults))
     for name in ("present", "present_whitened", "merge", "cover_background", "show_background"):
         canvas.pass_shader(name)

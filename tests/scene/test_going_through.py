@@ -80,6 +80,7 @@ def test_from_the_front_it_still_looks_whole_and_the_cut_glows(scene, engine):
     whole = render()
     portal.hide_render = False
     api.add_pass_through(portal, [walker])
+    api.set_values(portal, use_contact=False)
     [picture] = render_on_farm(1, 1)
     is_cut = picture[..., 2] > 0.05
     assert 10 < is_cut.sum() < 150 and psnr(picture[~is_cut], whole[~is_cut]) > 28

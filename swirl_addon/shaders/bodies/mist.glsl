@@ -54,5 +54,7 @@ vec4 mist_color(vec3 data, float facing) {
     float density = mix(veil, tongues, u_mist_tongues);
     float heat = min(u_mist_heat * (0.6 - 0.3 * data.y + 0.9 * density), 1.0);
     float alpha = 1.0 - exp(-0.8 * u_mist_density * density);
-    return vec4(EFFECT_glow(heat) * (alpha * max(u_strength, 1.0)), u_mist_smoke * alpha * min(2.0 * data.y, 1.0));
+    // Smoke fills the gaps between the tongues, so that they stand out against daylight.
+    float smoke = 1.0 - exp(-u_mist_density * max(0.8 * density, (0.8 + 1.7 * u_mist_tongues) * veil));
+    return vec4(EFFECT_glow(heat) * (alpha * max(u_strength, 1.0)), u_mist_smoke * smoke * min(3.0 * data.y, 1.0));
 }

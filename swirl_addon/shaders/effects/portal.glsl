@@ -86,12 +86,14 @@ vec3 portal_waves(vec2 p) {
     return waves_all(p) * u_wave_height;
 }
 
-// The waves catch the light of the middle, on the slopes that face it.
+// The waves catch the light of the middle on the slopes that face it, and focus it into thin caustics.
 float portal_glints(vec2 p) {
-    float facing = dot(waves_all(p).xy, p + vec2(0.05, 0.12)) / (length(p) + 0.15);
+    vec2 slope = waves_all(p).xy;
+    float facing = dot(slope, p + vec2(0.05, 0.12)) / (length(p) + 0.15);
     float r = min(outline_radius(p), 1.0);
-    float glint = fx_square(smoothstep(-5.0, 6.0, facing - 3.0 * r + 0.5));
-    return min(50.0 * u_wave_height, 1.0) * (0.04 + glint * (0.85 - 0.2 * r));
+    float sheen = fx_square(smoothstep(-8.0, 9.0, facing - 3.0 * r));
+    float caustic = exp(-20.0 * abs(t_noise(0.4 * p + 0.006 * slope) - u_noise_mean));
+    return min(50.0 * u_wave_height, 1.0) * (0.04 + sheen * (0.5 - 0.2 * r) + caustic * (0.14 + 0.75 * sheen));
 }
 
 // How far out the plume is, from 0 to 1. It falls back past the surface once, and settles.
