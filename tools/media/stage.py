@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import bpy
+from mathutils import Vector
 
 MEDIA = Path(__file__).parents[2] / "docs/media"
 
@@ -27,8 +28,15 @@ def factory_scene(size: tuple[int, int], samples: int, is_night: bool = False) -
     scene.render.engine, scene.render.dither_intensity = "CYCLES", 0
     scene.cycles.samples, scene.cycles.max_bounces, scene.cycles.filter_width = samples, 2, 1.2
     scene.cycles.denoising_prefilter = scene.cycles.denoising_quality = "FAST"
+    scene.render.compositor_device = "CPU"
     scene.render.resolution_x, scene.render.resolution_y = size
     return scene
+
+
+def aim(place: tuple[float, ...], target: tuple[float, ...], lens: float = 50) -> None:
+    camera = bpy.context.scene.camera
+    camera.location, camera.data.lens = place, lens
+    camera.rotation_euler = (Vector(target) - Vector(place)).to_track_quat("-Z", "Y").to_euler()
 
 
 def still(file: Path, frame: int) -> Path:

@@ -8,6 +8,7 @@ of another step is given that step's result. These steps have a meaning:
     vec4 place     a vertex in the world, and for a trail its radius
     float radius   of a whole trail, if it has this step; one with 0 is left out
     vec3 flight    with colliders: where a piece would be after `share` of its life
+    vec3 course    and where that `flight` is once the floor has stopped its fall
     vec4 support   and where to test that one is still over its collider, and how far down
     float heat     a trail's data
     vec3 data      any other shape's. A face is left out where z is 0 at all of its corners.

@@ -18,7 +18,7 @@ from . import world
 from .tree import BodyTree
 
 HEAT, DATA = "swirl_heat", "swirl_data"  # These attributes carry a body's data to its material.
-_VERSION = 1  # Raise this when the nodes here or in world.py change.
+_VERSION = 2  # Raise this when the nodes here or in world.py change.
 _SKIN_GAP, _GROUND_GAP = 0.004, 0.004
 _GROUND_SIDE, _HIGHEST_LIGHT = 6.0, 0.45  # These are in the effect's units.
 

@@ -151,7 +151,8 @@ def supply_hits(tree: BodyTree, solid: Solid) -> None:
 
     def supply() -> None:
         shares = [chord / _CHORDS for chord in range(_CHORDS + 1)]
-        ends = [tree.step("flight", share=share)[0] for share in shares]
+        flights = (tree.step("flight", share=share)[0] for share in shares)
+        ends = [tree.step("course", flight=flight)[0] for flight in flights]
         point: Wire = (0.0, 0.0, 0.0)
         normal: Wire = (0.0, 0.0, 0.0)
         share: Wire = NO_HIT

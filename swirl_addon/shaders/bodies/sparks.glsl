@@ -131,13 +131,24 @@ vec3 spark_skittered(vec3 dart, float depth) {
     return dart * (2.5 * gone / (0.5 + gone)) + dart.yxz * vec3(-0.12, 0.12, 0.0) * sin(11.0 * gone);
 }
 
+// How far it has skittered over the floor.
+vec3 spark_skid(vec3 flight, vec3 dart) {
+    return spark_skittered(dart, max(u_spark_floor - flight.z, 0.0));
+}
+
+// Its way through the air and then along the floor, on which it may meet a collider.
+vec3 spark_course(vec3 flight, vec3 dart) {
+    return vec3(flight.xy + spark_skid(flight, dart).xy, max(flight.z, u_spark_floor + 0.02 * body_unit()));
+}
+
 // It hops along a collider that is level, and glances off one that is steep.
 vec3 spark_deflected(vec3 flight, float share, float radius, vec3 dart, vec4 hit, vec3 hit_normal) {
     if (hit.w > 1.5) {
         return flight;
     }
-    float depth = max(dot(hit.xyz - flight, hit_normal) + radius, 0.0) * step(hit.w, share);
     float level = smoothstep(0.3, 0.7, hit_normal.z);
+    vec3 reached = flight + spark_skid(flight, dart) * (1.0 - level);
+    float depth = max(dot(hit.xyz - reached, hit_normal) + radius, 0.0) * step(hit.w, share);
     vec3 aside = spark_skittered(dart, depth) * level;
     float height = mix(depth * u_spark_bounce, spark_hop(depth), level);
     return flight + aside + hit_normal * (depth + height - dot(aside, hit_normal));

@@ -45,7 +45,7 @@ void main() {
     vec3 up = normalize(side * (dFdy(fx_seen) * steps.x - dFdx(fx_seen) * steps.z) + 1e-20);
     vec3 ray = normalize(fx_ray);
     float inward = -dot(ray, cross(across, up));
-    fx_slope = vec3(vec2(dot(ray, across), dot(ray, up)) / max(abs(inward), 0.05), sign(inward) * (determinant(mat3(fx_to_view)) < 0.0 ? 2.0 : 1.0));
+    fx_slope = vec3(vec2(dot(ray, across), dot(ray, up)) / max(abs(inward), 0.05), sign(inward) * (dot(cross(fx_to_view[0].xyz, fx_to_view[1].xyz), fx_to_view[2].xyz) < 0.0 ? 2.0 : 1.0));
     fx_out = FX_ENTRY(fx_uv);
 }
 // [body_vertex]
