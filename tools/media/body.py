@@ -54,6 +54,7 @@ def _colliders() -> None:
     ring, steps = api.add_effect("spark_ring"), bpy.data.collections.new("Steps")
     for step in range(3):
         bpy.ops.mesh.primitive_cube_add(location=(-0.6 * step, 0, -0.25 * step - 0.25))
+        bpy.context.object.scale.y += 0.2 * step
         steps.objects.link(bpy.context.object)
     api.set_colliders(ring, steps)
     aim((-3, -5, 2.4), (-0.4, 0, 1.4))
