@@ -82,11 +82,11 @@ def test_a_body_loops_exactly_and_follows_the_time_scale(scene, preset):
 
     def is_as_at_first(frame):
         now = whole_body(portal, frame)
-        same = (
-            now[kind].shape == was.shape and np.abs(np.sort(now[kind], 0) - np.sort(was, 0)).max() < 2e-3
-            for kind, was in first.items()
-        )  # fmt: skip
-        return all(same)
+        if any(now[kind].shape != first[kind].shape for kind in first):
+            return False
+        # A surface's faces are sorted by depth, so its vertices may come in any order.
+        pairs = ((np.sort(now[kind], axis=0), np.sort(first[kind], axis=0)) for kind in first)
+        return all(np.allclose(*pair, atol=2e-3) for pair in pairs)
 
     assert is_as_at_first(58) and not is_as_at_first(19)
     api.set_scene_time_scale(0.5)
@@ -127,7 +127,9 @@ def test_pass_through_makes_contact_at_both_ends(scene):
     api.add_pass_through(here, [cube])
     for portal in (here, there):
         skin = parts.active_parts(portal)["contact"]
-        data = skin.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.attributes["swirl_data"]
+        data = skin.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.attributes[
+            "swirl_data"
+        ]
         distances = np.array([each.vector.x for each in data.data])
         on_line = vertices(skin)[distances < 0.01]
         assert np.ptp(on_line, axis=0)[::2] == pytest.approx(0.4, abs=0.04)
@@ -199,7 +201,9 @@ def test_two_colors_recolor_in_the_panel_and_in_variants(scene, tmp_path):
         portal.active_material.update_tag()
         update()
     assert is_warm(bake_linear(portal, size=16, backend="cpu"))
-    (table := tmp_path / "rows.csv").write_text('name,color_inner,color_outer\nred,"1,0.5,0","1,0,0"')
+    (table := tmp_path / "rows.csv").write_text(
+        'name,color_inner,color_outer\nred,"1,0.5,0","1,0,0"'
+    )
     [variant] = api.bake_variants("portal", table, tmp_path, frames=1, size=16, format="exr")
     assert is_warm(read_image(variant.sheet))
     api.set_gradient(portal, [(0, (0, 0, 0)), (1, (0, 0, 1))])
@@ -231,4 +235,6 @@ def test_a_portal_on_a_white_wall_is_not_pale(scene, tmp_path, preset):
     added(preset)
     pixels = saved_png(tmp_path)[..., :3]
     saturation = np.ptp(pixels, axis=2) / pixels.max(axis=2)
-    assert np.mean(saturation > 0.45) > 0.1
+    x = (np.arange(48) - 23.5) * 2.6 / 48
+    on_rim = np.abs(np.hypot(*np.meshgrid(x, x)) - 0.9) < 0.1
+    assert np.mean(saturation[on_rim] > 0.45) > 0.2
