@@ -7,6 +7,13 @@ class SwirlError(Exception):
     """Bad input. The message is one line that names the cause."""
 
 
+class EmptyBake(SwirlError):
+    """No frame of a bake shows anything."""
+
+    def __init__(self, name: str, cause: str) -> None:
+        super().__init__(f"Every frame of {name!r} would be empty, as {cause}")
+
+
 class CompileError(SwirlError):
     """The message starts with the file and line."""
 

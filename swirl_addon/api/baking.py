@@ -69,7 +69,8 @@ def bake_flipbook(
     overwrite: Overwrite = False,
     **options: Value,
 ) -> BakeResult:
-    """Bakes a preset id, a preset's or a sheet's .json file, an effect, a collection or objects.
+    """Bakes a preset id, a preset's or a sheet's .json file, an effect, a collection, objects,
+    a movie, or one file of a numbered sequence.
 
     `options` are those of `swirl bake`, with `values` for `--set` and `loop=False` for `--once`.
     `progress` is called with the fraction done. A file that no bake of this name wrote, or that was
@@ -176,6 +177,7 @@ class Prepared(NamedTuple):
     files: set[Path]  # The bake will write these.
     steps: Steps
     uses_the_scene: bool
+    name: str
 
 
 def prepare_bake(
@@ -198,4 +200,4 @@ def prepare_bake(
     origin = {**plan.source.origin, **({"paths": paths} if paths else {})}
     plan = plan.with_source(origin=origin)
     steps = bake_steps(plan, guard, choose_backend, export)
-    return Prepared({folder / name for name in plan.files}, steps, plan.source.uses_the_scene)
+    return Prepared({folder / name for name in plan.files}, steps, plan.source.uses_the_scene, plan.name)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -44,13 +45,17 @@ class LoadedEffect:
         self.textures[texture.key] = self.backend.upload(pixels, texture.kind)
         return pixels
 
-    def seek(self, index: int) -> Uniforms:
-        """Puts movies on that cell's frame, and gives its uniforms."""
+    def seek(self, cell: float) -> Uniforms:
+        """Puts movies on that cell's frame, and gives its uniforms. It may lie between two cells."""
+        plan = self.plan
+        direction, index = divmod(cell, plan.settings.frames)
         if self.frames:
-            self._upload(self.plan.effect.textures[0], self.frames.color(index))
+            picture = blended_shut(plan, partial(self.frames.color, int(direction)), index)
+            self._upload(plan.effect.textures[0], picture)
         for key, footage in self._footage.items():
-            self._upload(self.plan.effect.texture(key), footage(self.plan.moment(index)))
-        return self.plan.cells[index]
+            picture = blended_shut(plan, lambda at, read=footage: read(plan.moment(at)), index)
+            self._upload(plan.effect.texture(key), picture)
+        return plan.drawn_at(cell)
 
     def draw(self, through: RenderPass, uniforms: Uniforms, **more: DeviceTexture) -> DeviceTexture:
         return through({**uniforms, **self._constant}, self.textures | more)
@@ -61,6 +66,15 @@ class LoadedEffect:
         for cell in cells:
             self.draw(through, cell)
             yield through.read()[::-1]
+
+
+def blended_shut(plan: Plan, picture_at: Callable[..., Pixels], index: float) -> Pixels:
+    """Gives that frame of a loop, with what follows the loop's end faded into its start."""
+    own = picture_at(index)
+    if index >= plan.overlap:
+        return own
+    beyond = picture_at(index + plan.settings.frames)
+    return beyond + (own - beyond) * np.float32((index + 1) / (plan.overlap + 1))
 
 
 def at_most(size: Size, side: int) -> Size:
@@ -143,25 +157,31 @@ class CellRenderer:
         self._frame = self._loaded.draw(self._shade, {**uniforms, **self._uniforms}, **self._layers)
         self._loaded.backend.flush()
 
-    def _expose(self, index: int) -> None:
+    def _expose(self, index: float) -> None:
         uniforms, plan = self._loaded.seek(index), self._loaded.plan
-        if not plan.exposures:
+        if not plan.exposures or index % 1:
             self.shade(uniforms)
             return
         total = None
-        for number, moment in enumerate(moments := plan.exposures[index]):
+        for number, moment in enumerate(moments := plan.exposures[int(index)]):
             self.shade(moment)
             given = {"step": (number, 0), "gain": (1 / len(moments),)}
             textures = {"source": self._frame, "sum": total if number else self._frame}
             total = self._sums[number % 2](given, textures)
         self._frame = total
 
-    def linear(self, index: int) -> Pixels:
+    def linear(self, index: float) -> Pixels:
         """That frame as it is shaded, bottom row first."""
         self._expose(index)
-        if self._sums:
-            return self._sums[(len(self._loaded.plan.exposures[index]) - 1) % 2].read()
+        if self._sums and not index % 1:
+            return self._sums[(len(self._loaded.plan.exposures[int(index)]) - 1) % 2].read()
         return self._shade.read()
+
+    def cell(self, index: float) -> Texels:
+        """That cell, or a moment between two, top row first."""
+        self._expose(index)
+        self.encode()
+        return self.read()
 
     def encode(self) -> None:
         """Turns the frame into a cell. The next frame may be shaded before that is read."""

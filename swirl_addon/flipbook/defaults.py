@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ..errors import SwirlError
 from ..model.effect import Effect
+from ..model.menus import Shape
 from ..model.parameters import Role, Values
 from .maps import map_types, map_types_named
 from .maps.base import MapType
@@ -24,6 +25,10 @@ def resolve_defaults(settings: Settings, effect: Effect, has_image: bool) -> Set
         raise SwirlError("Browsers cannot load EXR: bake 8-bit data maps for the web")
     if settings.clips and settings.loop:
         raise SwirlError("Clips hold a loop of their own: leave loop out")
+    if settings.clips and settings.ramp in (Shape.PULSE, Shape.FLICKER):
+        raise SwirlError(f"Clips open and close, so they take no {settings.ramp}: leave ramp out")
+    if settings.blend_loop and (settings.clips or settings.loop is False):
+        raise SwirlError("blend_loop closes a loop: leave it out of clips and of what plays once")
     takes_image = Role.IMAGE in effect.roles
     if not takes_image and settings.backdrop in (Backdrop.IMAGE, Backdrop.CAMERA):
         raise SwirlError(f"{effect.label} distorts no image, so it takes no backdrop")

@@ -12,6 +12,7 @@ from .bodies import BodyRenderer
 from .timing import Timing
 
 _FAINTEST = 0.002  # linear light or alpha
+Box = tuple[float, float, float, float]  # left, bottom, right and top, from 0 to 1
 _EVERYWHERE = 1e8
 _MOST_ROOM = 2.0  # for bodies, in cells that hold the effect alone
 _OPEN_WARP = 2.5  # the cell of a warp that has no end, in radii of its light
@@ -64,6 +65,16 @@ def lit_share(frames: Sequence[Pixels]) -> float:
     spans = (np.abs(2 * at + 1 - side) + 3 for at, side in zip(places, shown.shape, strict=True))
     shares = (span.max(initial=0) / side for span, side in zip(spans, shown.shape, strict=True))
     return min(float(max(shares)), 1.0) or 1.0
+
+
+def lit_box(picture: Pixels, faintest: float = _FAINTEST) -> Box | None:
+    """Gives the box round all that shows, with a pixel to spare, or None if nothing does."""
+    rows, columns = np.nonzero(picture.max(axis=2) > faintest)
+    if not len(rows):
+        return None
+    height, width = picture.shape[:2]
+    low = max(columns.min() - 1, 0) / width, max(rows.min() - 1, 0) / height
+    return *low, min((columns.max() + 2) / width, 1.0), min((rows.max() + 2) / height, 1.0)
 
 
 def zoomed(cell: Uniforms, zoom: float) -> Uniforms:

@@ -1,7 +1,7 @@
 """Settles everything about a bake before any pixel is drawn."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
@@ -27,7 +27,7 @@ from .maps.base import MapType
 from .names import frame_file, safe_stem
 from .settings import ROWS, Alpha, Backdrop, BlendSpace, Format, Offer, Settings
 from .sheets import Grid, Sheet, main_among, sheets_for
-from .timing import Clip, Neighbor, Timing, first_given, time_cells
+from .timing import Clip, Neighbor, Timing, first_given, overlap_of, time_cells
 
 _EXPOSURES = 8  # over the time that a shutter is open
 _PROBED_FRAMES, _PROBED_SIDE = 8, 64
@@ -38,11 +38,16 @@ class Frames(Protocol):
     """The cells of a source that is more than one effect's GLSL. Each is given without its padding,
     bottom row first."""
 
-    def color(self, index: int, /) -> Pixels:
-        """Linear and premultiplied."""
+    def color(self, direction: int, index: float, /) -> Pixels:
+        """Linear and premultiplied. The index may lie between two frames, or past a loop's end."""
 
-    def data(self, kind: MapType, index: int, /) -> Pixels:
+    def data(self, kind: MapType, direction: int, index: int, /) -> Pixels:
         """Each cell of a map is asked for once, in order."""
+
+
+# Gets a source ready, until the stack closes. It yields the fraction done, and gives the frames
+# with the plan, to which it adds what it has measured.
+Opener = Callable[["Plan", Backend, ExitStack], Generator[float, None, tuple["Plan", Frames]]]
 
 
 @dataclass(frozen=True)
@@ -62,8 +67,10 @@ class BakeSource:
     warnings: Sequence[str] = ()
     # With `has_frames`, the effect only shows the frames that `open_frames` gives.
     has_frames: bool = False
-    open_frames: Callable[[Backend], AbstractContextManager[Frames]] | None = None
+    open_frames: Opener | None = None
+    has_whole_frames: bool = False  # it shows nothing new between two frames of the timeline
     uses_the_scene: bool = False  # those frames are rendered while it bakes
+    why_empty: str = "the effect is closed, or has no strength, in these frames"
 
 
 @dataclass(frozen=True)
@@ -80,6 +87,7 @@ class Plan(Timing):
     bloom: float
     has_live_shader: bool
     exposures: tuple[tuple[Uniforms, ...], ...] = ()  # each cell's moments, with a shutter
+    in_between: Mapping[float, Uniforms] = field(default_factory=dict)  # for optical flow, by index
     zoom: float = 1.0  # of the other maps, against one that holds the warp
 
     def with_source(self, **changes: Value) -> "Plan":
@@ -92,7 +100,22 @@ class Plan(Timing):
             cells=tuple(map(change, self.cells)),
             neighbors=tuple(Neighbor(lead, change(near)) for lead, near in self.neighbors),
             exposures=tuple(tuple(map(change, moments)) for moments in self.exposures),
+            in_between={index: change(each) for index, each in self.in_between.items()},
         )
+
+    def drawn_at(self, index: float) -> Uniforms:
+        """Gives the uniforms of a cell, or of a moment between two cells."""
+        return self.in_between[index % self.settings.frames] if index % 1 else self.cells[int(index)]
+
+    @property
+    def overlap(self) -> int:
+        """The frames past a loop's end that are faded into its start."""
+        return overlap_of(self.settings)
+
+    @property
+    def last_index(self) -> float:
+        """Of the last moment that it may draw."""
+        return self.settings.frames + self.overlap - (not self.loop)
 
     @property
     def directed_clips(self) -> list[Clip]:
@@ -200,9 +223,11 @@ def make_plan(source: BakeSource, settings: Settings) -> Plan:
         outcome = f"{effect.label} has no live shader, so engines get only the sheet"
         source = replace(source, warnings=[*source.warnings, refusal, outcome])
     cells = [timing.uniforms(index) for index in range(settings.frames)]
-    neighbors = []
+    neighbors, in_between = [], {}
     if any(kind.needs_neighbors for kind in map_types_named(settings.maps)):
         neighbors = [timing.neighbor(index, cell) for index, cell in enumerate(cells)]
+    if any(kind.follows_pictures for kind in map_types_named(settings.maps)):
+        in_between = {index: timing.uniforms(index) for index in timing.in_between_indices()}
     clips = tuple(clip._replace(name=clip.name or name) for clip in timing.clips)
     plan = Plan(
         **vars(replace(timing, clips=clips)),
@@ -213,6 +238,7 @@ def make_plan(source: BakeSource, settings: Settings) -> Plan:
         cells=tuple(cells) * settings.directions,
         neighbors=tuple(neighbors),
         exposures=_exposures(timing, settings) if not source.has_frames else (),
+        in_between=in_between,
         padding=padding,
         has_live_shader=settings.offers(Offer.LIVE) and not refusal,
         **post,
@@ -221,6 +247,8 @@ def make_plan(source: BakeSource, settings: Settings) -> Plan:
     holds_warp = any(kind.holds_warp for kind in plan.map_types)
     fitted = fit(timing, cells, plan.inner_size, margin, holds_warp)
     plan = plan.with_uniforms(lambda uniforms: {**uniforms, **fitted})
+    if settings.tight and not plan.is_sprite:
+        raise SwirlError("A background fills the cell: leave tight out, or bake over nothing")
     return _trimmed(plan) if settings.tight or settings.drop_alpha else plan
 
 

@@ -36,10 +36,14 @@ class Inspector:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._thumbnails: list[Texels] = []
+        self.is_empty = True
         self._lit = self._clipped = 0
         self.figures: dict[str, float] = {}  # that others have measured
 
     def see(self, cell: Texels) -> None:
+        if self.is_empty:
+            shown = {Alpha.STRAIGHT: slice(3, 4), Alpha.ADDITIVE: slice(3)}
+            self.is_empty = not cell[..., shown.get(self._plan.settings.alpha, slice(4))].any()
         stride = max(max(cell.shape[:2]) // _THUMBNAIL_SIDE, 1)
         self._thumbnails.append(cell[::stride, ::stride].copy())
 

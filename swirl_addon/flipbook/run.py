@@ -21,6 +21,8 @@ from .result import BakeResult, Steps
 from .settings import Device, Engine
 from .writer import SheetWriter
 
+_GETTING_READY = 0.3  # Opening a source counts in the progress for so much of one sheet.
+
 
 @dataclass(frozen=True)
 class Baked:
@@ -42,11 +44,14 @@ def bake_steps(
     with writing_to(guard) as output, ExitStack() as held:
         yield 0.0
         backend = backend_for(settings.backend)
-        frames = None
-        if plan.source.open_frames:
-            frames = held.enter_context(plan.source.open_frames(backend))
-        sheets, done = SheetWriter(LoadedEffect(plan, backend, frames), output), 0.0
+        frames, done = None, 0.0
         total = plan.grid.frames * (len(plan.maps) + 0.1 * len(settings.engine))
+        if plan.source.open_frames:
+            done = _GETTING_READY * plan.grid.frames
+            total += done
+            opening = held.enter_context(closing(plan.source.open_frames(plan, backend, held)))
+            plan, frames = yield from _scaled(opening, done / total)
+        sheets = SheetWriter(LoadedEffect(plan, backend, frames), output)
         with closing(sheets.write()) as steps:
             for more in steps:
                 done += more
@@ -54,7 +59,7 @@ def bake_steps(
         held.close()
         plan = sheets.plan
         found, seconds = sheets.inspector.report(), time.perf_counter() - started
-        description = sidecar.describe(plan, backend.name, seconds, sheets.strengths, found)
+        description = sidecar.describe(plan, backend.name, seconds, sheets.scales, found)
         baked = Baked(plan, description, sheets.paths, directory)
         for engine in settings.engine:
             with closing(export(engine, baked, output)) as exporting:
@@ -72,6 +77,15 @@ def bake_steps(
         warnings.append("No GPU driver was found, so numpy did the bake")
     sheet = directory / plan.sheet.file(plan.name)
     return BakeResult(sheet, output.files, description, warnings, output.kept)
+
+
+def _scaled(steps: Generator[float, None, Value], share: float) -> Generator[float, None, Value]:
+    while True:
+        try:
+            fraction = next(steps)
+        except StopIteration as done:
+            return done.value
+        yield fraction * share
 
 
 def export_live(plan: Plan, directory: Path, export: Exporter, overwrite: Overwrite) -> list[Path]:

@@ -125,9 +125,9 @@ class Settings:
     duration: float | None = _option(
         "Duration", "Seconds that the flipbook lasts; sets this bake's loop length",
         2.0, (0.01, 3600.0), (0.25, 10.0), Unit.TIME, automatic=True)
-    frame_start: float | None = _option("Start", "First frame of the timeline to sample",
+    frame_start: float | None = _option("Start", "First frame of the timeline or footage to sample",
                                         1.0, (-1e6, 1e6), automatic=True)
-    frame_end: float | None = _option("End", "Last frame of the timeline to sample",
+    frame_end: float | None = _option("End", "Last frame of the timeline or footage to sample",
                                       48.0, (-1e6, 1e6), automatic=True)
     ramp: str = _option("Ramp", "A ready-made ramp for this bake", OWN_RAMP, choices=(
         Choice(OWN_RAMP, "The Effect's", "Whatever animation the effect has"), *Shape.choices()))
@@ -157,7 +157,10 @@ class Settings:
     view: View = _option("View", "Where a collection or a selection is seen from", View.AUTO)
     directions: int = _option("Directions", "Views evenly round it, one after another in the sheet",
                               1, (1, 16))
-    blend_loop: bool = _option("Blend Shut", "Fade a rendered loop's end into its start", False)
+    blend_loop: bool = _option("Blend Shut", "Loop a render or footage, by fading its end into its start",
+                               False)
+    alpha_from_brightness: bool = _option(
+        "Alpha from Brightness", "Make the black of footage transparent", False)
     repeat: bool = _option("Round Speeds", "Repeat the pattern itself, with no dissolve", False)
     shutter: float = _option("Shutter", "Motion blur, in frames of the flipbook", 0.0, (0.0, 1.0),
                              (0.0, 1.0), Unit.FACTOR)

@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike
 
 from ..errors import SwirlError
 from ..render.backend import Texels
+from .flow import interpolated
 from .maps import map_types_named
 from .maps.base import Content, SheetSpec, Storage
 from .settings import MAX_SIDE, Depth, Format, Settings
@@ -130,20 +131,7 @@ class Sheet:
         if self.depth is not Depth.HALF:
             scaled += 0.5  # so that the cast rounds
         width, height = self.grid.cell
-        return np.asarray(_enlarged(_enlarged(scaled, 1, width), 0, height), self.dtype)
-
-
-def _enlarged(numbers: Texels, axis: int, length: int) -> Texels:
-    """By linear interpolation, along the rows or the columns."""
-    given = numbers.shape[axis]
-    if given == length:
-        return numbers
-    at = np.clip((np.arange(length, dtype=np.float32) + 0.5) * given / length - 0.5, 0, given - 1)
-    before = at.astype(int)
-    rise = np.diff(numbers, axis=axis, append=numbers.take([-1], axis)).take(before, axis)
-    rise *= (at % 1).reshape(-1, *[1] * (2 - axis))
-    rise += numbers.take(before, axis)
-    return np.asarray(rise)
+        return np.asarray(interpolated(interpolated(scaled, 1, width), 0, height), self.dtype)
 
 
 def sheets_for(settings: Settings) -> dict[str, Sheet]:

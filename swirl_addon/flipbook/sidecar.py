@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..errors import SwirlError
 from ..model.parameters import Value, Values
+from .maps.base import Content
 from .plan import Plan
 from .result import SIDECAR_FORMAT
 from .sheets import Sheet
@@ -19,16 +20,16 @@ def frame_names(plan: Plan) -> list[str]:
     return [f"{plan.name}_{index:04}" for index in range(plan.grid.frames)]
 
 
-def _map(plan: Plan, sheet: Sheet, strength: float | None) -> dict[str, Value]:
+def _map(plan: Plan, sheet: Sheet, scale: Values) -> dict[str, Value]:
     described: dict[str, Value] = {
         "file": sheet.file(plan.name),
         "size": dict(zip("wh", sheet.grid.size, strict=True)),
         "depth": sheet.depth,
         "encoding": sheet.encoding,
     }
-    if strength is not None:
-        described |= {"zero": sheet.zero, "strength": strength}
-    return described
+    if sheet.spec.content in (Content.VECTORS, Content.METERS):
+        described["zero"] = sheet.zero
+    return described | dict(scale)
 
 
 def _frames(plan: Plan) -> dict[str, Value]:
@@ -47,9 +48,9 @@ def _frames(plan: Plan) -> dict[str, Value]:
 
 
 def describe(
-    plan: Plan, backend: str, seconds: float, strengths: Mapping[str, float], report: Values
+    plan: Plan, backend: str, seconds: float, scales: Mapping[str, Values], report: Values
 ) -> dict[str, Value]:
-    """`strengths` are those of the vector maps."""
+    """`scales` say what the stored numbers of a sheet are multiplied by, where they are."""
     grid, names = plan.grid, frame_names(plan)
     resolved = ("loop", "duration", "padding", "exposure", "tonemap", "bloom")
     settings = asdict(plan.settings) | {key: getattr(plan, key) for key in resolved}
@@ -73,8 +74,8 @@ def describe(
                 "alpha": plan.settings.alpha,
                 "blend_space": plan.settings.blend_space,
                 "padding": plan.padding,
-                "maps": {n: _map(plan, m, strengths.get(n)) for n, m in plan.maps.items()},
-                **{f"{name}_strength": strength for name, strength in strengths.items()},
+                "maps": {n: _map(plan, m, scales.get(n, {})) for n, m in plan.maps.items()},
+                **{f"{name}_strength": scale["strength"] for name, scale in scales.items()},
                 "report": dict(report),
                 "backend": backend,
                 "bake_seconds": round(seconds, 3),

@@ -8,14 +8,17 @@ import numpy as np
 
 from ..errors import SwirlError
 from ..model.effect import Numbers, Uniforms
+from ..model.history import HISTORY
 from ..model.parameters import Role, Value, Values
-from ..model.ramps import Shape, Wrap
+from ..model.ramps import Beat, Shape, Wrap
 from ..model.timeline import FIRST_FRAME, Timeline, steady
 from .settings import OWN_RAMP, Settings
 
 FEWEST_CLIP_FRAMES = 8
 _SEARCHED_FRAMES = 250
 _OVERVIEW = 8
+_BLENDED = 4  # A loop is blended shut over one part in so many.
+_FEW_FRAMES = 24  # Optical flow looks at four moments for each of so few frames, and else at two.
 
 
 class Clip(NamedTuple):
@@ -48,7 +51,35 @@ class Timing:
         return self.first + self.step * index
 
     def uniforms(self, index: float) -> Numbers:
-        return self.timeline.uniforms(self.moment(index), self.loop_length)
+        if len(self.clips) == 1:
+            return self.timeline.uniforms(self.moment(index), self.loop_length)
+        return self._clip_uniforms(index)
+
+    def _clip_uniforms(self, index: float) -> Numbers:
+        """Sparks remember the effect as it was at their birth, which would keep clips from joining.
+        So the opening forgets itself as it ends, and the closing fades out the last sparks."""
+        (opening, _, closing), moment = self.clips, self.moment(index)
+        uniforms = self.timeline.uniforms(moment, self.loop_length)
+        if HISTORY[0] not in uniforms:
+            return uniforms
+        opened = self.moment(opening.frames)
+        always_open = replace(self.timeline, state=lambda at: self.timeline.state(max(at, opened)))
+        steady = always_open.uniforms(moment, self.loop_length)
+        forgotten = _eased(2 * index / opening.frames - 1)
+        left = _eased(2 - 2 * (index - closing.first) / (closing.frames - 1))
+        for key in HISTORY:
+            radius, strength, progress = (
+                own + (other - own) * forgotten
+                for own, other in zip(uniforms[key], steady[key], strict=True)
+            )
+            uniforms[key] = (radius, strength * left, progress)
+        return uniforms
+
+    def in_between_indices(self) -> list[float]:
+        """Gives the moments between the cells that optical flow looks at."""
+        frames = sum(clip.frames for clip in self.clips)
+        parts = 4 if frames <= _FEW_FRAMES else 2
+        return [n / parts for n in range(parts * (frames - (not self.loop))) if n % parts]
 
     def overview(self) -> list[Numbers]:
         """A few moments, which are the same however many frames the sheet has."""
@@ -65,6 +96,16 @@ class Timing:
         return Neighbor(0.5, cell)
 
 
+def _eased(along: float) -> float:
+    along = min(max(along, 0.0), 1.0)
+    return along * along * (3 - 2 * along)
+
+
+def overlap_of(settings: Settings) -> int:
+    """Gives how many frames past a loop's end are faded into its start."""
+    return max(settings.frames // _BLENDED, 1) if settings.blend_loop else 0
+
+
 def in_one_loop(earlier: Uniforms, later: Uniforms) -> bool:
     return earlier["loop_phase"][0] <= later["loop_phase"][0]
 
@@ -77,7 +118,7 @@ def time_cells(timeline: Timeline, settings: Settings) -> Timing:
     if settings.clips:
         return _clips(timeline, settings)
     keyed = timeline.ramped_range if settings.ramp == OWN_RAMP else None
-    loop = first_given(settings.loop, keyed is None and settings.ramp == OWN_RAMP)
+    loop = first_given(settings.loop, settings.blend_loop or (keyed is None and settings.ramp == OWN_RAMP))
     start = first_given(settings.frame_start, keyed and keyed[0], timeline.start)
     values = dict(timeline.state(start)[0])
     end = first_given(settings.frame_end, keyed and keyed[1])
@@ -114,9 +155,10 @@ def _clips(timeline: Timeline, settings: Settings) -> Timing:
     looped = time_cells(still, Settings(frames=middle, duration=settings.duration))
     progress = ((-edge, 0.0), (0, 1.0), (middle, 1.0), (middle + edge - 1, 0.0))
     keys = [(FIRST_FRAME + index * looped.step, value) for index, value in progress]
+    beats = {Beat.COLLAPSE: keys[2:3]} if settings.ramp == Shape.COLLAPSE else {}
     return replace(
         looped,
-        timeline=still.following(replace(timeline.ramps, wrap=Wrap.CLAMP), keys),
+        timeline=still.following(replace(timeline.ramps, wrap=Wrap.CLAMP), keys, beats),
         loop=False,
         first=keys[0][0],
         clips=(

@@ -1,14 +1,17 @@
 """Draws a bake's cells and writes them into its sheets."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from ..errors import EmptyBake
+from ..model.parameters import Values
 from ..model.textures import Pixels, shrunk
 from ..render.backend import Texels
 from . import palettes, pixel_art
-from .cells import CellRenderer, LoadedEffect
+from .cells import CellRenderer, LoadedEffect, blended_shut
 from .encode import write_sheet
 from .maps.base import Content, MapType
 from .names import frame_file
@@ -25,7 +28,7 @@ class SheetWriter:
     def __init__(self, loaded: LoadedEffect, output: Output) -> None:
         self._loaded, self.plan, self._output = loaded, loaded.plan, output
         self.paths = {n: output.path(s.file(self.plan.name)) for n, s in self.plan.maps.items()}
-        self.strengths: dict[str, float] = {}  # of the sheets of vectors
+        self.scales: dict[str, Values] = {}  # of the sheets whose numbers are scaled to fit
         self.inspector = Inspector(self.plan)
         self.warnings: list[str] = []
 
@@ -44,10 +47,10 @@ class SheetWriter:
         settings = replace(settings, palette=palettes.as_text(palette))
         self.plan = replace(self.plan, settings=settings)
 
-    def premultiplied_cells(self) -> Iterator[Texels]:
-        """The color in sRGB bytes, premultiplied in linear light, however its sheet stores it."""
+    def premultiplied(self) -> CellRenderer:
+        """Draws the color in sRGB bytes, premultiplied in linear light, however its sheet stores it."""
         loaded = LoadedEffect(self.plan.plain(), self._loaded.backend, self._loaded.frames)
-        return CellRenderer(loaded).cells()
+        return CellRenderer(loaded)
 
     def write_color(self) -> Iterator[float]:
         """The color sheet, and the sequence and previews that show the same cells."""
@@ -82,41 +85,47 @@ class SheetWriter:
                 index, cell = waiting.pop()
                 path = self._output.path(frame_file(plan.name, index, plan.settings.format))
                 yield from (0.0 for _ in write_sheet(path, still, [cell]))
+        if self.inspector.is_empty and not any(kind.holds_warp for kind in plan.map_types):
+            raise EmptyBake(plan.name, plan.source.why_empty)
         if animation:
             animation.write()
         if quantized:
             file = self._output.path(f"{plan.name}_preview.gif")
             yield from (0.0 for _ in quantized.write_gif(file, plan.fps))
 
-    def write_data(self, kind: MapType, sheet: Sheet) -> Iterator[float]:
-        cells = self._data_cells(kind, sheet)
-        if sheet.spec.content is Content.VECTORS:
-            return self._write_vectors(sheet, cells)
-        return write_sheet(self.paths[sheet.name], sheet, map(sheet.stored, cells))
+    def write_data(self, sheet: Sheet, cells: Iterable[Pixels]) -> Iterator[float]:
+        if sheet.spec.content in (Content.VECTORS, Content.METERS):
+            return self._write_signed(sheet, cells)
+        stored = (sheet.stored(shrunk(cell, sheet.grid.cell)) for cell in cells)
+        return write_sheet(self.paths[sheet.name], sheet, stored)
 
-    def _data_cells(self, kind: MapType, sheet: Sheet) -> Iterator[Pixels]:
+    def data_cells(self, kind: MapType, sheet: Sheet) -> Iterator[Pixels]:
+        """Gives each cell of that map from the bake's source, with its padding, top row first."""
         frames, plan = self._loaded.frames, self.plan
         if frames is None:
             yield from kind.from_effect(self._loaded, sheet)
             return
         border = (plan.padding, plan.padding)
-        for index in range(sheet.grid.frames):
-            pixels = frames.data(kind, index)[::-1]
+        for cell in range(sheet.grid.frames):
+            direction, index = divmod(cell, plan.settings.frames)
+            pixels = blended_shut(plan, partial(frames.data, kind, direction), index)[::-1]
             if sheet.spec.content is Content.VECTORS:  # they are measured in whole cells
                 pixels = (pixels / plan.cell_scale).astype(np.float32)
-            yield shrunk(np.pad(pixels, (border, border, (0, 0)), "edge"), sheet.grid.cell)
+            yield np.pad(pixels, (border, border, (0, 0)), "constant" if kind.is_light else "edge")
 
-    def _write_vectors(self, sheet: Sheet, drawn: Iterator[Pixels]) -> Iterator[float]:
-        """All are drawn before any is stored, since the longest sets the scale."""
+    def _write_signed(self, sheet: Sheet, drawn: Iterable[Pixels]) -> Iterator[float]:
+        """All are drawn before any is stored, since the largest sets the scale."""
         cells, longest = [], 0.0
         for view in drawn:
-            cell = np.dstack(list(view.transpose(2, 0, 1)))  # a compact copy
+            planes = shrunk(view, sheet.grid.cell).transpose(2, 0, 1)
+            cell = np.dstack(list(planes))  # a compact copy
             cells.append(cell)
             longest = max(longest, float(cell.max()), -float(cell.min()))
-            yield 0.5
-        strength = self.strengths[sheet.name] = sheet.strength_for(longest)
+            yield 0.8
+        strength = sheet.strength_for(longest)
+        self.scales[sheet.name] = {"strength": strength}
         stored = (sheet.stored(cell, 0.5 / strength, sheet.zero) for cell in cells)
         neutral = sheet.zero * sheet.white
         blank = (neutral, neutral, 0) if sheet.channels == 3 else (neutral,)
         for done in write_sheet(self.paths[sheet.name], sheet, stored, blank):
-            yield done / 2
+            yield 0.2 * done

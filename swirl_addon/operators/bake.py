@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, cast
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
-from bpy.types import Context, Event, SpaceView3D
+from bpy.types import Context, Event, Scene, SpaceView3D
 
 from ..errors import SwirlError
 from ..flipbook.maps import optional_maps
@@ -42,9 +42,9 @@ _MOST_SHOWN = 12  # The confirmation lists at most this many files.
 last_results: dict[int, "BakeResult"] = {}
 
 
-def settings_holder(context: Context) -> Holder | None:
-    """Gives what holds the bake settings: the active effect, or else the active object."""
-    return active_owner(context) or context.active_object
+def settings_holder(context: Context) -> Holder:
+    """Gives what holds the bake settings: the active effect, the active object, or else the scene."""
+    return active_owner(context) or context.active_object or context.scene
 
 
 def _source(owner: Holder, context: Context) -> Holder:
@@ -63,12 +63,12 @@ def _remember(owner: Holder, directory: str) -> None:
         saved.directory = directory
 
 
-def _task(name: str, owner_id: int, prepared: "Prepared") -> Task:
+def _task(owner_id: int, prepared: "Prepared") -> Task:
     def remembered() -> "Steps":
         last_results[owner_id] = result = yield from prepared.steps
         return result
 
-    return Task(f"Baking {name}", remembered(), prepared.uses_the_scene)
+    return Task(f"Baking {prepared.name}", remembered(), prepared.uses_the_scene)
 
 
 def folder_property() -> object:
@@ -164,7 +164,7 @@ class BakeOperator(JobOperator):
 
 
 class SWIRL_OT_bake_flipbook(BakeOperator):
-    """Bake the active effect, the selection or a collection to a sprite sheet"""
+    """Bake the active effect, the selection, a collection or footage to a sprite sheet"""
 
     bl_idname = "swirl.bake_flipbook"
     bl_label = "Bake Flipbook"
@@ -176,6 +176,7 @@ class SWIRL_OT_bake_flipbook(BakeOperator):
     size: IntProperty(description="Width and height of a cell", options=_FROM_SCRIPTS)
     height: IntProperty(description="Height of a cell that is not square", options=_FROM_SCRIPTS)
     palette: StringProperty(description="A palette file, for pixel art", options=_FROM_SCRIPTS)
+    footage: StringProperty(description="A movie or a sequence to bake", options=_FROM_SCRIPTS)
     subject: EnumProperty(items=SUBJECTS, options=_FROM_SCRIPTS)
     loop: BoolProperty(description="Loop, or play once", options=_FROM_SCRIPTS)
     session_uid: IntProperty(
@@ -183,8 +184,7 @@ class SWIRL_OT_bake_flipbook(BakeOperator):
     )
 
     def lacks_folder(self, context: Context) -> bool:
-        if not (owner := settings_holder(context)):
-            return False
+        owner = settings_holder(context)
         # The file browser's context has neither the Properties editor's material nor its pin.
         self.session_uid = owner.session_uid
         return not getattr(owner, SAVED).directory
@@ -206,16 +206,15 @@ class SWIRL_OT_bake_flipbook(BakeOperator):
         from ..scene.state.owner import all_owners
 
         asked = (o for o, _ in all_owners() if o.session_uid == self.session_uid)
-        if not (owner := next(asked, None) or settings_holder(context)):
-            raise SwirlError("No effect is active, and nothing is selected to bake")
+        owner = next(asked, None) or settings_holder(context)
         subject = self.subject if self.properties.is_property_set("subject") else None
-        source = _source(owner, context)
+        subject, source = "FOOTAGE" if self.footage else subject, _source(owner, context)
         directory = self.directory or getattr(owner, SAVED).directory
-        baked = subject_of(owner, source, list(context.selected_objects), subject)
+        baked = self.footage or subject_of(owner, source, list(context.selected_objects), subject)
         steps = prepare_bake(baked, directory, overwrite=overwrite, **self._options(owner, subject))
         if self.options.is_invoke:
             _remember(owner, directory)
-        return [_task(source.name, owner.session_uid, steps)]
+        return [_task(owner.session_uid, steps)]
 
 
 SWIRL_OT_bake_flipbook.__annotations__.update(
@@ -270,7 +269,7 @@ class SWIRL_OT_bake_all(BakeOperator):
                 continue
             except SwirlError as error:
                 raise SwirlError(f"{source.name}: {error}") from None
-            bakes.append(_task(source.name, owner.session_uid, prepared))
+            bakes.append(_task(owner.session_uid, prepared))
             targets.update(str(file.resolve()).casefold() for file in sorted(prepared.files))
         if in_the_way:
             raise FilesInTheWay(in_the_way)
@@ -291,7 +290,7 @@ def outlook_of(owner: Holder) -> tuple[Settings, "Effect", Values, bool]:
     from ..scene.state.owner import read
 
     settings, effect = Settings().updated(saved_options(owner)), effect_to_bake(owner)
-    if effect is None:
+    if effect is None or isinstance(owner, Scene):
         return settings, frames_effect(), frames_effect().defaults, False
     return settings, effect, read(owner, effect)[0], images.has_own_image(owner, effect)
 
@@ -310,8 +309,7 @@ class SWIRL_OT_fit_budget(Operator):
     def run(self, context: Context) -> None:
         from ..flipbook.budget import fitting
 
-        if not (owner := settings_holder(context)):
-            raise SwirlError("No effect is active")
+        owner = settings_holder(context)
         settings, effect, _, has_image = outlook_of(owner)
         largest = [side * 512 // max(settings.size) for side in settings.size]
         found = fitting(
@@ -331,18 +329,19 @@ class SWIRL_OT_preview_flipbook(Operator):
     def run(self, context: Context) -> None:
         from .. import api
         from ..flipbook.names import safe_stem
+        from ..flipbook.sources import source_for
         from ..scene.state import image_files
 
-        if not (owner := settings_holder(context)):
-            raise SwirlError("No effect is active")
+        owner = settings_holder(context)
         saved, source = getattr(owner, SAVED), _source(owner, context)
         if result := last_results.get(owner.session_uid):
             sidecar = result.files[-1]
         else:
-            stem = safe_stem(saved.stem or source.name)
+            baked = subject_of(owner, source, [])
+            stem = safe_stem(saved.stem or source_for(baked).name)
             sidecar = image_files.absolute(saved.directory) / f"{stem}.json"
             if not (saved.directory and sidecar.is_file()):
-                raise SwirlError(f"{source.name} has no flipbook yet: bake it first")
+                raise SwirlError(f"{stem} has no flipbook yet: bake it first")
         api.preview_flipbook(sidecar, source if isinstance(source, bpy.types.Object) else None)
         if self.options.is_invoke and not bpy.app.background:
             _show_playing(context)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bpy.types import Context, UILayout
+from bpy.types import Context, Scene, UILayout
 
 from ..errors import SwirlError
 from ..flipbook.maps import optional_maps
@@ -11,13 +11,14 @@ from ..model.parameters import Role
 from ..operators.bake import as_confirm_files, last_results, outlook_of
 from ..operators.modal import running
 from ..scene.state.bake_settings import (
-    OF_OBJECTS,
     SAVED,
     SUBJECTS,
     SWITCHES,
     Holder,
     SWIRL_PG_bake,
+    bakes_footage,
     effect_to_bake,
+    unused_options,
 )
 from .widgets import notice, section
 
@@ -94,44 +95,51 @@ def draw(layout: UILayout, context: Context, owner: Holder) -> None:
 
     saved, effect = getattr(owner, SAVED), effect_to_bake(owner)
     _buttons(layout)
-    subjects = layout.row(align=True)
-    for subject, *_ in SUBJECTS:
-        if subject != "EFFECT" or effect_of(owner):
-            subjects.prop_enum(saved, "subject", subject)
+    if not isinstance(owner, Scene):
+        subjects = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        for subject, *_ in SUBJECTS:
+            if subject != "EFFECT" or effect_of(owner):
+                subjects.prop_enum(saved, "subject", subject)
+    if bakes_footage(owner):
+        layout.prop(saved, "footage", text="", placeholder="Movie or image sequence")
     _outlook(layout, owner)
     layout.row().prop(saved, "quality", expand=True)
     layout.use_property_split, layout.use_property_decorate = True, False
     column = layout.column()
     for key in ("directory", "stem", "frames", "size"):
         column.prop(saved, key)
-    if effect is None:
-        for key in OF_OBJECTS:
-            column.prop(saved, key)
-    elif Role.IMAGE in effect.roles:
+    unused = unused_options(owner)
+    _rows(column, saved, ("view", "directions", "blend_loop", "alpha_from_brightness"), unused)
+    if effect and Role.IMAGE in effect.roles:
         column.prop(saved, "backdrop")
     _toggles(column, saved, "engine", list(Engine))
     _toggles(column, saved, "maps", optional_maps(effect))
-    _sections(layout, saved)
+    _sections(layout, saved, unused)
 
 
-def _sections(layout: UILayout, saved: SWIRL_PG_bake) -> None:
+def _rows(layout: UILayout, saved: SWIRL_PG_bake, keys: Sequence[str], unused: set[str]) -> None:
+    for key in keys:
+        if key not in unused:
+            layout.prop(saved, key)
+
+
+def _sections(layout: UILayout, saved: SWIRL_PG_bake, unused: set[str]) -> None:
     if body := section(layout, "Timing"):
-        body.prop(saved, "ramp")
-        body.prop(saved, "clips", text="Open, Loop, Close")
+        if "clips" not in unused:
+            body.prop(saved, "ramp")
+            body.prop(saved, "clips", text="Open, Loop, Close")
         playback = body.row()
-        playback.active = not saved.clips
+        playback.active = "clips" in unused or not saved.clips
         playback.prop(saved, "playback")
         _switched(body, saved, "use_duration", "Duration")
         _switched(body, saved, "use_range", "Range")
-        body.prop(saved, "repeat")
-        body.prop(saved, "shutter")
+        _rows(body, saved, ("repeat", "shutter"), unused)
     if body := section(layout, "Post-Processing"):
         body.prop(saved, "exposure")
         tonemap = body.row()
         tonemap.active = saved.format != "exr"
         tonemap.prop(saved, "tonemap")
-        body.prop(saved, "bloom")
-        body.prop(saved, "samples")
+        _rows(body, saved, ("bloom", "samples"), unused)
     for title, keys in _PLAIN_SECTIONS.items():
         if body := section(layout, title):
             for key in keys:

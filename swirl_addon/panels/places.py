@@ -46,20 +46,15 @@ class _WithoutEffect(_Sidebar):
 
 
 class SWIRL_PT_bake(_WithoutEffect):
-    """Bakes an object that has no effect."""
+    """Bakes an object that has no effect, or footage."""
 
     bl_label = "Bake to Flipbook"
     bl_options = {"DEFAULT_CLOSED"}
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return bool(super().poll(context) and context.active_object)
-
     def draw(self, context: Context) -> None:
         from . import flipbook
 
-        if context.active_object:
-            flipbook.draw(self.layout, context, context.active_object)
+        flipbook.draw(self.layout, context, context.active_object or context.scene)
 
 
 class SWIRL_PT_gallery(_WithoutEffect):

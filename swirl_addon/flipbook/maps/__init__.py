@@ -30,5 +30,5 @@ def optional_maps(effect: "Effect | None") -> list[str]:
     """The ids that a user may ask for: of an effect, or with None of objects that are rendered."""
     optional = [kind for kind in map_types().values() if not kind.is_always_baked]
     if effect is None:
-        return [kind.id for kind in optional if kind.is_made_from_color or kind.render_pass]
+        return [kind.id for kind in optional if kind.is_made_from_color or kind.needs_render]
     return [kind.id for kind in optional if kind.is_offered_by(effect)]

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from ...model.parameters import Param
 
@@ -24,6 +24,7 @@ class Content(Enum):
 
     COLOR = auto()  # sRGB, or linear in an EXR
     VECTORS = auto()  # in cells; they are scaled to fit, and the sidecar has the scale
+    METERS = auto()  # about zero, and scaled to fit as vectors are
     NUMBERS = auto()  # from 0 to 1
 
 
@@ -59,12 +60,26 @@ class Player(NamedTuple):
     suits_objects: bool = True  # a game object plays the sheet with the last such player
 
 
-class RenderedFrame(NamedTuple):
-    """One cell of a bake of objects, as Blender rendered it, with the bottom row first."""
+Direction = tuple[float, float, float]  # right, up, and towards the camera
 
-    passes: Mapping[str, Pixels]  # by names such as Normal.X
+
+class RenderedFrame(Protocol):
+    """One cell of a bake of objects, as Blender renders it, with the bottom row first."""
+
+    passes: dict[str, Pixels]  # by names such as Normal.X
     alpha: Pixels
-    camera_axes: Callable[[], Floats]  # as the columns of a matrix
+
+    def camera_axes(self) -> Floats:
+        """As the columns of a matrix."""
+
+    def lit_from(self, direction: Direction | None) -> Pixels:
+        """Renders it with no light but one white sun, or with None in the dark."""
+
+    def depth_range(self) -> tuple[float, float]:
+        """The nearest and the farthest that anything comes to the camera, on any frame."""
+
+    def alpha_before(self, distance: float) -> Pixels:
+        """Renders only what is nearer than that to the camera."""
 
 
 class StackedCell(NamedTuple):
@@ -87,6 +102,9 @@ class MapType:
     render_pass = ""  # the view layer's switch for the pass that `from_render` reads
     needs_render = False  # no effect's GLSL gives it
     needs_neighbors = False  # it reads `Plan.neighbors`
+    follows_pictures = False  # it reads `Plan.in_between`
+    needs_depth = False  # it reads `RenderedFrame.depth_range`
+    is_light = False  # its padding is black, and no copy of its edge
     holds_warp = False  # the cell must hold all that the effect bends, over nothing
     saves_frames = False  # it lets an engine play fewer frames smoothly, as Fit Budget needs
 
@@ -105,14 +123,11 @@ class MapType:
     def warnings(self, bloom: float, bodies: Sequence[Body]) -> list[str]:
         return []
 
-    def render_refusal(self, shutter: float) -> str | None:
-        """Why a render cannot give it, if it cannot."""
-        return None
-
     def write(self, writer: SheetWriter) -> Iterator[float]:
         """Writes its sheets. Yields how many more cells' worth is done."""
         for spec in self.sheets:
-            yield from writer.write_data(self, writer.plan.maps[spec.name])
+            sheet = writer.plan.maps[spec.name]
+            yield from writer.write_data(sheet, writer.data_cells(self, sheet))
 
     def from_effect(self, loaded: LoadedEffect, sheet: Sheet) -> Iterator[Pixels]:
         """Each cell of that sheet, top row first. What is smooth may be smaller than its cell."""
@@ -120,6 +135,10 @@ class MapType:
 
     def from_render(self, frame: RenderedFrame, plan: Plan) -> Pixels:
         """One cell without its padding, bottom row first."""
+        raise NotImplementedError
+
+    def from_picture(self, color: Pixels, plan: Plan) -> Pixels:
+        """The same from a frame of footage, of which only the color is known."""
         raise NotImplementedError
 
     def from_stack(self, cells: Sequence[StackedCell]) -> Pixels:

@@ -36,7 +36,7 @@ class GradientMap(MapType):
         from ..gray_sheets import Strip
 
         strip, sheet = Strip(), writer.plan.maps[_GRAY.name]
-        grays = map(strip.gray_of, writer.premultiplied_cells())
+        grays = map(strip.gray_of, writer.premultiplied().cells())
         yield from write_sheet(writer.paths[sheet.name], sheet, grays)
         write_image(writer.paths[_STRIP.name], strip.colors())
         writer.inspector.figures["gradient_fit"] = strip.fit()

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ..cells import LoadedEffect
     from ..plan import Plan
     from ..sheets import Sheet
+    from ..writer import SheetWriter
 
 
 _SPREAD = 3  # pixels past an object's outline that take its vector
@@ -24,26 +25,39 @@ class MotionMap(MapType):
     number = 1
     sheets = (SheetSpec("motion", Content.VECTORS),)
     render_pass = "use_pass_vector"
-    needs_neighbors = saves_frames = True
+    is_made_from_color = needs_neighbors = follows_pictures = saves_frames = True
     playback_steps = {"blend": "playback/play#motion"}
 
-    def render_refusal(self, shutter: float) -> str | None:
-        if shutter:
-            return "A render gives vectors or motion blur, not both: set the shutter to 0"
-        return None
+    def write(self, writer: SheetWriter) -> Iterator[float]:
+        """What is known of the motion is the first guess of optical flow, unless it is all there is."""
+        from ..tracking import is_known, tracked
+
+        sheet = writer.plan.maps[self.id]
+        cells = writer.data_cells(self, sheet)
+        if not is_known(writer.plan):
+            cells = tracked(writer.plan, writer.premultiplied(), cells)
+        return writer.write_data(sheet, cells)
 
     def from_effect(self, loaded: LoadedEffect, sheet: Sheet) -> Iterator[Pixels]:
         from ..velocities import picture_velocities
 
+        if self.id not in loaded.plan.effect.maps:
+            return (_still((2, 2)) for _ in range(sheet.grid.frames))
         return picture_velocities(loaded, sheet.grid.cell)
 
     def from_render(self, frame: RenderedFrame, plan: Plan) -> Pixels:
         import numpy as np
 
+        # Motion blur, Workbench and the compositor give no vectors.
+        if "Vector.Z" not in frame.passes:
+            return _still(plan.inner_size)
         # The pass points backward, in pixels for each frame of the timeline.
         backward = np.dstack([frame.passes["Vector.Z"], frame.passes["Vector.W"]])
         vectors = backward * np.float32(-plan.step) / np.array(plan.inner_size, np.float32)
-        return _dilated(vectors, frame.alpha > 0)
+        return dilated(vectors, frame.alpha > 0)
+
+    def from_picture(self, color: Pixels, plan: Plan) -> Pixels:
+        return _still(plan.inner_size)
 
     def from_stack(self, cells: Sequence[StackedCell]) -> Pixels:
         """The brightest effect at a texel counts most."""
@@ -59,7 +73,13 @@ class MotionMap(MapType):
         return total / weights
 
 
-def _dilated(vectors: Pixels, known: Floats) -> Pixels:
+def _still(size: tuple[int, int]) -> Pixels:
+    import numpy as np
+
+    return np.zeros((*size[::-1], 2), np.float32)
+
+
+def dilated(vectors: Pixels, known: Floats) -> Pixels:
     """Spreads the known vectors outward, since a player reads one where a thing is about to be."""
     import numpy as np
 

@@ -26,3 +26,8 @@ class NormalMap(MapType):
         normal = in_world @ frame.camera_axes()
         normal[..., 2] += 1e-3  # so that an empty texel faces the camera
         return np.asarray(0.5 + 0.5 * normal / np.linalg.norm(normal, axis=2, keepdims=True))
+
+    def from_picture(self, color: Pixels, plan: Plan) -> Pixels:
+        from ..cloud import normals
+
+        return 0.5 + 0.5 * normals(color)

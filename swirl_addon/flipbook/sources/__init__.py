@@ -9,6 +9,7 @@ from dataclasses import replace
 import bpy
 from bpy.types import Collection, Material, Object, Text
 
+from ...errors import SwirlError
 from ...model.parameters import Values
 from ...model.preset_format import Preset
 from ...scene.state import image_files
@@ -16,6 +17,7 @@ from .. import palettes
 from ..plan import Plan
 from .base import PathLike, Request, Source
 from .effect import EffectSource
+from .footage import FootageSource
 from .objects import ObjectsSource
 from .preset import PresetSource
 from .shader import ShaderSource
@@ -24,7 +26,7 @@ from .sidecar import SidecarSource
 # None is the active object.
 Bakeable = PathLike | Text | Preset | Object | Material | Collection | Iterable[Object] | None
 # The first that recognizes what was given takes it.
-_ORIGINALS: tuple[type[Source], ...] = (ShaderSource, PresetSource, EffectSource)
+_ORIGINALS: tuple[type[Source], ...] = (ShaderSource, FootageSource, PresetSource, EffectSource)
 
 
 def source_for(given: Bakeable) -> Source:
@@ -49,4 +51,8 @@ def plan_for(given: Bakeable, options: Values, values: Values, image: PathLike |
         colors = palettes.as_text(palettes.read(palette_files[0]))
         request = replace(request, options={**options, "palette": colors})
     plan = source_for(given).plan(request)
+    if plan.settings.alpha_from_brightness and FootageSource.KEY not in plan.source.origin:
+        raise SwirlError("alpha_from_brightness is for a movie or a sequence: leave it out")
+    if plan.settings.blend_loop and not (plan.source.has_frames or plan.source.footage):
+        raise SwirlError("blend_loop is for renders and footage, as an effect loops by itself")
     return plan.with_source(files=[*plan.source.files, *palette_files])

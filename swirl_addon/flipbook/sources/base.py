@@ -6,10 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from ...errors import SwirlError
 from ...model.effect import Effect
 from ...model.parameters import Value, Values
 from ..plan import Plan
-from ..settings import Settings, View
+from ..settings import OWN_RAMP, Settings, View
 
 PathLike = str | os.PathLike[str]
 
@@ -48,6 +49,14 @@ class Source:
 
     def plan(self, request: Request) -> Plan:
         raise NotImplementedError
+
+
+def refuse_effect_options(settings: Settings, because: str) -> None:
+    """Refuses the options that work by changing an effect."""
+    asked = {"ramp": settings.ramp != OWN_RAMP, "clips": settings.clips, "repeat": settings.repeat}
+    for key, is_asked in asked.items():
+        if is_asked:
+            raise SwirlError(f"{because} for {key} to act on: leave {key} out")
 
 
 def with_origin(plan: Plan, key: str, entry: Value, file: Path | None = None) -> Plan:

@@ -1,7 +1,6 @@
 """A collection or a selection with its children, as a camera sees it."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,8 +12,7 @@ from bpy.types import Collection, Material, Object, Scene
 from mathutils import Matrix
 
 from ...compiler.placement import measure
-from ...errors import SwirlError
-from ...model.bodies import all_bodies
+from ...errors import EmptyBake, SwirlError
 from ...model.effect import Effect
 from ...model.parameters import Value
 from ...model.srgb import Floats
@@ -23,13 +21,14 @@ from ...scene import parts
 from ...scene.animation import clock, ramp_keys
 from ...scene.animation.timelines import timeline_of
 from ...scene.compositor import cameras
+from ...scene.state.contents import instanced_collection
 from ...scene.state.owner import FINISH_KEY, Owner, effect_of, materials_of, require_effect
 from ..frames_effect import frames_effect
-from ..plan import BLOOM_MARGIN, BakeSource, Plan, make_plan, resolved
-from ..settings import Backdrop, Device, Settings, View
+from ..plan import BakeSource, Plan, make_plan, resolved
+from ..settings import OWN_RAMP, Device, Settings, View
 from ..timing import first_given, time_cells
-from . import stack, studio, views
-from .base import Request, Source, with_origin
+from . import simulations, stack, studio, views, visibility
+from .base import Request, Source, refuse_effect_options, with_origin
 from .stack import Layer
 
 
@@ -61,8 +60,12 @@ class ObjectsSource(Source):
     def plan(self, request: Request) -> Plan:
         if request.values or request.image:
             raise SwirlError("What is rendered bakes as it is in the scene: change it there")
-        objects = _with_children(self._objects)
-        plan = with_blend_file(_plan(self.name, objects, bpy.context.scene, request.settings))
+        scene, objects = bpy.context.scene, _with_children(self._objects)
+        if not _effects_on(visibility.in_renders(objects, scene)):
+            if cause := visibility.why_hidden(objects, scene):
+                raise EmptyBake(self.name, cause)
+        shown = visibility.in_renders(objects, scene)
+        plan = with_blend_file(_plan(self.name, shown, scene, request.settings))
         if self._is_collection:
             return with_origin(plan, "collection", self.name)
         return with_origin(plan, "objects", [obj.name for obj in self._objects])
@@ -76,15 +79,18 @@ def with_blend_file(plan: Plan) -> Plan:
 
 def _with_children(objects: Iterable[Object]) -> list[Object]:
     found = dict.fromkeys(each for obj in objects for each in (obj, *obj.children_recursive))
-    return [obj for obj in found if studio.is_rendered(obj) and obj.type != "CAMERA"]
+    return [obj for obj in found if obj.type != "CAMERA"]
 
 
 def _plan(name: str, objects: Sequence[Object], scene: Scene, settings: Settings) -> Plan:
     effect, carried = frames_effect(), _effects_on(objects)
     owners = list(dict.fromkeys(owner for _, owner in carried))
+    if not owners:
+        refuse_effect_options(settings, f"{name!r} has no effect")
     # A budget or a power of two changes the frames, so they are settled before the timing.
-    settings = replace(resolved(settings, effect, False), backdrop=Backdrop.NONE, tight=False)
-    settings = _timed(settings, owners, scene)
+    settings = resolved(settings, effect, False)
+    instanced = [owner for _, owner in _effects_on(_instanced_by(objects))]
+    settings = _timed(settings, [*owners, *instanced], scene)
     layers = [stack.layer_of(obj, owner, settings, scene) for obj, owner in carried]
     source = BakeSource(
         name,
@@ -93,28 +99,43 @@ def _plan(name: str, objects: Sequence[Object], scene: Scene, settings: Settings
         files=[file for layer in layers for file in layer.plan.source.files],
         warnings=list(dict.fromkeys(w for layer in layers for w in layer.plan.source.warnings)),
         has_frames=True,
+        has_whole_frames=simulations.has_fluid(objects),
+        why_empty=_why_empty(settings),
     )
-    plan, framing = make_plan(source, settings), None
+    plan, view_axes = make_plan(source, settings), None
+    points, unmeasured = _known_extent(objects, layers)
     if settings.view is not View.CAMERA:
-        view_axes, size = _view_axes(settings.view, layers), plan.inner_size
-        points, has_geometry = _points_to_frame(plan, objects, layers, scene)
-        margin = BLOOM_MARGIN if plan.bloom else 1.02 if has_geometry else 1.0
-        framed = views.framing(points, view_axes, settings.directions, size[0] / size[1], margin)
-        reach = framed.width * min(1, size[1] / size[0]) / effect.size
-        plan = plan.with_uniforms(lambda uniforms: {**uniforms, "reach": (reach,)})
-        needs_render = has_geometry or any(kind.needs_render for kind in plan.map_types)
-        is_flat = all(stack.can_stack(layer, view_axes) for layer in layers)
-        if is_flat and not needs_render and settings.directions == 1:
-            stacked = partial(stack.Stack, layers, framed, size)
-            return plan.with_source(open_frames=lambda backend: nullcontext(stacked(backend)))
-        framing = framed
+        view_axes = _view_axes(settings.view, layers)
+        if len(unmeasured) == len(objects) and _can_stack(plan, layers, view_axes, scene):
+            framed = views.framing(points, view_axes, plan, has_geometry=False)
+            plan = views.with_size_of(plan, framed)
+            return plan.with_source(open_frames=partial(stack.open_stack, layers, framed))
     _require_renderable(plan, objects, scene)
-    rendering = partial(studio.rendering, studio.Shoot(objects, scene, layers, framing), plan)
-    plan = plan.with_source(open_frames=lambda _: rendering(), uses_the_scene=True)
+    shoot = studio.Shoot(objects, scene, layers, view_axes, points, unmeasured)
+    plan = plan.with_source(open_frames=partial(studio.open_studio, shoot), uses_the_scene=True)
     return replace(plan, settings=replace(plan.settings, backend=Device.CPU))
 
 
-def _effects_on(objects: Sequence[Object]) -> list[tuple[Object, Owner]]:
+def _can_stack(plan: Plan, layers: Sequence[Layer], view_axes: Matrix, scene: Scene) -> bool:
+    settings = plan.settings
+    if settings.directions > 1 or settings.blend_loop or settings.tight:
+        return False
+    if any(kind.needs_render for kind in plan.map_types):
+        return False
+    return all(
+        stack.can_stack(layer, view_axes) and visibility.is_plainly_shown(layer.obj, scene)
+        for layer in layers
+    )
+
+
+def _why_empty(settings: Settings) -> str:
+    causes = "transparent, hidden or closed"
+    if settings.view is View.CAMERA:
+        causes = "transparent, hidden, closed or outside the camera's view"
+    return f"all of it is {causes} in these frames; a fluid may need baking"
+
+
+def _effects_on(objects: Iterable[Object]) -> list[tuple[Object, Owner]]:
     found = []
     for obj in objects:
         blocks: list[Owner] = [obj, *filter(None, materials_of(obj))]
@@ -122,16 +143,27 @@ def _effects_on(objects: Sequence[Object]) -> list[tuple[Object, Owner]]:
     return found
 
 
+def _instanced_by(objects: Iterable[Object]) -> Iterator[Object]:
+    for collection in filter(None, map(instanced_collection, objects)):
+        yield from collection.all_objects
+        yield from _instanced_by(collection.all_objects)
+
+
 def _timed(settings: Settings, owners: Sequence[Owner], scene: Scene) -> Settings:
-    """With the timing of the first effect that has a ramp, or of the first, or of the scene."""
+    """Gives the timing that covers every effect's ramp, or else that of the first effect, or else
+    the scene's."""
     if not owners:
         start = first_given(settings.frame_start, scene.frame_start)
         scene_end = None if settings.duration else max(scene.frame_end, start + 1)
         end = first_given(settings.frame_end, scene_end)
-        loop = None if settings.clips else first_given(settings.loop, settings.blend_loop)
+        loop = first_given(settings.loop, settings.blend_loop)
         return replace(settings, frame_start=start, frame_end=end, loop=loop)
-    lead = next((o for o in owners if ramp_keys.ramped_range(o, require_effect(o))), owners[0])
+    ramped = {o: keys for o in owners if (keys := ramp_keys.ramped_range(o, require_effect(o)))}
+    lead = next(iter(ramped), owners[0])
     with timeline_of(lead, require_effect(lead), scene) as timeline:
+        if ramped and settings.ramp == OWN_RAMP:
+            starts, ends = zip(*ramped.values(), strict=True)
+            timeline = replace(timeline, ramped_range=(min(starts), max(ends)))
         timing = time_cells(timeline, settings)
     if settings.clips:
         return replace(settings, duration=timing.duration)
@@ -153,30 +185,18 @@ def _view_axes(view: View, layers: Sequence[Layer]) -> Matrix:
     return axes.to_quaternion().to_matrix()
 
 
-def _points_to_frame(
-    plan: Plan, objects: Sequence[Object], layers: Sequence[Layer], scene: Scene
-) -> tuple[Floats, bool]:
-    """The points that the view must hold, and whether there is more than effects on still quads."""
-    points, on_quads = [np.empty((0, 3))], set()
+def _known_extent(objects: Sequence[Object], layers: Sequence[Layer]) -> tuple[Floats, list[Object]]:
+    """Gives the points round the effects that stand still, and the objects that need no measuring."""
+    points, known = [np.empty((0, 3))], set()
     for layer in layers:
         if layer.cell is not None and stack.stands_still(layer.obj):
             points.append(np.array([(0, 0, 1), (0, 1, 1), (1, 0, 1), (1, 1, 1)]) @ layer.cell)
-            on_quads.add(layer.obj)
+            known.add(layer.obj)
         elif layer.plan.effect.on_screen:
             points.append(_around_screen_effect(layer))
-    others = [o for o in objects if o not in on_quads and parts.KIND_KEY not in o]
-    # A strand or a mist is framed with an effect that moves; a spark may leave the view.
-    steady = [body.id for body in all_bodies().values() if body.is_baked and not body.lifetime]
-    others += [o for o in objects if o.get(parts.KIND_KEY) in steady and o.parent not in on_quads]
-    if others:
-        attached = [o for o in objects if parts.KIND_KEY in o and o.parent in others]
-        points.append(studio.points_of(others + attached, scene, plan.moments))
-    if not sum(map(len, points)):
-        raise SwirlError(
-            f"{plan.source.name!r} has nothing to frame: add something that renders, "
-            "or use the camera view"
-        )
-    return np.vstack(points), bool(others)
+    # The parts of an effect that moves are framed with it.
+    attached = [obj for obj in objects if parts.KIND_KEY in obj and obj.parent in known]
+    return np.vstack(points), [*known, *attached]
 
 
 def _around_screen_effect(layer: Layer) -> Floats:
@@ -194,12 +214,12 @@ def _require_renderable(plan: Plan, objects: Sequence[Object], scene: Scene) -> 
         raise SwirlError("The scene has no camera to bake through")
     if settings.view is View.CAMERA and settings.directions > 1:
         raise SwirlError("The scene's camera has one direction: choose another view")
-    for kind in plan.map_types:
+    if settings.view is View.CAMERA and settings.tight:
+        raise SwirlError("The scene's camera sets the framing: leave tight out, or choose a view")
+    for kind in (kind for kind in plan.map_types if kind.needs_render):
         if kind.render_pass and any(map(effect_of, objects)):
             raise SwirlError(
                 f"A screen effect does not bend a {kind.id} map: leave one of them out"
             )
-        if cause := kind.render_refusal(settings.shutter):
-            raise SwirlError(cause)
-        if kind.render_pass and "WORKBENCH" in scene.render.engine:
+        if "WORKBENCH" in scene.render.engine:
             raise SwirlError(f"Workbench gives no {kind.id} map: choose EEVEE or Cycles")

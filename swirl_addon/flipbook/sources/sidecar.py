@@ -19,6 +19,7 @@ from ..frames_effect import frames_effect
 from ..plan import Plan
 from ..settings import Settings
 from .base import Request, Source
+from .footage import FootageSource
 from .preset import is_json
 
 
@@ -94,6 +95,8 @@ class SidecarSource(Source):
 
     def _original(self) -> Source:
         origin, data = self._origin, bpy.data
+        if FootageSource.KEY in origin:
+            return self._source_for(self._origin_file(FootageSource.KEY))
         if "preset" in origin:
             name = str(origin["preset"])
             is_file = is_json(name) or is_shader_file(name)

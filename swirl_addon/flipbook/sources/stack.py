@@ -1,6 +1,7 @@
 """The effects among a bake's objects, and the fast way to draw them when there is nothing else."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack
 from typing import NamedTuple
 
 import bpy
@@ -20,7 +21,7 @@ from ...scene.state.owner import PREFIX, Owner, require_effect
 from ..cells import CellRenderer, LoadedEffect
 from ..maps import map_types_named
 from ..maps.base import MapType, StackedCell
-from ..plan import Plan
+from ..plan import Frames, Plan
 from ..settings import Settings
 from .effect_plan import bake_plan_for
 from .views import Framing
@@ -47,7 +48,7 @@ def layer_of(obj: Object, owner: Owner, settings: Settings, scene: Scene) -> Lay
     sides = np.ones(2) if cell is None else np.linalg.norm(cell[:2], axis=1)
     pixels = sides / max(sides.max(), 1e-9) * _FINER * max(settings.size)
     width, height = np.clip(pixels, 4, 4096).astype(int).tolist()
-    wanted = [kind for kind in map_types_named(settings.maps) if not kind.is_made_from_color]
+    wanted = [kind for kind in map_types_named(settings.maps) if kind.needs_neighbors]
     own = Settings(
         size=(width, height),
         padding=0,
@@ -124,7 +125,7 @@ class _PlacedLayer:
         channels = Sampler(pixels, TextureKind.IMAGE)(self._uv[..., 0], self._uv[..., 1])
         return np.asarray(np.dstack(channels) * self._inside)
 
-    def color(self, index: int) -> Pixels:
+    def color(self, index: float) -> Pixels:
         return self._resampled(self._render.linear(index))
 
     def next_cell(self, kind: MapType, index: int) -> StackedCell:
@@ -145,11 +146,18 @@ class Stack:
         placed = (_PlacedLayer(layer, framing, size, backend) for layer in layers)
         self._layers = sorted(placed, key=lambda layer: layer.nearness)
 
-    def color(self, index: int) -> Pixels:
+    def color(self, _: int, index: float) -> Pixels:
         total, *nearer = (layer.color(index) for layer in self._layers)
         for color in nearer:
             total = color + (1 - color[..., 3:]) * total
         return total
 
-    def data(self, kind: MapType, index: int) -> Pixels:
+    def data(self, kind: MapType, _: int, index: int) -> Pixels:
         return kind.from_stack([layer.next_cell(kind, index) for layer in self._layers])
+
+
+def open_stack(
+    layers: Sequence[Layer], framing: Framing, plan: Plan, backend: Backend, _: ExitStack
+) -> Generator[float, None, tuple[Plan, Frames]]:
+    yield 0.0
+    return plan, Stack(layers, framing, plan.inner_size, backend)

@@ -1,52 +1,49 @@
 """A scene that holds only what is baked, for as long as the bake lasts."""
 
+import math
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
 from pathlib import Path
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Collection, Object, Scene
+from mathutils import Matrix, Vector
 
 from ... import compat
-from ...errors import SwirlError
+from ...errors import EmptyBake, SwirlError
 from ...model.parameters import OPENED, Value
 from ...model.ramps import RAMPS
 from ...model.srgb import Floats
 from ...model.textures import Pixels
+from ...render.backend import Backend
 from ...scene import parts, sync
 from ...scene.cleanup import remove_unused
 from ...scene.state import color, playhead, renders
 from ...scene.state.owner import PREFIX, effect_of, is_editable, path_of, read, write
 from ...scene.state.survey import STUDIO_KEY
+from ..framing import lit_box
 from ..maps import map_types
-from ..maps.base import MapType, RenderedFrame
+from ..maps.base import Direction, MapType
 from ..plan import Frames, Plan
 from ..settings import OWN_RAMP
+from . import simulations, views, visibility
+from .simulations import set_until
 from .stack import Layer
 from .views import Framing, orbit
 
-_BLENDED = 4  # a loop is blended shut over one part in so many
 _MOST_MEASURED = 64  # frames
-_DRAWN = (
-    "MESH",
-    "CURVE",
-    "FONT",
-    "SURFACE",
-    "META",
-    "CURVES",
-    "POINTCLOUD",
-    "VOLUME",
-    "GREASEPENCIL",
-)
+_MOST_PROBED, _PROBED_SIDE = 16, 48  # frames and pixels, to find what is lit
+_PLAYING = 0.7  # the part of getting ready that playing the simulations counts for
 
 
 @contextmanager
-def _holding(objects: Sequence[Object], like: Scene) -> Iterator[Scene]:
-    """A copy of the scene with only these objects, and with no compositor."""
+def _empty_copy(like: Scene) -> Iterator[Scene]:
+    """Gives a copy of the scene with one view layer, no objects and no compositor."""
+    kept = visibility.rendered_layer(like).name
     scene, trees = like.copy(), set(bpy.data.node_groups)
     try:
         top = scene.collection
@@ -54,13 +51,14 @@ def _holding(objects: Sequence[Object], like: Scene) -> Iterator[Scene]:
             top.children.unlink(child)
         for obj in list(top.objects):
             top.objects.unlink(obj)
-        for obj in objects:
-            top.objects.link(obj)
         for tree in compat.compositor_trees(scene):
             compat.replace_compositor_tree(scene, tree, None)
             if tree.is_embedded_data:
                 tree.nodes.clear()
+        for layer in [layer for layer in scene.view_layers if layer.name != kept]:
+            scene.view_layers.remove(layer)
         scene.background_set, scene[STUDIO_KEY] = None, True
+        simulations.keep_rigid_bodies(scene)
         yield scene
     finally:
         own = [
@@ -71,23 +69,6 @@ def _holding(objects: Sequence[Object], like: Scene) -> Iterator[Scene]:
         scene.render.use_persistent_data = False
         bpy.data.batch_remove([scene, *own])
         remove_unused()
-
-
-def points_of(objects: Sequence[Object], like: Scene, moments: Sequence[float]) -> Floats:
-    """The corners of all that they draw, instances and particles too, at any of those moments."""
-    found = [np.empty((0, 3))]
-    with _holding(objects, like) as scene:
-        for moment in moments[:: len(moments) // _MOST_MEASURED + 1]:
-            playhead.go_to(scene, moment)
-            depsgraph = scene.view_layers[0].depsgraph
-            assert depsgraph is not None  # Going to a frame has made it.
-            for each in depsgraph.object_instances:
-                if each.object.type in _DRAWN and (each.show_self or each.is_instance):
-                    matrix = each.matrix_world
-                    corners = np.array(each.object.bound_box) @ np.array(matrix.to_3x3()).T
-                    if np.ptp(corners, axis=0).any():  # an object with no geometry has no box
-                        found.append(corners + matrix.translation[:])
-    return np.vstack(found)
 
 
 def _set_loop(layer: Layer, scene: Scene, undo: ExitStack) -> None:
@@ -138,118 +119,253 @@ class Shoot:
     objects: Sequence[Object]
     like: Scene  # whose settings, world and lamps it takes
     layers: Sequence[Layer]
-    framing: Framing | None  # None for the scene's own camera
+    view_axes: Matrix | None  # None for the scene's own camera
+    points: Floats  # The view must hold these,
+    unmeasured: Sequence[Object]  # and all the objects but these.
+
+
+def open_studio(
+    shoot: Shoot, plan: Plan, _: Backend, undo: ExitStack
+) -> Generator[float, None, tuple[Plan, Frames]]:
+    """Plays the simulations and frames the view. All is put back when `undo` closes."""
+    undo.enter_context(renders.leaving_no_result())
+    undo.callback(remove_unused)
+    undo.callback(sync.update, shoot.like)
+    for layer in shoot.layers:
+        _set_loop(layer, shoot.like, undo)
+    # A shutter and a render's vectors look past the last frame.
+    until = plan.moment(plan.last_index + plan.settings.shutter) + 1
+    for done in simulations.played(shoot.like, shoot.objects, until, undo):
+        yield _PLAYING * done
+    studio = _Studio(shoot, plan, undo)
+    for done in studio.frame_view():
+        yield _PLAYING + (1 - _PLAYING) * done
+    return studio.plan, studio
 
 
 class _Studio:
     def __init__(self, shoot: Shoot, plan: Plan, undo: ExitStack) -> None:
-        self._shoot, self._plan, settings = shoot, plan, plan.settings
+        self._shoot, self.plan, settings = shoot, plan, plan.settings
         self._folder = Path(undo.enter_context(tempfile.TemporaryDirectory()))
-        undo.enter_context(renders.leaving_no_result())
-        undo.callback(remove_unused)
-        undo.callback(sync.update, shoot.like)
-        for layer in shoot.layers:
-            _set_loop(layer, shoot.like, undo)
         is_ramped = settings.clips or settings.ramp != OWN_RAMP
         self._ramps = [
             (each, _mute_ramps(each, undo))
             for each in shoot.layers
             if is_ramped and is_editable(each.owner)
         ]
-        self._scene = scene = undo.enter_context(_holding(shoot.objects, shoot.like))
-        self._turning = self._lamps_and_camera(undo)
+        self.framing: Framing | None = None
+        self._corners = np.empty((0, 3))
+        self._made: list[bpy.types.ID] = []
+        undo.callback(lambda: bpy.data.batch_remove(self._made))
+        self.scene = scene = undo.enter_context(_empty_copy(shoot.like))
+        self._turntable = self._new_object("Turntable", None, scene.collection)
+        self._lamps = self._new_collection()
+        self._link_objects()
+        self._link_lamps()
+        self._sun = self._new_object("Sun", bpy.data.lights.new("Sun", "SUN"), scene.collection)
+        # At this strength, a white surface that faces the sun is 1.
+        self._sun.data.energy, self._sun.hide_render = math.pi, True
+        if shoot.view_axes is not None:
+            scene.timeline_markers.clear()
+            scene.camera = self._new_object("Bake", bpy.data.cameras.new("Bake"), scene.collection)
         self._has_screens = any(map(effect_of, shoot.objects))
         renders.to_exr(scene, plan.inner_size, has_passes=not self._has_screens)
-        output, passes = scene.render, next(each for each in scene.view_layers if each.use)
+        output, passes = scene.render, scene.view_layers[0]
         output.film_transparent = output.use_persistent_data = True
-        output.use_compositing, output.use_motion_blur = self._has_screens, settings.shutter > 0
+        output.use_compositing, output.use_motion_blur = False, settings.shutter > 0
         output.motion_blur_shutter = settings.shutter * plan.step
-        passes.use_pass_z = False
         for kind in map_types().values():
             if kind.render_pass:
                 setattr(passes, kind.render_pass, kind in plan.map_types)
-        if self._has_screens:
-            sync.update(scene)
 
-    def _lamps_and_camera(self, undo: ExitStack) -> dict[Object, Value]:
+    def _new_object(self, name: str, data: Value, home: Collection) -> Value:
+        obj = bpy.data.objects.new(name, data)
+        self._made += filter(None, (obj, data))
+        home.objects.link(obj)
+        return obj
+
+    def _new_collection(self) -> Collection:
+        self._made.append(made := bpy.data.collections.new("Bake"))
+        self.scene.collection.children.link(made)
+        return made
+
+    def _link_objects(self) -> None:
+        """Objects are held out, or shown only indirectly, as they are in the user's view layer."""
+        homes = {(False, False): self.scene.collection}
+        for obj in self._shoot.objects:
+            if _is_users_lamp(obj):
+                continue
+            if (roles := visibility.roles_of(obj, self._shoot.like)) not in homes:
+                homes[roles] = self._new_collection()
+                layer = self.scene.view_layers[0].layer_collection.children[homes[roles].name]
+                layer.holdout, layer.indirect_only = roles
+            homes[roles].objects.link(obj)
+
+    def _link_lamps(self) -> None:
         """The scene's lamps turn with the camera, so that every direction is lit alike."""
-        shoot, scene, turning = self._shoot, self._scene, {}
-        lamps = (o for o in shoot.like.objects if o.type == "LIGHT" and parts.KIND_KEY not in o)
-        for lamp in [o for o in lamps if o not in shoot.objects and is_rendered(o)]:
-            if self._plan.settings.directions > 1:
-                matrix, lamp = lamp.matrix_world.copy(), bpy.data.objects.new(lamp.name, lamp.data)
-                undo.callback(bpy.data.objects.remove, lamp)
-                turning[lamp] = matrix
-            scene.collection.objects.link(lamp)
-        if framing := shoot.framing:
-            scene.timeline_markers.clear()
-            scene.camera = bpy.data.objects.new("Bake", lens := bpy.data.cameras.new("Bake"))
-            undo.callback(bpy.data.batch_remove, [scene.camera, lens])
-            lens.type, lens.sensor_fit, lens.ortho_scale = "ORTHO", "HORIZONTAL", framing.width
-            lens.clip_start, lens.clip_end = 0.01 * framing.width, 2 * framing.depth
-            scene.collection.objects.link(scene.camera)
-            turning[scene.camera] = framing.matrix
-        return turning
+        shoot = self._shoot
+        lamps = filter(_is_users_lamp, dict.fromkeys((*shoot.like.objects, *shoot.objects)))
+        for lamp in visibility.in_renders(lamps, shoot.like):
+            if self.plan.settings.directions > 1 and lamp not in shoot.objects:
+                self._made.append(lamp := lamp.copy())
+                turning: Value = lamp.constraints.new("COPY_TRANSFORMS")
+                turning.target, turning.mix_mode = self._turntable, "BEFORE_FULL"
+            self._lamps.objects.link(lamp)
 
-    def _passes(self, direction: int, index: int) -> dict[str, Pixels]:
-        """Renders that frame, unless an earlier map has done so."""
-        file, scene, plan = self._folder / f"{direction}_{index}.exr", self._scene, self._plan
-        if not file.exists():
-            if framing := self._shoot.framing:
-                for obj, matrix in self._turning.items():
-                    turn = orbit(framing.pivot, direction, plan.settings.directions)
-                    obj.matrix_world = turn @ matrix
+    def frame_view(self) -> Iterator[float]:
+        """Fits the camera to the whole animation. Yields the fraction done."""
+        shoot, plan, settings = self._shoot, self.plan, self.plan.settings
+        measured = set(shoot.objects).difference(shoot.unmeasured)
+        cutters = [obj for obj in measured if any(visibility.roles_of(obj, shoot.like))]
+        indices = np.unique(np.linspace(0, plan.last_index, _MOST_MEASURED).round())
+        found, needs_corners = [shoot.points], any(k.needs_depth for k in plan.map_types)
+        if measured and (shoot.view_axes is not None or needs_corners):
+            for number, index in enumerate(indices):
+                left_out = (*shoot.unmeasured, *cutters)
+                found.append(visibility.corners_at(self.scene, self._moment(index), left_out))
+                yield 0.5 * number / len(indices)
+        self._corners = points = np.vstack(found)
+        if shoot.view_axes is not None:
+            if not len(points):
+                raise EmptyBake(plan.name, "nothing that renders is there in these frames")
+            has_geometry = len(points) > len(shoot.points)
+            self._look_through(views.framing(points, shoot.view_axes, plan, has_geometry))
+        if self._has_screens:
+            self.scene.render.use_compositing = True
+            sync.update(self.scene)
+        if self.framing and settings.tight:
+            yield from (0.5 + 0.5 * done for done in self._tighten(self.framing))
+        if self.framing:
+            self.plan = views.with_size_of(plan, self.framing)
+
+    def _look_through(self, framing: Framing) -> None:
+        assert self.scene.camera
+        lens: Value = self.scene.camera.data
+        lens.type, lens.sensor_fit, lens.ortho_scale = "ORTHO", "HORIZONTAL", framing.width
+        lens.clip_start, lens.clip_end = 0.01 * framing.width, 2 * framing.depth
+        self.framing = framing
+
+    def _tighten(self, framing: Framing) -> Iterator[float]:
+        """Narrows the view to what small renders show, since smoke fills little of its domain."""
+        plan, output, probes = self.plan, self.scene.render, []
+        indices = np.unique(np.linspace(0, plan.last_index, _MOST_PROBED).round())
+        cells = [(turn, index) for turn in range(plan.settings.directions) for index in indices]
+        with ExitStack() as undo:
+            for name, side in zip("xy", plan.inner_size, strict=True):
+                small = max(round(side * _PROBED_SIDE / max(plan.inner_size)), 4)
+                set_until(undo, output, f"resolution_{name}", small)
+            for number, (direction, index) in enumerate(cells):
+                probes.append(self.color_of(self.render(direction, index)))
+                yield number / len(cells)
+        if box := lit_box(np.max(probes, axis=0)):
+            self._look_through(views.narrowed(framing, box, plan))
+
+    def _moment(self, index: float) -> float:
+        moment = self.plan.moment(index)
+        return math.floor(moment + 1e-3) if self.plan.source.has_whole_frames else moment
+
+    def render(self, direction: int, index: float, kept_as: str = "") -> dict[str, Pixels]:
+        """Gives a render's passes. One that is kept under a name is not rendered again."""
+        scene, moment = self.scene, self._moment(index)
+        file = self._folder / f"{kept_as}_{direction}_{index:g}.exr"
+        if not (kept_as and file.exists()):
+            if self.framing and scene.camera:
+                turn = orbit(self.framing.pivot, direction, self.plan.settings.directions)
+                self._turntable.matrix_world = turn
+                scene.camera.matrix_world = turn @ self.framing.matrix
             for layer, places in self._ramps:
-                cell = layer.plan.cells[min(index, len(layer.plan.cells) - 1)]
+                cell = layer.plan.drawn_at(min(index, len(layer.plan.cells) - 1))
                 for key, holder, path in places:
                     _put(holder, path, cell[key] if len(cell[key]) > 1 else float(cell[key][0]))
-            moment, scene.render.filepath = plan.moment(index), str(file)
-            scene.frame_current, scene.frame_subframe = int(moment // 1), moment % 1
+            scene.render.filepath = str(file)
             try:
-                # A scene that is only named would be put on the current scene's frame.
-                with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
-                    bpy.ops.render.render(write_still=True)
+                visibility.render_at(scene, moment)
             except RuntimeError as error:
                 raise SwirlError(f"Blender could not render it: {error}") from None
             if not file.exists():
                 raise SwirlError("The render was stopped")
-        return renders.read_passes(file)
+        passes = renders.read_passes(file)
+        if not kept_as:
+            file.unlink()
+        return passes
 
-    def _camera_axes(self, direction: int, index: int) -> Floats:
-        scene, plan = self._scene, self._plan
-        if framing := self._shoot.framing:
-            matrix = orbit(framing.pivot, direction, plan.settings.directions) @ framing.matrix
-        else:
-            playhead.go_to(scene, plan.moment(index))
+    def passes(self, direction: int, index: float) -> dict[str, Pixels]:
+        """Gives the passes under the scene's own lamps, which other maps may want again."""
+        is_shared = len(self.plan.maps) > 1 or self.plan.settings.palette_size
+        return self.render(direction, index, "lit" if is_shared and index % 1 == 0 else "")
+
+    @staticmethod
+    def color_of(passes: dict[str, Pixels]) -> Pixels:
+        return color.transform(renders.color_of(passes), color.to_rec709())
+
+    def camera(self, direction: int, index: float) -> tuple[Object, Matrix]:
+        """Gives the camera of that frame, and where it is."""
+        scene, directions = self.scene, self.plan.settings.directions
+        if framing := self.framing:
             assert scene.camera
-            matrix = scene.camera.evaluated_get(scene.view_layers[0].depsgraph).matrix_world
-        return np.array(matrix.to_3x3().normalized(), np.float32)
+            return scene.camera, orbit(framing.pivot, direction, directions) @ framing.matrix
+        with playhead.kept(like := self._shoot.like):
+            playhead.go_to(like, self._moment(index))
+            assert like.camera
+            evaluated = like.camera.evaluated_get(bpy.context.evaluated_depsgraph_get())
+            return like.camera, evaluated.matrix_world.normalized()
 
-    def _color(self, direction: int, index: int) -> Pixels:
-        return color.transform(renders.color_of(self._passes(direction, index)), color.to_rec709())
+    @contextmanager
+    def in_the_dark(self, sun: Vector | None) -> Iterator[None]:
+        """Switches off the scene's world and lamps. `sun` is the way to a white sun, if any."""
+        with ExitStack() as undo:
+            set_until(undo, self.scene, "world", None)
+            set_until(undo, self._lamps, "hide_render", True)
+            if sun is not None:
+                set_until(undo, self._sun, "hide_render", False)
+                self._sun.rotation_euler = sun.to_track_quat("Z", "Y").to_euler()
+            yield
 
-    def color(self, cell: int) -> Pixels:
-        plan = self._plan
-        direction, index = divmod(cell, plan.settings.frames)
-        own, blended = self._color(direction, index), plan.settings.frames // _BLENDED
-        if not (plan.settings.blend_loop and plan.loop and index < blended):
-            return own
-        beyond = self._color(direction, index + plan.settings.frames)
-        return beyond + (own - beyond) * np.float32((index + 1) / (blended + 1))
+    def depth_range(self, camera: Matrix) -> tuple[float, float]:
+        if not len(self._corners):
+            return 0.0, 1.0
+        distances = (camera.translation[:] - self._corners) @ camera.col[2].xyz[:]
+        return float(distances.min()), float(distances.max())
 
-    def data(self, kind: MapType, cell: int) -> Pixels:
-        direction, index = divmod(cell, self._plan.settings.frames)
-        passes = self._passes(direction, index)
-        camera_axes = partial(self._camera_axes, direction, index)
-        frame = RenderedFrame(passes, renders.color_of(passes)[..., 3:], camera_axes)
-        return kind.from_render(frame, self._plan)
+    def color(self, direction: int, index: float) -> Pixels:
+        return self.color_of(self.passes(direction, index))
+
+    def data(self, kind: MapType, direction: int, index: int) -> Pixels:
+        return kind.from_render(_Frame(self, direction, index), self.plan)
 
 
-def is_rendered(obj: Object) -> bool:
-    return not obj.hide_render and not all(home.hide_render for home in obj.users_collection)
+class _Frame:
+    """One cell in a studio, as `RenderedFrame` describes it."""
+
+    def __init__(self, studio: _Studio, direction: int, index: int) -> None:
+        self._studio, self._cell = studio, (direction, index)
+        self.passes = studio.passes(direction, index)
+        self.alpha = self.passes["Combined.A"][..., None]
+
+    @cached_property
+    def _camera(self) -> tuple[Object, Matrix]:
+        return self._studio.camera(*self._cell)
+
+    def camera_axes(self) -> Floats:
+        return np.array(self._camera[1].to_3x3(), np.float32)
+
+    def lit_from(self, direction: Direction | None) -> Pixels:
+        studio = self._studio
+        sun = self._camera[1].to_3x3() @ Vector(direction) if direction else None
+        with studio.in_the_dark(sun):
+            return studio.color_of(studio.render(*self._cell, "" if direction else "dark"))
+
+    def depth_range(self) -> tuple[float, float]:
+        return self._studio.depth_range(self._camera[1])
+
+    def alpha_before(self, distance: float) -> Pixels:
+        with ExitStack() as undo:
+            lens: Value = self._camera[0].data
+            set_until(undo, lens, "clip_end", max(distance, 1.01 * lens.clip_start))
+            undo.enter_context(self._studio.in_the_dark(None))
+            return self._studio.render(*self._cell)["Combined.A"][..., None]
 
 
-@contextmanager
-def rendering(shoot: Shoot, plan: Plan) -> Iterator[Frames]:
-    with ExitStack() as undo:
-        yield _Studio(shoot, plan, undo)
+def _is_users_lamp(obj: Object) -> bool:
+    """An effect's own lamp is part of its glow, and no lighting of the scene's."""
+    return obj.type == "LIGHT" and parts.KIND_KEY not in obj

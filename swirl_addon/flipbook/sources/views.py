@@ -7,6 +7,8 @@ import numpy as np
 from mathutils import Euler, Matrix, Vector
 
 from ...model.srgb import Floats
+from ..framing import Box
+from ..plan import BLOOM_MARGIN, Plan
 from ..settings import View
 
 _ROTATIONS = {View.TOP: (0, 0, 0), View.ISOMETRIC: (math.pi / 3, 0, math.pi / 4)}
@@ -33,7 +35,10 @@ def orbit(pivot: Vector, direction: int, directions: int) -> Matrix:
     return Matrix.Translation(pivot) @ turn @ Matrix.Translation(-pivot)
 
 
-def framing(points: Floats, axes: Matrix, directions: int, aspect: float, margin: float) -> Framing:
+def framing(points: Floats, axes: Matrix, plan: Plan, has_geometry: bool) -> Framing:
+    """Holds those points in every direction. Geometry gets a margin, which a quad has already."""
+    directions, aspect = plan.settings.directions, plan.inner_size[0] / plan.inner_size[1]
+    margin = BLOOM_MARGIN if plan.bloom else 1.02 if has_geometry else 1.0
     pivot = Vector(((points.min(axis=0) + points.max(axis=0)) / 2).tolist())
     turns = (np.array(orbit(pivot, n, directions).to_3x3() @ axes) for n in range(directions))
     seen = np.vstack([(points - pivot[:]) @ each for each in turns])
@@ -42,3 +47,20 @@ def framing(points: Floats, axes: Matrix, directions: int, aspect: float, margin
     width = max(width, height * aspect, 1e-3) * margin
     eye = pivot + axes @ Vector(((low + high) / 2).tolist()) + axes.col[2] * (depth + width) / 2
     return Framing(Matrix.Translation(eye) @ axes.to_4x4(), width, depth + width, pivot)
+
+
+def narrowed(wide: Framing, box: Box, plan: Plan) -> Framing:
+    """Holds only that part of the view."""
+    left, bottom, right, top = box
+    share = max(right - left, top - bottom) * (BLOOM_MARGIN if plan.bloom else 1.0)
+    height = wide.width * plan.inner_size[1] / plan.inner_size[0]
+    shift = ((left + right - 1) / 2 * wide.width, (bottom + top - 1) / 2 * height, 0)
+    matrix = wide.matrix @ Matrix.Translation(shift)
+    return wide._replace(matrix=matrix, width=wide.width * share) if share < 1 else wide
+
+
+def with_size_of(plan: Plan, framed: Framing) -> Plan:
+    """Tells the plan how large its cell is in meters, for the engines' quads."""
+    width, height = plan.inner_size
+    reach = framed.width * min(1, height / width) / plan.effect.size
+    return plan.with_uniforms(lambda uniforms: {**uniforms, "reach": (reach,)})

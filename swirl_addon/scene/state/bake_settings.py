@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import bpy
 from bpy import props
-from bpy.types import Material, Object, PropertyGroup
+from bpy.types import Material, Object, PropertyGroup, Scene
 
+from ...errors import SwirlError
 from ...flipbook.maps import map_types_named, optional_maps
 from ...flipbook.settings import LISTS, MAX_SIDE, QUALITIES, ROWS, Settings
 from ...model.menus import POST_PROCESSING
@@ -17,10 +18,11 @@ from ...model.parameters import Param, ParamType, Role, Unit, Value
 if TYPE_CHECKING:
     from ...model.effect import Effect
 
-# The settings are held by an effect's owner, or by an object with no effect.
-Holder = Material | Object
+# The settings are held by an effect's owner, by an object with no effect, or with nothing active by
+# the scene, which bakes footage.
+Holder = Material | Object | Scene
 SAVED = "swirl_bake"
-_OWNER_TYPES = (Material, Object)
+_OWNER_TYPES = (Material, Object, Scene)
 # Settings that the effect decides until their switch is on.
 SWITCHES = {
     "use_columns": ("columns",),
@@ -28,7 +30,9 @@ SWITCHES = {
     "use_range": ("frame_start", "frame_end"),
     "use_padding": ("padding",),
 }
-OF_OBJECTS = ("view", "directions", "blend_loop")  # A bake of one effect does not use these.
+_OF_OBJECTS = ("view", "directions")
+_OF_EFFECTS = ("ramp", "clips", "repeat", "samples")  # Footage does not use these.
+_NOTHING_CHOSEN = "No effect is active, and nothing is selected to bake: or choose footage"
 _PLAYBACK = (
     ("AUTO", "Automatic", "A one-shot if the effect has a ramp, else a loop"),
     ("LOOP", "Loop", "The last frame leads back into the first"),
@@ -40,6 +44,7 @@ SUBJECTS = (
     ("EFFECT", "Effect", "The active effect alone"),
     ("SELECTION", "Selection", "The selected objects and their children, as a camera sees them"),
     ("COLLECTION", "Collection", "All in the active object's collection, as a camera sees it"),
+    ("FOOTAGE", "Footage", "A movie, or a numbered sequence of images"),
 )
 
 
@@ -131,6 +136,12 @@ class SWIRL_PG_bake(bpy.types.PropertyGroup):
         subtype="FILE_PATH",
         options={"PATH_SUPPORTS_BLEND_RELATIVE"},
     )
+    footage: props.StringProperty(
+        name="File",
+        description="The movie to bake, or any one image of a numbered sequence",
+        subtype="FILE_PATH",
+        options={"PATH_SUPPORTS_BLEND_RELATIVE"},
+    )
     subject: props.EnumProperty(name="Bake", items=SUBJECTS, options=set())
     playback: props.EnumProperty(name="Playback", items=_PLAYBACK, options=set())
     quality: props.EnumProperty(
@@ -157,19 +168,30 @@ def detach() -> None:
     bpy.utils.unregister_class(SWIRL_PG_bake)
 
 
+def bakes_footage(holder: Holder, subject: str | None = None) -> bool:
+    return isinstance(holder, Scene) or (subject or getattr(holder, SAVED).subject) == "FOOTAGE"
+
+
 def effect_to_bake(holder: Holder, subject: str | None = None) -> "Effect | None":
     """Gives the holder's effect if that is baked alone, or None if objects are baked. `subject`
     takes the place of the saved one."""
     from .owner import EFFECT_KEY, require_effect
 
     is_alone = (subject or getattr(holder, SAVED).subject) == "EFFECT"
-    return require_effect(holder) if is_alone and EFFECT_KEY in holder else None
+    if isinstance(holder, Scene) or not (is_alone and EFFECT_KEY in holder):
+        return None
+    return require_effect(holder)
 
 
 def subject_of(
     holder: Holder, obj: Holder, selected: list[Object], subject: str | None = None
 ) -> Value:
     """Gives what to bake, as `api.bake_flipbook` takes it. `obj` is the holder or its carrier."""
+    if bakes_footage(holder, subject):
+        if not (footage := getattr(holder, SAVED).footage):
+            idle = isinstance(holder, Scene)
+            raise SwirlError(_NOTHING_CHOSEN if idle else "Choose the footage to bake")
+        return footage
     if not isinstance(obj, Object) or effect_to_bake(holder, subject):
         return obj
     if (subject or getattr(holder, SAVED).subject) == "COLLECTION" and obj.users_collection:
@@ -178,11 +200,27 @@ def subject_of(
     return list(dict.fromkeys([obj, *selected]))
 
 
+def unused_options(holder: Holder, subject: str | None = None) -> set[str]:
+    """Names the options that do not apply to what the holder bakes, which the panel hides."""
+    from . import image_files, images
+
+    saved, effect = getattr(holder, SAVED), effect_to_bake(holder, subject)
+    is_footage = bakes_footage(holder, subject)
+    unused = {*_OF_OBJECTS, *_OF_EFFECTS} if is_footage else {"alpha_from_brightness"}
+    if effect and not isinstance(holder, Scene):
+        unused.update(_OF_OBJECTS)
+        if not any(map(image_files.moves, images.chosen(holder, effect).values())):
+            unused.add("blend_loop")
+    if saved.playback == "ONCE" or (saved.clips and not is_footage):
+        unused.add("blend_loop")
+    return unused
+
+
 def saved_options(holder: Holder, subject: str | None = None) -> dict[str, Value]:
     """Gives the saved options, as `api.bake_flipbook` takes them. What the panel hides or grays out
     is left out, since it must not stop a bake."""
     saved, effect = getattr(holder, SAVED), effect_to_bake(holder, subject)
-    unused = {"budget", *OF_OBJECTS} if effect else {"budget"}
+    unused = {"budget", *unused_options(holder, subject)}
     for switch, keys in SWITCHES.items():
         if not getattr(saved, switch):
             unused.update(keys)
@@ -192,7 +230,7 @@ def saved_options(holder: Holder, subject: str | None = None) -> dict[str, Value
     return options | {
         "name": saved.stem or None,
         "size": tuple(saved.size),
-        "loop": None if saved.clips else {"LOOP": True, "ONCE": False}.get(saved.playback),
+        "loop": None if options.get("clips") else {"LOOP": True, "ONCE": False}.get(saved.playback),
         "maps": maps or None,
         "backdrop": saved.backdrop if effect and Role.IMAGE in effect.roles else None,
         "engine": sorted(saved.engine),

@@ -1,0 +1,83 @@
+"""Small scenes that move by themselves, for bakes of what is rendered."""
+
+import bpy
+import numpy as np
+
+from support.pixels import read_image
+from support.studio import set_up_render
+from swirl_addon import compat
+
+
+def stage(side=32, width=8.0, last=13, samples=1):
+    """Gives an empty collection, in front of an orthographic camera."""
+    scene = set_up_render(size=(side, side), samples=samples, width=width)
+    scene.render.film_transparent, scene.frame_end = True, last
+    scene.render.image_settings.color_depth = "32"
+    return group("Baked")
+
+
+def group(name, parent=None):
+    made = bpy.data.collections.new(name)
+    (parent or bpy.context.scene.collection).children.link(made)
+    return made
+
+
+def material(node, output="Surface", **inputs):
+    made = bpy.data.materials.new("Plain")
+    tree = compat.node_tree_of(made)
+    tree.links.clear()
+    shader = tree.nodes.new(node)
+    for name, value in inputs.items():
+        shader.inputs[name].default_value = value
+    tree.links.new(shader.outputs[0], tree.nodes["Material Output"].inputs[output])
+    return made, shader
+
+
+def cube(home, at=(0, 0, 0), color=(1, 1, 1), size=1.0):
+    """It glows in that color."""
+    bpy.ops.mesh.primitive_cube_add(size=size, location=at)
+    obj = bpy.context.object
+    obj.users_collection[0].objects.unlink(obj)
+    home.objects.link(obj)
+    obj.data.materials.append(material("ShaderNodeEmission", Color=(*color, 1))[0])
+    return obj
+
+
+def sun(home, towards, color=(1, 1, 1), energy=np.pi):
+    """`towards` is the way from the subject to the sun."""
+    from mathutils import Vector
+
+    lamp = bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN"))
+    lamp.data.color, lamp.data.energy = color, energy
+    lamp.rotation_euler = Vector(towards).to_track_quat("Z", "Y").to_euler()
+    home.objects.link(lamp)
+    return lamp
+
+
+def smoke_simulation(home, resolution=12, last=13, fire=False):
+    """A plume in a domain 4 m across. Its source is outside that collection. Gives the domain."""
+    source = cube(bpy.context.scene.collection, (0, 0, -1.4), size=0.8)
+    source.modifiers.new("Flow", "FLUID").fluid_type = "FLOW"
+    flow = source.modifiers["Flow"].flow_settings
+    flow.flow_behavior, flow.flow_type = "INFLOW", "BOTH" if fire else "SMOKE"
+    flow.temperature, source.show_instancer_for_render = 3, False
+    for ray in ("camera", "diffuse", "glossy", "shadow", "transmission", "volume_scatter"):
+        setattr(source, f"visible_{ray}", False)
+    box = cube(home, size=4)
+    box.modifiers.new("Domain", "FLUID").fluid_type = "DOMAIN"
+    domain = box.modifiers["Domain"].domain_settings
+    domain.resolution_max, domain.cache_frame_end, domain.vorticity = resolution, last, 0.15
+    inputs = {"Density": 4, "Color": (0.8, 0.8, 0.8, 1), "Blackbody Intensity": float(fire)}
+    box.data.materials[0] = material("ShaderNodeVolumePrincipled", "Volume", **inputs)[0]
+    return box
+
+
+def played_and_rendered(frames, folder):
+    """Plays the timeline as a user would, and then gives those frames of Render Animation."""
+    scene = bpy.context.scene
+    bpy.context.evaluated_depsgraph_get()
+    for frame in range(scene.frame_start, scene.frame_end + 1):
+        scene.frame_set(frame)
+    scene.render.filepath, scene.frame_step = f"{folder}/plain", frames.step
+    bpy.ops.render.render(animation=True)
+    return np.array([read_image(f"{folder}/plain{frame:04}.exr") for frame in frames])
