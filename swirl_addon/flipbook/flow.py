@@ -15,9 +15,10 @@ from ..model.srgb import Floats
 Moments = Mapping[float, Floats]  # pictures, by how many frames later they are
 
 _SMALLEST_SIDE = 12  # of the pyramid's top
-_STEPS = 3  # on each level
+_STEPS = 2  # on each level
 # Where the squared gradient is below this, a vector follows its neighbors.
 _FLAT = 2e-5
+_SMOOTH = 0.005  # It also does so along an edge, by this part of the gradient across it.
 
 
 def followed(picture: Floats, moments: Moments, known: Floats) -> Floats:
@@ -27,12 +28,12 @@ def followed(picture: Floats, moments: Moments, known: Floats) -> Floats:
         finer, around = pyramid[-1]
         pyramid.append((_halved(finer), {lead: _halved(each) for lead, each in around.items()}))
     flow = np.zeros((2, *pyramid[-1][0].shape[1:]), np.float32)
-    for level, (now, around) in reversed(list(enumerate(pyramid))):
+    for now, around in reversed(pyramid):
         guess = resampled(known, now.shape[1:])
         flow = _best_of([guess, resampled(flow, now.shape[1:])], now, around)
         for _ in range(_STEPS):
             flow = _improved(flow, now, around)
-    return flow
+    return _best_of([flow, guess, np.zeros_like(flow)], picture, moments)
 
 
 def resampled(flow: Floats, shape: tuple[int, ...]) -> Floats:
@@ -57,15 +58,12 @@ def _improved(flow: Floats, picture: Floats, moments: Moments) -> Floats:
             strict=True,
         ):
             total += (first * second).sum(axis=0)
-    xx, xy, yy, x, y = _blurred(_halved(sums), _WINDOW)
+    xx, xy, yy, x, y = _windowed(sums)
     damping = _FLAT * sum(lead**2 for lead in moments) + _SMOOTH * (xx + yy)
-    usual = _blurred(_halved(flow), _USUAL)
+    usual = _windowed(flow)
     xx, yy, x, y = xx + damping, yy + damping, x + damping * usual[0], y + damping * usual[1]
     solved = np.stack([yy * x - xy * y, xx * y - xy * x]) / (xx * yy - xy * xy)
     return _resized(solved, flow.shape[1:])
-
-
-_WINDOW, _USUAL, _SMOOTH, _JUDGE = 2, 2, 0.02, 3
 
 
 def _best_of(flows: list[Floats], picture: Floats, moments: Moments) -> Floats:
@@ -75,7 +73,7 @@ def _best_of(flows: list[Floats], picture: Floats, moments: Moments) -> Floats:
         for lead, moment in moments.items():
             before, after = _both_ends(flow, picture, moment, lead)
             miss += np.square(after - before).sum(axis=0)
-    misses = _blurred(_halved(misses), _JUDGE) + 1e-7
+    misses = _windowed(misses) + 1e-7
     weights = np.square(np.square(misses.min(axis=0) / misses))
     weights = _resized(weights / weights.sum(axis=0), picture.shape[1:])
     return np.asarray(sum(flow * weight for flow, weight in zip(flows, weights, strict=True)))
@@ -112,13 +110,13 @@ def _halved(planes: Floats) -> Floats:
     return np.asarray((rows[..., 0:width:2] + rows[..., 1:width:2]) * np.float32(0.25))
 
 
-def _blurred(planes: Floats, times: int) -> Floats:
-    """Applies the binomial filter 1, 2, 1 that many times each way."""
-    planes = np.pad(planes, ((0, 0), (times, times), (times, times)), "edge")
-    for _ in range(2 * times):
+def _windowed(planes: Floats) -> Floats:
+    """Gives the mean over about six pixels each way, at half the size."""
+    planes = np.pad(_halved(planes), ((0, 0), (1, 1), (1, 1)), "edge")
+    for _ in range(2):
         planes = planes[:, 1:] + planes[:, :-1]
         planes = planes[..., 1:] + planes[..., :-1]
-    return np.asarray(planes * np.float32(16.0**-times))
+    return np.asarray(planes / np.float32(16))
 
 
 def _resized(planes: Floats, shape: tuple[int, ...]) -> Floats:

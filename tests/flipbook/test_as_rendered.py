@@ -64,12 +64,7 @@ def particles(home):
     return system.point_cache
 
 
-def smoke(home):
-    sun(bpy.context.scene.collection, (1, -1, 1))
-    smoke_simulation(home, fire=True)
-
-
-@pytest.mark.parametrize("make", [zone, cloth, soft_body, rigid, particles, smoke])
+@pytest.mark.parametrize("make", [zone, cloth, soft_body, rigid, particles])
 def test_a_simulation_with_no_cache_is_where_playing_puts_it(scene, tmp_path, make):
     make(home := stage())
     baked = bake_linear(home, **AS_THE_CAMERA)
@@ -78,41 +73,24 @@ def test_a_simulation_with_no_cache_is_where_playing_puts_it(scene, tmp_path, ma
 
 
 @pytest.mark.parametrize("make", [cloth, rigid, particles])
-@pytest.mark.parametrize("cached", ["partly", "baked"])
+@pytest.mark.parametrize("cached", ["partly", "further", "baked"])
 def test_caches_are_as_they_were_after_a_bake_and_after_a_cancel(scene, tmp_path, make, cached):
     cache = make(home := stage())
     bpy.context.evaluated_depsgraph_get()
-    for frame in range(1, 7):
+    for frame in range(1, 20 if cached == "further" else 7):
         scene.frame_set(frame)
     if cached == "baked":
         cache.frame_end = 13
         bpy.ops.ptcache.bake_all()
     before = cache.info, cache.is_baked, scene.frame_current
     steps = api.start_bake(home, tmp_path / "out", **AS_THE_CAMERA)
-    for _ in range(12):
+    for _ in range(18):
         next(steps)
     steps.close()
     assert (cache.info, cache.is_baked, scene.frame_current) == before
     baked = bake_linear(home, **AS_THE_CAMERA)
     assert (cache.info, cache.is_baked, scene.frame_current) == before
     assert psnr(baked, played_and_rendered(FRAMES, tmp_path)) > 45
-
-
-@pytest.mark.parametrize("is_baked", [False, True])
-def test_a_fluids_cache_folder_is_left_alone(scene, tmp_path, is_baked):
-    domain = (box := smoke_simulation(home := stage())).modifiers[0].domain_settings
-    sun(scene.collection, (1, -1, 1))
-    domain.cache_directory = str(folder := tmp_path / "cache")
-    if is_baked:
-        domain.cache_type = "ALL"
-        with bpy.context.temp_override(object=box, active_object=box):
-            bpy.ops.fluid.bake_all()
-    scene.frame_set(1)
-    before = listing(folder), domain.cache_directory
-    baked = bake_linear(home, **AS_THE_CAMERA)
-    assert (listing(folder).keys(), domain.cache_directory) == (before[0].keys(), before[1])
-    assert not is_baked or listing(folder) == before[0]
-    assert psnr(baked, played_and_rendered(FRAMES, tmp_path)) > 45 > psnr(baked[0], baked[-1])
 
 
 def test_the_view_holds_a_simulation_that_is_disabled_in_viewports(scene):

@@ -78,6 +78,6 @@ def played_and_rendered(frames, folder):
     bpy.context.evaluated_depsgraph_get()
     for frame in range(scene.frame_start, scene.frame_end + 1):
         scene.frame_set(frame)
-    scene.render.filepath, scene.frame_step = f"{folder}/plain", frames.step
+    scene.render.filepath = f"{folder}/plain"
     bpy.ops.render.render(animation=True)
     return np.array([read_image(f"{folder}/plain{frame:04}.exr") for frame in frames])

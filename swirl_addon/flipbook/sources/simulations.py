@@ -71,7 +71,7 @@ def played(scene: Scene, baked: Sequence[Object], until: float, undo: ExitStack)
     first, last = _first_frame(scene, modifiers, caches), math.ceil(until)
     undo.enter_context(playhead.kept(scene))
     held = [(cache, _frames_in(cache)) for cache in caches if not _is_read_only(cache)]
-    undo.callback(_cut_back, scene, held, range(first, last + 1))
+    undo.callback(_cut_back, scene, held, first)
     for obj in baked:
         if obj in objects or obj.rigid_body:
             _show_in_viewport(obj, scene, undo)
@@ -84,13 +84,24 @@ def played(scene: Scene, baked: Sequence[Object], until: float, undo: ExitStack)
     for frame in range(first, last + 1):
         scene.frame_set(frame)
         yield (frame - first) / max(last - first, 1)
+    for cache, _ in held:
+        _mark_as_baked(scene, cache, True)
+        undo.callback(_mark_as_baked, scene, cache, False)
+
+
+def _mark_as_baked(scene: Scene, cache: PointCache, is_baked: bool) -> None:
+    """A render clears a cache that is not baked, if it starts on the cache's first frame."""
+    with bpy.context.temp_override(scene=scene, point_cache=cache):
+        if is_baked:
+            bpy.ops.ptcache.bake_from_cache()
+        else:
+            bpy.ops.ptcache.free_bake()
 
 
 def keep_rigid_bodies(copy: Scene) -> None:
-    """Marks the cache of a scene's copy as baked. Blender would else find it outdated, and clear it."""
+    """A copy of a scene has a cache of its own, which it would clear as well."""
     if copy.rigidbody_world:
-        with bpy.context.temp_override(scene=copy, point_cache=copy.rigidbody_world.point_cache):
-            bpy.ops.ptcache.bake_from_cache()
+        _mark_as_baked(copy, copy.rigidbody_world.point_cache, True)
 
 
 def _first_frame(scene: Scene, modifiers: Sequence[Value], caches: Sequence[PointCache]) -> int:
@@ -134,14 +145,15 @@ def _frames_in(cache: PointCache) -> int:
     return int(number[0]) if number and not cache.is_outdated else 0
 
 
-def _cut_back(scene: Scene, held: Sequence[tuple[PointCache, int]], frames: range) -> None:
+def _cut_back(scene: Scene, held: Sequence[tuple[PointCache, int]], first: int) -> None:
     """Clears the caches that have grown, and plays until they hold as many frames as they did."""
-    grown = [(cache, count) for cache, count in held if _frames_in(cache) > count]
+    grown = [(cache, count) for cache, count in held if _frames_in(cache) != count]
     for cache, _ in grown:
         cache.frame_step = cache.frame_step  # Any edit marks a cache as outdated.
         if (world := scene.rigidbody_world) and cache == world.point_cache:
             world.time_scale = world.time_scale
-    for frame in frames if grown else ():
+    last = max((cache.frame_end for cache, _ in grown), default=first - 1)
+    for frame in range(first, last + 1):
         scene.frame_set(frame)
         if all(not cache.is_outdated and _frames_in(cache) >= count for cache, count in grown):
             return
