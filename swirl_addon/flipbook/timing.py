@@ -62,14 +62,14 @@ class Timing:
         uniforms = self.timeline.uniforms(moment, self.loop_length)
         if HISTORY[0] not in uniforms:
             return uniforms
-        opened = self.moment(opening.frames)
-        always_open = replace(self.timeline, state=lambda at: self.timeline.state(max(at, opened)))
-        steady = always_open.uniforms(moment, self.loop_length)
+        first, last = self.moment(opening.frames), self.moment(max(index, closing.first))
+        held = replace(self.timeline, state=lambda at: self.timeline.state(min(max(at, first), last)))
+        steady = held.uniforms(moment, self.loop_length)
         forgotten = _eased(2 * index / opening.frames - 1)
         left = _eased(2 - 2 * (index - closing.first) / (closing.frames - 1))
         for key in HISTORY:
             radius, strength, progress = (
-                own + (other - own) * forgotten
+                own * (1 - forgotten) + other * forgotten
                 for own, other in zip(uniforms[key], steady[key], strict=True)
             )
             uniforms[key] = (radius, strength * left, progress)

@@ -1,7 +1,12 @@
-"""A fluid simulation, in the application: the bpy module's Mantaflow does not run."""
+"""A fluid simulation, in the application: the bpy module's Mantaflow does not run.
+
+The application that the tests install has a Cycles with no volumes, so Workbench renders it.
+"""
 
 import json
+import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -10,17 +15,17 @@ from support.studio import ROOT
 _SCRIPT = """
 import json, sys, bpy
 from pathlib import Path
-sys.path[:0] = [sys.argv[-1], sys.argv[-1] + "/tests"]
+sys.path[:0] = [sys.argv[-1]]
 from support.flipbooks import listing
 from support.pixels import psnr
-from support.simulations import played_and_rendered, smoke_simulation, stage, sun
+from support.simulations import played_and_rendered, smoke_simulation, stage
 from support.studio import bake_linear
 
 found = {}
 for cached in ("no", "baked"):
     bpy.ops.wm.read_homefile(use_empty=True)
     box = smoke_simulation(home := stage(), fire=True)
-    sun(bpy.context.scene.collection, (1, -1, 1))
+    bpy.context.scene.render.engine, bpy.context.scene.display.render_aa = "BLENDER_WORKBENCH", "OFF"
     domain, folder = box.modifiers[0].domain_settings, Path(cached).absolute()
     domain.cache_directory = str(folder)
     if cached == "baked":
@@ -39,7 +44,9 @@ Path("found.json").write_text(json.dumps(found))
 @pytest.fixture(scope="module")
 def found(tmp_path_factory):
     folder = tmp_path_factory.mktemp("smoke")
-    command = ["blender", "-b", "--factory-startup", "--python-expr", _SCRIPT, "--", ROOT]
+    for package in ("swirl_addon", "tests/support"):
+        shutil.copytree(ROOT / package, folder / Path(package).name)
+    command = ["blender", "-b", "--factory-startup", "--python-expr", _SCRIPT, "--", folder]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     assert (folder / "found.json").exists(), done.stdout + done.stderr
     return json.loads((folder / "found.json").read_text())

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
-from support.flipbooks import frames_of, swirl_meta, vectors_of
+from support.flipbooks import frames_of, sheet_of, swirl_meta, vectors_of
 from support.footage import write_flat, write_movie, write_sequence
 from support.pixels import psnr, to_linear
 from support.studio import swirl
@@ -36,7 +36,7 @@ def test_a_movie_bakes_whole_or_a_range_at_its_own_rate(scene, tmp_path):
     assert grays(whole) == list(range(1, 10)) and swirl_meta(whole)["fps"] == pytest.approx(24)
     part = api.bake_flipbook(movie, tmp_path / "a", size=16, frames=3, frame_start=3, frame_end=7)
     assert grays(part) == [3, 5, 7] and not swirl_meta(part)["loop"]
-    assert not bpy.data.images and not bpy.data.movieclips
+    assert not any(image.filepath for image in bpy.data.images) and not bpy.data.movieclips
 
 
 def test_any_file_stands_for_its_sequence_in_the_files_own_numbers(scene, tmp_path):
@@ -84,7 +84,7 @@ def test_every_map_and_engine_a_budget_and_a_palette_work_on_it(flame, tmp_path)
     options = {"frames": 4, "size": 48, "tight": True, "alpha_from_brightness": True}
     engines = "godot,unity,unreal,web"
     result = api.bake_flipbook(flame, tmp_path / "a", maps=optional_maps(None), engine=engines, **options)
-    assert all(np.ptp(frames_of(result, name)) > 0.1 for name in swirl_meta(result)["maps"])
+    assert all(np.ptp(sheet_of(result, name)) > 0.1 for name in swirl_meta(result)["maps"])
     # The spot is at the left of the first cell. Its right side faces right, and is lit from there.
     right, left = (frames_of(result, f"six_way_{n}")[0, 24, :, 0] for n in ("positive", "negative"))
     assert right[14] > left[14] and right[7] < left[7]

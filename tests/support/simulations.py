@@ -60,9 +60,9 @@ def smoke_simulation(home, resolution=12, last=13, fire=False):
     source.modifiers.new("Flow", "FLUID").fluid_type = "FLOW"
     flow = source.modifiers["Flow"].flow_settings
     flow.flow_behavior, flow.flow_type = "INFLOW", "BOTH" if fire else "SMOKE"
-    flow.temperature, source.show_instancer_for_render = 3, False
-    for ray in ("camera", "diffuse", "glossy", "shadow", "transmission", "volume_scatter"):
-        setattr(source, f"visible_{ray}", False)
+    flow.temperature = 3
+    # After the flow has read the mesh, nothing is left of it to render.
+    source.modifiers.new("Unseen", "MASK").vertex_group = source.vertex_groups.new().name
     box = cube(home, size=4)
     box.modifiers.new("Domain", "FLUID").fluid_type = "DOMAIN"
     domain = box.modifiers["Domain"].domain_settings
@@ -78,6 +78,10 @@ def played_and_rendered(frames, folder):
     bpy.context.evaluated_depsgraph_get()
     for frame in range(scene.frame_start, scene.frame_end + 1):
         scene.frame_set(frame)
+    # Render Animation would clear the particles that were just played, and move them otherwise.
+    for system in (system for obj in scene.objects for system in obj.particle_systems):
+        with bpy.context.temp_override(point_cache=system.point_cache):
+            bpy.ops.ptcache.bake_from_cache()
     scene.render.filepath = f"{folder}/plain"
     bpy.ops.render.render(animation=True)
     return np.array([read_image(f"{folder}/plain{frame:04}.exr") for frame in frames])

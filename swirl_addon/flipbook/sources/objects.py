@@ -99,7 +99,7 @@ def _plan(name: str, objects: Sequence[Object], scene: Scene, settings: Settings
         files=[file for layer in layers for file in layer.plan.source.files],
         warnings=list(dict.fromkeys(w for layer in layers for w in layer.plan.source.warnings)),
         has_frames=True,
-        has_whole_frames=simulations.has_fluid(objects),
+        has_whole_frames=simulations.has_whole_frames(objects),
         why_empty=_why_empty(settings),
     )
     plan, view_axes = make_plan(source, settings), None

@@ -298,17 +298,15 @@ class _Studio:
     def color_of(passes: dict[str, Pixels]) -> Pixels:
         return color.transform(renders.color_of(passes), color.to_rec709())
 
-    def camera(self, direction: int, index: float) -> tuple[Object, Matrix]:
-        """Gives the camera of that frame, and where it is."""
-        scene, directions = self.scene, self.plan.settings.directions
+    def camera(self, direction: int, index: float) -> Matrix:
+        """Gives the camera's place on that frame."""
         if framing := self.framing:
-            assert scene.camera
-            return scene.camera, orbit(framing.pivot, direction, directions) @ framing.matrix
+            return orbit(framing.pivot, direction, self.plan.settings.directions) @ framing.matrix
         with playhead.kept(like := self._shoot.like):
             playhead.go_to(like, self._moment(index))
             assert like.camera
             evaluated = like.camera.evaluated_get(bpy.context.evaluated_depsgraph_get())
-            return like.camera, evaluated.matrix_world.normalized()
+            return evaluated.matrix_world.normalized()
 
     @contextmanager
     def in_the_dark(self, sun: Vector | None) -> Iterator[None]:
@@ -320,6 +318,20 @@ class _Studio:
                 set_until(undo, self._sun, "hide_render", False)
                 self._sun.rotation_euler = sun.to_track_quat("Z", "Y").to_euler()
             yield
+
+    @contextmanager
+    def cut_off(self, camera: Matrix, distance: float) -> Iterator[None]:
+        """Holds out all that is farther away. Clipping would drop the whole of a volume."""
+        mesh, side = bpy.data.meshes.new("Cut"), 100 * (distance + np.ptp(self._corners))
+        corners = [(x * side, y * side, -distance) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+        mesh.from_pydata(corners, [], [range(4)])
+        plane = bpy.data.objects.new("Cut", mesh)
+        try:
+            plane.matrix_world, plane.is_holdout = camera, True
+            self.scene.collection.objects.link(plane)
+            yield
+        finally:
+            bpy.data.batch_remove([plane, mesh])
 
     def depth_range(self, camera: Matrix) -> tuple[float, float]:
         if not len(self._corners):
@@ -343,26 +355,23 @@ class _Frame:
         self.alpha = self.passes["Combined.A"][..., None]
 
     @cached_property
-    def _camera(self) -> tuple[Object, Matrix]:
+    def _camera(self) -> Matrix:
         return self._studio.camera(*self._cell)
 
     def camera_axes(self) -> Floats:
-        return np.array(self._camera[1].to_3x3(), np.float32)
+        return np.array(self._camera.to_3x3(), np.float32)
 
     def lit_from(self, direction: Direction | None) -> Pixels:
         studio = self._studio
-        sun = self._camera[1].to_3x3() @ Vector(direction) if direction else None
+        sun = self._camera.to_3x3() @ Vector(direction) if direction else None
         with studio.in_the_dark(sun):
             return studio.color_of(studio.render(*self._cell, "" if direction else "dark"))
 
     def depth_range(self) -> tuple[float, float]:
-        return self._studio.depth_range(self._camera[1])
+        return self._studio.depth_range(self._camera)
 
     def alpha_before(self, distance: float) -> Pixels:
-        with ExitStack() as undo:
-            lens: Value = self._camera[0].data
-            set_until(undo, lens, "clip_end", max(distance, 1.01 * lens.clip_start))
-            undo.enter_context(self._studio.in_the_dark(None))
+        with self._studio.in_the_dark(None), self._studio.cut_off(self._camera, distance):
             return self._studio.render(*self._cell)["Combined.A"][..., None]
 
 
