@@ -18,6 +18,8 @@ _SMALLEST_SIDE = 12  # of the pyramid's top
 _STEPS = 2  # on each level
 # Where the squared gradient is below this, a vector follows its neighbors.
 _FLAT = 2e-5
+# These are added to the errors of the guess, the flow that was found, and standing still.
+_DOUBTS = np.array([1e-6, 1e-5, 1e-4], np.float32)
 _SMOOTH = 0.005  # It also does so along an edge, by this part of the gradient across it.
 
 
@@ -33,7 +35,7 @@ def followed(picture: Floats, moments: Moments, known: Floats) -> Floats:
         flow = _best_of([guess, resampled(flow, now.shape[1:])], now, around)
         for _ in range(_STEPS):
             flow = _improved(flow, now, around)
-    return _best_of([flow, guess, np.zeros_like(flow)], picture, moments)
+    return _best_of([guess, flow, np.zeros_like(flow)], picture, moments)
 
 
 def resampled(flow: Floats, shape: tuple[int, ...]) -> Floats:
@@ -67,13 +69,15 @@ def _improved(flow: Floats, picture: Floats, moments: Moments) -> Floats:
 
 
 def _best_of(flows: list[Floats], picture: Floats, moments: Moments) -> Floats:
-    """Mixes the flows, by how well each predicts the moments round each point."""
+    """Mixes the flows, by how well each predicts the moments round each point. Where they
+    do so equally, it takes the first."""
     misses = np.zeros((len(flows), *picture.shape[1:]), np.float32)
     for miss, flow in zip(misses, flows, strict=True):
         for lead, moment in moments.items():
             before, after = _both_ends(flow, picture, moment, lead)
             miss += np.square(after - before).sum(axis=0)
-    misses = _windowed(misses) + 1e-7
+    misses = _windowed(misses) + _DOUBTS[: len(flows), None, None]
+    misses[0] += _DOUBTS[-1] * ~_halved(flows[0]).any(axis=0)  # A guess of zero says nothing.
     weights = np.square(np.square(misses.min(axis=0) / misses))
     weights = _resized(weights / weights.sum(axis=0), picture.shape[1:])
     return np.asarray(sum(flow * weight for flow, weight in zip(flows, weights, strict=True)))

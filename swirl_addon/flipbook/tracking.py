@@ -14,20 +14,17 @@ from .plan import Plan
 
 _SIDE = 256  # Larger cells are followed at this size.
 _FASTEST = 0.5  # cells a frame
+_KEPT = 99.8  # the percentage of vectors that are not shortened
 _SMALLEST_SIDE = 4
-# With this many frames, the vectors of an effect's two layers are as good as optical flow.
-_MANY_FRAMES = 64
 _ALPHA_WEIGHT = 0.5  # against brightness
 
 
 def is_known(plan: Plan) -> bool:
     """Tells whether an effect's GLSL says all that there is to know of its motion."""
-    source, maps = plan.source, plan.effect.maps
     if min(plan.grid.cell) < _SMALLEST_SIDE:
         return True
-    if source.has_frames or source.footage or bodies_of(plan.values) or "motion" not in maps:
-        return False
-    return "layers" not in maps or plan.settings.frames >= _MANY_FRAMES
+    shows_more = plan.source.has_frames or plan.source.footage or bodies_of(plan.values)
+    return "motion" in plan.effect.maps and not shows_more
 
 
 def tracked(plan: Plan, renderer: CellRenderer, known: Iterable[Pixels]) -> Iterator[Pixels]:
@@ -51,7 +48,11 @@ def tracked(plan: Plan, renderer: CellRenderer, known: Iterable[Pixels]) -> Iter
             planes = flow.followed(pictures[cell], round_it, planes)
         else:
             planes = flow.resampled(planes, size[::-1])
-        yield np.clip(planes / to_pixels, -_FASTEST, _FASTEST).transpose(1, 2, 0)
+        # A few wild vectors would cost all the others their precision in eight bits.
+        vectors = (planes / to_pixels).transpose(1, 2, 0)
+        limit = min(np.percentile(np.abs(vectors[::2, ::2]), _KEPT), _FASTEST)
+        limit = max(limit, np.abs(guess).max())
+        yield np.clip(vectors, -limit, limit)
 
 
 def _moments_round(plan: Plan, cell: int) -> dict[float, float]:

@@ -24,8 +24,10 @@ from .slicing import Attributes, Slices, sliced
 
 DIGEST, TWIN_DIGEST = "pass through ", "twin "
 GLOW = "swirl_glow"
+WHOLE_PLANE = "Cut Beyond the Rim"
 _CARRIER, _TALLY = "swirl_carrier", "swirl_tally"
 _CONTROLS = {"Geometry": "Geometry", "Portal": "Object", "Glow": "Color", "Glow Width": "Float"}
+_CONTROLS |= {WHOLE_PLANE: "Bool"}
 _HIDDEN = {
     **{"material": "Material", "side": "Float", "is_elsewhere": "Bool", "has_exit": "Bool"},
     **dict.fromkeys((*GATE_UNIFORMS, "sides", "start"), "Vector"),
@@ -170,12 +172,24 @@ class _PassThrough(MeshBuilder):
         slices = sliced(self, fine, level, self._attributes)
         return slices._replace(above=[*slices.above, self.either(reach_in, None, misfits)])
 
+    def _corners_of(self, curves: Wire) -> NodeSocket:
+        """Leaves out the points on a straight stretch, at which a tube would bulge."""
+        ways = []
+        for offset in (-1, 1):
+            index = self.add("GeometryNodeOffsetPointInCurve", {"Offset": offset}).outputs[1]
+            neighbor = self.add("GeometryNodeFieldAtIndex", data_type="FLOAT_VECTOR")
+            self.feed(neighbor, {"Value": self.position(), "Index": index})
+            way = self.vector_math("SUBTRACT", neighbor.outputs[0], self.position())
+            ways.append(self.vector_math("NORMALIZE", way))
+        bend = self.vector_math("LENGTH", self.vector_math("ADD", *ways))
+        return self.one("GeometryNodeDeleteGeometry", curves, self.math("LESS_THAN", bend, 1e-4))
+
     def _glowing(self, edges: Wire) -> NodeSocket:
         width = self.given["Glow Width"]
         merged = self.add("GeometryNodeMergeByDistance", [edges])
         self.feed(merged, {"Distance": self.math("MULTIPLY", width, 0.25)})
         profile = self.add("GeometryNodeCurvePrimitiveCircle", {"Resolution": 4, "Radius": width})
-        curves = self.one("GeometryNodeMeshToCurve", merged.outputs[0])
+        curves = self._corners_of(self.one("GeometryNodeMeshToCurve", merged.outputs[0]))
         tube = self.one("GeometryNodeCurveToMesh", curves, profile.outputs[0])
         tube = self.store(tube, GLOW, "FLOAT_COLOR", self.given["Glow"])
         tube = self.one("GeometryNodeSetMaterial", tube, None, self.given["material"])
@@ -196,7 +210,7 @@ class _PassThrough(MeshBuilder):
         part_over = self.on_domain(self.math("LESS_THAN", height, 0.0), "POINT")
         over, clear = self.split_faces(mesh, self.math("GREATER_THAN", part_over, 0.0))
 
-        is_crossing = self.given["is_crossing"]
+        is_crossing = self.math("MAXIMUM", self.given["is_crossing"], self.given[WHOLE_PLANE])
         going, staying, misfits = self._sorted_pieces(self.either(is_crossing, None, over))
         by_plane = sliced(self, self.either(is_crossing, over, going), height, self._attributes)
         by_outline = self._cut_along_outline(misfits)

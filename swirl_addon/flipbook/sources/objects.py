@@ -194,9 +194,10 @@ def _known_extent(objects: Sequence[Object], layers: Sequence[Layer]) -> tuple[F
             known.add(layer.obj)
         elif layer.plan.effect.on_screen:
             points.append(_around_screen_effect(layer))
-    # The parts of an effect that moves are framed with it.
-    attached = [obj for obj in objects if parts.KIND_KEY in obj and obj.parent in known]
-    return np.vstack(points), [*known, *attached]
+    # A part is framed with its effect: by its quad if that stands still, and else by measuring.
+    measured = {obj for obj in objects if obj not in known and parts.KIND_KEY not in obj}
+    unmeasured = [obj for obj in objects if obj not in measured and obj.parent not in measured]
+    return np.vstack(points), list(dict.fromkeys([*known, *unmeasured]))
 
 
 def _around_screen_effect(layer: Layer) -> Floats:
