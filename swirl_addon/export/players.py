@@ -22,6 +22,7 @@ from ..flipbook.sheets import Sheet, shown_among
 from ..flipbook.timing import Clip
 from ..model.parameters import ParamType
 from ..model.textures import TextureKind
+from .growth import zooms
 from .instance import eased, instance, with_instance
 from .live import live, size_in_meters, with_files
 from .open_close import open_close_of
@@ -81,16 +82,17 @@ def particles(baked: Baked) -> EngineShader | None:
     plan, players = baked.plan, [kind.player for kind in baked.plan.map_types if kind.player]
     if not baked.maps or not plan.settings.offers(Offer.PLAYER):
         return None
-    shader = _shader(players[0], baked)
+    shader = _shader(next((each for each in players if each.is_lit), players[0]), baked)
     particle = host(shader.all_state["frame"].build, "particle")
     frame = particle[0] * (plan.settings.frames - 1)
     if plan.loop:
         frame = (particle[0] + particle[1]) * plan.settings.frames
+    growth = zooms(plan, frame)
     return replace(
         shader,
         id="particles",
         program=shader.program.with_constants(u_edge_share=0),
-        all_state={**shader.all_state, "frame": frame},
+        all_state={**shader.all_state, "frame": frame, "growth": growth.joined(growth)},
         place=Place.PARTICLE,
     )
 
@@ -100,13 +102,17 @@ def sprite(baked: Baked) -> EngineShader:
     return _shader(_SPRITE, baked)
 
 
+def _steps(plan: Plan) -> dict[str, str]:
+    """The GLSL for each step of playback, as the last map that has one says."""
+    return {step: source for kind in plan.map_types for step, source in kind.playback_steps.items()}
+
+
 def _blending(plan: Plan) -> Program:
     """Reads the sheet that is shown, and blends between its frames, as the maps say."""
-    steps: dict[str, str] = {}
-    for kind in plan.map_types:
-        steps.update(kind.playback_steps)
+    steps = _steps(plan)
     common = [f"playback/{name}" for name in ("color", "object", "sheet", "frames")]
-    return program_of("", "lib/tonemap", *common, *steps.values(), "playback/play#flipbook")
+    own = steps["read"], steps["blend"], "playback/play#flipbook"
+    return program_of("", "lib/tonemap", *common, *own)
 
 
 def _shader(player: Player, baked: Baked) -> EngineShader:
@@ -120,7 +126,7 @@ def _shader(player: Player, baked: Baked) -> EngineShader:
         rows += (row for kind in plan.map_types for row in kind.playback_parameters)
         if shown_among(plan.maps) is not plan.sheet:  # it was made from the plain color
             constants = plan.plain().constants
-    program = program.with_sources(player.entry, *player.sources)
+    program = program.with_sources(player.entry, *(_steps(plan).get(s, s) for s in player.sources))
     if player.bends_screen:
         program = program.with_textures(TextureKind.DATA, SCREEN).with_constants(u_zoom=plan.zoom)
         width, height = round(width * plan.zoom), round(height * plan.zoom)
@@ -169,6 +175,7 @@ def _state(
     playing = (state["frame"] + host(build, "time") * state["fps"]).apply("mod", clip.frames)
     state["frame"] = state["auto_play"].apply("select", playing + clip.first, state["frame"])
     state |= _driven(plan, state, own.terms)
+    state["growth"] = zooms(plan, state["frame"]).joined(zooms(plan, state["edge_frame"]))
     state |= {key: host(build, key) for key in _HOST_UNIFORMS}
     state["sheet"] = build.number(grid.columns, grid.rows, frames, plan.loop)
     per_direction = frames if directions > 1 else 0  # with 0, Direction is compiled away
@@ -178,6 +185,8 @@ def _state(
         state[f"{key}_texel"] = build.number(*(1 / side for side in plan.maps[key].grid.cell))
         if "zero" in described:
             state[f"{key}_vectors"] = build.number(described["zero"], described["strength"])
+        for name in described.keys() & {"strength", "emission"}:
+            state[f"{key}_{name}"] = build.number(*np.ravel(described[name]).tolist())
     return state, [*parameters, *own.parameters]
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from support.flipbooks import frames_of
+from support.flipbooks import frames_of, player
+from support.pixels import psnr
 from swirl_addon import api
 from swirl_addon.model.history import HISTORY
 
@@ -28,3 +29,14 @@ def test_the_close_follows_its_own_curves():
     usual, collapsing = strengths(), strengths(ramp="collapse")
     assert np.array_equal(usual[:48], collapsing[:48])
     assert collapsing[48:].max() > 4 * usual[48:].max() and collapsing[-1] == 0
+
+
+def test_a_short_opening_does_not_ghost(tmp_path):
+    options = {"ramp": "open", "size": 64, "alpha": "additive", "values": {"spin": 0, "inward": 0}}
+    truth = frames_of(api.bake_flipbook("classic_portal", tmp_path, frames=15, **options))[..., :3]
+    result = api.bake_flipbook("classic_portal", tmp_path, frames=8, **options)
+    play = player("flipbook", api.plan_bake("classic_portal", frames=8, **options), result)
+    faded = psnr((truth[:-1:2] + truth[2::2]) / 2, truth[1::2])
+    played = psnr([play(index + 0.5) for index in range(7)], truth[1::2])
+    print(f"cross-fade {faded:.1f} dB, played {played:.1f} dB")
+    assert played > faded + 10 and psnr(play(3), truth[6]) > 60

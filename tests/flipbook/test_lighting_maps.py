@@ -4,10 +4,11 @@ import bpy
 import numpy as np
 import pytest
 
-from support.flipbooks import frames_of, swirl_meta
-from support.pixels import to_linear
-from support.simulations import cube, material, stage, sun
+from support.flipbooks import frames_of, player, swirl_meta
+from support.pixels import psnr, to_linear, to_srgb
+from support.simulations import cube, material, smoke, stage, sun
 from support.stage import plain_world
+from support.studio import render
 from swirl_addon import api
 
 pytestmark = pytest.mark.each_version
@@ -55,3 +56,16 @@ def test_depth_is_in_meters_for_surfaces_and_for_volumes(scene, tmp_path):
     near.data.materials[0] = far.data.materials[0] = haze
     depth = meters(api.bake_flipbook(home, tmp_path, maps="depth", **SMALL | {"view": "front"}))
     assert depth[16, (4, 27)] == pytest.approx((1, -1), abs=0.1)
+
+
+@pytest.mark.parametrize("maps", ["six_way", "six_way,emission,motion"])
+def test_the_lit_player_shows_smoke_as_cycles_lights_it(scene, tmp_path, maps):
+    smoke(home := stage(24, 2.2, samples=16), glow=(0.2, 0.05, 0))
+    options = SMALL | {"size": 24, "maps": maps, "loop": False}
+    result, plan = api.bake_flipbook(home, tmp_path, **options), api.plan_bake(home, **options)
+    lights = {"sun_direction": (-0.8, 0.6, 0), "sun_color": (0.5, 1, 2), "ambient_color": (0, 0, 0)}
+    sun(home, (-0.8, 0, 0.6), (0.25, 0.5, 1), 2 * np.pi)
+    truth = to_srgb(render(1)[..., :3])
+    assert psnr(player("lit", plan, result, **lights)(0), truth) > 28
+    lights["sun_direction"] = (0.8, -0.6, 0)
+    assert psnr(player("lit", plan, result, **lights)(0), truth) < 22

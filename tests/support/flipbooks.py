@@ -32,7 +32,7 @@ def vectors_of(result, name="motion"):
     return 2 * (frames_of(result, name)[..., :2] - described["zero"]) * described["strength"]
 
 
-def player(kind, plan, result, change=lambda name, sheet: sheet):
+def player(kind, plan, result, change=lambda name, sheet: sheet, **parameters):
     """Runs one of the exported players on the files. The function that it gives takes a frame
     number, and gives that moment over black, in sRGB."""
     baked = Baked(plan, result.sidecar, dict.fromkeys(plan.maps), result.sheet.parent)
@@ -41,11 +41,11 @@ def player(kind, plan, result, change=lambda name, sheet: sheet):
     for name in (image.key for image in shader.images):
         sheet = change(name, sheet_of(result, name))[::-1]
         sheet = np.dstack([sheet, *[np.ones_like(sheet[..., 0])] * (4 - sheet.shape[2])])
-        if name in ("color", "strip"):
+        if name in ("color", "strip", "emission"):
             sheet[..., :3] = to_linear(sheet[..., :3])
         textures[name] = sheet
     kernel, state = Kernel(shader.program, plan.grid.cell), function_of("state", shader.state)
-    given = {parameter.key: parameter.default for parameter in shader.parameters}
+    given = {parameter.key: parameter.default for parameter in shader.parameters} | parameters
     given |= {"auto_play": (0,), "fx_time": (0,), "fx_modulate": (1,) * 4, "fx_gap": (-1, 0)}
     given |= {"fx_reads_srgb": (0,), "fx_writes_srgb": (0,)}
 

@@ -85,3 +85,36 @@ def played_and_rendered(frames, folder):
     scene.render.filepath = f"{folder}/plain"
     bpy.ops.render.render(animation=True)
     return np.array([read_image(f"{folder}/plain{frame:04}.exr") for frame in frames])
+
+
+def smoke(home, glow=(0, 0, 0), turn=0.02):
+    """A puff 2 m across, whose noise rises and swirls in its material. `turn` is in radians a frame."""
+    made, volume = material("ShaderNodeVolumePrincipled", "Volume", Color=(0.8, 0.8, 0.8, 1))
+    tree = made.node_tree
+
+    def node(kind, *inputs, **settings):
+        new = tree.nodes.new(f"ShaderNode{kind}")
+        for name, value in settings.items():
+            setattr(new, name, value)
+        for socket, given in zip(new.inputs, inputs, strict=False):
+            if isinstance(given, bpy.types.NodeSocket):
+                tree.links.new(given, socket)
+            elif given is not None:
+                socket.default_value = given
+        return new.outputs
+
+    place, time = node("TexCoord")["Object"], node("Value")[0]
+    time.driver_add("default_value").driver.expression = f"frame * {turn}"
+    radius = node("VectorMath", place, operation="LENGTH")["Value"]
+    angle = node("Math", time, node("Math", 1.6, radius, operation="SUBTRACT")[0], operation="MULTIPLY")[0]
+    turned = node("VectorRotate", place, (0, 0, 0), None, angle, rotation_type="Y_AXIS")[0]
+    noise = node("TexNoise", turned)
+    noise[0].node.inputs["Scale"].default_value = 3
+    edge = node("Math", radius, -0.35, noise[0], operation="MULTIPLY_ADD")[0]
+    density = node("MapRange", edge, 0.25, 0.32, 0, 8)[0]
+    tree.links.new(density, volume.inputs["Density"])
+    tree.links.new(density, volume.inputs["Emission Strength"])
+    volume.inputs["Emission Color"].default_value = (*glow, 1)
+    box = cube(home, size=2)
+    box.data.materials[0] = made
+    return box

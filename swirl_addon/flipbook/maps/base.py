@@ -53,10 +53,11 @@ class Player(NamedTuple):
 
     id: str  # in its files' names
     entry: str
-    sources: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()  # The name of a step stands for the GLSL that the maps give it.
     parameters: tuple[Param, ...] = ()
     shades_effect: bool = False  # it calls the effect's own GLSL, and reads no color sheet
     bends_screen: bool = False
+    is_lit: bool = False  # the engine's lights may take the place of its own sun
     suits_objects: bool = True  # a game object plays the sheet with the last such player
 
 
@@ -109,7 +110,7 @@ class MapType:
     saves_frames = False  # it lets an engine play fewer frames smoothly, as Fit Budget needs
 
     player: Player | None = None
-    # The GLSL that other players use for a step, "read" or "blend", and the parameters that it has.
+    # The GLSL that other players use for a step, such as "read" or "blend", and the parameters that it has.
     playback_steps: Mapping[str, str] = {}
     playback_parameters: tuple[Param, ...] = ()
 

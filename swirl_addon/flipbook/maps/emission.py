@@ -22,6 +22,7 @@ class EmissionMap(MapType):
     number = 7
     sheets = (SheetSpec("emission", Content.COLOR, Storage.PICTURE),)
     needs_render = is_light = True
+    playback_steps = {"glow": "playback/lit#emission_map"}
 
     def from_render(self, frame: RenderedFrame, plan: Plan) -> Pixels:
         return frame.lit_from(None)[..., :3]

@@ -9,7 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from .base import Content, Direction, MapType, RenderedFrame, SheetSpec
+from ...model.parameters import Param, ParamType
+from .base import Content, Direction, MapType, Player, RenderedFrame, SheetSpec
 from .emission import BRIGHTEST
 
 if TYPE_CHECKING:
@@ -27,6 +28,16 @@ _TINT = SheetSpec("six_way_tint", Content.NUMBERS, largest_scale=0.5)
 _LIGHTS, _ALPHA, _TINTS, _GLOW = slice(0, 6), slice(6, 7), slice(7, 10), slice(10, 13)
 _BRIGHTEST_LIGHT = 4.0  # More would cost the other five sides their precision.
 _DARKEST = 1e-3
+_SOURCES = ("playback/lit#frames", "glow", "playback/lit#player")
+_PARAMETERS = (
+    Param("sun_direction", "Sun Direction", "The way to the sun: right, up and towards the viewer",
+          (0.5, 0.7, 0.5), (-1.0, 1.0), type=ParamType.VECTOR),
+    Param("sun_color", "Sun Color", "The light that comes from there",
+          (1.0, 1.0, 1.0), (0.0, 16.0), type=ParamType.COLOR),
+    Param("ambient_color", "Ambient Color", "The light that comes from all round",
+          (0.1, 0.1, 0.1), (0.0, 16.0), type=ParamType.COLOR),
+    Param("glow", "Glow", "How bright its own emission is; 1 is as baked", 1.0, (0.0, 16.0)),
+)  # fmt: skip
 
 
 class SixWayMap(MapType):
@@ -35,6 +46,8 @@ class SixWayMap(MapType):
     number = 6
     sheets = (_POSITIVE, _NEGATIVE, _TINT)
     needs_render = is_light = True
+    player = Player("lit", "fx_lit", _SOURCES, _PARAMETERS, is_lit=True)
+    playback_steps = {"glow": "playback/lit#own_glow"}
 
     def from_render(self, frame: RenderedFrame, plan: Plan) -> Pixels:
         glow = frame.lit_from(None)

@@ -21,8 +21,9 @@ vec4 fx_frame_color(vec2 uv, float frame) {
 }
 
 // [cross_fade]
-vec4 fx_blended(vec2 uv, vec3 between) {
-    return mix(fx_frame_color(uv, between.x), fx_frame_color(uv, between.y), between.z);
+// Where a frame is read to show the moment `ahead` of it. It is `zoom` times that moment's size.
+vec2 fx_moved(vec2 uv, float frame, float ahead, float zoom) {
+    return uv + (uv - 0.5) * (zoom - 1.0);
 }
 
 // [motion]
@@ -31,20 +32,22 @@ vec2 fx_motion_at(vec2 uv, float frame) {
 }
 
 // `ahead` is in frames. The vector half way along follows a curved path better.
-vec4 fx_moved(vec2 uv, float frame, float ahead) {
+vec2 fx_moved(vec2 uv, float frame, float ahead, float zoom) {
     vec2 halfway = uv - 0.5 * ahead * fx_motion_at(uv, frame);
-    return fx_frame_color(uv - ahead * fx_motion_at(halfway, frame), frame);
-}
-
-vec4 fx_blended(vec2 uv, vec3 between) {
-    vec4 before = fx_moved(uv, between.x, between.z);
-    return mix(before, fx_moved(uv, between.y, between.z - 1.0), between.z);
+    return uv - ahead * fx_motion_at(halfway, frame);
 }
 
 // [flipbook]
+vec4 fx_blended(vec2 uv, vec3 between, vec2 zoom) {
+    vec4 before = fx_frame_color(fx_moved(uv, between.x, between.z, zoom.x), between.x);
+    vec4 after = fx_frame_color(fx_moved(uv, between.y, between.z - 1.0, zoom.y), between.y);
+    return mix(before, after, between.z);
+}
+
 // A game opens and closes at any moment of the loop, so it fades by u_edge_share into those clips.
 vec4 fx_played(vec2 uv) {
-    vec4 blended = mix(fx_blended(uv, fx_between(u_frame)), fx_blended(uv, fx_between(u_edge_frame)), u_edge_share);
+    vec4 edge = fx_blended(uv, fx_between(u_edge_frame), u_growth.zw);
+    vec4 blended = mix(fx_blended(uv, fx_between(u_frame), u_growth.xy), edge, u_edge_share);
     return fx_shown(fx_sheet_light(blended));
 }
 
