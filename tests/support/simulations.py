@@ -90,7 +90,9 @@ def played_and_rendered(frames, folder):
 def smoke(home, glow=(0, 0, 0), turn=0.02):
     """A puff 2 m across, whose noise rises and swirls in its material. `turn` is in radians a frame."""
     made, volume = material("ShaderNodeVolumePrincipled", "Volume", Color=(0.8, 0.8, 0.8, 1))
-    tree = made.node_tree
+    tree, cycles = made.node_tree, bpy.context.scene.cycles
+    if compat.IS_5:  # Otherwise Cycles takes ten seconds to map the density before each render.
+        cycles.volume_biased = True
 
     def node(kind, *inputs, **settings):
         new = tree.nodes.new(f"ShaderNode{kind}")

@@ -204,8 +204,8 @@ class _Studio:
     def _link_lamps(self) -> None:
         """The scene's lamps turn with the camera, so that every direction is lit alike."""
         shoot = self._shoot
-        lamps = filter(_is_users_lamp, dict.fromkeys((*shoot.like.objects, *shoot.objects)))
-        for lamp in visibility.in_renders(lamps, shoot.like):
+        in_scene = visibility.in_renders(list(shoot.like.objects), shoot.like)
+        for lamp in filter(_is_users_lamp, dict.fromkeys((*in_scene, *shoot.objects))):
             if self.plan.settings.directions > 1 and lamp not in shoot.objects:
                 self._made.append(lamp := lamp.copy())
                 turning: Value = lamp.constraints.new("COPY_TRANSFORMS")

@@ -30,11 +30,13 @@ def _in_renders(layer: LayerCollection) -> Iterator[Object]:
         yield from _in_renders(child)
 
 
-def in_renders(objects: Iterable[Object], scene: Scene) -> list[Object]:
-    """Leaves out what no frame can show. Whatever is keyed or driven is left to the render. An
-    object that is not in the scene has no view layer to hide it."""
-    enabled, in_scene = set(_in_renders(rendered_layer(scene).layer_collection)), set(scene.objects)
-    placed = (obj for obj in objects if obj in enabled or obj not in in_scene)
+def in_renders(objects: Sequence[Object], scene: Scene) -> list[Object]:
+    """Leaves out what no frame can show. Whatever is keyed or driven is left to the render."""
+    if set(scene.objects).isdisjoint(objects):  # An asset that is in no scene has no view layer.
+        enabled = {o for o in objects if not all(home.hide_render for home in o.users_collection)}
+    else:
+        enabled = set(_in_renders(rendered_layer(scene).layer_collection))
+    placed = (obj for obj in objects if obj in enabled)
     return [obj for obj in placed if not obj.hide_render or _is_switched(obj)]
 
 
