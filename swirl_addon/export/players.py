@@ -22,7 +22,7 @@ from ..flipbook.sheets import Sheet, shown_among
 from ..flipbook.timing import Clip
 from ..model.parameters import ParamType
 from ..model.textures import TextureKind
-from .growth import zooms
+from .growth import growth
 from .instance import eased, instance, with_instance
 from .live import live, size_in_meters, with_files
 from .open_close import open_close_of
@@ -87,12 +87,11 @@ def particles(baked: Baked) -> EngineShader | None:
     frame = particle[0] * (plan.settings.frames - 1)
     if plan.loop:
         frame = (particle[0] + particle[1]) * plan.settings.frames
-    growth = zooms(plan, frame)
     return replace(
         shader,
         id="particles",
         program=shader.program.with_constants(u_edge_share=0),
-        all_state={**shader.all_state, "frame": frame, "growth": growth.joined(growth)},
+        all_state={**shader.all_state, "frame": frame, "growth": growth(plan, frame, frame)},
         place=Place.PARTICLE,
     )
 
@@ -175,7 +174,7 @@ def _state(
     playing = (state["frame"] + host(build, "time") * state["fps"]).apply("mod", clip.frames)
     state["frame"] = state["auto_play"].apply("select", playing + clip.first, state["frame"])
     state |= _driven(plan, state, own.terms)
-    state["growth"] = zooms(plan, state["frame"]).joined(zooms(plan, state["edge_frame"]))
+    state["growth"] = growth(plan, state["frame"], state["edge_frame"])
     state |= {key: host(build, key) for key in _HOST_UNIFORMS}
     state["sheet"] = build.number(grid.columns, grid.rows, frames, plan.loop)
     per_direction = frames if directions > 1 else 0  # with 0, Direction is compiled away
