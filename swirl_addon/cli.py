@@ -58,8 +58,11 @@ def _parser() -> argparse.ArgumentParser:
 
 def _add_options(bake: argparse.ArgumentParser) -> None:
     add = bake.add_argument
-    add("source", help="a preset id, a shader, a .blend file, a movie, a file of a numbered sequence, "
-        "or the .json of a preset or sheet")
+    add(
+        "source",
+        help="a preset id, a shader, a .blend file, a movie, a file of a numbered sequence, "
+        "or the .json of a preset or sheet",
+    )
     add("--out", required=True, metavar="DIR", help="the folder to write to")
     add("--object", metavar="NAME", help="the object to bake, in a .blend file")
     add("--collection", metavar="NAME", help="the collection to render, in a .blend file")

@@ -200,4 +200,6 @@ def prepare_bake(
     origin = {**plan.source.origin, **({"paths": paths} if paths else {})}
     plan = plan.with_source(origin=origin)
     steps = bake_steps(plan, guard, choose_backend, export)
-    return Prepared({folder / name for name in plan.files}, steps, plan.source.uses_the_scene, plan.name)
+    return Prepared(
+        {folder / name for name in plan.files}, steps, plan.source.uses_the_scene, plan.name
+    )

@@ -9,8 +9,7 @@ import bpy
 import numpy as np
 
 from .. import compat
-from ..errors import SwirlError
-from ..errors import EmptyBake
+from ..errors import EmptyBake, SwirlError
 from ..flipbook.encode import read_image
 from ..model.parameters import Role
 from ..model.preset_format import Preset

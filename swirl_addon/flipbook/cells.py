@@ -46,7 +46,7 @@ class LoadedEffect:
         return pixels
 
     def seek(self, cell: float) -> Uniforms:
-        """Puts movies on that cell's frame, and gives its uniforms. It may lie between two cells."""
+        """Puts movies on that cell's frame, and gives its uniforms. It may have a fraction."""
         plan = self.plan
         direction, index = divmod(cell, plan.settings.frames)
         if self.frames:

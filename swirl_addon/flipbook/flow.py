@@ -84,7 +84,7 @@ def _best_of(flows: list[Floats], picture: Floats, moments: Moments) -> Floats:
 
 
 def _both_ends(flow: Floats, picture: Floats, moment: Floats, lead: float) -> tuple[Floats, Floats]:
-    """Gives what the two pictures show at the ends of each vector. The right flow makes them equal."""
+    """Gives what the two pictures show at each vector's ends. The right flow makes them equal."""
     places, half = _places(flow.shape[1:]), flow * np.float32(lead / 2)
     return _read(picture, places - half), _read(moment, places + half)
 

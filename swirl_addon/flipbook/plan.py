@@ -105,7 +105,9 @@ class Plan(Timing):
 
     def drawn_at(self, index: float) -> Uniforms:
         """Gives the uniforms of a cell, or of a moment between two cells."""
-        return self.in_between[index % self.settings.frames] if index % 1 else self.cells[int(index)]
+        return (
+            self.in_between[index % self.settings.frames] if index % 1 else self.cells[int(index)]
+        )
 
     @property
     def overlap(self) -> int:

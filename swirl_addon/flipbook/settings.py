@@ -157,8 +157,8 @@ class Settings:
     view: View = _option("View", "Where a collection or a selection is seen from", View.AUTO)
     directions: int = _option("Directions", "Views evenly round it, one after another in the sheet",
                               1, (1, 16))
-    blend_loop: bool = _option("Blend Shut", "Loop a render or footage, by fading its end into its start",
-                               False)
+    blend_loop: bool = _option(
+        "Blend Shut", "Loop a render or footage: fade its end into its start", False)
     alpha_from_brightness: bool = _option(
         "Alpha from Brightness", "Make the black of footage transparent", False)
     repeat: bool = _option("Round Speeds", "Repeat the pattern itself, with no dissolve", False)

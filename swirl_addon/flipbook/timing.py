@@ -63,7 +63,9 @@ class Timing:
         if HISTORY[0] not in uniforms:
             return uniforms
         first, last = self.moment(opening.frames), self.moment(max(index, closing.first))
-        held = replace(self.timeline, state=lambda at: self.timeline.state(min(max(at, first), last)))
+        held = replace(
+            self.timeline, state=lambda at: self.timeline.state(min(max(at, first), last))
+        )
         steady = held.uniforms(moment, self.loop_length)
         forgotten = _eased(2 * index / opening.frames - 1)
         left = _eased(2 - 2 * (index - closing.first) / (closing.frames - 1))
@@ -118,7 +120,9 @@ def time_cells(timeline: Timeline, settings: Settings) -> Timing:
     if settings.clips:
         return _clips(timeline, settings)
     keyed = timeline.ramped_range if settings.ramp == OWN_RAMP else None
-    loop = first_given(settings.loop, settings.blend_loop or (keyed is None and settings.ramp == OWN_RAMP))
+    loop = first_given(
+        settings.loop, settings.blend_loop or (keyed is None and settings.ramp == OWN_RAMP)
+    )
     start = first_given(settings.frame_start, keyed and keyed[0], timeline.start)
     values = dict(timeline.state(start)[0])
     end = first_given(settings.frame_end, keyed and keyed[1])

@@ -43,7 +43,7 @@ last_results: dict[int, "BakeResult"] = {}
 
 
 def settings_holder(context: Context) -> Holder:
-    """Gives what holds the bake settings: the active effect, the active object, or else the scene."""
+    """Gives what holds the bake settings: the active effect or object, or else the scene."""
     return active_owner(context) or context.active_object or context.scene
 
 

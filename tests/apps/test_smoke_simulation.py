@@ -25,7 +25,8 @@ found = {}
 for cached in ("no", "baked"):
     bpy.ops.wm.read_homefile(use_empty=True)
     box = smoke_simulation(home := stage(), fire=True)
-    bpy.context.scene.render.engine, bpy.context.scene.display.render_aa = "BLENDER_WORKBENCH", "OFF"
+    bpy.context.scene.render.engine = "BLENDER_WORKBENCH"
+    bpy.context.scene.display.render_aa = "OFF"
     domain, folder = box.modifiers[0].domain_settings, Path(cached).absolute()
     domain.cache_directory = str(folder)
     if cached == "baked":

@@ -1,12 +1,13 @@
 """What renders is what bakes: simulations, visibility, ranges and empty bakes."""
 
+from itertools import pairwise
+
 import bpy
 import numpy as np
 import pytest
 
-from support.flipbooks import listing
 from support.pixels import psnr
-from support.simulations import cube, group, material, played_and_rendered, smoke_simulation, stage, sun
+from support.simulations import cube, group, material, played_and_rendered, stage, sun
 from support.studio import bake_linear
 from swirl_addon import api
 
@@ -24,7 +25,7 @@ def zone(home):
     chain = [tree.nodes.new(kind) for kind in kinds]
     chain[1].pair_with_output(chain[3])
     chain[2].inputs["Offset"].default_value = (0, 0, -0.25)
-    for before, after in zip(chain, chain[1:], strict=False):
+    for before, after in pairwise(chain):
         tree.links.new(before.outputs["Geometry"], after.inputs["Geometry"])
     cube(home, (0, 0, 2)).modifiers.new("Drift", "NODES").node_group = tree
 
@@ -127,7 +128,9 @@ def test_every_kind_of_visibility_is_as_in_a_render(scene, tmp_path):
     cube(home, next(places)).data.materials.clear()
     sun(group("Old Lamps"), (0, -1, 0), (1, 0, 0))
     layers["Old Lamps"].exclude = True
-    sun(scene.collection, (0, -1, 0), (0, 0, 1)).driver_add("hide_render").driver.expression = "frame < 6"
+    sun(scene.collection, (0, -1, 0), (0, 0, 1)).driver_add(
+        "hide_render"
+    ).driver.expression = "frame < 6"
     scene.frame_set(1)
     baked = bake_linear(home, **AS_THE_CAMERA)
     assert psnr(baked, played_and_rendered(FRAMES, tmp_path)) > 45 > psnr(baked[0], baked[-1])
@@ -135,7 +138,9 @@ def test_every_kind_of_visibility_is_as_in_a_render(scene, tmp_path):
 
 def test_effects_follow_visibility_and_their_range_covers_them_all(scene):
     home, layers = stage(), bpy.context.view_layer.layer_collection.children
-    for place, (start, end) in zip((home, home, group("Off", home)), ((20, 30), (1, 10), (40, 60)), strict=True):
+    for place, (start, end) in zip(
+        (home, home, group("Off", home)), ((20, 30), (1, 10), (40, 60)), strict=True
+    ):
         effect = api.add_effect("classic_portal")
         api.add_ramp(effect, "open", start, end)
         effect.users_collection[0].objects.unlink(effect)

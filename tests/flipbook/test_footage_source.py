@@ -83,12 +83,19 @@ def test_its_vectors_follow_it(flame, tmp_path):
 def test_every_map_and_engine_a_budget_and_a_palette_work_on_it(flame, tmp_path):
     options = {"frames": 4, "size": 48, "tight": True, "alpha_from_brightness": True}
     engines = "godot,unity,unreal,web"
-    result = api.bake_flipbook(flame, tmp_path / "a", maps=optional_maps(None), engine=engines, **options)
+    result = api.bake_flipbook(
+        flame, tmp_path / "a", maps=optional_maps(None), engine=engines, **options
+    )
     assert all(np.ptp(sheet_of(result, name)) > 0.1 for name in swirl_meta(result)["maps"])
     # The spot is at the left of the first cell. Its right side faces right, and is lit from there.
     right, left = (frames_of(result, f"six_way_{n}")[0, 24, :, 0] for n in ("positive", "negative"))
     assert right[14] > left[14] and right[7] < left[7]
-    assert frames_of(result, "normal")[0, 24, 14, 0] > 0.6 > 0.4 > frames_of(result, "normal")[0, 24, 8, 0]
+    assert (
+        frames_of(result, "normal")[0, 24, 14, 0]
+        > 0.6
+        > 0.4
+        > frames_of(result, "normal")[0, 24, 8, 0]
+    )
     fitted = api.plan_bake(flame, budget=0.05)
     assert fitted.grid.size[0] * fitted.grid.size[1] <= 50_000
     art = frames_of(api.bake_flipbook(flame, tmp_path / "b", palette_size=3, **options))

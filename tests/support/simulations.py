@@ -2,6 +2,7 @@
 
 import bpy
 import numpy as np
+from mathutils import Vector
 
 from support.pixels import read_image
 from support.studio import set_up_render
@@ -45,8 +46,6 @@ def cube(home, at=(0, 0, 0), color=(1, 1, 1), size=1.0):
 
 def sun(home, towards, color=(1, 1, 1), energy=np.pi):
     """`towards` is the way from the subject to the sun."""
-    from mathutils import Vector
-
     lamp = bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN"))
     lamp.data.color, lamp.data.energy = color, energy
     lamp.rotation_euler = Vector(towards).to_track_quat("Z", "Y").to_euler()
@@ -88,7 +87,7 @@ def played_and_rendered(frames, folder):
 
 
 def smoke(home, glow=(0, 0, 0), turn=0.02):
-    """A puff 2 m across, whose noise rises and swirls in its material. `turn` is in radians a frame."""
+    """A puff 2 m across, whose noise swirls in its material. `turn` is in radians a frame."""
     made, volume = material("ShaderNodeVolumePrincipled", "Volume", Color=(0.8, 0.8, 0.8, 1))
     tree, cycles = made.node_tree, bpy.context.scene.cycles
     if compat.IS_5:  # Otherwise Cycles takes ten seconds to map the density before each render.
@@ -108,7 +107,9 @@ def smoke(home, glow=(0, 0, 0), turn=0.02):
     place, time = node("TexCoord")["Object"], node("Value")[0]
     time.driver_add("default_value").driver.expression = f"frame * {turn}"
     radius = node("VectorMath", place, operation="LENGTH")["Value"]
-    angle = node("Math", time, node("Math", 1.6, radius, operation="SUBTRACT")[0], operation="MULTIPLY")[0]
+    angle = node(
+        "Math", time, node("Math", 1.6, radius, operation="SUBTRACT")[0], operation="MULTIPLY"
+    )[0]
     turned = node("VectorRotate", place, (0, 0, 0), None, angle, rotation_type="Y_AXIS")[0]
     noise = node("TexNoise", turned)
     noise[0].node.inputs["Scale"].default_value = 3

@@ -110,7 +110,7 @@ class MapType:
     saves_frames = False  # it lets an engine play fewer frames smoothly, as Fit Budget needs
 
     player: Player | None = None
-    # The GLSL that other players use for a step, such as "read" or "blend", and the parameters that it has.
+    # The GLSL that other players use for a step, such as "blend", and the parameters that it has.
     playback_steps: Mapping[str, str] = {}
     playback_parameters: tuple[Param, ...] = ()
 

@@ -29,7 +29,7 @@ class MotionMap(MapType):
     playback_steps = {"blend": "playback/play#motion"}
 
     def write(self, writer: SheetWriter) -> Iterator[float]:
-        """What is known of the motion is the first guess of optical flow, unless it is all there is."""
+        """Unless all of the motion is known, what is known is the first guess of optical flow."""
         from ..tracking import is_known, tracked
 
         sheet = writer.plan.maps[self.id]

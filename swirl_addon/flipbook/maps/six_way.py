@@ -79,7 +79,9 @@ class SixWayMap(MapType):
             }
             cells = {
                 positive: (np.dstack([c[..., 0:3] / light, c[..., _ALPHA]]) for c in spool),
-                negative: (np.dstack([c[..., 3:6] / light, c[..., _GLOW].max(2) / glow]) for c in spool),
+                negative: (
+                    np.dstack([c[..., 3:6] / light, c[..., _GLOW].max(2) / glow]) for c in spool
+                ),
                 tint: (_hue(cell[..., _TINTS]) for cell in spool),
             }
             for sheet, drawn in cells.items():

@@ -61,10 +61,9 @@ class ObjectsSource(Source):
         if request.values or request.image:
             raise SwirlError("What is rendered bakes as it is in the scene: change it there")
         scene, objects = bpy.context.scene, _with_children(self._objects)
-        if not _effects_on(visibility.in_renders(objects, scene)):
-            if cause := visibility.why_hidden(objects, scene):
-                raise EmptyBake(self.name, cause)
         shown = visibility.in_renders(objects, scene)
+        if not _effects_on(shown) and (cause := visibility.why_hidden(objects, scene)):
+            raise EmptyBake(self.name, cause)
         plan = with_blend_file(_plan(self.name, shown, scene, request.settings))
         if self._is_collection:
             return with_origin(plan, "collection", self.name)
@@ -185,8 +184,10 @@ def _view_axes(view: View, layers: Sequence[Layer]) -> Matrix:
     return axes.to_quaternion().to_matrix()
 
 
-def _known_extent(objects: Sequence[Object], layers: Sequence[Layer]) -> tuple[Floats, list[Object]]:
-    """Gives the points round the effects that stand still, and the objects that need no measuring."""
+def _known_extent(
+    objects: Sequence[Object], layers: Sequence[Layer]
+) -> tuple[Floats, list[Object]]:
+    """Gives the points round the effects that stand still, and what needs no measuring."""
     points, known = [np.empty((0, 3))], set()
     for layer in layers:
         if layer.cell is not None and stack.stands_still(layer.obj):

@@ -54,7 +54,7 @@ def _simulating(obj: Object) -> list[Value]:
 
 
 def has_whole_frames(objects: Sequence[Object]) -> bool:
-    """Tells whether a fluid or a volume sequence is among them, which have a file for each frame."""
+    """Tells whether any is a fluid or a volume sequence, which has a file for each frame."""
     if any(getattr(obj.data, "is_sequence", False) for obj in objects):
         return True
     return any(_domain(modifier) for obj in objects for modifier in _simulating(obj))
