@@ -48,7 +48,7 @@ class SheetWriter:
         self.plan = replace(self.plan, settings=settings)
 
     def premultiplied(self) -> CellRenderer:
-        """Draws the color in sRGB bytes, premultiplied in linear light, whatever its sheet holds."""
+        """Draws the color in sRGB bytes, premultiplied in linear light, whatever the sheet has."""
         loaded = LoadedEffect(self.plan.plain(), self._loaded.backend, self._loaded.frames)
         return CellRenderer(loaded)
 

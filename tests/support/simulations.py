@@ -90,6 +90,7 @@ def smoke(home, glow=(0, 0, 0), turn=0.02):
     """A puff 2 m across, whose noise swirls in its material. `turn` is in radians a frame."""
     made, volume = material("ShaderNodeVolumePrincipled", "Volume", Color=(0.8, 0.8, 0.8, 1))
     tree, cycles = made.node_tree, bpy.context.scene.cycles
+    cycles.volume_bounces, cycles.filter_width = 2, 1.5
     if compat.IS_5:  # Otherwise Cycles takes ten seconds to map the density before each render.
         cycles.volume_biased = True
 
@@ -114,7 +115,7 @@ def smoke(home, glow=(0, 0, 0), turn=0.02):
     noise = node("TexNoise", turned)
     noise[0].node.inputs["Scale"].default_value = 3
     edge = node("Math", radius, -0.35, noise[0], operation="MULTIPLY_ADD")[0]
-    density = node("MapRange", edge, 0.25, 0.32, 0, 8)[0]
+    density = node("MapRange", edge, 0.25, 0.4, 0, 4)[0]
     tree.links.new(density, volume.inputs["Density"])
     tree.links.new(density, volume.inputs["Emission Strength"])
     volume.inputs["Emission Color"].default_value = (*glow, 1)
