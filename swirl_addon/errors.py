@@ -14,6 +14,14 @@ class EmptyBake(SwirlError):
         super().__init__(f"Every frame of {name!r} would be empty, as {cause}")
 
 
+class UnusedOption(SwirlError):
+    """A bake option that would do nothing for what is baked."""
+
+    def __init__(self, key: str, cause: str) -> None:
+        super().__init__(f"{cause}: leave {key} out")
+        self.key = key
+
+
 class CompileError(SwirlError):
     """The message starts with the file and line."""
 

@@ -27,9 +27,9 @@ def thickness(color: Pixels) -> Pixels:
 
 
 def normals(color: Pixels) -> Pixels:
-    height = np.pad(thickness(color)[..., 0], 1, "edge") * len(color)
-    up, across = (slope[1:-1, 1:-1] for slope in np.gradient(height))
-    normal = np.dstack([-across, -up, np.ones_like(up)])
+    height: Floats = np.pad(thickness(color)[..., 0], 1, "edge") * len(color)
+    up, across = height[2:, 1:-1] - height[:-2, 1:-1], height[1:-1, 2:] - height[1:-1, :-2]
+    normal = np.dstack([-across, -up, np.full_like(up, 2)])
     return np.asarray(normal / np.linalg.norm(normal, axis=2, keepdims=True), np.float32)
 
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from ..errors import SwirlError
+from ..errors import SwirlError, UnusedOption
 from ..model.effect import Effect
 from ..model.menus import Shape
 from ..model.parameters import Role, Values
@@ -26,9 +26,9 @@ def resolve_defaults(settings: Settings, effect: Effect, has_image: bool) -> Set
     if settings.clips and settings.loop:
         raise SwirlError("Clips hold a loop of their own: leave loop out")
     if settings.clips and settings.ramp in (Shape.PULSE, Shape.FLICKER):
-        raise SwirlError(f"Clips open and close, so they take no {settings.ramp}: leave ramp out")
+        raise UnusedOption("ramp", f"Clips open and close, so they take no {settings.ramp}")
     if settings.blend_loop and (settings.clips or settings.loop is False):
-        raise SwirlError("blend_loop closes a loop: leave it out of clips and of what plays once")
+        raise UnusedOption("blend_loop", "Clips, and what plays once, have no seam to blend")
     takes_image = Role.IMAGE in effect.roles
     if not takes_image and settings.backdrop in (Backdrop.IMAGE, Backdrop.CAMERA):
         raise SwirlError(f"{effect.label} distorts no image, so it takes no backdrop")

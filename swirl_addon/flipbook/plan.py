@@ -11,7 +11,7 @@ import numpy as np
 from ..compiler.capacity import graph_refusal
 from ..compiler.linking import link
 from ..compiler.targets.numpy_kernel import Kernel
-from ..errors import SwirlError
+from ..errors import SwirlError, UnusedOption
 from ..model.bodies import bodies_of
 from ..model.effect import Effect, Options, Uniforms, choice_constants
 from ..model.menus import POST_PROCESSING, Tonemap
@@ -250,7 +250,7 @@ def make_plan(source: BakeSource, settings: Settings) -> Plan:
     fitted = fit(timing, cells, plan.inner_size, margin, holds_warp)
     plan = plan.with_uniforms(lambda uniforms: {**uniforms, **fitted})
     if settings.tight and not plan.is_sprite:
-        raise SwirlError("A background fills the cell: leave tight out, or bake over nothing")
+        raise UnusedOption("tight", "A background fills the cell")
     return _trimmed(plan) if settings.tight or settings.drop_alpha else plan
 
 

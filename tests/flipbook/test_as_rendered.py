@@ -1,5 +1,6 @@
 """What renders is what bakes: simulations, visibility, ranges and empty bakes."""
 
+import json
 from itertools import pairwise
 
 import bpy
@@ -201,3 +202,11 @@ def test_an_option_that_cannot_work_is_refused_by_name(scene, source, options, n
     cube(home := stage())
     with pytest.raises(api.SwirlError, match=name):
         api.plan_bake(home if source == "cube" else source, **options)
+
+
+def test_a_sidecar_that_holds_an_ignored_option_still_bakes(tmp_path):
+    first = api.bake_flipbook("swirl", tmp_path / "a", frames=1, size=8, backend="cpu")
+    first.sidecar["meta"]["swirl"]["settings"] |= {"blend_loop": True, "tight": True}
+    first.files[-1].write_text(json.dumps(first.sidecar))
+    again = api.bake_flipbook(first.files[-1], tmp_path / "b")
+    assert again.sheet.read_bytes() == first.sheet.read_bytes()

@@ -68,6 +68,8 @@ def test_a_loop_is_blended_shut_within_the_footage(flame, tmp_path):
         return api.bake_flipbook(source, tmp_path / "a", **options).report["loop_seam"]
 
     assert seam(flame) > 4 and seam(flame, blend_loop=True) < 2
+    again = api.bake_flipbook(tmp_path / "a/flame.json", tmp_path / "b")
+    assert again.sheet.read_bytes() == (tmp_path / "a/flame.png").read_bytes()
     effect = api.add_effect("swirl")
     api.set_values(effect, strength=0, speed=0)
     api.set_image(effect, str(flame.with_name("flame.001.png")), sequence=True)

@@ -30,9 +30,9 @@ import os, sys
 from swirl_addon import api
 def kilobytes(key):
     return int(open("/proc/self/status").read().partition(key)[2].split()[0])
-api.bake_flipbook("portal", sys.argv[1], frames=1, size=16)
+api.bake_flipbook("classic_portal", sys.argv[1], frames=1, size=16)
 idle = kilobytes("VmRSS:")
-api.bake_flipbook("portal", sys.argv[1], frames=64, size=1024, maps=sys.argv[2])
+api.bake_flipbook("classic_portal", sys.argv[1], frames=64, size=1024, maps=sys.argv[2])
 print("grew", kilobytes("VmHWM:") - idle, flush=True)
 os._exit(0)
 """
@@ -40,7 +40,7 @@ os._exit(0)
 
 def _portal_before_a_camera() -> Any:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    scene, portal = bpy.context.scene, api.add_effect("portal")
+    scene, portal = bpy.context.scene, api.add_effect("classic_portal")
     api.set_values(portal, loop=True)
     scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
     scene.collection.objects.link(scene.camera)
@@ -83,7 +83,7 @@ def _floor(sheet: Path) -> tuple[Any, Any]:
     """One draw of the bare effect over a whole sheet with one read-back, and one encode."""
     import OpenImageIO as oiio
 
-    plan = api.plan_bake("portal")
+    plan = api.plan_bake("classic_portal")
     loaded = LoadedEffect(plan, choose_backend("gpu"))
     program = loaded.program.with_sources("fx_sprite", "passes/maps#sprite")
     stage = loaded.backend.render_pass(program, plan.grid.size, SAMPLES, eight_bit=True)
@@ -107,7 +107,7 @@ def _memory(folder: Path, maps: str) -> float:
 def _longest_step(folder: Path, **options: Any) -> float:
     moments = [time.perf_counter()]
     api.bake_flipbook(
-        "portal", folder, progress=lambda _: moments.append(time.perf_counter()), **options
+        "classic_portal", folder, progress=lambda _: moments.append(time.perf_counter()), **options
     )
     return max(b - a for a, b in pairwise([*moments, time.perf_counter()]))
 

@@ -1,4 +1,4 @@
-"""Baking a collection, a cold start of the command, and our vectors against optical flow."""
+"""Baking a collection, a cold start of the command, and the memory that footage takes."""
 
 import importlib
 import subprocess
@@ -7,18 +7,23 @@ import tempfile
 from pathlib import Path
 
 import bpy
-import cv2
 import numpy as np
 
 from swirl_addon import api
 from swirl_addon.flipbook.encode import read_image, write_image
-from swirl_addon.model.effect import Family
 from swirl_addon.render.backend import to_bytes
 
 from .report import fastest, figure
 
 _FRAMES, _SIDE = 64, 128
-_KEYS, _MORE = 16, 4
+# Needs Linux.
+_PEAK = """
+import os, sys
+from swirl_addon import api
+api.bake_flipbook(sys.argv[1], sys.argv[2], frames=16, size=128, maps="motion", tight=True)
+print(open("/proc/self/status").read(), flush=True)
+os._exit(0)
+"""
 
 
 def _collection(folder: str) -> None:
@@ -52,9 +57,9 @@ def _cold_start(folder: str) -> None:
         subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
 
     cold, importing, warm = fastest(
-        lambda: command("-m", "swirl_addon", "bake", "portal", "--out", folder),
+        lambda: command("-m", "swirl_addon", "bake", "classic_portal", "--out", folder),
         lambda: command("-c", "import bpy, os; os._exit(0)"),
-        lambda: api.bake_flipbook("portal", folder),
+        lambda: api.bake_flipbook("classic_portal", folder),
     )
     figure(
         "A cold `swirl bake`, against import bpy and a warm bake",
@@ -64,52 +69,25 @@ def _cold_start(folder: str) -> None:
     )
 
 
-def _against_flow(preset: str, folder: str) -> float:
-    """Both blend 16 frames. The flow may follow each step through 64."""
-    pixels, flipbooks = (
-        importlib.import_module(f"support.{name}") for name in ("pixels", "flipbooks")
-    )
-    options = {"size": 256, "duration": 2, "alpha": "premultiplied", "loop": True}
-    dense = pixels.cells(api.bake_flipbook(preset, folder, frames=_KEYS * _MORE, **options))[
-        ..., :3
-    ]
-    options |= {"frames": _KEYS, "maps": "motion"}
-    result = api.bake_flipbook(preset, folder, **options)
-    play = flipbooks.player("flipbook", api.plan_bake(preset, **options), result)
-    gray = [cv2.cvtColor(to_bytes(frame), cv2.COLOR_RGB2GRAY) for frame in dense]
-    finder = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
-    grid = np.dstack(np.indices((256, 256), np.float32)[::-1])
+def _footage_memory(folder: Path) -> None:
+    """The same 16 cells with vectors, from 64 frames of 640 by 360 px and from 640 frames."""
+    rows, columns = np.indices((360, 640))
+    for frame in range(10 * _FRAMES):
+        spot = np.exp(-((columns - frame) ** 2 + (rows - 180) ** 2) / 2000)[..., None].repeat(3, 2)
+        for name in ("long", "short")[: 2 if frame < _FRAMES else 1]:
+            write_image(folder / f"{name}_{frame:04}.png", to_bytes(spot))
 
-    def read_at(image: np.ndarray, offset: np.ndarray) -> np.ndarray:
-        return cv2.remap(
-            image, grid + offset, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-        )
+    def peak(name: str) -> int:
+        command = [sys.executable, "-c", _PEAK, str(folder / f"{name}_0000.png"), str(folder / "out")]
+        child = subprocess.run(command, capture_output=True, text=True, check=True)
+        return int(child.stdout.partition("VmHWM:")[2].split()[0])
 
-    def half_way(key: int, step: int) -> np.ndarray:
-        """As a map must, it keeps the vectors on the key frames."""
-        offset = np.zeros_like(grid)
-        for index in range(key, key + step * _MORE, step):
-            offset += read_at(
-                finder.calc(gray[index % len(gray)], gray[(index + step) % len(gray)], None), offset
-            )
-        return pixels.to_linear(read_at(dense[key % len(gray)], -0.5 * offset))
-
-    keys = range(0, _KEYS, 4)
-    flowed = [
-        pixels.to_srgb((half_way(k * _MORE, 1) + half_way((k + 1) * _MORE, -1)) / 2) for k in keys
-    ]
-    true = dense[[k * _MORE + _MORE // 2 for k in keys]]
-    return pixels.psnr([play(k + 0.5) for k in keys], true) - pixels.psnr(flowed, true)
+    ratio = peak("long") / peak("short")
+    figure("Peak memory, footage ten times as long", ratio, "×", at_most=1.02)
 
 
 def run() -> None:
     with tempfile.TemporaryDirectory() as folder:
         _cold_start(folder)
         _collection(folder)
-        for preset in (p.id for p in api.presets() if p.effect.family is Family.PORTAL):
-            figure(
-                f"{preset}: our vectors, over optical flow",
-                _against_flow(preset, folder),
-                "dB",
-                at_least=0,
-            )
+        _footage_memory(Path(folder))

@@ -9,7 +9,6 @@ from dataclasses import replace
 import bpy
 from bpy.types import Collection, Material, Object, Text
 
-from ...errors import SwirlError
 from ...model.parameters import Values
 from ...model.preset_format import Preset
 from ...scene.state import image_files
@@ -50,9 +49,5 @@ def plan_for(given: Bakeable, options: Values, values: Values, image: PathLike |
         palette_files.append(image_files.absolute(palette))
         colors = palettes.as_text(palettes.read(palette_files[0]))
         request = replace(request, options={**options, "palette": colors})
-    plan = source_for(given).plan(request)
-    if plan.settings.alpha_from_brightness and FootageSource.KEY not in plan.source.origin:
-        raise SwirlError("alpha_from_brightness is for a movie or a sequence: leave it out")
-    if plan.settings.blend_loop and not (plan.source.has_frames or plan.source.footage):
-        raise SwirlError("blend_loop is for renders and footage, as an effect loops by itself")
+    plan = source_for(given).checked_plan(request)
     return plan.with_source(files=[*plan.source.files, *palette_files])

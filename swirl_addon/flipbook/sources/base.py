@@ -6,13 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from ...errors import SwirlError
+from ...errors import UnusedOption
 from ...model.effect import Effect
 from ...model.parameters import Value, Values
 from ..plan import Plan
 from ..settings import OWN_RAMP, Settings, View
 
 PathLike = str | os.PathLike[str]
+FOOTAGE = "footage"  # the key in a sidecar's `source` that names a movie or a sequence
 
 
 @dataclass(frozen=True)
@@ -50,13 +51,22 @@ class Source:
     def plan(self, request: Request) -> Plan:
         raise NotImplementedError
 
+    def checked_plan(self, request: Request) -> Plan:
+        """Gives the plan, unless it would ignore an option that only some sources can use."""
+        plan = self.plan(request)
+        if plan.settings.alpha_from_brightness and FOOTAGE not in plan.source.origin:
+            raise UnusedOption("alpha_from_brightness", "Only a movie or a sequence needs an alpha")
+        if plan.settings.blend_loop and not (plan.source.has_frames or plan.source.footage):
+            raise UnusedOption("blend_loop", "An effect with no footage loops by itself")
+        return plan
+
 
 def refuse_effect_options(settings: Settings, because: str) -> None:
     """Refuses the options that work by changing an effect."""
     asked = {"ramp": settings.ramp != OWN_RAMP, "clips": settings.clips, "repeat": settings.repeat}
     for key, is_asked in asked.items():
         if is_asked:
-            raise SwirlError(f"{because} for {key} to act on: leave {key} out")
+            raise UnusedOption(key, f"{because} for {key} to act on")
 
 
 def with_origin(plan: Plan, key: str, entry: Value, file: Path | None = None) -> Plan:

@@ -27,7 +27,7 @@ from ..maps.base import MapType
 from ..plan import BLOOM_MARGIN, BakeSource, Frames, Plan, make_plan, resolved
 from ..settings import Settings
 from ..timing import first_given, overlap_of
-from .base import Request, Source, refuse_effect_options, with_origin
+from .base import FOOTAGE, Request, Source, refuse_effect_options, with_origin
 
 _WHOLE: Box = (0.0, 0.0, 1.0, 1.0)
 _PROBED_SIDE = 192
@@ -36,8 +36,6 @@ _TEXELS_PER_PIXEL = 3  # Blender shrinks footage in sRGB, so the last of it is d
 
 
 class FootageSource(Source):
-    KEY = "footage"  # in a sidecar's `source`
-
     def __init__(self, file: Path) -> None:
         self._file, self._is_movie = file, file.suffix.lower() in bpy.path.extensions_movie
 
@@ -76,7 +74,10 @@ class FootageSource(Source):
             open_frames=partial(_open_footage, footage),
             why_empty="the footage is black or transparent in these frames",
         )
-        return with_origin(make_plan(source, settings), self.KEY, self._file.name, self._file)
+        # The sidecar keeps the range that was asked for, so that it bakes the same again.
+        plan = make_plan(source, _shortened(settings))
+        plan = replace(plan, settings=replace(plan.settings, frame_end=settings.frame_end))
+        return with_origin(plan, FOOTAGE, self._file.name, self._file)
 
     def _files(self) -> list[Path]:
         if not self._file.is_file():
@@ -122,11 +123,17 @@ def _timed(request: Request, frames: range) -> Settings:
         shown = (end - start + 1) * (0.8 if asked.blend_loop else 1)
         asked = replace(asked, frames=min(asked.frames, max(int(shown), 1)))
     settings = resolved(asked, frames_effect(), False)
-    if settings.blend_loop:  # What is faded in must lie within the range, so the loop is shorter.
-        length = (end - start + 1) * settings.frames / (settings.frames + overlap_of(settings))
-        end = start + max(math.floor(length + 1e-6) - 1, 1) if end > start else end
     loop = first_given(settings.loop, settings.blend_loop)
     return replace(settings, frame_start=start, frame_end=end, loop=loop)
+
+
+def _shortened(settings: Settings) -> Settings:
+    """Ends a loop early enough for the frames that are faded into its start to be in the range."""
+    start, end = settings.frame_start or 0, settings.frame_end or 0
+    if not settings.blend_loop or end <= start:
+        return settings
+    length = (end - start + 1) * settings.frames / (settings.frames + overlap_of(settings))
+    return replace(settings, frame_end=start + max(math.floor(length + 1e-6) - 1, 1))
 
 
 def _open_footage(

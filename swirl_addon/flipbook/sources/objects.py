@@ -12,7 +12,7 @@ from bpy.types import Collection, Material, Object, Scene
 from mathutils import Matrix
 
 from ...compiler.placement import measure
-from ...errors import EmptyBake, SwirlError
+from ...errors import EmptyBake, SwirlError, UnusedOption
 from ...model.effect import Effect
 from ...model.parameters import Value
 from ...model.srgb import Floats
@@ -217,7 +217,7 @@ def _require_renderable(plan: Plan, objects: Sequence[Object], scene: Scene) -> 
     if settings.view is View.CAMERA and settings.directions > 1:
         raise SwirlError("The scene's camera has one direction: choose another view")
     if settings.view is View.CAMERA and settings.tight:
-        raise SwirlError("The scene's camera sets the framing: leave tight out, or choose a view")
+        raise UnusedOption("tight", "The scene's camera sets the framing")
     for kind in (kind for kind in plan.map_types if kind.needs_render):
         if kind.render_pass and any(map(effect_of, objects)):
             raise SwirlError(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import bpy
 
-from ...errors import SwirlError, unknown
+from ...errors import SwirlError, UnusedOption, unknown
 from ...model.custom import is_shader_file
 from ...model.effect import Effect
 from ...model.former_defaults import former_defaults
@@ -18,8 +18,7 @@ from .. import sidecar
 from ..frames_effect import frames_effect
 from ..plan import Plan
 from ..settings import Settings
-from .base import Request, Source
-from .footage import FootageSource
+from .base import FOOTAGE, Request, Source
 from .preset import is_json
 
 
@@ -64,8 +63,14 @@ class SidecarSource(Source):
         image = request.image
         if not image and "image" in self._origin:
             image = self._origin_file("image")
-        again, original = Request({**options, **request.options}, {}, image), self._original()
-        plan = original.plan(again)
+        original, plan = self._original(), None
+        while plan is None:
+            again = Request({**options, **request.options}, {}, image)
+            try:
+                plan = original.checked_plan(again)
+            except UnusedOption as error:  # Earlier releases stored options that they ignored.
+                if error.key in request.options or options.pop(error.key, None) is None:
+                    raise
         # A sidecar lists every value of its day, so it is older than any that it lacks.
         values = {**effect.defaults, **former_defaults(effect, 1), **values}
         # Only the values that differ are set again, since a value that is set loses its keys.
@@ -95,8 +100,8 @@ class SidecarSource(Source):
 
     def _original(self) -> Source:
         origin, data = self._origin, bpy.data
-        if FootageSource.KEY in origin:
-            return self._source_for(self._origin_file(FootageSource.KEY))
+        if FOOTAGE in origin:
+            return self._source_for(self._origin_file(FOOTAGE))
         if "preset" in origin:
             name = str(origin["preset"])
             is_file = is_json(name) or is_shader_file(name)

@@ -18,13 +18,7 @@ from bpy.types import FluidDomainSettings, Object, PointCache, Scene
 from ...model.parameters import Value
 from ...scene.state import playhead
 from ...scene.state.contents import placed_in
-
-
-def set_until(undo: ExitStack, holder: Value, name: str, value: Value) -> None:
-    """Gives a property that value until `undo` closes."""
-    if (before := getattr(holder, name)) != value:
-        undo.callback(setattr, holder, name, before)
-        setattr(holder, name, value)
+from .overrides import set_until
 
 
 def _point_caches(modifier: Value) -> list[PointCache]:

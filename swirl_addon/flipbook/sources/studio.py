@@ -30,8 +30,8 @@ from ..maps import map_types
 from ..maps.base import Direction, MapType
 from ..plan import Frames, Plan
 from ..settings import OWN_RAMP
-from . import simulations, views, visibility
-from .simulations import set_until
+from . import overrides, simulations, views, visibility
+from .overrides import set_until
 from .stack import Layer
 from .views import Framing, orbit
 
@@ -71,47 +71,6 @@ def _empty_copy(like: Scene) -> Iterator[Scene]:
         remove_unused()
 
 
-def _set_loop(layer: Layer, scene: Scene, undo: ExitStack) -> None:
-    """Gives the effect the loop that its plan has, until `undo` closes."""
-    had = read(layer.owner, effect := layer.plan.effect)[0]
-    changes = {
-        k: v for k in ("loop", "loop_length", "use_repeat") if (v := layer.plan.values[k]) != had[k]
-    }
-    if changes and is_editable(layer.owner):
-        undo.callback(sync.update, layer.owner)
-        undo.callback(write, layer.owner, effect, {key: had[key] for key in changes})
-        write(layer.owner, effect, changes)
-        sync.update(layer.owner)
-
-
-def _mute_ramps(layer: Layer, undo: ExitStack) -> list[tuple[str, Value, str]]:
-    """Mutes the drivers of its ramps until `undo` closes, so that the bake can set them. Gives the
-    key of each such uniform, with the holder and the path of its property."""
-    found: list[tuple[str, Value, str]] = [
-        (k, layer.owner, path_of(PREFIX + k)) for k in (*RAMPS, OPENED)
-    ]
-    found += parts.ramp_inputs(layer.obj)
-    for _, holder, path in found:
-        block, before = holder.id_data, np.array(holder.path_resolve(path)).tolist()
-        whole = path
-        if holder != block:
-            whole = holder.path_from_id() + (path if path.startswith("[") else f".{path}")
-        for curve in getattr(block.animation_data, "drivers", ()):
-            if curve.data_path == whole:
-                undo.callback(setattr, curve, "mute", curve.mute)
-                curve.mute = True
-        undo.callback(_put, holder, path, before)
-    return found
-
-
-def _put(holder: Value, path: str, value: Value) -> None:
-    if path.startswith("["):
-        holder[path[2:-2]] = value
-    else:
-        setattr(holder, path, value)
-    holder.id_data.update_tag()
-
-
 @dataclass(frozen=True)
 class Shoot:
     """What a studio renders."""
@@ -132,7 +91,7 @@ def open_studio(
     undo.callback(remove_unused)
     undo.callback(sync.update, shoot.like)
     for layer in shoot.layers:
-        _set_loop(layer, shoot.like, undo)
+        overrides.set_loop(layer, shoot.like, undo)
     # A shutter and a render's vectors look past the last frame.
     until = plan.moment(plan.last_index + plan.settings.shutter) + 1
     for done in simulations.played(shoot.like, shoot.objects, until, undo):
@@ -149,7 +108,7 @@ class _Studio:
         self._folder = Path(undo.enter_context(tempfile.TemporaryDirectory()))
         is_ramped = settings.clips or settings.ramp != OWN_RAMP
         self._ramps = [
-            (each, _mute_ramps(each, undo))
+            (each, overrides.mute_ramps(each, undo))
             for each in shoot.layers
             if is_ramped and is_editable(each.owner)
         ]
@@ -276,7 +235,7 @@ class _Studio:
             for layer, places in self._ramps:
                 cell = layer.plan.drawn_at(min(index, len(layer.plan.cells) - 1))
                 for key, holder, path in places:
-                    _put(holder, path, cell[key] if len(cell[key]) > 1 else float(cell[key][0]))
+                    overrides.put(holder, path, cell[key] if len(cell[key]) > 1 else float(cell[key][0]))
             scene.render.filepath = str(file)
             try:
                 visibility.render_at(scene, moment)
