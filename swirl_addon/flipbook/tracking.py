@@ -16,7 +16,7 @@ _SIDE = 256  # Larger cells are followed at this size.
 _FASTEST = 0.5  # cells a frame
 _KEPT = 99.8  # the percentage of vectors that are not shortened
 _SMALLEST_SIDE = 4
-_ALPHA_WEIGHT = 0.5  # against brightness
+_ALPHA_WEIGHT = 0.25  # against brightness
 
 
 def is_known(plan: Plan) -> bool:

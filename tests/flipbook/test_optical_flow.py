@@ -4,13 +4,13 @@ import numpy as np
 
 from support.flipbooks import vectors_of
 from support.in_between import scores
-from support.simulations import cube, smoke, stage, sun
+from support.simulations import cube, smoke, stage
 from swirl_addon import api
 
 
 def test_smoke_that_moves_in_its_material_is_followed_as_well_as_by_dis(scene, tmp_path):
-    smoke(home := stage(last=9, samples=4), turn=0.04)
-    sun(home, (1, -1, 1))
+    smoke(home := stage(last=9, samples=4), glow=(0.4, 0.4, 0.4), turn=0.05)
+    scene.cycles.volume_bounces = 0
     faded, flowed, ours = scores(home, tmp_path, frames=3, size=48)
     assert ours > max(faded + 1, flowed - 0.3)
 

@@ -24,7 +24,7 @@ def _compare(label: str, source: Any, allowed: float, **options: Any) -> None:
 def _smoke() -> None:
     simulations = importlib.import_module("support.simulations")
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    home = simulations.stage(last=61, samples=4)
+    home = simulations.stage(last=61, samples=16)
     simulations.smoke(home)
     simulations.sun(home, (1, -1, 1))
     _compare("smoke", home, 0.3, size=96)
