@@ -8,7 +8,7 @@ import numpy as np
 
 from ..compiler.linking import INVERSE, link
 from ..compiler.program import Program, program_of
-from ..model.effect import Numbers, Uniforms, uses_depth
+from ..model.effect import FRAMES, Numbers, Uniforms, uses_depth
 from ..model.parameters import Role
 from ..model.textures import Pixels, Texture, TextureKind
 from ..render.backend import Backend, DeviceTexture, RenderPass, Size, Texels
@@ -30,6 +30,8 @@ class LoadedEffect:
     def __init__(self, plan: Plan, backend: Backend, frames: Frames | None = None) -> None:
         self.frames = frames
         self.plan, self.backend, given = plan, backend, dict(plan.source.images)
+        self._passes = plan.source.open_shader and plan.source.open_shader(plan, backend.name)
+        self._moment = plan.moment(0)
         self.program = link(plan.effect, plan.options).with_uniforms(cell_scale=2)
         self._footage = dict(plan.source.footage)
         if plan.is_sprite and (key := plan.effect.roles.get(Role.IMAGE)):
@@ -49,6 +51,7 @@ class LoadedEffect:
         """Puts movies on that cell's frame, and gives its uniforms. It may have a fraction."""
         plan = self.plan
         direction, index = divmod(cell, plan.settings.frames)
+        self._moment = plan.moment(index)
         if self.frames:
             picture = blended_shut(plan, partial(self.frames.color, int(direction)), index)
             self._upload(plan.effect.textures[0], picture)
@@ -58,6 +61,8 @@ class LoadedEffect:
         return plan.drawn_at(cell)
 
     def draw(self, through: RenderPass, uniforms: Uniforms, **more: DeviceTexture) -> DeviceTexture:
+        if self._passes:
+            self._upload(FRAMES, self._passes(uniforms, self._moment))
         return through({**uniforms, **self._constant}, self.textures | more)
 
     def drawn(self, program: Program, size: Size, cells: Iterable[Uniforms]) -> Iterator[Pixels]:

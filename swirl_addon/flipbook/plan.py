@@ -48,6 +48,8 @@ class Frames(Protocol):
 # Gets a source ready, until the stack closes. It yields the fraction done, and gives the frames
 # with the plan, to which it adds what it has measured.
 Opener = Callable[["Plan", Backend, ExitStack], Generator[float, None, tuple["Plan", Frames]]]
+# Gives the picture of a user's shader with passes, from its uniforms and the timeline's frame.
+DrawPasses = Callable[[Uniforms, float], Pixels]
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,8 @@ class BakeSource:
     has_whole_frames: bool = False  # it shows nothing new between two frames of the timeline
     uses_the_scene: bool = False  # those frames are rendered while it bakes
     why_empty: str = "the effect is closed, or has no strength, in these frames"
+    # A user's shader has this called, with the backend's name, before it is drawn.
+    open_shader: Callable[["Plan", str], DrawPasses | None] | None = None
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ def tracked(plan: Plan, renderer: CellRenderer, known: Iterable[Pixels]) -> Iter
         # Only the moments round one cell are ever in memory.
         pictures = {
             at: pictures[at] if at in pictures else _planes(renderer.cell(at), size)
-            for at in (cell, *leads)
+            for at in sorted((cell, *leads))
         }
         planes = guess.transpose(2, 0, 1) * to_pixels
         # The guess may have another size, in whose pixels it must be measured.
