@@ -113,6 +113,7 @@ def test_a_stack_stays_on_the_gpu_and_agrees_with_a_render(scene, tmp_path):
     scene.cycles.samples = 16
     front, back = api.add_effect("dark_vortex", size=1), api.add_effect("classic_portal")
     api.set_values(front, use_strands=False, use_mist=False, throat=0, use_bloom=False)
+    api.set_values(front, intensity=2, use_detail=False)  # Fine, hot lines differ by their filter.
     front.location, front.rotation_euler.y = (0.7, -0.2, 0.3), 0.5
     options = {
         "frames": 2,
