@@ -24,28 +24,31 @@ from .panels import gizmo, menus, own_shaders, places, problems
 from .scene.state import bake_settings
 
 # In the order of their definitions, which is that of the panels.
-CLASSES = tuple(
-    found
-    for module in (
-        add,
-        edit,
-        destinations,
-        surroundings,
-        shots,
-        presets,
-        drag,
-        bake,
-        playblast,
-        gizmo,
-        menus,
-        places,
-        shader_operators,
-        frame_cache,
-        own_shaders,
+CLASSES = (
+    tuple(
+        found
+        for module in (
+            add,
+            edit,
+            destinations,
+            surroundings,
+            shots,
+            presets,
+            drag,
+            bake,
+            playblast,
+            gizmo,
+            menus,
+            places,
+            shader_operators,
+            frame_cache,
+            own_shaders,
+        )
+        for name, found in vars(module).items()
+        if name.startswith("SWIRL_")
     )
-    for name, found in vars(module).items()
-    if name.startswith("SWIRL_")
-) + menus.MORE_MENUS
+    + menus.MORE_MENUS
+)
 _ENTRIES = {
     "VIEW3D_MT_add": menus.add_menu_entry,
     "VIEW3D_MT_view": menus.view_menu_entry,

@@ -13,7 +13,7 @@ _MORE = 4  # true frames for each of the sheet's
 def scores(source, folder, frames=16, every=1, **options):
     """Gives the dB of a cross-fade, of DIS and of the exported player, half way between frames.
 
-    DIS may compare the sheet's frames or add up its steps through the true ones, whichever is better.
+    DIS may compare the frames directly, or add up its steps through the true ones.
     """
     options = {"alpha": "premultiplied", "loop": False, **options}
     steps = frames if options["loop"] else frames - 1
@@ -27,7 +27,9 @@ def scores(source, folder, frames=16, every=1, **options):
     grid = np.dstack(np.indices(dense.shape[1:3], np.float32)[::-1])
 
     def read_at(image, offset):
-        return cv2.remap(image, grid + offset, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return cv2.remap(
+            image, grid + offset, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+        )
 
     def half_way(start, end, stride):
         """As a map must, it keeps the vectors on the sheet's frames."""

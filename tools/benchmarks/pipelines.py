@@ -78,7 +78,13 @@ def _footage_memory(folder: Path) -> None:
             write_image(folder / f"{name}_{frame:04}.png", to_bytes(spot))
 
     def peak(name: str) -> int:
-        command = [sys.executable, "-c", _PEAK, str(folder / f"{name}_0000.png"), str(folder / "out")]
+        command = [
+            sys.executable,
+            "-c",
+            _PEAK,
+            str(folder / f"{name}_0000.png"),
+            str(folder / "out"),
+        ]
         child = subprocess.run(command, capture_output=True, text=True, check=True)
         return int(child.stdout.partition("VmHWM:")[2].split()[0])
 

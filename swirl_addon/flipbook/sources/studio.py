@@ -15,15 +15,14 @@ from mathutils import Matrix, Vector
 
 from ... import compat
 from ...errors import EmptyBake, SwirlError
-from ...model.parameters import OPENED, Value
-from ...model.ramps import RAMPS
+from ...model.parameters import Value
 from ...model.srgb import Floats
 from ...model.textures import Pixels
 from ...render.backend import Backend
 from ...scene import parts, sync
 from ...scene.cleanup import remove_unused
 from ...scene.state import color, playhead, renders
-from ...scene.state.owner import PREFIX, effect_of, is_editable, path_of, read, write
+from ...scene.state.owner import effect_of, is_editable
 from ...scene.state.survey import STUDIO_KEY
 from ..framing import lit_box
 from ..maps import map_types
@@ -235,7 +234,9 @@ class _Studio:
             for layer, places in self._ramps:
                 cell = layer.plan.drawn_at(min(index, len(layer.plan.cells) - 1))
                 for key, holder, path in places:
-                    overrides.put(holder, path, cell[key] if len(cell[key]) > 1 else float(cell[key][0]))
+                    overrides.put(
+                        holder, path, cell[key] if len(cell[key]) > 1 else float(cell[key][0])
+                    )
             scene.render.filepath = str(file)
             try:
                 visibility.render_at(scene, moment)
