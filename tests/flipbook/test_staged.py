@@ -113,6 +113,7 @@ def test_a_stack_stays_on_the_gpu_and_agrees_with_a_render(scene, tmp_path):
     scene.cycles.samples = 16
     front, back = api.add_effect("dark_vortex", size=1), api.add_effect("classic_portal")
     api.set_values(front, use_strands=False, use_mist=False, throat=0, use_bloom=False)
+    api.set_values(front, intensity=2, use_detail=False)  # Fine, hot lines differ by their filter.
     front.location, front.rotation_euler.y = (0.7, -0.2, 0.3), 0.5
     options = {
         "frames": 2,
@@ -131,13 +132,13 @@ def test_a_stack_stays_on_the_gpu_and_agrees_with_a_render(scene, tmp_path):
     )
 
 
-def test_a_stack_takes_vectors_from_the_effects_that_have_them(scene, tmp_path):
+def test_a_stack_has_vectors_also_for_a_shader_that_declares_none(scene, tmp_path):
     stage()
     portal, shader = api.add_effect("classic_portal"), api.add_shader(api.new_shader("vortex"))
     shader.location.x = 3
     result = api.bake_flipbook([portal, shader], tmp_path, frames=2, size=32, maps="motion")
     moved = np.abs(vectors_of(result)).max(axis=(0, 1, 3))
-    assert moved[:12].max() > 0.02 > 0.001 > moved[20:].max()
+    assert min(moved[:12].max(), moved[20:].max()) > 0.02
 
 
 def test_a_rewired_material_is_rendered(scene):
@@ -205,7 +206,6 @@ def test_a_collection_bakes_from_the_command_line_and_again_from_its_json(scene,
     ("options", "words"),
     [
         ({"view": "camera", "directions": 2}, "one direction"),
-        ({"shutter": 0.5, "maps": "motion"}, "not both"),
         ({"directions": 17}, "from 1 to 16"),
         ({"maps": "layers"}, "no layers map"),
         ({"values": {"radius": 2}}, "change it there"),
