@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Collection as Several
 from collections.abc import Generator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -228,7 +229,8 @@ def _steps(
         for done, (name, plan, take, is_sheet) in enumerate(planned):
             yield done / total
             if is_sheet:
-                baked = yield from _scaled(_baked(plan, Path(sheets)), done, total)
+                with closing(_baked(plan, Path(sheets))) as baking:
+                    baked = yield from run.scaled(baking, 1 / total, done / total)
                 shader = objects.player_among(baked.plan, players.players_of(baked))
                 assert shader
                 sources.append(layers.Source(name, baked.plan, shader, take))
@@ -239,19 +241,6 @@ def _steps(
             steps = export.export_layers(engine, item, settings, credit, output)
             yield from (done / total for _ in steps)
     return Exported(output.files, [*dict.fromkeys([*warnings, *output.warnings])], output.kept)
-
-
-def _scaled(
-    steps: Generator[float, None, run.Baked], done: int, total: int
-) -> Generator[float, None, run.Baked]:
-    try:
-        while True:
-            yield (done + next(steps)) / total
-    except StopIteration as end:
-        baked: run.Baked = end.value
-        return baked
-    finally:
-        steps.close()
 
 
 def run_export(steps: ExportSteps) -> list[Path]:

@@ -16,6 +16,7 @@ from .. import palettes
 from ..plan import Plan
 from .base import PathLike, Request, Source
 from .effect import EffectSource
+from .footage import FootageSource
 from .objects import ObjectsSource
 from .preset import PresetSource
 from .shader import ShaderSource
@@ -24,7 +25,7 @@ from .sidecar import SidecarSource
 # None is the active object.
 Bakeable = PathLike | Text | Preset | Object | Material | Collection | Iterable[Object] | None
 # The first that recognizes what was given takes it.
-_ORIGINALS: tuple[type[Source], ...] = (ShaderSource, PresetSource, EffectSource)
+_ORIGINALS: tuple[type[Source], ...] = (ShaderSource, FootageSource, PresetSource, EffectSource)
 
 
 def source_for(given: Bakeable) -> Source:
@@ -48,5 +49,5 @@ def plan_for(given: Bakeable, options: Values, values: Values, image: PathLike |
         palette_files.append(image_files.absolute(palette))
         colors = palettes.as_text(palettes.read(palette_files[0]))
         request = replace(request, options={**options, "palette": colors})
-    plan = source_for(given).plan(request)
+    plan = source_for(given).checked_plan(request)
     return plan.with_source(files=[*plan.source.files, *palette_files])
