@@ -77,7 +77,9 @@ def bake_steps(
     return BakeResult(sheet, output.files, description, warnings, output.kept)
 
 
-def scaled(steps: Generator[float, None, Value], share: float, done: float = 0.0) -> Generator[float, None, Value]:
+def scaled(
+    steps: Generator[float, None, Value], share: float, done: float = 0.0
+) -> Generator[float, None, Value]:
     """Gives the steps as that share of a longer job, of which so much is `done` already."""
     while True:
         try:

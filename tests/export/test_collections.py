@@ -185,15 +185,15 @@ def test_the_button_and_the_command_export_a_collection(scene, tmp_path, capsys)
 
 def test_a_bake_for_a_phone_declares_no_depth_and_unity_keeps_alpha_and_its_names(scene, tmp_path):
     (file := tmp_path / "mine.glsl").write_text(
-        "uniform vec2 screenSize;\nuniform float sinTime;\n"
-        "void mainImage(out vec4 c, in vec2 p) { c = vec4(p / screenSize, sinTime, 0.5); }"
+        "uniform vec2 scaleBias;\nuniform float sinTime;\n"
+        "void mainImage(out vec4 c, in vec2 p) { c = vec4(p / scaleBias, sinTime, 0.5); }"
     )
     options = {"frames": 2, "size": 8, "backend": "cpu", "format": "exr", "compress": True}
     api.bake_flipbook(str(file), tmp_path, engine="godot,unity", **options)
     assert "#define SOFT_FADE 0" in (tmp_path / "godot/mine_flipbook_3d.gdshader").read_text()
     assert "textureCompression: 0" in (tmp_path / "unity/mine.exr.meta").read_text()
     names = re.findall(r'(_\w+) \("', (tmp_path / "unity/mine_live.shader").read_text())
-    assert {"_ScreenSizeValue", "_SinTimeValue"} <= set(names)
+    assert {"_ScaleBiasValue", "_SinTimeValue"} <= set(names)
 
 
 def test_a_unity_project_gets_the_shared_scripts_once(scene, tmp_path):
