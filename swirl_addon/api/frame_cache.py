@@ -108,7 +108,7 @@ def free_texture(effect: EffectLike = None) -> None:
         raise SwirlError(f"{table.label} is built in, and has no cached frames")
     if image := FRAMES_KEY.on(found):
         files.delete(storage.folder_of(image))
-        image.reload()
+        storage.refresh(image, bpy.context.scene.frame_current)
     own_shaders.free_sheet(found)
     if owner.read(found, table)[0]["render_as"] == "frames":
         set_values(found, render_as=table.defaults["render_as"])

@@ -15,7 +15,7 @@ from ..cache import files, trial
 from ..cache.files import State
 from ..cache.worker import Ticket
 from ..errors import SwirlError
-from ..scene.frame_cache import filling, sizes
+from ..scene.frame_cache import filling, sizes, storage
 from ..scene.frame_cache.filling import Frame
 from ..scene.frame_cache.pictures import Pictures
 from ..scene.state import survey
@@ -100,7 +100,10 @@ def _follow(owner: Owner, scene: Scene, depsgraph: Depsgraph | None, seconds: fl
     if has_changed:
         if preview.placeholder:
             files.remove_placeholder(preview.placeholder)
-        image.reload()
+        if seconds:  # The frame is about to be shown anyway.
+            image.buffers_free()
+        else:
+            storage.refresh(image, scene.frame_current)
         _redraw()
     _hold_place(frame, preview, image)
     return preview.ticket is not None or (frame.is_due and frame.picture.key != preview.failed)
@@ -118,11 +121,13 @@ def show(scene: Scene, seconds: float = 0.0) -> bool:
     return is_waiting
 
 
+def _is_playing() -> bool:
+    return any(each.screen.is_animation_playing for each in bpy.context.window_manager.windows)
+
+
 def after_frame_change(scene: Scene) -> None:
     if not ACTIVITY.is_caching:
-        windows = bpy.context.window_manager.windows
-        is_playing = any(window.screen.is_animation_playing for window in windows)
-        show(scene, _PATIENCE_SECONDS if is_playing else 0.0)
+        show(scene, _PATIENCE_SECONDS if _is_playing() else 0.0)
 
 
 def finish(scene: Scene) -> None:
@@ -144,5 +149,8 @@ def tick(is_rendering: bool) -> float:
     if show(bpy.context.scene):
         _looked_at = None
         return _BUSY_SECONDS
+    if not _is_playing():
+        for _, image in storage.cached_owners():
+            storage.hold_frame(image, bpy.context.scene.frame_current)
     _looked_at = state
     return _IDLE_SECONDS

@@ -101,6 +101,7 @@ def test_passes_show_in_the_viewport_and_f12_draws_its_own_frames(window, tmp_pa
         scene.render.resolution_x = scene.render.resolution_y = 32
         scene.view_settings.view_transform, scene.eevee.taa_samples = "Standard", 1
         scene.eevee.use_shadows = False
+        space.shading.use_scene_world = True
         text = bpy.data.texts.new("mine.glsl")
         text.from_string({noisy!r})
         bpy.ops.swirl.make_effect("INVOKE_DEFAULT", text=text.name)

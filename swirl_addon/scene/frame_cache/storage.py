@@ -6,9 +6,10 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 import bpy
-from bpy.types import Image
+from bpy.types import Image, NodeTree, ShaderNodeTexImage
 
 from ...cache import files
 from ..state import image_files, images
@@ -62,6 +63,23 @@ def new_image(owner: Owner, like: Image | None) -> Image:
     if like:
         files.copy(folder_of(like), folder)
     return images.stamped(image, ["frames"])
+
+
+def hold_frame(image: Image, frame: int) -> None:
+    """Until the playhead next moves, Blender shows the frame that is stored on an image node
+    whenever it copies that node for the viewport again."""
+    for group in bpy.data.user_map(subset=[image], value_types={"NODETREE"})[image]:
+        nodes = cast(NodeTree, group).nodes
+        for node in (each for each in nodes if isinstance(each, ShaderNodeTexImage)):
+            if node.image == image and node.image_user.frame_current != frame:
+                node.image_user.frame_current = frame
+
+
+def refresh(image: Image, frame: int) -> None:
+    """Has the viewport read the files again. Reloading would not make Cycles do so, but another
+    alpha mode does, and for data these two are the same."""
+    hold_frame(image, frame)
+    image.alpha_mode = "PREMUL" if image.alpha_mode == "CHANNEL_PACKED" else "CHANNEL_PACKED"
 
 
 def _movable_images() -> Iterator[Image]:
