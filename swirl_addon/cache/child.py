@@ -14,6 +14,7 @@ import traceback
 from pathlib import Path
 from typing import NoReturn
 
+import bpy
 import numpy as np
 
 from .. import compat
@@ -84,10 +85,11 @@ def serve(folder: str, has_gpu: bool) -> NoReturn:
         compat.expose_bundled_modules()
         backend: Backend = NumpyBackend()
         if has_gpu:
+            bpy.context.preferences.system.anisotropic_filter = "FILTER_0"  # as in WebGL
             driver.start_gpu()
             backend = GpuBackend()
         Path(folder, READY).touch()
-        drawer = Drawer(backend)
+        drawer = Drawer(backend, may_make_images=True)
         for line in sys.stdin:
             _answer(Path(json.loads(line)), drawer, has_gpu)
             _end_after(_IDLE_SECONDS)

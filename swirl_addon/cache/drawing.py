@@ -38,8 +38,8 @@ def _as_displayed(pixels: Pixels) -> Pixels:
 class Drawer:
     """Keeps the buffers and textures of the last few pictures, which the next ones often need."""
 
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
+    def __init__(self, backend: Backend, may_make_images: bool = False) -> None:
+        self._backend, self._has_tiles = backend, may_make_images
         self._simulations: dict[Hashable, Simulation] = {}
         self._channels: dict[Hashable, Sampled] = {}
         self._textures: dict[Hashable, tuple[DeviceTexture, Numbers]] = {}
@@ -92,12 +92,13 @@ class Drawer:
     def _channel(self, picture: Picture, frame: float, channel: Channel) -> Sampled:
         source = picture.images.get(channel.image_key)
         stock = Stock(channel.source) if channel.source in list(Stock) else Stock.NOTHING
+        is_tile = self._has_tiles and channel.is_plain_tile
 
         def upload() -> Sampled:
             pixels = _as_displayed(source.read(frame)) if source else look_alikes.pixels_of(stock)
-            return Sampled.of(pixels)
+            return Sampled.tile(pixels) if is_tile else Sampled.of(pixels)
 
-        key = source.stamp_on(frame) if source else stock
+        key = source.stamp_on(frame) if source else stock, is_tile
         return _recent(self._channels, _MOST_TEXTURES, key, upload)
 
     def _last_passes(
@@ -113,7 +114,8 @@ class Drawer:
             return Inputs(uniforms, partial(self._channel, picture, history.frame_at(seconds)))
 
         now = Inputs(picture.uniforms, partial(self._channel, picture, picture.frame))
-        make, found = partial(Simulation, picture.effect, picture.options, picture.size), []
+        make = partial(Simulation, picture.effect, picture.options, picture.size, self._has_tiles)
+        found = []
         for index, seconds in enumerate(times):
 
             def report_part(fraction: float, index: int = index) -> None:

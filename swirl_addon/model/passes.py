@@ -61,6 +61,12 @@ class Channel(NamedTuple):
         return f"{self.tab}/{self.name}"
 
     @property
+    def is_plain_tile(self) -> bool:
+        """Tells whether it is read just as Blender's own textures are: flat, tiled and with mips."""
+        is_flat = self.source in list(Stock) and self.source not in (Stock.SKY, Stock.VOLUME_NOISE)
+        return is_flat and self.filter is Filter.MIPMAP and self.wrap is Wrap.REPEAT
+
+    @property
     def is_read(self) -> bool:
         """A shader may ask for no more than its size."""
         return not (self.is_guess and self.source == Stock.NOTHING)

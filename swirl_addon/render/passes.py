@@ -5,13 +5,16 @@ whichever was asked for before it, and at any frame rate.
 """
 
 import math
+import weakref
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
+import bpy
 import gpu
+import numpy as np
 from gpu.types import GPUFrameBuffer, GPUTexture, GPUUniformBuf
 
 from .. import shaders
@@ -80,6 +83,20 @@ class Sampled:
     def of(cls, pixels: Pixels) -> "Sampled":
         return cls(as_texture(pixels))
 
+    @classmethod
+    def tile(cls, pixels: Pixels) -> "Sampled":
+        """Only a texture that is made from an image repeats and has the driver's own mips, which
+        take one read in place of twelve. No image may be made while the viewport is drawn."""
+        height, width, _ = pixels.shape
+        image = bpy.data.images.new(
+            "Tile", width, height, alpha=True, float_buffer=True, is_data=True
+        )
+        image.alpha_mode, image.use_half_precision = "CHANNEL_PACKED", False
+        image.pixels.foreach_set(np.ascontiguousarray(pixels, np.float32).ravel())
+        tile = cls(gpu.texture.from_image(image))
+        weakref.finalize(tile, bpy.data.images.remove, image).atexit = False
+        return tile
+
     @cached_property
     def _mip_targets(self) -> tuple[_Painter, GPUTexture, list[GPUTexture]]:
         width, height = self.size
@@ -117,11 +134,13 @@ class Inputs(NamedTuple):
     texture_of: Callable[[Channel], Sampled]  # for a channel that reads no buffer
 
 
-def pass_program(effect: Effect, options: Options, each: Pass) -> Program:
+def pass_program(effect: Effect, options: Options, each: Pass, has_tiles: bool) -> Program:
     program = Program(each.sources, "fx_pass", tuple(effect.uniforms.items()))
     program = program.with_constants(**option_constants(effect.options, options), FX_IS_CUSTOM=1)
     program = program.with_uniforms(pass_size=2, pass_seconds=1, pass_step=1, pass_index=1)
     for index, channel in enumerate(each.channels):
+        is_mipped = has_tiles and channel.is_plain_tile
+        program = program.with_constants(**{f"u_c{index}_is_mipped": is_mipped})
         program = program.with_uniforms(**{f"c{index}_size": 2})
         program = program.with_textures(TextureKind.TEXELS, f"c{index}")
         if channel.filter is Filter.MIPMAP:
@@ -134,12 +153,15 @@ def step_at(seconds: float) -> int:
 
 
 class Simulation:
-    """The buffers of one shader at one size. Whatever its earlier steps read must stay the same."""
+    """The buffers of one shader at one size. Whatever its earlier steps read must stay the same.
+    With `has_tiles`, each channel that is a plain tile is given as `Sampled.tile`."""
 
-    def __init__(self, effect: Effect, options: Options, size: Size) -> None:
+    def __init__(self, effect: Effect, options: Options, size: Size, has_tiles: bool) -> None:
         self._passes, self._size = effect.passes, size
         self._remembering = remembering(effect.passes)
-        self._painters = {p: _Painter(pass_program(effect, options, p)) for p in effect.passes}
+        self._painters = {
+            p: _Painter(pass_program(effect, options, p, has_tiles)) for p in effect.passes
+        }
         self._textures: dict[str, list[Sampled]] = defaultdict(list)  # Each buffer takes turns.
         self._kept: dict[str, Sampled] = {}  # These are the buffers after `_steps` steps.
         self._steps = 0

@@ -245,6 +245,22 @@ def test_a_short_shader_can_be_told_to_render_as_frames_and_back():
     assert shows(to_linear(np.array(0.5)))
 
 
+def test_a_stored_sheet_keeps_rendering_until_it_is_freed(scene):
+    """These are the properties that Bake to Texture stored in release 0.2."""
+    material = added()
+    sheet = bpy.data.images.new("Sheet", 2, 1, is_data=True)
+    sheet.pixels = 1, 0, 0, 1, 0, 1, 0, 1
+    sheet.pack()
+    material["swirl_sheet"], material["swirl_sheet_grid"] = sheet, (2.0, 1.0, 1.0)
+    material["swirl_sheet_edge"], material["swirl_sheet_cell"] = (0.5, 0.5), 1.0
+    del material["swirl_built"]
+    assert messages() == [] and shows((0, 1, 0), 2) and FRAMES_KEY not in material
+    scene.render.fps = 12
+    [problem] = api.check_scene()
+    problem.fix()
+    assert shows(hashed(SIDE, 2)) and messages() == []
+
+
 def test_a_copy_of_a_built_in_effect_can_be_cached():
     set_up_render(size=(2 * SIDE, 2 * SIDE))
     api.edit_copy(obj := api.add_effect("classic_portal"))

@@ -127,6 +127,16 @@ def test_color_noise_has_the_offset_that_3d_noise_relies_on():
 
 
 @pytest.mark.each_version
+@pytest.mark.parametrize("wrap", ["repeat", "clamp"])
+def test_a_channel_has_mips(wrap):
+    head = f"// iChannel0: Small Color Noise, mipmap, {wrap}\n"
+    noise = look_alikes.pixels_of(Stock.SMALL_COLOR_NOISE)[::-1, :, :3]
+    averaged = noise.reshape(SIDE, 4, SIDE, 4, 3).mean(axis=(1, 3))
+    source = text_block(image_of("color.rgb = texture(iChannel0, uv).rgb;", head))
+    assert psnr(baked(source), to_linear(averaged)) > 50
+
+
+@pytest.mark.each_version
 def test_a_cube_map_is_a_sky_a_panorama_or_the_world(tmp_path, monkeypatch):
     body = """vec2 turn = (uv - 0.5) * vec2(6.2831853, 3.1415927);
     vec3 way = vec3(sin(turn.x) * cos(turn.y), sin(turn.y), -cos(turn.x) * cos(turn.y));

@@ -78,6 +78,9 @@ vec4 fx_filtered_KEY(vec2 uv, float level, vec2 repeats) {
 
 // [channel]
 vec4 fx_flat_KEY(vec2 uv, float level, bool is_bias) {
+    if (u_KEY_is_mipped == ON) {
+        return t_KEY_mipped(uv, level, is_bias);
+    }
     if (is_bias) {
         level += fx_level_for(length(dFdx(uv) * u_KEY_size), length(dFdy(uv) * u_KEY_size));
     }
