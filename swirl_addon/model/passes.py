@@ -62,7 +62,7 @@ class Channel(NamedTuple):
 
     @property
     def is_plain_tile(self) -> bool:
-        """Tells whether it is read just as Blender's own textures are: flat, tiled and with mips."""
+        """Tells whether it is read as Blender's own textures are: flat, tiled and with mips."""
         is_flat = self.source in list(Stock) and self.source not in (Stock.SKY, Stock.VOLUME_NOISE)
         return is_flat and self.filter is Filter.MIPMAP and self.wrap is Wrap.REPEAT
 
