@@ -187,6 +187,11 @@ def sample_as_light(material: Material, is_sampled: bool) -> None:
         settings.emission_sampling = "FRONT_BACK" if is_sampled else "NONE"
 
 
+def working_space() -> str:
+    """Names the scene's linear color space, as a Convert Colorspace node wants it."""
+    return "scene_linear" if IS_5 else "Linear Rec.709"
+
+
 def use_standard_view(scene: Scene) -> None:
     """Configurations name it differently, and cannot be asked, only tried."""
     for name in ("Standard", "Un-tone-mapped"):

@@ -1,25 +1,44 @@
-"""Effects on footage: in the Sequencer, and on an image that faces the camera."""
+"""Effects on footage: in a filmed shot, in the Sequencer, and on an image that faces the camera."""
 
+import os
 from dataclasses import replace
 from typing import cast
 
 import bpy
-from bpy.types import Material, Object, Scene, Strip
+from bpy.types import Image, Mask, Material, MovieClip, Object, Scene, Strip
 from mathutils import Matrix, Vector
 
 from ..compiler.placement import measure
 from ..components import strips as strip_effects
+from ..components.footage import set_up
 from ..errors import SwirlError
 from ..model.parameters import Role, Value
 from ..model.preset_format import Preset
-from ..scene import meshes
+from ..scene import meshes, sync
 from ..scene.compositor import cameras
 from ..scene.state import owner
 from .library import find_preset
 
-__all__ = ["add_strip_effect", "add_transition", "fit_to_camera"]
+__all__ = ["add_strip_effect", "add_transition", "fit_to_camera", "remove_footage", "set_up_footage"]
 
 _TO_THE_CORNERS = 1.1  # This radius, in frame heights, covers the whole frame.
+
+
+def set_up_footage(
+    plate: str | os.PathLike[str] | Image | MovieClip,
+    matte: str | os.PathLike[str] | Image | MovieClip | Mask | None = None,
+) -> None:
+    """Puts the scene's effects into a movie, a sequence or a still, behind what is white in the
+    matte. The scene takes the plate's size, rate and range, and gets a floor that catches light."""
+    set_up.set_up(bpy.context.scene, plate, matte)
+    bpy.context.view_layer.update()
+    sync.update_all()
+
+
+def remove_footage() -> None:
+    """Takes the plate and its matte out of the scene, and puts its colors and nodes back."""
+    set_up.take_away(bpy.context.scene)
+    sync.update_all()
 
 
 def _scene_of(*strips: Strip | None) -> Scene:

@@ -20,7 +20,7 @@ from ..scene.bodies import modifier as body_modifier
 from ..scene.component import Copy, CopyComponent, Look, Order, Problem
 from ..scene.nodes import modifiers
 from ..scene.settings import SettingComponent
-from ..scene.state import survey
+from ..scene.state import plates, survey
 from ..scene.state.contents import effects_in
 from ..scene.state.schema import Key
 
@@ -50,6 +50,8 @@ class BodyPart(parts.PartComponent):
         body, obj, look = self.body, copy.obj, copy.look
         if not _is_switched_on(look, body) or (body.needs_flat_mesh and not parts.is_flat(copy)):
             return False
+        if body.refracts_in_eevee and plates.is_only_over_plates(obj):
+            return False  # There is nothing to refract, so the compositor bends the plate instead.
         near = body_modifier.neighbors_of(copy, body)
         if body.follows:
             found = keys.FOUND_FLOOR_KEY.on(look.owner)

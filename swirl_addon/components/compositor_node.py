@@ -9,7 +9,7 @@ from bpy.types import ID, CompositorNodeGroup, CompositorNodeTree, NodeTree, Sce
 
 from .. import compat
 from ..scene import sync
-from ..scene.animation.drivers import drivers_of, has_lost_targets
+from ..scene.animation.drivers import has_lost_targets
 from ..scene.component import KeptEdit, Order, Problem, SceneComponent, Stage, components, setting
 from ..scene.compositor import chain, screens, stage, user_tree
 from ..scene.compositor.user_tree import Path
@@ -56,6 +56,18 @@ def _main_path(scene: Scene) -> Path | None:
     if len(paths) > 1:
         return next(filter(user_tree.reaches_output, paths), paths[0])
     return paths[0] if paths else None
+
+
+def editable_node(scene: Scene) -> CompositorNodeGroup | None:
+    """Gives the add-on's node, if other components may wire to it."""
+    path = _main_path(scene)
+    return path[-1] if path and may_edit(path) else None
+
+
+def own_node(scene: Scene) -> CompositorNodeGroup | None:
+    """Gives that node in a tree that no other scene uses."""
+    path = _main_path(scene)
+    return user_tree.own_path(scene, path)[-1] if path and may_edit(path) else None
 
 
 def _is_current(group: NodeTree, wanted: Stage) -> bool:
@@ -160,7 +172,8 @@ def feed_depth(scene: Scene, path: Path, force: bool = False) -> None:
     summary = " ".join(sorted(map(repr, layers)))
     if node.get(_FED_KEY) == summary and not force:
         return
-    node[_FED_KEY], links = summary, [link for socket in node.inputs[1:] for link in socket.links]
+    node[_FED_KEY] = summary
+    links = [link for socket in chain.depth_inputs(node) for link in socket.links]
     for layer in layers:
         user_tree.enable_depth(layer)
     is_within_reach = all(render.id_data == tree for render in renders)
@@ -169,7 +182,7 @@ def feed_depth(scene: Scene, path: Path, force: bool = False) -> None:
             tree.links.remove(link)
         for number in range(chain.depth_count(group_of(node)), len(layers)):
             stage.add_depth_socket(group_of(node), f"Depth {number + 1}")
-        for render, socket in zip(layers.values(), node.inputs[1:], strict=False):
+        for render, socket in zip(layers.values(), chain.depth_inputs(node), strict=False):
             source = render if render.type == "R_LAYERS" else user_tree.render_layers(tree)
             if depth := source.outputs.get("Depth"):
                 tree.links.new(depth, socket)
@@ -261,14 +274,14 @@ def _reinsert(scene: Scene, path: Path) -> None:
 def _edited_group(group: NodeTree) -> NodeTree | None:
     """Finds a group in the chain that the user has edited, or whose drivers they have cleared."""
     stages = (group_of(node) for node in chain.stage_nodes(group))
-    return generated.edited_in(group) or next((s for s in stages if not drivers_of(s)), None)
+    return generated.edited_in(group) or next(filter(chain.has_lost_drivers, stages), None)
 
 
 def _lacks_depth(scene: Scene, path: Path) -> bool:
     if not any(each.uses_depth for each in _chained_stages(scene)):
         return False
     layers = {user_tree.layer_of(render, scene) for render in user_tree.renders_feeding(path)}
-    linked = sum(socket.is_linked for socket in path[-1].inputs[1:])
+    linked = sum(socket.is_linked for socket in chain.depth_inputs(path[-1]))
     return linked < len(layers) or not all(layer.use_pass_z for layer in layers)
 
 

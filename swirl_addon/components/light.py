@@ -114,6 +114,7 @@ class PortalLight(PartComponent):
         light.specular_factor, light.shadow_soft_size = 0.1, 0.45
         lamp = bpy.data.objects.new(self.label, light)
         lamp.location.z, lamp.visible_glossy = 0.7, False
+        lamp.is_shadow_catcher = False  # Cycles would take it for a light that is in the footage.
         return lamp
 
     def update(self, copy: Copy, lamp: Object) -> None:

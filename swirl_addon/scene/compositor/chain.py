@@ -1,22 +1,37 @@
 """The node group that the user sees: a scene's stages, one after another. It is edited in place,
-so that whatever holds it need not be."""
+so that whatever holds it need not be.
 
-from collections.abc import Sequence
+A stage takes the image and the depth, and gives the image and the passes. Any further socket is
+matched by its name: an input gets what an earlier stage gave, or else becomes an input of the whole
+group.
+"""
+
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from typing import cast
 
 import bpy
-from bpy.types import CompositorNodeGroup, CompositorNodeTree, NodeTree
+from bpy.types import CompositorNodeGroup, CompositorNodeTree, Node, NodeSocket, NodeTree
 
+from ...model.parameters import Value
+from ..animation.drivers import drivers_of
+from ..component import Stage
 from ..nodes import generated
-from ..nodes.builder import NodeBuilder, Wire, group_of
-from ..state.owner import FORMAT, FORMAT_KEY, is_editable
+from ..nodes.builder import NodeBuilder, Wire, declare_sockets, group_of
+from ..state.owner import DIGEST_KEY, FORMAT, FORMAT_KEY, is_editable
 from ..state.schema import Key
 from . import stage
 from .pixels import filtered, with_alpha
 
 _CHAIN_KEY = Key("chain", int)  # This holds how many Depth inputs it was filled for.
+_UNDRIVEN_KEY = Key("undriven", bool)  # This is on a stage that never had drivers.
 _FAR = 1e10
+# A stage gives these as part of its Glow. They are taken out of it at the end.
+LIGHT_LAYERS = ("Far View", "Sparks")
+# These leave the group if a stage gives them, as the passes always do.
+LAYERS = (*LIGHT_LAYERS, "Light", "Residual")
+Wires = dict[str, Wire]
 
 
 def is_chain(group: NodeTree | None) -> bool:
@@ -39,8 +54,54 @@ def stage_nodes(tree: NodeTree) -> list[CompositorNodeGroup]:
     return [node for node in groups if stage.is_stage(node.node_tree)]
 
 
+def named_stage(
+    name: str,
+    rank: int,
+    built_from: object,
+    inputs: Mapping[str, str],
+    body: Callable[[NodeBuilder, Wires], Wires],
+) -> Stage:
+    """Declares a stage that a scene has at most once. `inputs` are its further inputs, as for
+    `declare_sockets`. `body` gives its outputs from its inputs, by name."""
+    digest = f"{name}: {hashlib.sha1(repr(built_from).encode()).hexdigest()}"
+
+    def fill_stage(group: NodeTree) -> None:
+        declare_sockets(group, {}, {"Image": "Color", "Depth": "Float", **inputs})
+        nodes = NodeBuilder(group)
+        given: Wires = {s.name: s for s in nodes.add("NodeGroupInput").outputs[:-1]}
+        results = {"Image": given["Image"]} | body(nodes, given)
+        kinds = {key: "Float" if key in ("Matte", "Depth") else "Color" for key in results}
+        declare_sockets(group, kinds, {})
+        nodes.add("NodeGroupOutput", results)
+        group[stage.STAGE_KEY], group[_UNDRIVEN_KEY] = True, not drivers_of(group)
+
+    return Stage(
+        digest,
+        lambda group: bool(group[DIGEST_KEY].startswith(f"{name}: ")),
+        lambda: generated.new_group(name, "CompositorNodeTree", digest, fill_stage),
+        rank,
+    )
+
+
+def has_lost_drivers(group: NodeTree) -> bool:
+    return not (drivers_of(group) or _UNDRIVEN_KEY.on(group))
+
+
+def _sockets(group: NodeTree, side: str) -> dict[str, Value]:
+    items: Value = group.interface.items_tree
+    return {item.name: item for item in items if getattr(item, "in_out", "") == side}
+
+
+def _is_depth(name: str) -> bool:
+    return name.startswith("Depth")
+
+
+def depth_inputs(node: Node) -> list[NodeSocket]:
+    return [socket for socket in node.inputs if _is_depth(socket.name)]
+
+
 def depth_count(chain: NodeTree) -> int:
-    return sum(getattr(item, "in_out", "") == "INPUT" for item in chain.interface.items_tree) - 1
+    return sum(map(_is_depth, _sockets(chain, "INPUT")))
 
 
 def holds(chain: NodeTree, stages: Sequence[NodeTree]) -> bool:
@@ -49,39 +110,79 @@ def holds(chain: NodeTree, stages: Sequence[NodeTree]) -> bool:
     ]
 
 
-def _over(nodes: NodeBuilder, own: list[Wire], earlier: list[Wire]) -> list[Wire]:
+def _over(nodes: NodeBuilder, own: Wires, earlier: Wires) -> Wires:
     """Lays a stage's passes over the earlier ones. A stage bends the passes of those before it, as
     it does their image."""
-    if not earlier:
-        return own
-    glow, matte, st_map = own
-    (light, covered), (composed, _) = (filtered(nodes, p, st_map, False) for p in earlier[::2])
-    glow = nodes.vector_math("MULTIPLY_ADD", light, nodes.math("SUBTRACT", 1.0, matte), glow)
+    st_map, clear = own["ST Map"], nodes.math("SUBTRACT", 1.0, own["Matte"])
+    light, covered = filtered(nodes, earlier["Glow"], st_map, False)
     assert covered is not None  # Only an image that repeats is read without its alpha.
-    matte = nodes.mix(covered, 1.0, matte)
-    return [with_alpha(nodes, glow, matte), matte, composed]
+    matte = nodes.mix(covered, 1.0, own["Matte"])
+    glow = nodes.vector_math("MULTIPLY_ADD", light, clear, own["Glow"])
+    found: Wires = {"Glow": with_alpha(nodes, glow, matte), "Matte": matte}
+    found["ST Map"] = filtered(nodes, earlier["ST Map"], st_map, False)[0]
+    for name in earlier.keys() & LIGHT_LAYERS:
+        found[name] = nodes.scale(filtered(nodes, earlier[name], st_map, False)[0], clear)
+    return found
 
 
-def fill(chain: NodeTree, stages: Sequence[NodeTree]) -> None:
-    chain.animation_data_clear()
-    chain.nodes.clear()
+def _match_sockets(chain: NodeTree, stages: Sequence[NodeTree]) -> None:
+    """Gives the group the inputs that its stages need, and the outputs that they give. An output
+    stays once it is there, with whatever the user has wired to it."""
+    given, needed = {"Image", "Depth", *stage.PASSES, *LIGHT_LAYERS}, {}
+    for group in stages:
+        needed |= {k: item for k, item in _sockets(group, "INPUT").items() if k not in given}
+        given |= _sockets(group, "OUTPUT").keys()
+    had = _sockets(chain, "INPUT")
+    for name, item in list(had.items())[1:]:
+        if name not in needed and not _is_depth(name):
+            chain.interface.remove(item)
+    for name in (name for name in needed if name not in had):
+        chain.interface.new_socket(name, socket_type=needed[name].socket_type).hide_value = True
     stage.add_passes(chain)
-    nodes = NodeBuilder(chain)
-    image, *depths, _ = nodes.add("NodeGroupInput").outputs
+    for name in (name for name in LAYERS if name not in _sockets(chain, "OUTPUT")):
+        if any(name in _sockets(group, "OUTPUT") for group in stages):
+            declare_sockets(chain, {name: "Color"}, {})
 
+
+def _nearest(nodes: NodeBuilder, depths: list[NodeSocket]) -> Wire:
     def known(depth: Wire) -> Wire:
         """Treats a depth of 0, which a missing pass reads, as far away."""
         return nodes.math("MULTIPLY_ADD", nodes.math("COMPARE", depth, 0.0, 0.0), _FAR, depth)
 
     passes = map(known, depths) if len(depths) > 1 else depths
-    nearest = reduce(lambda a, b: nodes.math("MINIMUM", a, b), passes)
-    passes_so_far: list[Wire] = []
+    return reduce(lambda a, b: nodes.math("MINIMUM", a, b), passes)
+
+
+def _run(nodes: NodeBuilder, group: NodeTree, wires: Wires) -> Wires:
+    """Adds a stage's node, and gives what it changes. A stage that takes Glow gives the passes
+    whole, and those of any other are laid over the earlier ones."""
+    node = nodes.add("CompositorNodeGroup", [wires["Image"], wires["Depth"]], node_tree=group)
+    node.label = group.name.lstrip(".")
+    nodes.feed(node, {s.name: wires[s.name] for s in node.inputs[2:] if s.name in wires})
+    own: Wires = {socket.name: socket for socket in node.outputs[1:]}
+    if "Glow" in wires and "Glow" not in node.inputs and own.keys() >= stage.PASSES.keys():
+        own |= _over(nodes, own, wires)
+    return own | {"Image": node.outputs[0]}
+
+
+def fill(chain: NodeTree, stages: Sequence[NodeTree]) -> None:
+    chain.animation_data_clear()
+    chain.nodes.clear()
+    _match_sockets(chain, stages)
+    nodes = NodeBuilder(chain)
+    image, *others, _ = nodes.add("NodeGroupInput").outputs
+    depths = [socket for socket in others if _is_depth(socket.name)]
+    wires: Wires = {socket.name: socket for socket in others}
+    wires |= {"Image": image, "Depth": _nearest(nodes, depths)}
     for group in stages:
-        node = nodes.add("CompositorNodeGroup", [image, nearest], node_tree=group)
-        image, node.label = node.outputs[0], group.name.lstrip(".")
-        if all(name in node.outputs for name in stage.PASSES):
-            passes_so_far = _over(nodes, [node.outputs[n] for n in stage.PASSES], passes_so_far)
-    nodes.add("NodeGroupOutput", [image, *passes_so_far])
+        wires |= _run(nodes, group, wires)
+    for name in (name for name in LIGHT_LAYERS if name in wires):
+        rest = nodes.vector_math("SUBTRACT", wires["Glow"], wires[name])
+        wires["Glow"] = with_alpha(nodes, rest, wires["Matte"])
+        wires[name] = with_alpha(nodes, wires[name], 0.0)
+    wires.setdefault("Light", (1.0, 1.0, 1.0))
+    _, *outputs = _sockets(chain, "OUTPUT")
+    nodes.add("NodeGroupOutput", [wires["Image"], *map(wires.get, outputs)])
     nodes.arrange()
     chain[_CHAIN_KEY], chain[FORMAT_KEY] = len(depths), FORMAT
     chain.pop(generated.EDITED_KEY, None)

@@ -5,7 +5,6 @@ from functools import lru_cache
 
 from bpy.types import Node, NodeSocket
 
-from ... import compat
 from ...compiler.graph import Function
 from ...compiler.linking import link, with_clamped_inputs
 from ...compiler.placement import blur_reach
@@ -14,7 +13,7 @@ from ...model.textures import TextureKind
 from ...render.depth import COARSE_HEIGHT, ON_OUTLINE, OUTLINE
 from ..nodes.builder import NodeBuilder, Wire
 from . import blur
-from .pixels import alpha_of, as_number, blurred, filtered, gated, grown, size_of, uv_of, with_alpha
+from .pixels import alpha_of, as_number, blurred, filtered, gated, grown, resized, size_of, uv_of, with_alpha
 
 Given = dict[str, list[Wire]]
 # Gives a function's node, from wires for some of its inputs and for the image that it reads.
@@ -32,12 +31,6 @@ def _functions(effect: Effect, options: Options) -> Mapping[str, Function]:
     program = program.with_sources("", *parts)
     names = ("nearness", "front", "coarse_share", "fine_share")
     return {name: with_clamped_inputs(effect, program, {name: f"depth_{name}"}) for name in names}
-
-
-def _coarse(nodes: NodeBuilder, image: Wire, shrink: Wire) -> NodeSocket:
-    scaled = nodes.add("CompositorNodeScale", {"Image": image, "X": shrink, "Y": shrink})
-    compat.choose(scaled, "Interpolation", "Nearest", before_5="interpolation")
-    return scaled.outputs[0]
 
 
 def inputs_from_depth(
@@ -63,8 +56,8 @@ def inputs_from_depth(
     front = grown(nodes, grown(nodes, front, speckle), nodes.math("MULTIPLY", speckle, -1.0))
     hidden = grown(nodes, nodes.math("GREATER_THAN", front, 0.99), _SPILL)
     rows = nodes.math("MULTIPLY", height, shrink)
-    own = as_number(nodes, _coarse(nodes, nearness, shrink))
-    distance = as_number(nodes, _coarse(nodes, given["depth"][0], shrink))
+    own = as_number(nodes, resized(nodes, nearness, shrink))
+    distance = as_number(nodes, resized(nodes, given["depth"][0], shrink))
     found_blur = call(blur_reach(effect, options), given | {"depth": [distance]}, None)
     *reaches, is_blurred, has_defocus = found_blur.outputs
     reach, defocus = (nodes.math("MULTIPLY", each, rows) for each in reaches)
@@ -96,7 +89,7 @@ def _out_of_focus(
     """Gives the two parts of `blur.soft_front` at full size. They are 0 if all is in focus."""
     front = gated(nodes, has_defocus, front)
     defocus = as_number(nodes, gated(nodes, has_defocus, defocus))
-    [coarse] = blur.soft_front(nodes, as_number(nodes, _coarse(nodes, front, shrink)), defocus)
+    [coarse] = blur.soft_front(nodes, as_number(nodes, resized(nodes, front, shrink)), defocus)
     fine, _ = filtered(nodes, coarse, uv_of(nodes, front), repeats=False)
     soft, is_soft, _ = nodes.add("ShaderNodeSeparateXYZ", [fine]).outputs
     return soft, is_soft
@@ -128,7 +121,7 @@ def _background(nodes: NodeBuilder, image: Wire, hidden: Wire, shrink: Wire | No
     total = blurred(nodes, weighted, 2 * _SPILL + 1)
     weight = alpha_of(nodes, total)
     if shrink is not None:
-        small = nodes.one("CompositorNodeInpaint", _coarse(nodes, weighted, shrink), _FILL_REACH)
+        small = nodes.one("CompositorNodeInpaint", resized(nodes, weighted, shrink), _FILL_REACH)
         filled, _ = filtered(nodes, small, uv_of(nodes, image), repeats=False)
         total = nodes.vector_math("MULTIPLY_ADD", filled, (_FILL_WEIGHT,) * 3, total)
         weight = nodes.math("ADD", weight, _FILL_WEIGHT)

@@ -92,6 +92,13 @@ def nearest(nodes: NodeBuilder, image: Wire, uv: Wire) -> NodeSocket:
     return node.outputs[0]
 
 
+def resized(nodes: NodeBuilder, image: Wire, factor: Wire) -> NodeSocket:
+    """Gives the image with that many times the rows and columns, each from its nearest pixel."""
+    scaled = nodes.add("CompositorNodeScale", {"Image": image, "X": factor, "Y": factor})
+    compat.choose(scaled, "Interpolation", "Nearest", before_5="interpolation")
+    return scaled.outputs[0]
+
+
 def grown(nodes: NodeBuilder, mask: Wire, pixels: Wire) -> NodeSocket:
     return nodes.one("CompositorNodeDilateErode", mask, pixels)
 

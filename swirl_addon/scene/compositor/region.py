@@ -87,6 +87,9 @@ class _Region:
         alpha = nodes.math("MULTIPLY", alpha_of(nodes, image), mask)
         return with_alpha(nodes, nodes.scale(image, mask), alpha)
 
+    def placement(self) -> list[Wire]:
+        return [self._image_corner, self._image_span]
+
     def whole_frame(self, depth: Wire) -> list[Wire]:
         nodes, uv = self._nodes, self._grid(self._frame_size)
         source = self._in_image(uv)
@@ -128,6 +131,13 @@ whole_frame = SharedNodes(
     lambda nodes, image, depth: _Region(nodes, image).whole_frame(depth),
     {"Image": "Color", "Depth": "Color"},
     {"Image": "Color", "Depth": "Float", "Padded": "Color"},
+)
+# This gives the image's lower left corner and its size, in the frame's UV.
+placement = SharedNodes(
+    "Place in Frame",
+    lambda nodes, image: _Region(nodes, image).placement(),
+    {"Image": "Color"},
+    {"Corner": "Vector", "Span": "Vector"},
 )
 _RESULTS = {"Image": "Color", "Glow": "Color", "Matte": "Float", "ST Map": "Color"}
 # This takes a stage's results back to the size of the image that came in, which stays as it was

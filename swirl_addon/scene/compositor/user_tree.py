@@ -11,6 +11,7 @@ from bpy.types import (
     CompositorNodeGroup,
     CompositorNodeTree,
     Node,
+    NodeLink,
     NodeSocket,
     NodeTree,
     Scene,
@@ -170,10 +171,18 @@ def _is_source(node: Node) -> bool:
     )
 
 
+def _is_aside(link: NodeLink) -> bool:
+    """Tells whether the link brings the add-on's node a pass or a plate, or saves what it gives."""
+    reader = link.to_node
+    is_ours = chain.is_chain(getattr(reader, "node_tree", None))
+    return SAVES_KEY in reader or (is_ours and link.to_socket != reader.inputs[0])
+
+
 def _earliest_whole_image(tree: NodeTree) -> tuple[NodeSocket, list[NodeSocket]]:
     """Finds the first socket that all of the frame passes through on its way to the output, and
     past which nothing but the output is changed. Gives it with its readers on that way."""
-    output, links = output_of(tree), [link for link in tree.links if not link.is_muted]
+    output = output_of(tree)
+    links = [link for link in tree.links if not link.is_muted and not _is_aside(link)]
     on_the_way = {output.node, *upstream(output)}
     links_on_the_way = [link for link in links if link.to_node in on_the_way]
 

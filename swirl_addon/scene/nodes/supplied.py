@@ -10,6 +10,7 @@ from ..animation import clock
 from ..animation.drivers import Variable, drive
 from ..meshes import AXIS_KEYS, TILE_KEY
 from ..state.owner import DIGEST_KEY, path_of
+from ..state.plates import HAS_PLATE_KEY
 from ..state.survey import VIEW_KEY
 from .builder import NodeBuilder, declare_sockets
 from .generated import shared_group
@@ -124,15 +125,16 @@ def _fill_film(group: NodeTree) -> None:
     formats = cast(EnumProperty, ImageFormatSettings.bl_rna.properties["file_format"])
     loses = nodes.math("ADD", 0.0, 0.0)
     keeps = [item.value for item in formats.enum_items if "EXR" in item.identifier]
-    formula = "*".join(["clear", *(f"(kind!={number})" for number in keeps)])
+    formula = "*".join(["clear", "(1-plate)", *(f"(kind!={number})" for number in keeps)])
     clear = Variable(None, "render.film_transparent")
     kind = Variable(None, "render.image_settings.file_format")
-    drive(loses.node.inputs[0], "default_value", formula, clear=clear, kind=kind)
+    plate = Variable(None, path_of(HAS_PLATE_KEY), 0.0)
+    drive(loses.node.inputs[0], "default_value", formula, clear=clear, kind=kind, plate=plate)
     nodes.add("NodeGroupOutput", [loses])
 
 
 def _film_node(nodes: NodeBuilder) -> NodeSocket:
-    group = shared_group("Transparent Film", "ShaderNodeTree", "film 1", _fill_film)
+    group = shared_group("Transparent Film", "ShaderNodeTree", "film 2", _fill_film)
     return nodes.add("ShaderNodeGroup", node_tree=group, label="Transparent Film").outputs[0]
 
 

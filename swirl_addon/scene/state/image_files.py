@@ -122,6 +122,17 @@ def _header(image: Image) -> Value:
     return header
 
 
+def is_photo(file: Path) -> bool:
+    """Tells whether a still camera wrote the file, by the exposure time that it records."""
+    compat.expose_bundled_modules()
+    import OpenImageIO as oiio
+
+    image = oiio.ImageBuf(str(file))
+    exposure = image.spec().getattribute("ExposureTime")
+    image.geterror()  # An error that is not read is printed when Blender ends.
+    return exposure is not None
+
+
 def orientation_of(image: Image) -> int:
     """Reads the image's EXIF orientation. Blender shows a photo as it is stored, whichever way the
     camera was held."""

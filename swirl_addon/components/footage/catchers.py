@@ -1,0 +1,85 @@
+"""The objects that stand for the filmed floor and walls: the scene's shadow catchers.
+
+Each is a holdout in EEVEE, which has no catchers. It is one in Cycles too while nothing casts a
+shadow, since a catcher takes long to render and adds grain to the plate.
+"""
+
+from collections.abc import Iterable
+
+import bpy
+from bpy.types import ID, Object, Scene
+
+from ...scene.animation.drivers import drive, driver_of
+from ...scene.bodies.keys import is_solid
+from ...scene.component import Order, SceneComponent
+from ...scene.compositor.view import IS_CYCLES
+from ...scene.state.contents import instanced_collection
+from ...scene.state.owner import FORMAT_KEY, is_editable
+from ...scene.state.plates import plate_of
+from ...scene.state.schema import Key
+from .wiring import Footage
+
+HELD_OUT_KEY = Key("held_out", bool)  # The add-on drives this object's Holdout.
+_REACH = 50.0  # The floor reaches this many meters each way.
+
+
+def catchers_in(scene: Scene) -> list[Object]:
+    return [obj for obj in scene.objects if obj.is_shadow_catcher and is_solid(obj)]
+
+
+def add_floor(scene: Scene) -> None:
+    mesh = bpy.data.meshes.new("Floor Catcher")
+    corners = [(x * _REACH, y * _REACH, 0) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+    mesh.from_pydata(corners, [], [range(4)])
+    floor = bpy.data.objects.new(mesh.name, mesh)
+    floor.is_shadow_catcher, floor.display_type = True, "WIRE"
+    floor["is_ground"] = True  # Setup Tracking Scene then adds no second one.
+    scene.collection.objects.link(floor)
+
+
+def _casts_shadows(obj: Object) -> bool:
+    is_filmed = obj.is_shadow_catcher or obj.is_holdout or FORMAT_KEY in obj
+    has_faces = is_solid(obj) or obj.type in ("VOLUME", "CURVES") or instanced_collection(obj)
+    return bool(has_faces and obj.visible_shadow and not is_filmed)
+
+
+def holds_out_in_cycles(scene: Scene) -> bool:
+    return not any(map(_casts_shadows, scene.objects))
+
+
+def _release_unused() -> None:
+    used = {obj for scene in bpy.data.scenes if plate_of(scene) for obj in catchers_in(scene)}
+    for obj in bpy.data.objects:
+        if HELD_OUT_KEY in obj and obj not in used and is_editable(obj):
+            del obj[HELD_OUT_KEY]
+            obj.driver_remove("is_holdout")
+            obj.is_holdout = False
+
+
+class Catchers(SceneComponent):
+    name = "catchers"
+    order = Order.OTHER_OBJECTS
+    keys = (HELD_OUT_KEY,)
+    is_slow = True
+    example = Footage.example
+
+    def is_wanted(self, scene: Scene) -> bool:
+        return plate_of(scene) is not None
+
+    def signature(self, scene: Scene) -> object:
+        return catchers_in(scene), holds_out_in_cycles(scene)
+
+    def sources(self, scene: Scene) -> Iterable[ID]:
+        return [scene] if self.is_wanted(scene) else ()
+
+    def build(self, scene: Scene) -> None:
+        in_cycles = holds_out_in_cycles(scene)
+        for obj in filter(is_editable, catchers_in(scene)):
+            is_free = not (obj.is_holdout or driver_of(obj, "is_holdout"))
+            if is_free or (HELD_OUT_KEY in obj and driver_of(obj, "is_holdout")):
+                obj[HELD_OUT_KEY] = True
+                drive(obj, "is_holdout", "1" if in_cycles else "not cycles", cycles=IS_CYCLES)
+        _release_unused()
+
+    def mute(self, scene: Scene) -> None:
+        _release_unused()
