@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import cast
 
 import bpy
-from bpy.types import Image, Material, Object
+from bpy.types import Image, Material, MovieClip, Object
 from mathutils import Vector
 
 from ..components import instance_mesh
@@ -15,7 +15,7 @@ from ..model.parameters import Param, ParamType, Role, check
 from ..model.textures import TextureKind
 from ..scene import create, duplicates, sync
 from ..scene.compositor import cameras
-from ..scene.state import image_files, owner, playhead, survey
+from ..scene.state import image_files, images, owner, plates, playhead, survey
 from ..sets import portal_room, portal_scene
 from .animation import add_ramp
 from .effects import EffectLike, PathLike, owner_from, set_values
@@ -32,6 +32,8 @@ __all__ = [
     "set_destination",
 ]
 
+_KINDS = ("panorama", "plate", "image")
+
 
 def _portal(effect: EffectLike) -> tuple[Material, str]:
     """Gives the portal's material, and the key of its destination image."""
@@ -47,21 +49,44 @@ def _carriers(portal: EffectLike, material: Material) -> list[Object]:
     return [given] if isinstance(given, Object) else survey.carriers_of(material)
 
 
+def _image_of(clip: MovieClip) -> Image:
+    file = image_files.file_of(clip)
+    path = file if clip.library else clip.filepath
+    image = image_files.load(path, TextureKind.IMAGE, True, image_files.starts_sequence(file))
+    image.colorspace_settings.name = clip.colorspace_settings.name
+    return image
+
+
+def _kind_of(image: Image) -> str:
+    (width, height), render = image_files.size_of(image), bpy.context.scene.render
+    is_framed = abs(width - height * render.resolution_x / render.resolution_y) <= 2
+    if is_framed and plates.plate_of(bpy.context.scene):
+        return "plate"
+    return "panorama" if abs(width - 2 * height) <= 2 else "image"
+
+
 def set_destination(
-    portal: EffectLike, target: Object | Image | PathLike | None, kind: str | None = None
+    portal: EffectLike, target: Object | Image | MovieClip | PathLike | None, kind: str | None = None
 ) -> None:
     """Sets where a portal leads. An object is the exit. An image twice as wide as high is a
-    panorama and any other is flat, unless `kind` is `panorama` or `image`. None removes the
+    panorama. A movie clip, or an image of the shape of the scene's plate, is a second plate. Any
+    other is flat. `kind` overrules that: `panorama`, `plate` or `image`. None removes the
     destination.
 
     It is this copy's alone: one that shares its material is first given its own.
     """
     material, key = _portal(portal)
-    if kind not in (None, "panorama", "image"):
-        raise unknown("kind", str(kind), ("panorama", "image"))
+    if kind not in (None, *_KINDS):
+        raise unknown("kind", str(kind), _KINDS)
     bpy.context.view_layer.update()
-    if isinstance(target, str | os.PathLike):
-        target = image_files.load(target, TextureKind.IMAGE, reuse=True)
+    start = bpy.context.scene.get(plates.START_KEY, 1)
+    if isinstance(target, MovieClip):
+        kind, start = kind or "plate", target.frame_start - target.frame_offset
+        target = _image_of(target)
+    elif isinstance(target, str | os.PathLike):
+        is_filmed = kind == "plate" or (not kind and plates.plate_of(bpy.context.scene))
+        is_sequence = bool(is_filmed) and image_files.starts_sequence(image_files.absolute(target))
+        target = image_files.load(target, TextureKind.IMAGE, reuse=True, sequence=is_sequence)
     if not isinstance(target, Object | Image | None):
         raise SwirlError("A destination is an object, an image, the path of an image, or None")
     if isinstance(target, Object) and not target.users_scene:
@@ -73,8 +98,7 @@ def set_destination(
         material = duplicates.own_material(carriers[0], material)
     values: dict[str, object] = {"destination": "exit"}
     if isinstance(target, Image):
-        width, height = image_files.size_of(target)
-        values["destination"] = kind or ("panorama" if abs(width - 2 * height) <= 2 else "image")
+        values["destination"] = kind or _kind_of(target)
         material[key] = target
     elif target or exits.EXIT_KEY in material:
         for holder in filter(owner.is_editable, (material, *carriers)):
@@ -82,6 +106,9 @@ def set_destination(
     if target is None:
         material[key], values = None, {"destination": "none", "use_stand_in": False}
     set_values(material, **values)
+    if values["destination"] == "plate" and (first := images.playback_params(key)["start"].key) in material:
+        material[first] = start
+        sync.update(material)
 
 
 def link_portals(first: Object, second: Object) -> None:

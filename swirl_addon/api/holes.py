@@ -64,7 +64,6 @@ def pull_in(
 
 
 def add_passes(folder: str = "//passes") -> Node:
-    """Has each rendered frame also saved there as a multilayer EXR, with the screen effects' glow,
-    matte and ST map. Gives the File Output node."""
-    sync.update_all()
+    """Has each rendered frame also saved there as a multilayer EXR, with the effects' glow, matte,
+    ST map and other layers. Gives the File Output node."""
     return passes.add_output(bpy.context.scene, str(folder))

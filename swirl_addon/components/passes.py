@@ -8,22 +8,22 @@ from bpy.types import ID, Node, Scene, bpy_struct
 from .. import compat
 from ..errors import SwirlError
 from ..model.parameters import Value
+from ..scene import sync
 from ..scene.component import Order, SceneComponent
-from ..scene.compositor import chain, stage, user_tree
+from ..scene.compositor import user_tree
 from ..scene.compositor.user_tree import SAVES_KEY
-from ..scene.nodes.builder import NodeBuilder, group_of
-from ..scene.state.owner import is_editable
+from ..scene.nodes.builder import NodeBuilder
+from ..scene.state.schema import Key
+from .compositor_node import editable_node, own_node
 
-_LAYERS = {"Image": "Color", **stage.PASSES}
 _FILE_NAME = "swirl_passes_"
+_OFFERED_KEY = Key("layers", str)  # This names the layers that a File Output has been given.
+_ASKED_KEY = Key("asks_for_passes", bool)  # This is on a scene while it gets its File Output.
 
 
-def _source(scene: Scene) -> Node | None:
-    """Gives the add-on's node, if it may be wired to."""
-    for path in user_tree.paths(scene):
-        if all(is_editable(node.id_data) for node in path) and chain.is_ours(group_of(path[-1])):
-            return path[-1]
-    return None
+def saves_passes(scene: Scene) -> bool:
+    nodes = (path[-1].id_data.nodes for path in user_tree.paths(scene))
+    return _ASKED_KEY in scene or any(SAVES_KEY in node for each in nodes for node in each)
 
 
 def _savers(source: Node | None) -> list[Node]:
@@ -42,28 +42,39 @@ def _new_saver(source: Node) -> Node:
     node.format.color_depth = "32"  # Half floats would put an ST map a pixel out.
     if not compat.IS_5:
         node.layer_slots.clear()
-    for name, kind in _LAYERS.items():
-        if compat.IS_5:
-            node.file_output_items.new({"Color": "RGBA", "Float": "FLOAT"}[kind], name)
-        else:
-            node.layer_slots.new(name)
     return cast(Node, node)
 
 
-def _wire(source: Node, saver: Node) -> None:
-    """Feeds each of the add-on's layers that has nothing wired to it."""
-    for name in _LAYERS:
-        socket = saver.inputs.get(name)
+def _wire(source: Node, saver: Value) -> None:
+    """Gives the File Output each layer once, and feeds those that have nothing wired to them."""
+    offered = saver.get(_OFFERED_KEY, "").split(",")
+    for layer in source.outputs:
+        if layer.name not in offered and layer.name not in saver.inputs:
+            if compat.IS_5:
+                saver.file_output_items.new("FLOAT" if layer.type == "VALUE" else "RGBA", layer.name)
+            else:
+                saver.layer_slots.new(layer.name)
+        socket = saver.inputs.get(layer.name)
         if socket and not socket.is_linked:
-            source.id_data.links.new(source.outputs[name], socket)
+            source.id_data.links.new(layer, socket)
+    saver[_OFFERED_KEY] = ",".join(layer.name for layer in source.outputs)
 
 
 def add_output(scene: Scene, folder: str) -> Node:
     """Adds a File Output beside the add-on's node. One that is there gets the new folder."""
-    paths = [path for path in user_tree.paths(scene) if path[-1] == _source(scene)]
-    if not paths:
-        raise SwirlError("No screen effect is composited in this scene, so there are no passes")
-    source = user_tree.own_path(scene, paths[0])[-1]
+    user_tree.require_local(scene)
+    scene[_ASKED_KEY] = True
+    try:
+        sync.update_all()
+        return _output_in(scene, folder)
+    finally:
+        del scene[_ASKED_KEY]
+        sync.update(scene)
+
+
+def _output_in(scene: Scene, folder: str) -> Node:
+    if not (source := own_node(scene)):
+        raise SwirlError("No screen effect, portal or plate is in this scene, so there are no passes")
     saver: Value = next(iter(_savers(source)), None) or _new_saver(source)
     if compat.IS_5:
         saver.directory = folder
@@ -78,19 +89,23 @@ class Passes(SceneComponent):
 
     name = "passes"
     order = Order.SETTINGS
-    keys = (SAVES_KEY,)
+    keys = (SAVES_KEY, _OFFERED_KEY, _ASKED_KEY)
     example = "api.add_effect('black_hole'); api.add_passes()"
 
     def is_wanted(self, scene: Scene) -> bool:
-        return bool(_savers(_source(scene)))
+        return bool(_savers(editable_node(scene)))
+
+    def signature(self, scene: Scene) -> object:
+        source = editable_node(scene)
+        return source and source.outputs.keys()
 
     def sources(self, scene: Scene) -> Iterable[ID | str]:
         return ["compositor_node"]
 
     def build(self, scene: Scene) -> None:
-        if source := _source(scene):
+        if source := editable_node(scene):
             for saver in _savers(source):
                 _wire(source, saver)
 
     def made(self, scene: Scene) -> Iterable[bpy_struct]:
-        return _savers(_source(scene))
+        return _savers(editable_node(scene))

@@ -24,7 +24,7 @@ class SWIRL_OT_pull_in(OnActiveEffect):
 
 
 class SWIRL_OT_add_passes(Operator):
-    """Also save each frame as a multilayer EXR, with the glow, a matte and an ST map"""
+    """Also save each frame as a multilayer EXR, with the effects in layers of their own"""
 
     bl_idname = "swirl.add_passes"
     bl_label = "Save Passes"

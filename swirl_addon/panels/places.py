@@ -62,6 +62,15 @@ class SWIRL_PT_bake(_WithoutEffect):
             flipbook.draw(self.layout, context, context.active_object)
 
 
+class SWIRL_PT_footage(_Sidebar):
+    bl_label = "Footage"
+
+    def draw(self, context: Context) -> None:
+        from . import footage
+
+        footage.draw(self.layout, context.scene)
+
+
 class SWIRL_PT_gallery(_WithoutEffect):
     bl_label = "Presets"
 

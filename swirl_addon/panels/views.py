@@ -28,7 +28,9 @@ def _shot_buttons(column: UILayout, context: Context, owner: Owner, effect: Effe
         # Traced rays are in the render's own passes.
         column.enabled = not (is_traced(read(owner, effect)[0]) and context.engine == "CYCLES")
         column.operator("swirl.add_passes", icon="RENDERLAYERS")
-    elif Role.IMAGE in effect.roles and effect.family is not Family.PORTAL:
+    elif effect.family is Family.PORTAL:
+        column.operator("swirl.add_passes", icon="RENDERLAYERS")
+    elif Role.IMAGE in effect.roles:
         column.operator("swirl.fit_to_camera", icon="VIEW_CAMERA")
 
 

@@ -8,6 +8,7 @@ from mathutils import Euler, Matrix, Vector
 from ..model.effect import Effect
 from ..model.menus import Align
 from .parts import KIND_KEY
+from .state.plates import plate_of
 
 _DOWN = Vector((0, 0, -1))
 _LEVEL = 0.7  # a floor's normal rises more than this
@@ -33,6 +34,12 @@ def _hit(
             return (start, normal if normal.dot(way) < 0 else -normal) if hit else None
 
 
+def _is_on_catcher(context: Context, place: Vector) -> bool:
+    depsgraph, start = context.evaluated_depsgraph_get(), place - _DOWN * _CLEARANCE
+    hit = context.scene.ray_cast(depsgraph, start, _DOWN, distance=2 * _CLEARANCE)[4]
+    return bool(hit and hit.is_shadow_catcher)
+
+
 def transform(context: Context, align: Align, scale: float, is_flat: bool) -> Matrix:
     """Gives the matrix of a new object, which faces its own +Z if `is_flat`, and otherwise stands
     on it."""
@@ -44,6 +51,8 @@ def transform(context: Context, align: Align, scale: float, is_flat: bool) -> Ma
         way = (place - eye.translation).normalized()
         if found := _hit(context, place - way * 0.05, way) or _hit(context, place, _DOWN):
             place, turn = found[0] + found[1] * _CLEARANCE, found[1].to_track_quat("Z", "Y")
+    elif is_flat and plate_of(context.scene) and _is_on_catcher(context, place):
+        place = place - _DOWN * scale  # Half of it would be hidden under the filmed floor.
     return Matrix.LocRotScale(place, turn, (scale,) * 3)
 
 

@@ -92,3 +92,32 @@ def levels(light):
     """In sRGB, from 0 to 255."""
     value = np.clip(light[..., :3], 0, 1)
     return 255 * np.where(value < 0.0031308, value * 12.92, 1.055 * value ** (1 / 2.4) - 0.055)
+
+
+def read_layers(file):
+    """Each layer of a multilayer EXR, by its name, with the top row first."""
+    reader, layers = oiio.ImageInput.open(str(file)), {}
+    while True:
+        pixels = np.moveaxis(reader.read_image("float"), -1, 0)
+        for name, channel in zip(reader.spec().channelnames, pixels, strict=True):
+            layers.setdefault(name.rpartition(".")[0], []).append(channel)
+        if not reader.seek_subimage(reader.current_subimage() + 1, 0):
+            return {name: np.dstack(channels[:3]) for name, channels in layers.items()}
+
+
+def through_map(image, st_map):
+    """What an STMap node does, with a bilinear filter."""
+    height, width = image.shape[:2]
+    x = np.clip(st_map[..., 0] * width - 0.5, 0, width - 1.0001)
+    y = np.clip((1 - st_map[..., 1]) * height - 0.5, 0, height - 1.0001)
+    left, top, across, down = x.astype(int), y.astype(int), x[..., None] % 1, y[..., None] % 1
+    upper, lower = (
+        image[row, left] * (1 - across) + image[row, left + 1] * across for row in (top, top + 1)
+    )
+    return upper * (1 - down) + lower * down
+
+
+def merged(plate, layers):
+    """The merges that the manual gives."""
+    found = through_map(plate, layers["ST Map"]) * layers["Light"] * (1 - layers["Matte"])
+    return found + sum(layers.get(name, 0) for name in ("Far View", "Sparks", "Glow", "Residual"))

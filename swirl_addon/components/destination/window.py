@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterable
 
 import bpy
-from bpy.types import ID, Material, NodeSocket, NodeTree, Object
+from bpy.types import ID, Material, NodesModifier, NodeSocket, NodeTree, Object
 from mathutils import Matrix
 
 from ...scene import meshes, parts
@@ -34,6 +34,7 @@ _HOOKS = ("window",)
 # These name the nodes of its material that are set for each portal.
 _MARKS, _ORIGINS, _CENTER, _AXES = "Marks", "Origins", "Center", ("Across", "Up")
 ENGINE = Variable(None, "render.engine")  # EEVEE is always the first.
+_ENGINES = {"engine": ENGINE, "cycles": IS_CYCLES}
 
 
 def _aov_named(text: str) -> str:
@@ -158,6 +159,18 @@ def _set_up(material: Material, link: Link, aov: str) -> None:
             node.inputs[1].default_value = vectors[node.name]
 
 
+def copy_faces(copy: Copy, part: Object) -> NodesModifier:
+    """Gives the modifier with which the part copies the portal's faces."""
+    for key in _SURFACE_KEYS:
+        part[key] = list(copy.obj.get(key, (0.0, 0.0, 0.0)))
+    group = shared_group("Portal Window", "GeometryNodeTree", "window 2", _fill)
+    modifier = parts.part_modifier(part, "Window", "window ", group)
+    modifiers.set_inputs(modifier, {"Portal": copy.obj, "Effect": copy.look.owner})
+    # Cycles stops at the black opening, so there it lies in front.
+    modifiers.drive_input(modifier, "Gap", [f"{_GAP} if cycles else -{_GAP}"], _ENGINES)
+    return modifier
+
+
 class Window(parts.PartComponent):
     name = "window"
     version = 2
@@ -199,24 +212,16 @@ class Window(parts.PartComponent):
         return obj
 
     def update(self, copy: Copy, part: Object) -> None:
-        portal, look, link = copy.obj, copy.look, exits.link_of(copy.obj)
+        look, link = copy.look, exits.link_of(copy.obj)
         assert link
-        for key in _SURFACE_KEYS:
-            part[key] = list(portal.get(key, (0.0, 0.0, 0.0)))
-        group = shared_group("Portal Window", "GeometryNodeTree", "window 2", _fill)
-        modifier = parts.part_modifier(part, "Window", "window ", group)
+        modifier = copy_faces(copy, part)
         if material := parts.own_material(modifier, "Material"):
             parts.update_hooks_node(material, look, _HOOKS)
         else:
             material = _new_material(look)
         part[AOV_KEY] = _free_aov(part)
         _set_up(material, link, part[AOV_KEY])
-        modifiers.set_inputs(
-            modifier, {"Portal": portal, "Effect": look.owner, "Material": material}
-        )
-        # Cycles stops at the black opening, so there it lies in front.
-        engines = {"engine": ENGINE, "cycles": IS_CYCLES}
-        modifiers.drive_input(modifier, "Gap", [f"{_GAP} if cycles else -{_GAP}"], engines)
+        modifiers.set_inputs(modifier, {"Material": material})
         if "Is Used" in modifiers.input_names(modifier):
             is_used = "engine==0" if _is_always_traceable(link) else "engine==0 or cycles"
-            modifiers.drive_input(modifier, "Is Used", [is_used], engines)
+            modifiers.drive_input(modifier, "Is Used", [is_used], _ENGINES)

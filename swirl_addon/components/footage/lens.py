@@ -106,6 +106,17 @@ def overscan_for(lens: Lens) -> float:
     return min(max(math.ceil(reach * 200) / 200, 1.0), _MOST_OVERSCAN)
 
 
+def radial_fit(lens: Lens, overscan: float) -> list[float]:
+    """Gives the value of `plates.LENS_FIT_KEY`."""
+    middle, center, aspect = 0.5 + 0.5j, complex(*lens.center), lens.span[0] / lens.span[1]
+    axis = (center - middle) / overscan + middle
+    in_plate = _grid(16).ravel()
+    before, after = (lens.undistorted(in_plate) - center) / overscan, in_plate - center
+    squared = (before.real * aspect) ** 2 + before.imag**2
+    polynomial = np.polyfit(squared, abs(after) / abs(before), 3)[::-1]
+    return [axis.real, axis.imag, *lens.center, aspect, *polynomial.tolist()]
+
+
 def _map_image(lens: Lens, overscan: float, to_render: bool) -> Image:
     """Gives an image of offsets in UV, whose corner pixels lie on the frame's corners."""
     recipe = ("Lens", lens, overscan, to_render)

@@ -29,16 +29,6 @@ _FACTORY_RANGE = range(1, 251)
 _FRACTIONAL_RATE = 1.001  # 23.976 frames a second is 24 divided by this.
 
 
-def _is_movie(file: os.PathLike[str]) -> bool:
-    return os.path.splitext(file)[1].lower() in bpy.path.extensions_movie
-
-
-def _is_sequence(file: Value) -> bool:
-    """Tells a frame from a photo, which is numbered too but names the camera that took it."""
-    files = image_files.numbered_like(file)
-    return len(files) > 1 and file != files[max(files)] and not image_files.is_photo(file)
-
-
 def _loaded(given: object, what: str) -> Plate:
     if isinstance(given, Plate):
         return given
@@ -48,7 +38,7 @@ def _loaded(given: object, what: str) -> Plate:
     file = image_files.absolute(given)
     if not file.is_file():
         raise SwirlError(f"The {what} {file} is missing: there is no such file")
-    is_sequence = not _is_movie(file) and _is_sequence(file)
+    is_sequence = image_files.starts_sequence(file)
     if what == "matte":
         return image_files.load(given, TextureKind.DATA, reuse=True, sequence=is_sequence)
     opened: list[Plate] = [*bpy.data.movieclips, *bpy.data.images]
@@ -56,7 +46,7 @@ def _loaded(given: object, what: str) -> Plate:
         is_alike = isinstance(each, MovieClip) or (each.source == "SEQUENCE") == is_sequence
         if is_alike and each.filepath and image_files.file_of(each) == file:
             return each
-    if not (is_sequence or _is_movie(file)):
+    if not (is_sequence or image_files.is_movie(file)):
         return image_files.load(given, TextureKind.IMAGE)
     try:
         clip = bpy.data.movieclips.load(text if (text := os.fspath(given))[:2] == "//" else str(file))
@@ -225,7 +215,7 @@ def set_up(scene: Scene, given_plate: object, given_matte: object) -> None:
     scene[plates.START_KEY], scene[plates.HAS_PLATE_KEY] = start, 1.0
     scene[plates.PLATE_TURN_KEY], scene[plates.MATTE_TURN_KEY] = map(_orientation, (plate, matte))
     scene[plates.MATTE_IS_ALPHA_KEY] = is_in_alpha
-    for control in plates.CONTROLS:
+    for control in (*plates.SHOT_CONTROLS, *plates.MATTE_CONTROLS):
         declare_param(scene, control)
     if user_tree.has_users_nodes(scene):
         scene.render.use_compositing = True

@@ -40,7 +40,8 @@ PLATE, MATTE = "Plate", "Plate Matte"
 SURFACE = ("Position", "Normal")  # These inputs take the passes of the same names.
 _SOURCES = {PLATE: "Color", MATTE: "Float"}
 _PASSES = {"Glow": "Color", "Matte": "Float", "ST Map": "Color"}
-_FLAT, _UP = (1.0, 1.0, 0.0), (0.0, 0.0, 1.0)
+_FLAT, _UP, _WHITE = (1.0, 1.0, 0.0), (0.0, 0.0, 1.0), (1.0, 1.0, 1.0)
+_WHITE_HOT = (0.05, 0.05, 0.05)  # This share of the light above white runs into each channel.
 _SOLID = 0.98  # From this value of the matte on, a screen effect does not repeat the actor.
 _AT_THE_LENS = 1e-3  # The actor is given this depth.
 _WRAP_REACH, _BRIGHTEST_WRAP = 0.015, (2.0, 2.0, 2.0)  # The reach is in frame heights.
@@ -194,7 +195,7 @@ def _into(shot: _Shot, nodes: NodeBuilder, given: Wires) -> Wires:
         is_actor = nodes.math("GREATER_THAN", in_front, 0.5)
         source = nodes.mix(source, frame.uv, is_actor, vectors=True)
         bent = nodes.mix(bent, plate, is_actor, vectors=True)
-        kept = nodes.mix(kept, (1.0, 1.0, 1.0), in_front, vectors=True)
+        kept = nodes.mix(kept, _WHITE, in_front, vectors=True)
         shown = nodes.math("SUBTRACT", 1.0, cover)
         is_shown = nodes.math("GREATER_THAN", shown, 1e-4)
         gain = nodes.mix(gain, vector("DIVIDE", kept, shown), is_shown, vectors=True)
@@ -207,8 +208,15 @@ def _into(shot: _Shot, nodes: NodeBuilder, given: Wires) -> Wires:
 
 
 def _back(nodes: NodeBuilder, given: Wires) -> Wires:
-    total = nodes.vector_math("ADD", given["Image"], given["Backdrop"])
-    return {"Image": with_alpha(nodes, total, 1.0)}
+    """Also has bright light run into the other channels. The plate's view transform would clip it
+    to a flat color."""
+    driven, vector = Driven(nodes), nodes.vector_math
+    excess = vector("MAXIMUM", vector("SUBTRACT", given["Image"], _WHITE), (0.0, 0.0, 0.0))
+    burnt = vector("DOT_PRODUCT", excess, nodes.scale(_WHITE_HOT, driven.control(plates.BURN)))
+    total = vector("ADD", vector("ADD", given["Image"], burnt), given["Backdrop"])
+    glow = with_alpha(nodes, vector("ADD", given["Glow"], burnt), given["Matte"])
+    driven.write()
+    return {"Image": with_alpha(nodes, total, 1.0), "Glow": glow}
 
 
 def stages_of(scene: Scene, has_matte: bool) -> list[Stage]:
@@ -227,8 +235,9 @@ def stages_of(scene: Scene, has_matte: bool) -> list[Stage]:
     behind = {**_SOURCES, **dict.fromkeys(SURFACE, "Vector"), "Glow": "Color"}
     layers = (*chain.LIGHT_LAYERS, "Light", *(["Lit Plate"] if shot.has_screen_effects else []))
     into = {**_SOURCES, **_PASSES, **dict.fromkeys(layers, "Color")}
+    back = {"Backdrop": "Color", "Glow": "Color", "Matte": "Float"}
     return [
         chain.named_stage("Plate Behind", -10, seen, behind, partial(_behind, shot, hazes, scene)),
         chain.named_stage("Into Plate", 5, shot._replace(lamps=[]), into, partial(_into, shot)),
-        chain.named_stage("Plate Back", 20, None, {"Backdrop": "Color"}, _back),
+        chain.named_stage("Plate Back", 20, None, back, _back),
     ]

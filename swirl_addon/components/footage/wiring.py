@@ -17,11 +17,12 @@ from ...scene.state.plates import Matte
 from ...scene.state.schema import Key
 from ..compositor_node import editable_node, own_node
 from . import joining, stages
+from .lens import lens_of, radial_fit
+from .overscan import overscan_of
 
 _FEEDS_KEY = Key("feeds", str)  # This is on a node that the add-on made, and names its input.
-_PASSES = {"Position": "use_pass_position", "Normal": "use_pass_normal"}
-# Cycles would otherwise take a half-clear portal for the floor that it lies over.
-_SETTINGS = dict.fromkeys(_PASSES.values(), True) | {"pass_alpha_threshold": 0.99}
+# Without the threshold, Cycles would take a half-clear portal for the floor that it lies over.
+_SETTINGS = {"pass_alpha_threshold": 0.99, "use_pass_position": True, "use_pass_normal": True}
 
 
 def _start(scene: Scene) -> int:
@@ -82,6 +83,14 @@ def has_matte(scene: Scene) -> bool:
     return plates.matte_of(scene) is not None or _is_linked(scene, stages.MATTE)
 
 
+def _store_lens(scene: Scene) -> None:
+    if lens := lens_of(plates.plate_of(scene)):
+        scene[plates.LENS_FIT_KEY] = radial_fit(lens, overscan_of(scene))
+    else:
+        scene.pop(plates.LENS_FIT_KEY, None)
+    scene.update_tag()
+
+
 class Footage(SceneComponent):
     name = "footage"
     order = Order.SETTINGS
@@ -103,7 +112,7 @@ api.set_values(api.add_effect('classic_portal'), use_light=True)
         inputs = node and [(socket.name, socket.is_linked) for socket in node.inputs]
         layer = node and render_passes.layer_for(node, scene)
         footage = plates.plate_of(scene), plates.matte_of(scene)
-        return footage, inputs, layer
+        return footage, inputs, layer, lens_of(footage[0]), overscan_of(scene)
 
     def sources(self, scene: Scene) -> Iterable[ID | str | None]:
         if not self.is_wanted(scene):
@@ -112,6 +121,7 @@ api.set_values(api.add_effect('classic_portal'), use_light=True)
 
     def build(self, scene: Scene) -> None:
         node, plate = own_node(scene), plates.plate_of(scene)
+        _store_lens(scene)
         if not (node and plate and stages.PLATE in node.inputs):
             return
         links = node.id_data.links
@@ -120,9 +130,10 @@ api.set_values(api.add_effect('classic_portal'), use_light=True)
             links.new(source or _output(node, stages.PLATE, plate, scene), node.inputs[stages.PLATE])
         if (matte := plates.matte_of(scene)) and not node.inputs[stages.MATTE].is_linked:
             links.new(_output(node, stages.MATTE, matte, scene), node.inputs[stages.MATTE])
-        render_passes.feed(self.name, node, scene, _SETTINGS, {name: name for name in _PASSES})
+        render_passes.feed(self.name, node, scene, _SETTINGS, stages.SURFACE)
 
     def mute(self, scene: Scene) -> None:
+        _store_lens(scene)
         render_passes.release(self.name, scene)
 
     def made(self, scene: Scene) -> Iterable[bpy_struct]:

@@ -1,6 +1,6 @@
 """Passes of the user's render that a component switches on, and wires to the add-on's node."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from bpy.types import Node, Scene, ViewLayer
 from idprop.types import IDPropertyGroup
@@ -32,10 +32,10 @@ def _put(layer: ViewLayer, path: str, value: Value) -> None:
 
 
 def feed(
-    name: str, node: Node, scene: Scene, settings: Mapping[str, Value], passes: Mapping[str, str]
+    name: str, node: Node, scene: Scene, settings: Mapping[str, Value], passes: Iterable[str]
 ) -> None:
-    """Gives that layer these settings for the component `name`. `passes` has the pass for each of
-    the node's inputs. An input that is wired already stays so."""
+    """Gives that layer these settings for the component `name`. Each of `passes` goes to the
+    node's input of the same name. An input that is wired already stays so."""
     layer = layer_for(node, scene)
     if is_editable(layer.id_data) and name not in layer.get(_HAD_KEY, ()):
         had = {path: layer.path_resolve(path) for path in settings}
@@ -43,10 +43,13 @@ def feed(
         for path, value in settings.items():
             _put(layer, path, value)
     render = _render_for(node) or user_tree.render_layers(node.id_data)
-    for key, wanted in passes.items():
-        source = render.outputs.get(wanted)
-        if source and source.enabled and key in node.inputs and not node.inputs[key].is_linked:
-            node.id_data.links.new(source, node.inputs[key])
+    for key in passes:
+        source = render.outputs.get(key)
+        if (socket := node.inputs.get(key)) and not socket.is_linked:
+            if socket.type == "RGBA":
+                socket.default_value = (0.0, 0.0, 0.0, 0.0)  # Not every engine has every pass.
+            if source and source.enabled:
+                node.id_data.links.new(source, socket)
 
 
 def release(name: str, scene: Scene) -> None:

@@ -93,7 +93,7 @@ def lacks_drivers(node: bpy.types.Node) -> bool:
 
 def _is_supplied(key: str, socket: NodeSocket) -> bool:
     """Tells whether it is fed by one of the add-on's nodes, which can come and go with it."""
-    is_needed_only_by_options = key in ("u_slope", "u_ray", "u_view_film")
+    is_needed_only_by_options = key in ("u_slope", "u_ray", "u_view_film", "u_in_frame")
     return is_needed_only_by_options and any(k.from_node.type == "GROUP" for k in socket.links)
 
 

@@ -10,7 +10,7 @@ from ..animation import clock
 from ..animation.drivers import Variable, drive
 from ..meshes import AXIS_KEYS, TILE_KEY
 from ..state.owner import DIGEST_KEY, path_of
-from ..state.plates import HAS_PLATE_KEY
+from ..state.plates import HAS_PLATE_KEY, LENS_FIT_KEY, NO_LENS_FIT
 from ..state.survey import VIEW_KEY
 from .builder import NodeBuilder, declare_sockets
 from .generated import shared_group
@@ -138,6 +138,30 @@ def _film_node(nodes: NodeBuilder) -> NodeSocket:
     return nodes.add("ShaderNodeGroup", node_tree=group, label="Transparent Film").outputs[0]
 
 
+def _fill_frame(group: NodeTree) -> None:
+    """Builds the group that gives the pixel's UV in the finished frame, which is the plate's."""
+    declare_sockets(group, {"UV": "Vector"}, {})
+    nodes = NodeBuilder(group)
+    fit = [nodes.math("ADD", 0.0, 0.0) for _ in NO_LENS_FIT]
+    for index, (number, rest) in enumerate(zip(fit, NO_LENS_FIT, strict=True)):
+        variable = Variable(None, f"{path_of(LENS_FIT_KEY)}[{index}]", rest)
+        drive(number.node.inputs[0], "default_value", "a", a=variable)
+    in_render, in_plate = (nodes.one("ShaderNodeCombineXYZ", *fit[n : n + 2]) for n in (0, 2))
+    window = nodes.add("ShaderNodeTexCoord").outputs["Window"]
+    offset = nodes.vector_math("SUBTRACT", window, in_render)
+    square = nodes.vector_math("MULTIPLY", offset, nodes.one("ShaderNodeCombineXYZ", fit[4], 1.0))
+    squared, factor = nodes.vector_math("DOT_PRODUCT", square, square), fit[-1]
+    for coefficient in fit[-2:4:-1]:
+        factor = nodes.math("MULTIPLY_ADD", factor, squared, coefficient)
+    uv = nodes.vector_math("MULTIPLY_ADD", offset, factor, in_plate)
+    nodes.add("NodeGroupOutput", [nodes.vector_math("MULTIPLY_ADD", uv, (1, 1, 0), (0, 0, 1))])
+
+
+def _frame_node(nodes: NodeBuilder) -> NodeSocket:
+    group = shared_group("Place in Frame", "ShaderNodeTree", "frame 1", _fill_frame)
+    return nodes.add("ShaderNodeGroup", node_tree=group, label="Place in Frame").outputs[0]
+
+
 def _fill_tile(group: NodeTree) -> None:
     declare_sockets(group, {"UV": "Vector"}, {"UV": "Vector"})
     nodes = NodeBuilder(group)
@@ -167,4 +191,5 @@ SUPPLIERS: dict[str, Callable[[NodeBuilder], NodeSocket]] = {
     SHUTTER: _shutter_node,
     "u_ray": _ray_node,
     "u_view_film": _film_node,
+    "u_in_frame": _frame_node,
 }

@@ -122,7 +122,7 @@ def _header(image: Image) -> Value:
     return header
 
 
-def is_photo(file: Path) -> bool:
+def _is_photo(file: Path) -> bool:
     """Tells whether a still camera wrote the file, by the exposure time that it records."""
     compat.expose_bundled_modules()
     import OpenImageIO as oiio
@@ -131,6 +131,17 @@ def is_photo(file: Path) -> bool:
     exposure = image.spec().getattribute("ExposureTime")
     image.geterror()  # An error that is not read is printed when Blender ends.
     return exposure is not None
+
+
+def is_movie(file: Path) -> bool:
+    return file.suffix.lower() in bpy.path.extensions_movie
+
+
+def starts_sequence(file: Path) -> bool:
+    """Tells whether later frames lie beside the file. Photos are numbered too, and are stills."""
+    files = numbered_like(file)
+    has_later = bool(files) and file != files[max(files)]
+    return has_later and not is_movie(file) and not _is_photo(file)
 
 
 def orientation_of(image: Image) -> int:

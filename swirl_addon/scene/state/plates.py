@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from bpy.types import ID, Image, Mask, MovieClip, Object, Scene
+from idprop.types import IDPropertyArray
 
 from ...model.parameters import Param, Unit
 from ...model.textures import Reading
@@ -17,6 +18,10 @@ HAS_PLATE_KEY = Key("has_plate", float)  # Drivers read this, since they cannot 
 START_KEY = Key("plate_start", int)  # This is the frame on which the plate and its matte start.
 # These are read from the files once, so that a scene keeps its picture while they are away.
 PLATE_TURN_KEY, MATTE_TURN_KEY = Key("plate_turn", int, default=1), Key("matte_turn", int, default=1)
+# These take a UV of the render to the plate, closely enough for a material. They are the lens's axis
+# in each, the frame's aspect, and a polynomial in the square of the distance from the axis.
+LENS_FIT_KEY = Key("plate_lens", IDPropertyArray)
+NO_LENS_FIT = (0.5, 0.5, 0.5, 0.5, 1.0, 1.0, 0.0, 0.0, 0.0)
 MATTE_IS_ALPHA_KEY = Key("matte_is_alpha", bool, default=False)
 
 IN_FRONT = Param(
@@ -43,7 +48,16 @@ PLATE_LIGHT = Param(
     limits=(0.0, 1000.0),
     slider=(0.0, 5.0),
 )
-CONTROLS = (PLATE_LIGHT, IN_FRONT, LIGHT_WRAP)
+BURN = Param(
+    Key("burn", float, Scope.COPY),
+    "White Hot",
+    "How soon the effects' brightest light turns white, as it does in a camera. At 0 it keeps its "
+    "color, and clips",
+    1.0,
+    limits=(0.0, 10.0),
+    slider=(0.0, 3.0),
+)
+SHOT_CONTROLS, MATTE_CONTROLS = (PLATE_LIGHT, BURN), (IN_FRONT, LIGHT_WRAP)
 
 
 class Extent(NamedTuple):

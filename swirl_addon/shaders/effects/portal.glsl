@@ -280,13 +280,16 @@ vec4 portal_shade(vec2 p, float first, float second) {
     return vec4(portal_hot(heat, heat) * (max(disc * min(strength, 1.0), min(10.0 * heat, 1.0)) * max(strength, 1.0)), alpha);
 }
 
+vec3 portal_beyond(vec2 p, float first) {
+    return destination_color(p * (u_radius_ramp * portal_growth(u_opened)), portal_bend(p, first));
+}
+
 vec4 portal_composed(vec2 p, float first, float second) {
     vec4 swirl = portal_shade(p, first, second);
     if (u_destination == DESTINATION_NONE) {
         return swirl;
     }
-    vec2 settled = p * (u_radius_ramp * portal_growth(u_opened));
-    return destination_under(swirl, portal_cover(p), destination_color(settled, portal_bend(p, first)));
+    return destination_under(swirl, portal_cover(p), portal_beyond(p, first));
 }
 
 vec3 portal_debug(vec2 p) {
@@ -349,6 +352,11 @@ vec4 portal_from_layers(vec2 uv, vec2 layers) {
 vec4 portal_window(vec2 uv) {
     vec2 p = portal_point(uv);
     return destination_window(portal_bend(p, portal_first(p)), portal_alpha(p), portal_cover(p));
+}
+
+vec4 portal_far_view(vec2 uv) {
+    vec2 p = portal_point(uv);
+    return vec4(destination_weight(portal_alpha(p), portal_cover(p)) * portal_beyond(p, portal_first(p)), portal_cover(p));
 }
 
 float portal_outside(vec2 uv) {

@@ -2,8 +2,10 @@
 // What shows through an opening. Here an exit only leaves it black, for the route to fill.
 //   u_has_exit  0, 1, or 2 if Cycles can trace it
 //   u_ray       1 for the main view's own rays; 1 in Cycles; 1 while Cycles has bounces to spare
+//   u_in_frame  the pixel's UV in the camera's frame; and 1 if there is a frame, which a bake lacks
 
 const float DESTINATION_EYE = 2.5;  // in radii, where there is no eye
+const vec2 DESTINATION_FRAMES = vec2(0.1, 0.18);  // about how much of the frame a radius takes up
 
 float destination_faces_us() {
     float side = abs(u_slope.z) > 1.5 ? -u_slope.z : u_slope.z;
@@ -50,6 +52,10 @@ vec3 destination_flat(vec2 p) {
 vec3 destination_color(vec2 p, vec2 bend) {
     vec2 facing = vec2(u_slope.z < -0.5 ? -1.0 : 1.0, 1.0);
     vec2 way = u_slope.xy + p * (max(1.0 - abs(u_slope.z), 0.0) / DESTINATION_EYE);
+    if (u_destination == DESTINATION_PLATE) {
+        vec3 framed = t_destination_image(fx_mirrored(u_in_frame.xy + bend * DESTINATION_FRAMES)).rgb;
+        return mix(destination_flat((p + bend) * facing), framed, u_in_frame.z);
+    }
     if (u_destination == DESTINATION_IMAGE) {
         return destination_flat((p + bend + way * u_destination_depth) * facing);
     }

@@ -8,6 +8,7 @@
 //   vec4 _from_layers(vec2 uv, vec2 layers)    its color from those, for a layers map
 //   float _light()                with the part `light`: how much of its power the lamp gives
 //   vec4 _window(vec2 uv)         with `destination`: as destination_window gives it
+//   vec4 _far_view(vec2 uv)       and the light that its image adds, and how much that covers
 //   float _outside(vec2 uv)       and about how far that is outside its opening, in default sizes
 //   _traced_direction, _position, _light, _lamp, _size    with `traced`: see schwarzschild.glsl
 //   float _flicker(float time, float loop_length)    and by what that is multiplied

@@ -1,0 +1,92 @@
+"""Puts a scene's effects into live-action footage."""
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+from bpy.types import Context, Event, MovieClip
+
+from .. import api
+from ..errors import SwirlError
+from .base import Operator
+
+
+class _FootageOpener(Operator):
+    filepath: StringProperty(
+        subtype="FILE_PATH", options={"PATH_SUPPORTS_BLEND_RELATIVE", "SKIP_SAVE"}
+    )
+    filter_image: BoolProperty(default=True, options={"HIDDEN"})
+    filter_movie: BoolProperty(default=True, options={"HIDDEN"})
+    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
+
+    def browse(self, context: Context) -> set[str]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+
+def _tracked_clip(context: Context) -> MovieClip | None:
+    """Gives the clip that the scene was tracked with, if there is no doubt which that is."""
+    solved = [clip for clip in bpy.data.movieclips if clip.tracking.reconstruction.is_valid]
+    return context.scene.active_clip or (solved[0] if len(solved) == 1 else None)
+
+
+class SWIRL_OT_set_up_footage(_FootageOpener):
+    """Put the effects into a movie, a sequence or a still: the scene's tracked clip, if it has one"""
+
+    bl_idname = "swirl.set_up_footage"
+    bl_label = "Set Up Footage"
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        from ..scene.state import plates
+
+        is_known = _tracked_clip(context) and not plates.plate_of(context.scene)
+        return self.execute(context) if is_known or self.filepath else self.browse(context)
+
+    def run(self, context: Context) -> None:
+        from ..scene.state import plates
+
+        if not (plate := self.filepath or _tracked_clip(context)):
+            raise SwirlError("Choose the file of the plate")
+        api.set_up_footage(plate, plates.matte_of(context.scene))
+
+
+class SWIRL_OT_set_matte(_FootageOpener):
+    """Keep what is white in a sequence, a movie or a mask in front of the effects"""
+
+    bl_idname = "swirl.set_matte"
+    bl_label = "Set Matte"
+
+    mask: StringProperty(name="Mask", options={"HIDDEN", "SKIP_SAVE"})
+    remove: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        is_known = self.mask or self.remove or self.filepath
+        return self.execute(context) if is_known else self.browse(context)
+
+    def run(self, context: Context) -> None:
+        from ..scene.state import plates
+
+        if not (plate := plates.plate_of(context.scene)):
+            raise SwirlError("Set up the footage first")
+        if self.mask and self.mask not in bpy.data.masks:
+            raise SwirlError(f"There is no mask {self.mask!r}")
+        matte = bpy.data.masks[self.mask] if self.mask else self.filepath
+        api.set_up_footage(plate, None if self.remove else matte)
+
+
+class SWIRL_OT_remove_footage(Operator):
+    """Take the plate and its matte out of the scene, and put its colors and nodes back"""
+
+    bl_idname = "swirl.remove_footage"
+    bl_label = "Remove Footage"
+
+    def run(self, context: Context) -> None:
+        api.remove_footage()
+
+
+class SWIRL_MT_masks(bpy.types.Menu):
+    """Use one of the file's masks as the matte"""
+
+    bl_label = "Masks"
+
+    def draw(self, context: Context) -> None:
+        for mask in bpy.data.masks:
+            self.layout.operator("swirl.set_matte", text=mask.name, translate=False).mask = mask.name
