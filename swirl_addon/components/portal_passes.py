@@ -95,7 +95,8 @@ def _passes(has_exit: bool, nodes: NodeBuilder, given: Wires) -> Wires:
     # Cycles does not dim an AOV by what lies in front of it.
     sparks = vector("MINIMUM", nodes.scale(given[_SPARKS], clear), image)
     glow = vector("ADD", vector("MULTIPLY_ADD", given[_GLOW], clear, blended), sparks)
-    glow, far = vector("MINIMUM", glow, image), given[_FAR_VIEW]
+    glow = vector("MINIMUM", glow, image)
+    far = vector("MINIMUM", given[_FAR_VIEW], vector("SUBTRACT", glow, sparks))
     if has_exit:
         # Where a portal hides all that is behind it, any light but its own is from its exit.
         rest = nodes.scale(vector("SUBTRACT", image, glow), nodes.math("GREATER_THAN", matte, _OPAQUE))

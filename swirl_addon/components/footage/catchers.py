@@ -47,13 +47,16 @@ def holds_out_in_cycles(scene: Scene) -> bool:
     return not any(map(_casts_shadows, scene.objects))
 
 
-def _release_unused() -> None:
+def _finish() -> None:
+    """Frees the objects that are no longer catchers over a plate."""
     used = {obj for scene in bpy.data.scenes if plate_of(scene) for obj in catchers_in(scene)}
     for obj in bpy.data.objects:
         if HELD_OUT_KEY in obj and obj not in used and is_editable(obj):
             del obj[HELD_OUT_KEY]
             obj.driver_remove("is_holdout")
             obj.is_holdout = False
+    # A ray cast at an object whose drivers have changed crashes Blender until it is evaluated.
+    bpy.context.evaluated_depsgraph_get()
 
 
 class Catchers(SceneComponent):
@@ -79,7 +82,7 @@ class Catchers(SceneComponent):
             if is_free or (HELD_OUT_KEY in obj and driver_of(obj, "is_holdout")):
                 obj[HELD_OUT_KEY] = True
                 drive(obj, "is_holdout", "1" if in_cycles else "not cycles", cycles=IS_CYCLES)
-        _release_unused()
+        _finish()
 
     def mute(self, scene: Scene) -> None:
-        _release_unused()
+        _finish()
