@@ -90,12 +90,11 @@ def _clear_unused_materials() -> None:
 
 def _passes(has_exit: bool, nodes: NodeBuilder, given: Wires) -> Wires:
     vector, image, blended = nodes.vector_math, given["Image"], given[_BLENDED]
-    clear = nodes.math("SUBTRACT", 1.0, alpha_of(nodes, blended))
-    matte = nodes.mix(1.0, nodes.one("ShaderNodeClamp", given[_MATTE]), clear)
-    # Cycles does not dim an AOV by what lies in front of it.
-    sparks = vector("MINIMUM", nodes.scale(given[_SPARKS], clear), image)
-    glow = vector("ADD", vector("MULTIPLY_ADD", given[_GLOW], clear, blended), sparks)
-    glow = vector("MINIMUM", glow, image)
+    matte = nodes.one("ShaderNodeClamp", nodes.math("ADD", given[_MATTE], alpha_of(nodes, blended)))
+    # An AOV is not dimmed by what lies in front of it, so it may hold more than is seen.
+    rest = vector("MAXIMUM", vector("SUBTRACT", image, blended), (0.0, 0.0, 0.0))
+    sparks = vector("MINIMUM", given[_SPARKS], rest)
+    glow = vector("ADD", vector("MINIMUM", vector("ADD", given[_GLOW], sparks), rest), blended)
     far = vector("MINIMUM", given[_FAR_VIEW], vector("SUBTRACT", glow, sparks))
     if has_exit:
         # Where a portal hides all that is behind it, any light but its own is from its exit.

@@ -22,6 +22,7 @@ from ..scene.nodes import modifiers
 from ..scene.nodes.builder import NodeBuilder, Wire, declare_sockets
 from ..scene.nodes.generated import shared_group
 from ..scene.nodes.materials import helper_material
+from ..scene.state import plates
 
 _MIRROR = (1.0, 1.0, -1.0)
 _MIN_AXIS_COSINE = 0.57  # One of three axes is always this near to any direction.
@@ -154,6 +155,10 @@ class Lens(_TracedPart):
     label = "Lens"
     is_lamp = False
     transparent_layers = 3
+
+    def is_wanted(self, copy: Copy) -> bool:
+        """No ray meets a plate, so there the compositor does the bending."""
+        return super().is_wanted(copy) and not plates.is_only_over_plates(copy.obj)
 
     def replaces_stage(self, copy: Copy) -> bool:
         is_wanted = self.applies_to(copy.look) and self.is_wanted(copy)

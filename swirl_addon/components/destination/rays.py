@@ -25,7 +25,7 @@ from ...scene.nodes.builder import NodeBuilder, Wire, bypass, group_of
 from ...scene.nodes.effect_node import AFTER_EFFECT_KEY, effect_nodes, outputs_of
 from ...scene.nodes.generated import edited_in, shared_group
 from ...scene.nodes.groups import GroupLibrary
-from ...scene.state import survey
+from ...scene.state import plates, survey
 from ...scene.state.contents import effects_in
 from ...scene.state.owner import DIGEST_KEY, store
 from . import exits
@@ -101,10 +101,11 @@ def _links(look: Look) -> list[Link]:
 
 
 def _traced_link(look: Look) -> Link | None:
-    """Finds a link that Cycles can trace, because both of its ends are in one scene."""
+    """Finds a link that Cycles can trace, because both of its ends are in one scene. Over a
+    plate it cannot, since the sky beyond the exit would be as transparent as the film."""
     for link in _links(look):
         for scene in survey.scenes_of(link.portal) or [look.scene]:
-            if link.far_scene(scene) == scene:
+            if link.far_scene(scene) == scene and not plates.plate_of(scene):
                 return link
     return None
 

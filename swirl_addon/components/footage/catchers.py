@@ -9,6 +9,7 @@ from collections.abc import Iterable
 import bpy
 from bpy.types import ID, Object, Scene
 
+from ...scene import motion
 from ...scene.animation.drivers import drive, driver_of
 from ...scene.bodies.keys import is_solid
 from ...scene.component import Order, SceneComponent
@@ -20,7 +21,9 @@ from ...scene.state.schema import Key
 from .wiring import Footage
 
 HELD_OUT_KEY = Key("held_out", bool)  # The add-on drives this object's Holdout.
-_REACH = 50.0  # The floor reaches this many meters each way.
+_FLOOR_KEY = Key("is_plate_floor", bool)
+_GROUND = "is_ground"  # With this on an object, Setup Tracking Scene adds no floor of its own.
+_CORNERS = [(-50, -50, 0), (50, -50, 0), (50, 50, 0), (-50, 50, 0)]
 
 
 def catchers_in(scene: Scene) -> list[Object]:
@@ -29,12 +32,23 @@ def catchers_in(scene: Scene) -> list[Object]:
 
 def add_floor(scene: Scene) -> None:
     mesh = bpy.data.meshes.new("Floor Catcher")
-    corners = [(x * _REACH, y * _REACH, 0) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
-    mesh.from_pydata(corners, [], [range(4)])
+    mesh.from_pydata(_CORNERS, [], [range(4)])
     floor = bpy.data.objects.new(mesh.name, mesh)
     floor.is_shadow_catcher, floor.display_type = True, "WIRE"
-    floor["is_ground"] = True  # Setup Tracking Scene then adds no second one.
+    floor[_GROUND], floor[_FLOOR_KEY] = True, True
     scene.collection.objects.link(floor)
+
+
+def remove_floor(scene: Scene) -> None:
+    """Takes the floor out of the scene, unless the user has changed it."""
+    for floor in [obj for obj in scene.collection.objects if _FLOOR_KEY in obj]:
+        corners = [vertex.co[:] for vertex in floor.data.vertices]
+        is_plain = not (floor.modifiers or floor.material_slots or floor.children or floor.parent)
+        is_still = floor.matrix_basis.is_identity and not motion.is_animated(floor)
+        if is_plain and is_still and corners == _CORNERS:
+            scene.collection.objects.unlink(floor)
+            if not floor.users:
+                bpy.data.batch_remove([floor, floor.data] if floor.data.users == 1 else [floor])
 
 
 def _casts_shadows(obj: Object) -> bool:
@@ -62,7 +76,7 @@ def _finish() -> None:
 class Catchers(SceneComponent):
     name = "catchers"
     order = Order.OTHER_OBJECTS
-    keys = (HELD_OUT_KEY,)
+    keys = (HELD_OUT_KEY, _FLOOR_KEY)
     is_slow = True
     example = Footage.example
 

@@ -225,11 +225,12 @@ def set_up(scene: Scene, given_plate: object, given_matte: object) -> None:
 
 
 def take_away(scene: Scene) -> None:
-    """Leaves the scene's size, rate and range as they are, and its camera and catchers."""
+    """Leaves the scene's size, rate and range as they are, and its camera's background."""
     user_tree.require_local(scene)
     for name in (stages.PLATE, stages.MATTE):
         wiring.unplug(scene, name)
     for key in (plates.PLATE_KEY, plates.MATTE_KEY, plates.HAS_PLATE_KEY, plates.START_KEY):
         scene.pop(key, None)
     colors.match(scene)
+    catchers.remove_floor(scene)
     scene.update_tag()

@@ -25,7 +25,7 @@ _Node = TypeVar("_Node", bound=bpy.types.Node)
 Sources = dict[str, list[Variable | float]]
 _PLAIN: Sources = {
     **{"world_color": [0.0] * 3, "world_strength": [1.0], "world_has_image": [0.0]},
-    **{"world_rotation": [0.0] * 3, "world_is_inverse": [0.0]},
+    **{"world_rotation": [0.0] * 3, "world_is_inverse": [0.0], "world_is_filmed": [0.0]},
 }
 
 
@@ -64,6 +64,10 @@ def sky_of(world: World | None) -> Sky:
         found["world_rotation"] = parts(path_to(mapping.inputs["Rotation"]))
         found["world_is_inverse"] = [float(mapping.vector_type == "TEXTURE")]
     return Sky(texture.image, found)
+
+
+def behind_plate(sky: Sky) -> Sky:
+    return sky._replace(sources=sky.sources | {"world_is_filmed": [1.0]})
 
 
 @cache

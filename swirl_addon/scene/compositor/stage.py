@@ -17,7 +17,7 @@ from ..animation.drivers import drive_from, targets_of
 from ..nodes.builder import NodeBuilder, Wire
 from ..nodes.generated import new_group
 from ..nodes.groups import GroupLibrary
-from ..state import images, substitutes
+from ..state import images, plates, substitutes
 from ..state.contents import Placed
 from ..state.images import Shown
 from ..state.owner import read
@@ -60,6 +60,7 @@ def stage_of(placed: Placed, effect: Effect, scene: Scene, is_traced: bool = Fal
     if effect.frame_key:
         textures.pop(effect.frame_key, None)
     if world:
+        world = sky.behind_plate(world) if plates.plate_of(scene) else world
         textures |= sky.textures(effect, world)
     of_scene = world, view.summary_of(scene), scene.render.film_transparent
     homes = [instancer.instance_collection for instancer in placed.instancers]

@@ -9,8 +9,9 @@ float sky_gain() {
     return u_world_has_image * u_world_strength;
 }
 
+// Beyond a plate there are no stars, and with no image of the set, the plate is mirrored.
 float sky_stars() {
-    return 1.0 - u_world_has_image;
+    return (1.0 - u_world_has_image) * (1.0 - 2.0 * u_world_is_filmed);
 }
 
 // A row of the matrix that the Mapping node turns directions by.
