@@ -88,11 +88,11 @@ def take_plate(node: Node, plate: Plate, scene: Scene) -> NodeSocket | None:
     that has this one, as it was filmed."""
     found, tree = None, node.id_data
     for over in list(_plate_overs(node)):
-        back = _pictures(over)[0]
+        back, front = _pictures(over)
         source, nodes = back.links[0].from_socket, list(upstream(back))
         over[JOINED_KEY] = f"{source.identifier}\n{source.node.name}"
         tree.links.remove(back.links[0])
-        back.default_value = (0.0, 0.0, 0.0, 0.0)
+        back.default_value = front.default_value = (0.0, 0.0, 0.0, 0.0)
         _use_catchers_layer(over, scene, False)
         if any(shows(each, plate) for each in nodes):
             found = source
