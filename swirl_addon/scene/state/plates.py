@@ -93,7 +93,7 @@ def problem_with(footage: Plate) -> str | None:
         gap = next((number for number in numbers if number not in files), None)
         if files and gap is not None:
             return f"Frame {gap} of the sequence {file} is missing"
-    if min(footage.size) == 0:
+    if min(footage.size) == 0 or footage.frame_duration < 1:
         return f"The footage {file} is damaged, or in a format that Blender cannot read"
     return None
 
