@@ -67,7 +67,9 @@ def _kind_of(image: Image) -> str:
 
 
 def set_destination(
-    portal: EffectLike, target: Object | Image | MovieClip | PathLike | None, kind: str | None = None
+    portal: EffectLike,
+    target: Object | Image | MovieClip | PathLike | None,
+    kind: str | None = None,
 ) -> None:
     """Sets where a portal leads. An object is the exit. An image twice as wide as high is a
     panorama. A movie clip, or an image of the shape of the scene's plate, is a second plate. Any
@@ -107,7 +109,10 @@ def set_destination(
     if target is None:
         material[key], values = None, {"destination": "none", "use_stand_in": False}
     set_values(material, **values)
-    if values["destination"] == "plate" and (first := images.playback_params(key)["start"].key) in material:
+    if (
+        values["destination"] == "plate"
+        and (first := images.playback_params(key)["start"].key) in material
+    ):
         material[first] = start
         sync.update(material)
 

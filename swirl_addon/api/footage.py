@@ -19,7 +19,13 @@ from ..scene.compositor import cameras
 from ..scene.state import owner
 from .library import find_preset
 
-__all__ = ["add_strip_effect", "add_transition", "fit_to_camera", "remove_footage", "set_up_footage"]
+__all__ = [
+    "add_strip_effect",
+    "add_transition",
+    "fit_to_camera",
+    "remove_footage",
+    "set_up_footage",
+]
 
 _TO_THE_CORNERS = 1.1  # This radius, in frame heights, covers the whole frame.
 

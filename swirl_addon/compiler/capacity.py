@@ -13,7 +13,14 @@ MOST_OPERATIONS = 10_000  # Cycles compiles so many in a few seconds, and again 
 # Cycles holds 255 floats at once, and renders a material that needs more black. The rest is for
 # what this estimate leaves out: constants on their way into a node, and the nodes round ours.
 MOST_FLOATS = 200
-_VARYING = ("uv", "u_aspect", "u_slope", "u_ray", "u_in_frame", SHUTTER)  # Cycles folds the others away
+_VARYING = (
+    "uv",
+    "u_aspect",
+    "u_slope",
+    "u_ray",
+    "u_in_frame",
+    SHUTTER,
+)  # Cycles folds the others away
 _MEASURES = ("bounds", "extent", "span", "horizon", "offset", "source", "light", "rim")
 
 

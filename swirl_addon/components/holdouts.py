@@ -39,7 +39,9 @@ def _shaders(material: Material | None) -> list[bpy.types.Node]:
 def _has_holes(material: Material | None) -> bool:
     for node in _shaders(material):
         alpha = node.inputs.get("Alpha")
-        if node.type == "BSDF_TRANSPARENT" or (alpha and (alpha.is_linked or alpha.default_value < 1)):
+        if node.type == "BSDF_TRANSPARENT" or (
+            alpha and (alpha.is_linked or alpha.default_value < 1)
+        ):
             return True
     return False
 
@@ -54,7 +56,10 @@ def _is_held_out(obj: Object, scene: Scene, with_catchers: bool) -> bool:
     if not (is_held and obj.visible_camera) or any(map(_has_holes, materials)):
         return False
     # The shell is in every view layer, so it must not hide what one of them shows.
-    return all(obj.name in layer.objects and not obj.indirect_only_get(view_layer=layer) for layer in layers)
+    return all(
+        obj.name in layer.objects and not obj.indirect_only_get(view_layer=layer)
+        for layer in layers
+    )
 
 
 @survey.remembered
@@ -62,7 +67,9 @@ def _holdouts(scene: Scene) -> list[Object]:
     if not (plate_of(scene) or any(each.uses_depth for each in wanted_stages(scene))):
         return []
     with_catchers = bool(plate_of(scene)) and catchers.holds_out_in_cycles(scene)
-    solids = (o for o in scene.objects if (is_solid(o) or instanced_collection(o)) and FORMAT_KEY not in o)
+    solids = (
+        o for o in scene.objects if (is_solid(o) or instanced_collection(o)) and FORMAT_KEY not in o
+    )
     found = [Placed(obj) for obj in solids if _is_held_out(obj, scene, with_catchers)]
     return [placed.obj for placed in screens.rendered(found, scene)]
 
@@ -71,7 +78,9 @@ def _new_material() -> Material:
     material = helper_material(".Holdout Shell")
     nodes = NodeBuilder(material.node_tree)
     shaders = nodes.one("ShaderNodeHoldout"), nodes.one("ShaderNodeBsdfTransparent")
-    nodes.add("ShaderNodeOutputMaterial", [nodes.one("ShaderNodeMixShader", _LET_THROUGH, *shaders)])
+    nodes.add(
+        "ShaderNodeOutputMaterial", [nodes.one("ShaderNodeMixShader", _LET_THROUGH, *shaders)]
+    )
     nodes.arrange()
     return material
 
@@ -81,16 +90,22 @@ def _fill(holdouts: list[Object], group: NodeTree) -> None:
     nodes, shells = NodeBuilder(group), []
     for obj in holdouts:
         info = nodes.add("GeometryNodeObjectInfo", [obj], transform_space="RELATIVE")
-        switch = nodes.add("GeometryNodeSwitch", [None, info.outputs["Geometry"]], input_type="GEOMETRY")
+        switch = nodes.add(
+            "GeometryNodeSwitch", [None, info.outputs["Geometry"]], input_type="GEOMETRY"
+        )
         drive(switch.inputs[0], "default_value", "a", a=Variable(obj, "hide_render"))
         shells.append(switch.outputs[0])
     whole = nodes.one("GeometryNodeRealizeInstances", nodes.join(*shells))
     mesh = nodes.one("GeometryNodeSeparateComponents", whole)
     camera = nodes.one("GeometryNodeInputActiveCamera")
     eye = nodes.add("GeometryNodeObjectInfo", [camera], transform_space="RELATIVE")
-    place = nodes.mix(nodes.one("GeometryNodeInputPosition"), eye.outputs["Location"], _NEARER, True)
+    place = nodes.mix(
+        nodes.one("GeometryNodeInputPosition"), eye.outputs["Location"], _NEARER, True
+    )
     moved = nodes.one("GeometryNodeSetPosition", mesh, None, place)
-    nodes.add("NodeGroupOutput", [nodes.one("GeometryNodeSetMaterial", moved, None, _new_material())])
+    nodes.add(
+        "NodeGroupOutput", [nodes.one("GeometryNodeSetMaterial", moved, None, _new_material())]
+    )
 
 
 def _new_shell(scene: Scene) -> Object:

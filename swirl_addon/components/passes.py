@@ -51,7 +51,9 @@ def _wire(source: Node, saver: Value) -> None:
     for layer in source.outputs:
         if layer.name not in offered and layer.name not in saver.inputs:
             if compat.IS_5:
-                saver.file_output_items.new("FLOAT" if layer.type == "VALUE" else "RGBA", layer.name)
+                saver.file_output_items.new(
+                    "FLOAT" if layer.type == "VALUE" else "RGBA", layer.name
+                )
             else:
                 saver.layer_slots.new(layer.name)
         socket = saver.inputs.get(layer.name)
@@ -74,7 +76,9 @@ def add_output(scene: Scene, folder: str) -> Node:
 
 def _output_in(scene: Scene, folder: str) -> Node:
     if not (source := own_node(scene)):
-        raise SwirlError("No screen effect, portal or plate is in this scene, so there are no passes")
+        raise SwirlError(
+            "No screen effect, portal or plate is in this scene, so there are no passes"
+        )
     saver: Value = next(iter(_savers(source)), None) or _new_saver(source)
     if compat.IS_5:
         saver.directory = folder

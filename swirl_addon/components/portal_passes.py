@@ -98,7 +98,9 @@ def _passes(has_exit: bool, nodes: NodeBuilder, given: Wires) -> Wires:
     far = vector("MINIMUM", given[_FAR_VIEW], vector("SUBTRACT", glow, sparks))
     if has_exit:
         # Where a portal hides all that is behind it, any light but its own is from its exit.
-        rest = nodes.scale(vector("SUBTRACT", image, glow), nodes.math("GREATER_THAN", matte, _OPAQUE))
+        rest = nodes.scale(
+            vector("SUBTRACT", image, glow), nodes.math("GREATER_THAN", matte, _OPAQUE)
+        )
         glow, far = vector("ADD", glow, rest), vector("ADD", far, rest)
     found: Wires = {"Glow": with_alpha(nodes, glow, matte), "Matte": matte}
     return found | {"ST Map": unbent_map(nodes, image), "Far View": far, "Sparks": sparks}
@@ -118,7 +120,9 @@ class PortalPasses(SceneComponent):
             return []
         inputs = dict.fromkeys((_BLENDED, *_AOVS), "Color") | {_MATTE: "Float"}
         has_exit = bool(links_in(scene))
-        return [chain.named_stage("Portal Passes", -20, has_exit, inputs, partial(_passes, has_exit))]
+        return [
+            chain.named_stage("Portal Passes", -20, has_exit, inputs, partial(_passes, has_exit))
+        ]
 
     def signature(self, scene: Scene) -> object:
         node = editable_node(scene)

@@ -29,7 +29,7 @@ def _tracked_clip(context: Context) -> MovieClip | None:
 
 
 class SWIRL_OT_set_up_footage(_FootageOpener):
-    """Put the effects into a movie, a sequence or a still: the scene's tracked clip, if it has one"""
+    """Put the effects into the scene's tracked clip, or into a movie, a sequence or a still"""
 
     bl_idname = "swirl.set_up_footage"
     bl_label = "Set Up Footage"
@@ -89,4 +89,6 @@ class SWIRL_MT_masks(bpy.types.Menu):
 
     def draw(self, context: Context) -> None:
         for mask in bpy.data.masks:
-            self.layout.operator("swirl.set_matte", text=mask.name, translate=False).mask = mask.name
+            self.layout.operator(
+                "swirl.set_matte", text=mask.name, translate=False
+            ).mask = mask.name

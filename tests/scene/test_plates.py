@@ -168,12 +168,16 @@ def test_a_traced_hole_bends_the_plate_and_an_exit_shows_its_own_sky(scene, tmp_
     assert layers["Far View"][y, x] == pytest.approx((0, 1, 0), abs=0.05)
 
 
-@pytest.mark.parametrize("space", ["sRGB", "Rec.1886", "Display P3", "ACEScct", "Non-Color", "ACEScg"])
+@pytest.mark.parametrize(
+    "space", ["sRGB", "Rec.1886", "Display P3", "ACEScct", "Non-Color", "ACEScg"]
+)
 def test_a_plate_is_saved_as_it_was_read(scene, tmp_path, space):
     set_up_render().render.image_settings.file_format = "PNG"
     scene.view_settings.exposure, is_float = 1, space == "ACEScg"
     pixels = np.float32(8 * linear(picture(1))) if is_float else picture(1)
-    image = bpy.data.images.load(str(plates.write(tmp_path / ("a.exr" if is_float else "a.png"), pixels)))
+    image = bpy.data.images.load(
+        str(plates.write(tmp_path / ("a.exr" if is_float else "a.png"), pixels))
+    )
     api.set_up_footage(image)
     image.colorspace_settings.name = space
     ring(**BARE | {"use_bloom": True}).location.y = -50
@@ -205,7 +209,9 @@ def test_each_lens_model_agrees_with_blenders(scene, tmp_path, model, coefficien
     for name in (name for name in coefficients if hasattr(lens, name)):
         setattr(lens, name, coefficients[name])
     tree = compat.new_compositor_tree(scene)
-    uvs, node = (tree.nodes.new(f"CompositorNode{k}") for k in ("ImageCoordinates", "MovieDistortion"))
+    uvs, node = (
+        tree.nodes.new(f"CompositorNode{k}") for k in ("ImageCoordinates", "MovieDistortion")
+    )
     node.clip = clip
     compat.choose(node, "Type", "Distort", before_5="distortion_type")
     tree.links.new(nodes_of(scene, "R_LAYERS")[0].outputs[0], uvs.inputs[0])
@@ -243,14 +249,21 @@ def test_it_joins_setup_tracking_scene_before_or_after(scene, tmp_path, is_first
     portal.location = (2, 0, 1.2)
     image = render(2)
     assert len(bpy.data.movieclips) == len(nodes_of(scene, "MOVIECLIP")) == 1
-    assert sum(o.is_shadow_catcher for o in scene.objects) == len(scene.camera.data.background_images) == 1
+    assert (
+        sum(o.is_shadow_catcher for o in scene.objects)
+        == len(scene.camera.data.background_images)
+        == 1
+    )
     assert not changed(image, 2)[:, :100].any() and changed(image, 2).sum() > 200 and said() == []
     added = (levels(image) - picture(2))[..., 0] > 40
     rows, columns = np.nonzero(added)
     middle = np.array([columns.min() + columns.max(), rows.min() + rows.max()]) / 2
     assert np.abs(middle + 0.5 - plates.pixel_of(portal.location, 2)).max() < 2.5
     api.remove_footage()
-    assert all(over.inputs[0].is_linked or over.inputs[1].is_linked for over in nodes_of(scene, "ALPHAOVER"))
+    assert all(
+        over.inputs[0].is_linked or over.inputs[1].is_linked
+        for over in nodes_of(scene, "ALPHAOVER")
+    )
     assert not any(node.mute for node in node_tree_of(scene).nodes)
     assert scene.camera.data.sensor_width == pytest.approx(plates.SENSOR)
     assert all(layer.use for layer in scene.view_layers)
@@ -281,7 +294,12 @@ def test_a_movie_gives_its_size_rate_and_range_and_plays_in_a_region(scene, tmp_
     set_up_render().render.fps = 50
     bpy.ops.swirl.set_up_footage(filepath=str(movie))
     render_ = scene.render
-    assert (render_.resolution_x, render_.fps, scene.frame_start, scene.frame_end) == (16, 24, 1, 20)
+    assert (render_.resolution_x, render_.fps, scene.frame_start, scene.frame_end) == (
+        16,
+        24,
+        1,
+        20,
+    )
     assert scene.camera.data.background_images[0].clip == scene.active_clip
     assert np.abs(levels(render(17)) - 34).max() < 1
     scene.frame_end = 40

@@ -57,7 +57,9 @@ def write(file, pixels):
 
 
 def write_plate(folder, frames=FRAMES, size=SIZE):
-    files = [write(folder / f"plate.{1000 + n}.png", picture(n, size)) for n in range(1, frames + 1)]
+    files = [
+        write(folder / f"plate.{1000 + n}.png", picture(n, size)) for n in range(1, frames + 1)
+    ]
     return files[0]
 
 

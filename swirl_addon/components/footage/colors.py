@@ -73,7 +73,9 @@ def _put(scene: Scene, path: str, value: Value) -> None:
 def _restore(scene: Scene) -> None:
     """Puts back each setting that the user has not changed since."""
     record = scene.get(_CHANGED_KEY, {})
-    untouched = {p: each["was"] for p, each in record.items() if each["set"] == scene.path_resolve(p)}
+    untouched = {
+        p: each["was"] for p, each in record.items() if each["set"] == scene.path_resolve(p)
+    }
     for path, was in untouched.items():
         _put(scene, path, type(scene.path_resolve(path))(was))
     scene.pop(_CHANGED_KEY, None)
@@ -110,7 +112,9 @@ def match(scene: Scene) -> None:
             _put(scene, path, value)
             if path == _VIEW and value == "Standard":
                 compat.use_standard_view(scene)
-        scene[_CHANGED_KEY] = {p: {"was": was, "set": scene.path_resolve(p)} for p, was in had.items()}
+        scene[_CHANGED_KEY] = {
+            p: {"was": was, "set": scene.path_resolve(p)} for p, was in had.items()
+        }
 
 
 class PlateColors(SceneComponent):

@@ -63,9 +63,7 @@ def _function(effect: Effect, options: Options) -> Function:
 
 def _lens(driven: Driven, camera: cameras.CameraInForce) -> list[Wire]:
     """Gives the focal length in frame widths and heights, and where the axis meets the frame."""
-    functions = translate(
-        program_of("", "lib/lens").with_uniforms(**CAMERA_UNIFORMS, aspect=1)
-    )
+    functions = translate(program_of("", "lib/lens").with_uniforms(**CAMERA_UNIFORMS, aspect=1))
     given = {key: camera.uniform(key, lambda each: each) for key in _LENS}
     given["aspect"] = [aspect := cameras.aspect_in(driven.graph, None)]
     [[focal]] = driven.graph.call(functions["camera_focal"], given).values()

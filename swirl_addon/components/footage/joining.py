@@ -1,7 +1,7 @@
 """Takes over a plate that Setup Tracking Scene, or the user, has already laid behind the render.
 
-Their nodes all stay. What fed the Alpha Over feeds the add-on's node instead, so that a grade on the
-plate still counts.
+Their nodes all stay. What fed the Alpha Over feeds the add-on's node instead, so that a grade on
+the plate still counts.
 """
 
 from collections.abc import Iterator
@@ -63,15 +63,17 @@ def _catchers_layer(over: Node, scene: Scene) -> tuple[Node, LayerCollection] | 
     layer, front = user_tree.layer_of(render, scene), scene.view_layers.get("Foreground")
     if render.type != "R_LAYERS" or layer.name != "Background" or not front:
         return None
-    held = next((each for each in _collections(front.layer_collection) if each.name == "background"), None)
+    held = next(
+        (each for each in _collections(front.layer_collection) if each.name == "background"), None
+    )
     objects = held.collection.all_objects if held else ()
     is_plain = not any(owner_of(o) or (is_solid(o) and not o.is_shadow_catcher) for o in objects)
     return (render, held) if held and is_plain else None
 
 
 def _use_catchers_layer(over: Node, scene: Scene, is_used: bool) -> None:
-    """One layer renders the catchers with all else. Two would each show an effect that is in neither
-    of their collections, and take twice as long."""
+    """One layer renders the catchers with all else. Two would each show an effect that is in
+    neither of their collections, and take twice as long."""
     if not (found := _catchers_layer(over, scene)):
         return
     render, held = found
@@ -105,7 +107,9 @@ def take_plate(node: Node, plate: Plate, scene: Scene) -> NodeSocket | None:
 def _fits_to_render(node: Node) -> bool:
     if node.type != "SCALE":
         return False
-    kind = node.inputs["Type"].default_value if "Type" in node.inputs else getattr(node, "space", "")
+    kind = (
+        node.inputs["Type"].default_value if "Type" in node.inputs else getattr(node, "space", "")
+    )
     return kind in ("Render Size", "RENDER_SIZE")
 
 

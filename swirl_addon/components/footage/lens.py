@@ -1,7 +1,7 @@
 """A movie clip's lens distortion, as maps between the plate and the render.
 
-Blender's Movie Distortion node knows nothing of what lies beyond the frame, which a wide lens brings
-into it. So the render is made wider by an overscan, and these maps allow for that.
+Blender's Movie Distortion node knows nothing of what lies beyond the frame, which a wide lens
+brings into it. So the render is made wider by an overscan, and these maps allow for that.
 """
 
 import math
@@ -90,7 +90,9 @@ def lens_of(plate: Plate | None) -> Lens | None:
     width, height = plate.size[0], plate.size[1] / camera.pixel_aspect
     unit = max(width, height) / 2 if model == "NUKE" else camera.focal_length_pixels
     across, up = (round(0.5 + each / 2, 7) for each in camera.principal_point)
-    return Lens(model, coefficients, (across, up), (round(width / unit, 7), round(height / unit, 7)))
+    return Lens(
+        model, coefficients, (across, up), (round(width / unit, 7), round(height / unit, 7))
+    )
 
 
 def _grid(side: int) -> Floats:
@@ -131,7 +133,9 @@ def _map_image(lens: Lens, overscan: float, to_render: bool) -> Image:
     return images.packed(pixels.astype(np.float32), recipe, TextureKind.DATA)
 
 
-def mapped(nodes: NodeBuilder, lens: Lens, overscan: float, uv: Wire, to_render: bool) -> NodeSocket:
+def mapped(
+    nodes: NodeBuilder, lens: Lens, overscan: float, uv: Wire, to_render: bool
+) -> NodeSocket:
     """Takes a UV of the plate's to the render or, without `to_render`, the other way."""
     image = nodes.one("CompositorNodeImage", image=_map_image(lens, overscan, to_render))
     inner, edge = 1 - 1 / _MAP_SIDE, 0.5 / _MAP_SIDE

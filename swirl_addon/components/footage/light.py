@@ -25,19 +25,25 @@ def lamps_in(scene: Scene) -> list[Placed]:
     return sorted(screens.rendered(found, scene), key=repr)
 
 
-def _from_lamp(driven: Driven, lamp: Placed, gain: Wire, position: Wire, normal: Wire) -> NodeSocket:
+def _from_lamp(
+    driven: Driven, lamp: Placed, gain: Wire, position: Wire, normal: Wire
+) -> NodeSocket:
     nodes, graph, light = driven.nodes, driven.graph, lamp.obj.data
     power = graph.read(Variable(light, "energy")) * driven.is_shown(lamp) * _PER_WATT
     color = driven.socket([graph.read(Variable(light, f"color[{n}]")) * power for n in range(3)])
     radius = graph.read(Variable(light, "shadow_soft_size"))
-    way = nodes.vector_math("SUBTRACT", driven.socket(in_world(graph, lamp, (0, 0, 0, 1))), position)
+    way = nodes.vector_math(
+        "SUBTRACT", driven.socket(in_world(graph, lamp, (0, 0, 0, 1))), position
+    )
     squared = nodes.vector_math("DOT_PRODUCT", way, way)
     spread = nodes.math("POWER", nodes.math("ADD", squared, driven.socket([radius * radius])), 1.5)
     facing = nodes.math("MAXIMUM", nodes.vector_math("DOT_PRODUCT", way, normal), 0.0)
     return nodes.scale(nodes.scale(color, gain), nodes.math("DIVIDE", facing, spread))
 
 
-def light_from(driven: Driven, lamps: list[Placed], gain: Wire, position: Wire, normal: Wire) -> Wire:
+def light_from(
+    driven: Driven, lamps: list[Placed], gain: Wire, position: Wire, normal: Wire
+) -> Wire:
     """Gives what the plate is multiplied by."""
     total: Wire = (1.0, 1.0, 1.0)
     for lamp in lamps:

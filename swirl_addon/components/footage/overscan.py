@@ -1,4 +1,4 @@
-"""Widens the camera over a distorted plate, so that an effect is not cut off near the frame's edge."""
+"""Widens the camera over a distorted plate, so that no effect is cut off at the frame's edge."""
 
 from collections.abc import Iterable
 

@@ -49,9 +49,13 @@ def _loaded(given: object, what: str) -> Plate:
     if not (is_sequence or image_files.is_movie(file)):
         return image_files.load(given, TextureKind.IMAGE)
     try:
-        clip = bpy.data.movieclips.load(text if (text := os.fspath(given))[:2] == "//" else str(file))
+        clip = bpy.data.movieclips.load(
+            text if (text := os.fspath(given))[:2] == "//" else str(file)
+        )
     except RuntimeError:
-        raise SwirlError(f"The plate {file} is damaged, or Blender cannot read its format") from None
+        raise SwirlError(
+            f"The plate {file} is damaged, or Blender cannot read its format"
+        ) from None
     clip.frame_start = bpy.context.scene.frame_start
     return clip
 
@@ -89,7 +93,9 @@ def _frames_for(scene: Scene, plate: Plate, extent: plates.Extent) -> range:
     return extent.frames
 
 
-def _check_matte(matte: Plate, plate: Plate, size: tuple[int, ...], frames: range, start: int) -> None:
+def _check_matte(
+    matte: Plate, plate: Plate, size: tuple[int, ...], frames: range, start: int
+) -> None:
     extent = _extent(matte, start)
     if extent.size != size:
         own, needed = ("{} × {}".format(*each) for each in (extent.size, size))
@@ -107,7 +113,9 @@ def _is_in_alpha(matte: Matte | None) -> bool:
         return False
     if isinstance(matte, Image):
         return bool(np.min(image_files.pixels_of(matte, Reading(), side=256)[..., 3]) < 0.99)
-    with image_files.temporary(image_files.load(image_files.file_of(matte), TextureKind.DATA)) as own:
+    with image_files.temporary(
+        image_files.load(image_files.file_of(matte), TextureKind.DATA)
+    ) as own:
         return _is_in_alpha(own)
 
 

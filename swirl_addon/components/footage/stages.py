@@ -99,7 +99,9 @@ class _Frame:
         return self.nodes.vector_math("MULTIPLY_ADD", uv, _FLAT, _UP)
 
     def rows(self) -> NodeSocket:
-        size = self.nodes.vector_math("DIVIDE", size_of(self.nodes, self._given["Image"]), self.span)
+        size = self.nodes.vector_math(
+            "DIVIDE", size_of(self.nodes, self._given["Image"]), self.span
+        )
         return self.nodes.add("ShaderNodeSeparateXYZ", [size]).outputs[1]
 
 
@@ -128,7 +130,9 @@ def _behind(
     found["Light"] = light.light_from(frame.driven, shot.lamps, gain, position, normal)
     if shot.has_screen_effects:
         in_plate = frame.through_lens(frame.uv, to_render=False)
-        found["Lit Plate"] = lit = nodes.vector_math("MULTIPLY", frame.plate(in_plate), found["Light"])
+        found["Lit Plate"] = lit = nodes.vector_math(
+            "MULTIPLY", frame.plate(in_plate), found["Light"]
+        )
         seen = frame.read(lit, source) if hazes else lit
         clear = nodes.math("SUBTRACT", 1.0, cover)
         found["Image"] = nodes.vector_math("MULTIPLY_ADD", seen, clear, render)
@@ -151,7 +155,7 @@ def _wrapped(frame: _Frame, light_behind: Wire, in_front: Wire) -> NodeSocket:
 
 
 def _remainder(frame: _Frame, given: Wires) -> NodeSocket:
-    """Gives what screen effects have done to the plate that an ST map cannot hold, such as a blur."""
+    """Gives what screen effects do to the plate that an ST map cannot hold, such as a blur."""
     nodes = frame.nodes
     bent = frame.read(given["Lit Plate"], given["ST Map"])
     clear = nodes.math("SUBTRACT", 1.0, given["Matte"])

@@ -127,7 +127,9 @@ api.set_values(api.add_effect('classic_portal'), use_light=True)
         links = node.id_data.links
         if not node.inputs[stages.PLATE].is_linked:
             source = joining.take_plate(node, plate, scene)
-            links.new(source or _output(node, stages.PLATE, plate, scene), node.inputs[stages.PLATE])
+            links.new(
+                source or _output(node, stages.PLATE, plate, scene), node.inputs[stages.PLATE]
+            )
         if (matte := plates.matte_of(scene)) and not node.inputs[stages.MATTE].is_linked:
             links.new(_output(node, stages.MATTE, matte, scene), node.inputs[stages.MATTE])
         render_passes.feed(self.name, node, scene, _SETTINGS, stages.SURFACE)

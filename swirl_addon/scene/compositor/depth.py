@@ -13,7 +13,18 @@ from ...model.textures import TextureKind
 from ...render.depth import COARSE_HEIGHT, ON_OUTLINE, OUTLINE
 from ..nodes.builder import NodeBuilder, Wire
 from . import blur
-from .pixels import alpha_of, as_number, blurred, filtered, gated, grown, resized, size_of, uv_of, with_alpha
+from .pixels import (
+    alpha_of,
+    as_number,
+    blurred,
+    filtered,
+    gated,
+    grown,
+    resized,
+    size_of,
+    uv_of,
+    with_alpha,
+)
 
 Given = dict[str, list[Wire]]
 # Gives a function's node, from wires for some of its inputs and for the image that it reads.

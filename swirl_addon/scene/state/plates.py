@@ -1,4 +1,4 @@
-"""The footage that a scene's effects are put into, and the matte of what stands in front of them."""
+"""The footage that a scene's effects are put into, and the matte of what is in front of them."""
 
 from typing import NamedTuple
 
@@ -17,9 +17,12 @@ PLATE_KEY, MATTE_KEY = Key("plate", ID, Scope.COPY), Key("plate_matte", ID, Scop
 HAS_PLATE_KEY = Key("has_plate", float)  # Drivers read this, since they cannot read a pointer.
 START_KEY = Key("plate_start", int)  # This is the frame on which the plate and its matte start.
 # These are read from the files once, so that a scene keeps its picture while they are away.
-PLATE_TURN_KEY, MATTE_TURN_KEY = Key("plate_turn", int, default=1), Key("matte_turn", int, default=1)
-# These take a UV of the render to the plate, closely enough for a material. They are the lens's axis
-# in each, the frame's aspect, and a polynomial in the square of the distance from the axis.
+PLATE_TURN_KEY, MATTE_TURN_KEY = (
+    Key("plate_turn", int, default=1),
+    Key("matte_turn", int, default=1),
+)
+# These take a UV of the render to the plate, closely enough for a material. They are the lens's
+# axis in each, the frame's aspect, and a polynomial in the square of the distance from the axis.
 LENS_FIT_KEY = Key("plate_lens", IDPropertyArray)
 NO_LENS_FIT = (0.5, 0.5, 0.5, 0.5, 1.0, 1.0, 0.0, 0.0, 0.0)
 MATTE_IS_ALPHA_KEY = Key("matte_is_alpha", bool, default=False)
@@ -99,7 +102,7 @@ def problem_with(footage: Plate) -> str | None:
 
 
 def extent_of(footage: Plate, start: int, orientation: int = 1) -> Extent:
-    """Measures footage. An image plays from the frame `start`, and a clip has a start of its own."""
+    """Measures footage. An image plays from the frame `start`, and a clip from its own start."""
     if isinstance(footage, Image):
         size, count = image_files.size_of(footage), len(image_files.frames_of(footage))
         upright = size[::-1] if Reading(orientation).turn[0] else size
