@@ -3,7 +3,6 @@ Distortion node has undistorted. They work on the frame alone, and the margin st
 
 from bpy.types import Scene
 
-from .. import compat
 from ..scene.component import Order, SceneComponent, Stage
 from ..scene.compositor import chain, screens, user_tree
 from ..scene.compositor.chain import Wires
@@ -14,7 +13,10 @@ from ..scene.nodes.builder import NodeBuilder, upstream
 def _cut_to_frame(nodes: NodeBuilder, given: Wires) -> Wires:
     # A node's result is as large as its first image, and a Box Mask is as large as the frame.
     frame = with_alpha(nodes, nodes.scale(nodes.one("CompositorNodeBoxMask"), 0.0), 0.0)
-    over = nodes.add("CompositorNodeAlphaOver", {"Background": frame, "Foreground": given["Image"]})
+    over = nodes.add("CompositorNodeAlphaOver")
+    back, front = (socket for socket in over.inputs if socket.type == "RGBA")
+    nodes.connect(frame, back)
+    nodes.connect(given["Image"], front)
     return {"Image": over.outputs[0], "Cut": over.outputs[0], "Uncut": given["Image"]}
 
 
@@ -31,16 +33,19 @@ class OverscannedImage(SceneComponent):
     example = """
 import bpy
 from swirl_addon.scene.compositor import user_tree
-tree = user_tree.editable_tree(bpy.context.scene)
-user_tree.insert_last(tree, tree.nodes.new('CompositorNodeMovieDistortion'))
 api.add_effect('black_hole')
+node = user_tree.paths(bpy.context.scene)[0][-1]
+tree, source = node.id_data, node.inputs[0].links[0].from_socket
+undistort = tree.nodes.new('CompositorNodeMovieDistortion')
+tree.links.new(source, undistort.inputs[0])
+tree.links.new(undistort.outputs[0], node.inputs[0])
 """
 
     def is_wanted(self, scene: Scene) -> bool:
         sockets = (path[-1].inputs[0] for path in user_tree.paths(scene))
         nodes = (node for socket in sockets for node in upstream(socket))
         is_distorted = any(node.type == "MOVIEDISTORTION" and not node.mute for node in nodes)
-        return compat.IS_5 and is_distorted and bool(screens.in_scene(scene))
+        return is_distorted and bool(screens.in_scene(scene))
 
     def stages(self, scene: Scene) -> list[Stage]:
         if not self.is_wanted(scene):

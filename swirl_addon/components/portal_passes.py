@@ -177,7 +177,6 @@ class FarViewMarks(window.Window):
 
     name = "far_view_marks"
     label = "Far View"
-    keys = ()
     example = """
 import bpy
 api.set_destination(api.add_effect('blue_oval'), bpy.data.images.new('Far', 8, 8))

@@ -24,7 +24,9 @@ class _FootageOpener(Operator):
 
 def _tracked_clip(context: Context) -> MovieClip | None:
     """Gives the clip that the scene was tracked with, if there is no doubt which that is."""
-    solved = [clip for clip in bpy.data.movieclips if clip.tracking.reconstruction.is_valid]
+    from ..scene.state.plates import tracking_of
+
+    solved = [clip for clip in bpy.data.movieclips if tracking_of(clip).reconstruction.is_valid]
     return context.scene.active_clip or (solved[0] if len(solved) == 1 else None)
 
 

@@ -104,7 +104,7 @@ def match(scene: Scene) -> None:
     """Has the scene save its plate in the plate's own color space or, with no plate, as before."""
     _restore(scene)
     plate = plate_of(scene)
-    _encode(scene, plate and _encoding(scene, plate))
+    _encode(scene, _encoding(scene, plate) if plate else None)
     if plate:
         needed = _needed(scene, plate)
         had = {path: scene.path_resolve(path) for path in needed}

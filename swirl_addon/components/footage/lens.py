@@ -16,7 +16,7 @@ from ...model.textures import TextureKind
 from ...scene.compositor.pixels import filtered
 from ...scene.nodes.builder import NodeBuilder, Wire
 from ...scene.state import images
-from ...scene.state.plates import Plate
+from ...scene.state.plates import Plate, tracking_of
 
 _COEFFICIENTS = {
     "POLYNOMIAL": ("k1", "k2", "k3"),
@@ -82,7 +82,7 @@ def lens_of(plate: Plate | None) -> Lens | None:
     """Gives None for a plate with no distortion."""
     if not isinstance(plate, MovieClip) or min(plate.size) == 0:
         return None
-    camera = plate.tracking.camera
+    camera = tracking_of(plate).camera
     model = camera.distortion_model
     coefficients = tuple(round(getattr(camera, name, 0.0), 7) for name in _COEFFICIENTS[model])
     if not any(coefficients):

@@ -135,7 +135,7 @@ def _match_format(scene: Scene, plate: Plate, size: tuple[int, ...], frames: ran
     render = scene.render
     render.resolution_x, render.resolution_y = size
     render.resolution_percentage = 100
-    aspect = plate.tracking.camera.pixel_aspect if isinstance(plate, MovieClip) else 1.0
+    aspect = plates.tracking_of(plate).camera.pixel_aspect if isinstance(plate, MovieClip) else 1.0
     render.pixel_aspect_x, render.pixel_aspect_y = max(aspect, 1.0), max(1 / aspect, 1.0)
     if rate := _rate_of(plate):
         render.fps = max(round(rate), 1)
@@ -152,7 +152,7 @@ def _match_format(scene: Scene, plate: Plate, size: tuple[int, ...], frames: ran
 def _follow_solve(camera: Object, clip: MovieClip) -> None:
     solver: Value = camera.constraints.new("CAMERA_SOLVER")
     solver.use_active_clip, solver.clip = False, clip
-    solved, lens, (width, height) = clip.tracking.camera, camera.data, clip.size
+    solved, lens, (width, height) = plates.tracking_of(clip).camera, camera.data, clip.size
     lens.sensor_fit, lens.sensor_width = "HORIZONTAL", solved.sensor_width
     lens.lens = solved.focal_length
     across, up = solved.principal_point
@@ -168,7 +168,7 @@ def _match_camera(scene: Scene, plate: Plate) -> None:
     if isinstance(plate, MovieClip):
         scene.active_clip, camera = plate, scene.camera
         is_free = is_editable(camera) and not any(map(motion.is_animated, motion.movers_of(camera)))
-        if is_free and plate.tracking.reconstruction.is_valid:
+        if is_free and plates.tracking_of(plate).reconstruction.is_valid:
             _follow_solve(camera, plate)
 
 

@@ -128,7 +128,8 @@ def _over(nodes: NodeBuilder, own: Wires, earlier: Wires) -> Wires:
 def _match_sockets(chain: NodeTree, stages: Sequence[NodeTree]) -> None:
     """Gives the group the inputs that its stages need, and the outputs that they give. An output
     stays once it is there, with whatever the user has wired to it."""
-    given, needed = {"Image", "Depth", *stage.PASSES, *LIGHT_LAYERS}, {}
+    given = {"Image", "Depth", *stage.PASSES, *LIGHT_LAYERS}
+    needed: dict[str, Value] = {}
     for group in stages:
         needed |= {k: item for k, item in _sockets(group, "INPUT").items() if k not in given}
         given |= _sockets(group, "OUTPUT").keys()

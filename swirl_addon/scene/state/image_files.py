@@ -134,7 +134,7 @@ def _is_photo(file: Path) -> bool:
 
 
 def is_movie(file: Path) -> bool:
-    return file.suffix.lower() in bpy.path.extensions_movie
+    return file.suffix.lower() in bpy.path.extensions_movie  # type: ignore[attr-defined]
 
 
 def starts_sequence(file: Path) -> bool:

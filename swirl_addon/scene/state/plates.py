@@ -5,7 +5,7 @@ from typing import NamedTuple
 from bpy.types import ID, Image, Mask, MovieClip, Object, Scene
 from idprop.types import IDPropertyArray
 
-from ...model.parameters import Param, Unit
+from ...model.parameters import Param, Unit, Value
 from ...model.textures import Reading
 from . import image_files, survey
 from .schema import Key, Scope
@@ -76,6 +76,10 @@ def plate_of(scene: Scene) -> Plate | None:
 def matte_of(scene: Scene) -> Matte | None:
     matte = scene.get(MATTE_KEY)
     return matte if isinstance(matte, Matte) and plate_of(scene) else None
+
+
+def tracking_of(clip: MovieClip) -> Value:
+    return clip.tracking
 
 
 def is_only_over_plates(obj: Object) -> bool:
