@@ -31,6 +31,7 @@ _NEARER = 5e-4  # The shell is this fraction of the way to the camera.
 _LET_THROUGH = 0.002
 
 
+@survey.remembered
 def _shaders(material: Material | None) -> list[bpy.types.Node]:
     output = material and material.node_tree and material.node_tree.get_output_node("CYCLES")
     return list(upstream(output.inputs[0])) if output else []
@@ -138,10 +139,10 @@ class Holdouts(SceneComponent):
 
     def signature(self, scene: Scene) -> object:
         shell = _SHELL_KEY.on(scene)
-        return scene, _holdouts(scene), shell and scene in survey.scenes_of(shell)
+        return scene, _holdouts(scene), shell and shell.name in scene.objects
 
     def sources(self, scene: Scene) -> Iterable[ID | str]:
-        return (scene, "catchers") if wanted_stages(scene) else ()
+        return (scene, "catchers", *_holdouts(scene)) if wanted_stages(scene) else ()
 
     def build(self, scene: Scene) -> None:
         _drop_shell(scene)

@@ -87,7 +87,7 @@ class Catchers(SceneComponent):
         return catchers_in(scene), holds_out_in_cycles(scene)
 
     def sources(self, scene: Scene) -> Iterable[ID]:
-        return [scene] if self.is_wanted(scene) else ()
+        return (scene, *catchers_in(scene)) if self.is_wanted(scene) else ()
 
     def build(self, scene: Scene) -> None:
         in_cycles = holds_out_in_cycles(scene)
