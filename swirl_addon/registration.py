@@ -13,6 +13,7 @@ from .operators import (
     drag,
     edit,
     footage,
+    frame_cache,
     modal,
     playblast,
     presets,
@@ -41,11 +42,12 @@ CLASSES = tuple(
         menus,
         places,
         shader_operators,
+        frame_cache,
         own_shaders,
     )
     for name, found in vars(module).items()
     if name.startswith("SWIRL_")
-)
+) + menus.MORE_MENUS
 _ENTRIES = {
     "VIEW3D_MT_add": menus.add_menu_entry,
     "VIEW3D_MT_view": menus.view_menu_entry,

@@ -7,6 +7,7 @@ from ..scene.component import Order, SceneComponent, Stage
 from ..scene.compositor import chain, screens, user_tree
 from ..scene.compositor.chain import Wires
 from ..scene.compositor.pixels import alpha_of, with_alpha
+from ..scene.named_stages import named_stage
 from ..scene.nodes.builder import NodeBuilder, upstream
 
 
@@ -52,6 +53,6 @@ tree.links.new(undistort.outputs[0], node.inputs[0])
             return []
         both = dict.fromkeys(("Cut", "Uncut"), "Color")
         return [
-            chain.named_stage("Cut to Frame", -30, None, {}, _cut_to_frame),
-            chain.named_stage("Margin Back", 30, None, both, _put_back),
+            named_stage("Cut to Frame", -30, None, {}, _cut_to_frame),
+            named_stage("Margin Back", 30, None, both, _put_back),
         ]

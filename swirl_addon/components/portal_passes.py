@@ -18,6 +18,7 @@ from ..scene.component import Copy, Look, Order, Reader, SceneComponent, Stage, 
 from ..scene.compositor import chain, render_passes
 from ..scene.compositor.chain import Wires
 from ..scene.compositor.pixels import alpha_of, unbent_map, with_alpha
+from ..scene.named_stages import named_stage
 from ..scene.nodes import modifiers, supplied
 from ..scene.nodes.builder import NodeBuilder, Wire
 from ..scene.nodes.effect_node import effect_nodes, outputs_of
@@ -121,7 +122,7 @@ class PortalPasses(SceneComponent):
         inputs = dict.fromkeys((_BLENDED, *_AOVS), "Color") | {_MATTE: "Float"}
         has_exit = bool(links_in(scene))
         return [
-            chain.named_stage("Portal Passes", -20, has_exit, inputs, partial(_passes, has_exit))
+            named_stage("Portal Passes", -20, has_exit, inputs, partial(_passes, has_exit))
         ]
 
     def signature(self, scene: Scene) -> object:

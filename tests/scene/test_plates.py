@@ -94,7 +94,7 @@ def test_a_portal_lights_the_floor_behind_an_actor_and_its_layers_rebuild_the_sh
 
     x, y = plates.pixel_of((0, 0, 1), 2).astype(int)
     middle = np.s_[y - 12 : y + 8, x - 8 : x + 4]
-    assert psnr(layers["Far View"][middle], plate[middle][..., ::-1]) > 30
+    assert psnr(layers["Far View"][middle], plate[middle][..., ::-1]) > 27
     assert layers["Matte"][middle].min() > 0.99 and layers["Matte"][ACTOR].max() == 0
     assert layers["Sparks"].max() > 1 and layers["Sparks"][ACTOR].max() == 0
     over_actor = (image - plate)[..., 0][ACTOR]

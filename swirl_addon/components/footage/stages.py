@@ -27,6 +27,7 @@ from ...scene.compositor.pixels import (
     uv_of,
     with_alpha,
 )
+from ...scene.named_stages import named_stage
 from ...scene.nodes import image_nodes
 from ...scene.nodes.builder import NodeBuilder, Wire
 from ...scene.state import plates
@@ -241,7 +242,7 @@ def stages_of(scene: Scene, has_matte: bool) -> list[Stage]:
     into = {**_SOURCES, **_PASSES, **dict.fromkeys(layers, "Color")}
     back = {"Backdrop": "Color", "Glow": "Color", "Matte": "Float"}
     return [
-        chain.named_stage("Plate Behind", -10, seen, behind, partial(_behind, shot, hazes, scene)),
-        chain.named_stage("Into Plate", 5, shot._replace(lamps=[]), into, partial(_into, shot)),
-        chain.named_stage("Plate Back", 20, None, back, _back),
+        named_stage("Plate Behind", -10, seen, behind, partial(_behind, shot, hazes, scene)),
+        named_stage("Into Plate", 5, shot._replace(lamps=[]), into, partial(_into, shot)),
+        named_stage("Plate Back", 20, None, back, _back),
     ]

@@ -6,8 +6,7 @@ matched by its name: an input gets what an earlier stage gave, or else becomes a
 group.
 """
 
-import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import reduce
 from typing import cast
 
@@ -16,16 +15,15 @@ from bpy.types import CompositorNodeGroup, CompositorNodeTree, Node, NodeSocket,
 
 from ...model.parameters import Value
 from ..animation.drivers import drivers_of
-from ..component import Stage
 from ..nodes import generated
 from ..nodes.builder import NodeBuilder, Wire, declare_sockets, group_of
-from ..state.owner import DIGEST_KEY, FORMAT, FORMAT_KEY, is_editable
+from ..state.owner import FORMAT, FORMAT_KEY, is_editable
 from ..state.schema import Key
 from . import stage
 from .pixels import filtered, with_alpha
 
 _CHAIN_KEY = Key("chain", int)  # This holds how many Depth inputs it was filled for.
-_UNDRIVEN_KEY = Key("undriven", bool)  # This is on a stage that never had drivers.
+UNDRIVEN_KEY = Key("undriven", bool)  # This is on a stage that never had drivers.
 _FAR = 1e10
 # A stage gives these as part of its Glow. They are taken out of it at the end.
 LIGHT_LAYERS = ("Far View", "Sparks")
@@ -54,37 +52,8 @@ def stage_nodes(tree: NodeTree) -> list[CompositorNodeGroup]:
     return [node for node in groups if stage.is_stage(node.node_tree)]
 
 
-def named_stage(
-    name: str,
-    rank: int,
-    built_from: object,
-    inputs: Mapping[str, str],
-    body: Callable[[NodeBuilder, Wires], Wires],
-) -> Stage:
-    """Declares a stage that a scene has at most once. `inputs` are its further inputs, as for
-    `declare_sockets`. `body` gives its outputs from its inputs, by name."""
-    digest = f"{name}: {hashlib.sha1(repr(built_from).encode()).hexdigest()}"
-
-    def fill_stage(group: NodeTree) -> None:
-        declare_sockets(group, {}, {"Image": "Color", "Depth": "Float", **inputs})
-        nodes = NodeBuilder(group)
-        given: Wires = {s.name: s for s in nodes.add("NodeGroupInput").outputs[:-1]}
-        results = {"Image": given["Image"]} | body(nodes, given)
-        kinds = {key: "Float" if key in ("Matte", "Depth") else "Color" for key in results}
-        declare_sockets(group, kinds, {})
-        nodes.add("NodeGroupOutput", results)
-        group[stage.STAGE_KEY], group[_UNDRIVEN_KEY] = True, not drivers_of(group)
-
-    return Stage(
-        digest,
-        lambda group: bool(group[DIGEST_KEY].startswith(f"{name}: ")),
-        lambda: generated.new_group(name, "CompositorNodeTree", digest, fill_stage),
-        rank,
-    )
-
-
 def has_lost_drivers(group: NodeTree) -> bool:
-    return not (drivers_of(group) or _UNDRIVEN_KEY.on(group))
+    return not (drivers_of(group) or UNDRIVEN_KEY.on(group))
 
 
 def _sockets(group: NodeTree, side: str) -> dict[str, Value]:
