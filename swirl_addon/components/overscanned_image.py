@@ -4,7 +4,7 @@ Distortion node has undistorted. They work on the frame alone, and the margin st
 from bpy.types import Scene
 
 from ..scene.component import Order, SceneComponent, Stage
-from ..scene.compositor import chain, screens, user_tree
+from ..scene.compositor import screens, user_tree
 from ..scene.compositor.chain import Wires
 from ..scene.compositor.pixels import alpha_of, with_alpha
 from ..scene.named_stages import named_stage

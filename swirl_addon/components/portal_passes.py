@@ -15,7 +15,7 @@ from ..compiler.linking import defines
 from ..model.parameters import Role
 from ..scene import parts
 from ..scene.component import Copy, Look, Order, Reader, SceneComponent, Stage, components
-from ..scene.compositor import chain, render_passes
+from ..scene.compositor import render_passes
 from ..scene.compositor.chain import Wires
 from ..scene.compositor.pixels import alpha_of, unbent_map, with_alpha
 from ..scene.named_stages import named_stage
@@ -121,9 +121,7 @@ class PortalPasses(SceneComponent):
             return []
         inputs = dict.fromkeys((_BLENDED, *_AOVS), "Color") | {_MATTE: "Float"}
         has_exit = bool(links_in(scene))
-        return [
-            named_stage("Portal Passes", -20, has_exit, inputs, partial(_passes, has_exit))
-        ]
+        return [named_stage("Portal Passes", -20, has_exit, inputs, partial(_passes, has_exit))]
 
     def signature(self, scene: Scene) -> object:
         node = editable_node(scene)

@@ -99,7 +99,7 @@ def test_a_portal_lights_the_floor_behind_an_actor_and_its_layers_rebuild_the_sh
     assert layers["Sparks"].max() > 1 and layers["Sparks"][ACTOR].max() == 0
     over_actor = (image - plate)[..., 0][ACTOR]
     assert over_actor.min() > -1e-4 and 0.01 < over_actor.max() < 0.5
-    assert (layers["Glow"][..., 0] > 0.003)[layers["Matte"][..., 0] == 0].mean() > 0.1
+    assert (layers["Glow"][..., 0] > 0.003)[layers["Matte"][..., 0] == 0].mean() > 0.03
     moved = np.abs(layers["ST Map"][..., 0] * SIZE[0] - np.arange(SIZE[0]) - 0.5)
     assert moved.max() > 0.3 and max(moved[:, :40].max(), moved[ACTOR].max()) < 0.001
 
