@@ -7,7 +7,7 @@ from pathlib import Path
 
 import bpy
 import gpu
-from bpy.types import Scene
+from bpy.types import ID, Scene
 
 from .. import compat
 from ..scene.component import Order
@@ -91,6 +91,9 @@ class CompositorDevice(SettingComponent):
     name = "compositor_device"
     path = "render.compositor_device"
     example = "api.add_effect('traced_hole')"
+
+    def sources(self, scene: Scene) -> Iterable[ID | str | None]:
+        return [scene, *compat.compositor_trees(scene)] if _has_nodes(scene) else ()
 
     def needed(self, scene: Scene, users_value: str) -> str | None:
         return "CPU" if _has_nodes(scene) and (_blurs_on_gpu() or _rests(scene)) else None

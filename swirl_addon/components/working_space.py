@@ -29,7 +29,8 @@ def _convert_keys(look: Look, change: Pixels) -> None:
 
 class WorkingSpace(LookComponent):
     name = "working_space"
-    order = Order.VALUES
+    # Blender converts a gradient's widget by itself. Read before this, it would be converted twice.
+    order = Order.TABLE
     keys = (color.PRIMARIES_KEY,)
 
     def signature(self, look: Look) -> object:

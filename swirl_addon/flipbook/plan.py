@@ -246,7 +246,7 @@ def make_plan(source: BakeSource, settings: Settings) -> Plan:
         exposures=_exposures(timing, settings) if not source.has_frames else (),
         in_between=in_between,
         padding=padding,
-        has_live_shader=settings.offers(Offer.LIVE) and not refusal,
+        has_live_shader=settings.offers(Offer.LIVE) and not (refusal or source.has_frames),
         **post,
     )
     margin = (BLOOM_MARGIN if plan.bloom else 1.0) if plan.is_sprite else None

@@ -12,6 +12,7 @@ from ..model.effect import Effect, Options, Uniforms
 from ..model.parameters import RADIUS_RAMP
 from ..scene.compositor import cameras
 from ..scene.meshes import aspect_of, uv_plane
+from ..scene.nodes.modifiers import modifiers_made
 from ..scene.state.owner import Owner, effect_of, owner_of, read
 from .camera_frame import frame_of
 
@@ -36,6 +37,20 @@ class Handles:
         """Converts a pixel to a point on the effect's plane. One beyond the horizon gives NaN."""
         found = np.linalg.solve(self.projection, np.append(pixel, 1.0))
         return np.asarray(found[:2] / (found[2] if found[2] > 0 else np.nan))
+
+
+def _flat_plane(context: Context, obj: Object, owner: Owner) -> Points | None:
+    """Gives the matrix from UV to the object's space, unless the surface is curved. A throat or a
+    liquid does not count: its handles lie in the plane of the rim."""
+    shown = uv_plane(obj, owner, obj.evaluated_get(context.evaluated_depsgraph_get()).data)
+    if not shown or shown[1]:
+        return shown[0] if shown else None
+    at_rest = uv_plane(obj, owner)
+    if not (at_rest and at_rest[1] and modifiers_made(obj, "relief ")):
+        return None
+    normal = np.append(np.cross(at_rest[0][:3, 0], at_rest[0][:3, 1]), 0)
+    sunk = np.outer(normal, normal @ (shown[0] - at_rest[0])) / (normal @ normal)
+    return np.asarray(shown[0] - sunk)
 
 
 def handles_of(context: Context) -> Handles | None:
@@ -92,14 +107,13 @@ def _on_surface(
     context: Context, obj: Object, owner: Owner, uniforms: Uniforms
 ) -> tuple[Points, Uniforms] | None:
     region = context.region
-    shown = obj.evaluated_get(context.evaluated_depsgraph_get()).data
-    plane = obj.type == "MESH" and uv_plane(obj, owner, shown)
-    if not (plane and plane[1]):
+    plane = _flat_plane(context, obj, owner) if obj.type == "MESH" else None
+    if plane is None:
         return None
     to_clip = np.array(context.region_data.perspective_matrix @ obj.matrix_world)
     width, height = region.width / 2, region.height / 2
     to_pixels = np.array([[width, 0, 0, width], [0, height, 0, height], [0, 0, 0, 1]])
-    return to_pixels @ to_clip @ plane[0], {
+    return to_pixels @ to_clip @ plane, {
         **uniforms,
         "aspect": (aspect_of(obj, obj.matrix_world),),
     }

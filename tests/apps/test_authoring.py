@@ -83,7 +83,7 @@ def test_the_gizmo_sets_a_black_holes_horizon_and_center(desk):
     assert found == pytest.approx([0.2, 0.6, 0.75], abs=0.01)
 
 
-@pytest.mark.parametrize("preset", ["portal", "glowing_hole"])
+@pytest.mark.parametrize("preset", ["classic_portal", "glowing_hole"])
 def test_a_click_in_a_curve_widget_changes_the_viewport_and_can_be_undone(desk, preset):
     desk.run(f"""
         space.show_gizmo = False

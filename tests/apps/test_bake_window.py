@@ -15,7 +15,8 @@ JOB = "addon.operators.modal.running.job"
 def saved(window, tmp_path):
     """A portal with a quick bake in its folder. Snippets see its settings as `saved`."""
     window.run(f"""
-        saved = api.add_effect("portal").active_material.swirl_bake
+        portal = api.add_effect("classic_portal")
+        portal.name, saved = "Portal", portal.active_material.swirl_bake
         saved.directory, saved.frames, saved.size = {str(tmp_path / "out")!r}, 4, (64, 64)
         bpy.ops.swirl.bake_flipbook()
     """)
@@ -68,7 +69,10 @@ def test_the_first_bake_asks_for_a_folder_and_remembers_it(window, tmp_path):
         saved = api.add_effect("portal").active_material.swirl_bake
         saved.frames, saved.size = 4, (64, 64)
         bpy.ops.swirl.bake_flipbook("INVOKE_DEFAULT")
+        waits = [0.5, 0.5]  # The browser must have been drawn, or Blender crashes.
         def choose():
+            if waits:
+                return waits.pop()
             window = bpy.context.window_manager.windows[0]
             area = next(area for area in window.screen.areas if area.type == "FILE_BROWSER")
             area.spaces.active.params.directory = folder.encode()

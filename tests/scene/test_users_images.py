@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import bpy
 import numpy as np
@@ -13,6 +14,7 @@ from support.shots import said, update
 from support.stage import shot
 from support.studio import ROOT, bake_linear, render, render_on_farm, set_up_render
 from swirl_addon import api, compat
+from swirl_addon.model.bodies import without_bodies
 from swirl_addon.scene.state import color
 
 
@@ -54,6 +56,9 @@ if compat.IS_5:
     @pytest.mark.parametrize("order", ["before", "after"])
     def test_presets_keep_their_colors_in_any_working_space(scene, preset, order):
         shot((48, 32), color=(0, 0, 0))
+        # Mist covers by its brightest channel, so it is a little thinner in a wider space.
+        preset = api.find_preset(preset)
+        preset = replace(preset, values={**preset.values, **without_bodies(preset.values)})
         obj = api.add_effect(preset)
         shown, baked = render(1), bake_linear(obj)
         if order == "before":

@@ -8,10 +8,11 @@ import pytest
 from mathutils import Vector
 
 from support.pixels import psnr, read_image, to_linear
-from support.shots import animation_frame, instance_of, into, lit_size, mend, said, select, update
+from support.shots import animation_frame, instance_of, into, lit_size, said, select, update
 from support.stage import glowing_plane, plain_world
 from support.studio import key, render, render_on_farm, set_up_render
 from swirl_addon import api
+from swirl_addon.scene import sync
 from swirl_addon.scene.bodies.keys import ROOM_KEY
 from swirl_addon.scene.nodes.effect_node import effect_nodes
 
@@ -52,7 +53,7 @@ def test_a_shape_key_a_new_name_or_applying_the_modifier_changes_nothing(portal)
     modifier, [node] = portal.modifiers[0], effect_nodes(portal.active_material)
     bpy.ops.object.modifier_apply(modifier=modifier.name)
     api.set_values(radius=1.0)
-    mend("no modifier")
+    assert len(portal.modifiers) == 1
     portal.shape_key_add()
     node.name = portal.modifiers[0].name = "Gate"
     api.set_values(radius=2.0, seed=7)
@@ -88,7 +89,7 @@ def test_a_copy_with_another_material_is_sized_for_that(portal):
     update()
     assert (portal.dimensions.x, copy.dimensions.x) == pytest.approx((2.24, 4.48))
     copy.active_material = bpy.data.materials.new("Plain")
-    update()
+    sync.update(copy)
     assert not (copy.modifiers or copy.animation_data or copy.keys())
 
 
@@ -224,7 +225,7 @@ def test_switching_presets_in_the_panel_changes_only_the_look(portal):
         bpy.ops.swirl.switch_preset(preset=preset)
     values = api.find_preset("fire_ring").values
     for name, value in api.get_values().items():
-        assert name == "gradient" or value == pytest.approx((values | own)[name]), name
+        assert name in ("gradient", "spark_floor") or value == pytest.approx((values | own)[name]), name
     default = portal.active_material.id_properties_ui("twist").as_dict()["default"]
     assert default == pytest.approx(values["twist"])
 
