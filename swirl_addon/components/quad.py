@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import cast
 
 import numpy as np
-from bpy.types import ID, FCurve, Object, bpy_struct
+from bpy.types import ID, FCurve, Material, Object, bpy_struct
 
 from ..compiler.graph import Builder, Function, Term, function_of
 from ..compiler.linking import link, with_clamped_inputs
@@ -130,12 +130,16 @@ def _follow_materials(obj: Object) -> None:
                 modifiers.remove(modifier)
 
 
-def _add_missing_modifiers(obj: Object) -> None:
-    sized = quads.modifiers_of(obj).values()
+def _lacking_modifiers(obj: Object) -> list[Material]:
+    """Gives the materials that need a Size modifier. One that the user has applied or deleted stays
+    gone for as long as the mesh has the right size."""
+    sized, is_new, found = quads.modifiers_of(obj).values(), meshes.AXIS_KEYS[0] not in obj, []
     for material in dict.fromkeys(materials_of(obj)):
-        is_unsized = material and effect_of(material) and material not in sized
-        if material and is_unsized and quads.marked_with(obj, material):
-            quads.add_modifier(obj, material)
+        if material and effect_of(material) and material not in sized:
+            marks = quads.marked_with(obj, material)
+            if marks and (is_new or abs(material.get(REACH_KEY, 1.0) - marks[0]) > 1e-3):
+                found.append(material)
+    return found
 
 
 def _lacks_uvs(obj: Object) -> bool:
@@ -159,7 +163,8 @@ class Quad(CopyComponent):
         obj, axes = copy.obj, meshes.uv_axes(copy.obj.data)
         measured = None if axes is None else axes.round(5).tolist()
         sized = list(quads.modifiers_of(obj).values())
-        return materials_of(obj), sized, measured, _image_aspects(obj), _lacks_uvs(obj)
+        lacks = _lacks_uvs(obj), _lacking_modifiers(obj)
+        return materials_of(obj), sized, measured, _image_aspects(obj), lacks
 
     def sources(self, copy: Copy) -> Iterable[ID | None]:
         return materials_of(copy.obj)
@@ -168,9 +173,8 @@ class Quad(CopyComponent):
         _follow_materials(copy.obj)
         if _lacks_uvs(copy.obj):
             meshes.project_uvs(copy.obj.data)
-        # Only an effect that is new to the object gets a modifier, so a deleted one stays gone.
-        if meshes.AXIS_KEYS[0] not in copy.obj:
-            _add_missing_modifiers(copy.obj)
+        for material in _lacking_modifiers(copy.obj):
+            quads.add_modifier(copy.obj, material)
         if (axes := meshes.uv_axes(copy.obj.data)) is not None:
             axes[0] *= np.prod(_image_aspects(copy.obj))
             meshes.store_axes(copy.obj, axes)

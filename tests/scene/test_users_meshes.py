@@ -8,7 +8,7 @@ import pytest
 from mathutils import Vector
 
 from support.pixels import psnr, read_image, to_linear
-from support.shots import animation_frame, instance_of, into, lit_size, said, select, update
+from support.shots import animation_frame, instance_of, into, lit_size, mend, said, select, update
 from support.stage import glowing_plane, plain_world
 from support.studio import key, render, render_on_farm, set_up_render
 from swirl_addon import api
@@ -52,7 +52,10 @@ def test_a_shape_key_a_new_name_or_applying_the_modifier_changes_nothing(portal)
     api.set_values(radius=1.4, seed=0)
     modifier, [node] = portal.modifiers[0], effect_nodes(portal.active_material)
     bpy.ops.object.modifier_apply(modifier=modifier.name)
+    update()
+    assert not portal.modifiers
     api.set_values(radius=1.0)
+    update()
     assert len(portal.modifiers) == 1
     portal.shape_key_add()
     node.name = portal.modifiers[0].name = "Gate"
