@@ -113,7 +113,4 @@ def _on_surface(
     to_clip = np.array(context.region_data.perspective_matrix @ obj.matrix_world)
     width, height = region.width / 2, region.height / 2
     to_pixels = np.array([[width, 0, 0, width], [0, height, 0, height], [0, 0, 0, 1]])
-    return to_pixels @ to_clip @ plane, {
-        **uniforms,
-        "aspect": (aspect_of(obj, obj.matrix_world),),
-    }
+    return to_pixels @ to_clip @ plane, {**uniforms, "aspect": (aspect_of(obj, obj.matrix_world),)}

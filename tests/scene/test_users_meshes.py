@@ -228,7 +228,9 @@ def test_switching_presets_in_the_panel_changes_only_the_look(portal):
         bpy.ops.swirl.switch_preset(preset=preset)
     values = api.find_preset("fire_ring").values
     for name, value in api.get_values().items():
-        assert name in ("gradient", "spark_floor") or value == pytest.approx((values | own)[name]), name
+        assert name in ("gradient", "spark_floor") or value == pytest.approx(
+            (values | own)[name]
+        ), name
     default = portal.active_material.id_properties_ui("twist").as_dict()["default"]
     assert default == pytest.approx(values["twist"])
 

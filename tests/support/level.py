@@ -1,5 +1,6 @@
 """A Godot level built from exports alone, for a test and for the manual's picture."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -25,9 +26,16 @@ def play_level(root):
     return _play(root, root / "baked/godot", "godot_level.gd")
 
 
+def _needed_by(file):
+    """The file, and all that it points at, which is what Godot puts into a game."""
+    text = "" if file.suffix in (".png", ".exr") else file.read_text("utf-8")
+    others = (file.with_name(name) for name in re.findall(r'path="\./(.*?)"', text))
+    return {file}.union(*map(_needed_by, others))
+
+
 def trigger(root, export):
     """The level before and after a player walks up to `ring`, and the bytes that a game ships."""
     pictures = _play(root, export, "godot_trigger.gd")["level"]
-    texts = (f for f in export.iterdir() if f.suffix in (".tscn", ".tres", ".gd", ".gdshader"))
-    textures = (root / "game/.godot/imported").glob("ring*.ctex")
-    return pictures, sum(file.stat().st_size for file in (*texts, *textures))
+    needed, imported = _needed_by(export / "ring_3d.tscn"), root / "game/.godot/imported"
+    shipped = (list(imported.glob(f"{file.name}-*.ctex")) or [file] for file in needed)
+    return pictures, sum(file.stat().st_size for files in shipped for file in files)
