@@ -90,7 +90,7 @@ def _at_its_size(take: Take, member: Member, plan: Plan, scene: Scene) -> Take:
     obj, unit = member.placed.obj, plan.values.get("size_unit", "world")
     if unit == "world" or not screens.scale_in("world", obj, plan.effect, scene):
         return take
-    own_scale = obj.matrix_world.col[0].length
+    own_scale = obj.matrix_world.col[0].length or 1.0
     factor = screens.meters_in_unit(obj, plan.effect, scene) / unit_in_meters(plan) / own_scale
     return replace(take, matrices=take.matrices @ np.diag([factor] * 3 + [1]))
 

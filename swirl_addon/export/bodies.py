@@ -14,9 +14,9 @@ from ..flipbook.plan import Plan
 from ..model.bodies import all_bodies, bodies_of
 from ..model.bodies.base import OPEN_AIR, Body, Mesh, Shape
 from ..model.history import HISTORY, STEP
-from ..model.parameters import Role, Values
+from ..model.parameters import ParamType, Role, Values
 from ..model.streaks import SPIKE_WIDTH
-from .instance import Instance, instance
+from .instance import SECTION, Instance, instance
 from .live import LOOP_CLOCK
 from .shader import CORNER, DATA, EngineShader, Parameter, Place, host, parameter_of
 
@@ -24,6 +24,11 @@ ROOM = Parameter(
     "room_behind", "Room Behind", "Radii to a wall behind it, which its body keeps off",
     (OPEN_AIR,), section="Body",
 )  # fmt: skip
+DRIFT = Parameter(
+    "object_drift", "Drift", "Where a body trails to in a second, along the layer's own axes",
+    (0.0, 0.0, 0.0), ParamType.VECTOR, section=SECTION,
+)  # fmt: skip
+SHOWN = Parameter("object_shown", "Shown", "0 while its layer is hidden", (1.0,), section=SECTION)
 _NEAR = 0.002  # A normal is measured over this much of a sheet's UV.
 _DRAWN_FIRST = (Shape.SHEETS, Shape.TRAILS)
 
@@ -80,6 +85,12 @@ class _Graph:
 
         return self.build.call(translate(self._program)[name], argument)
 
+    def place(self, step: Callable[[str], Node]) -> Node:
+        """A piece that clings to the effect trails behind it as it moves."""
+        if self._body.lifetime:
+            return step("place")
+        return self.call("fx_body_trailed", place=step("place"), anchor=step("anchor"))
+
     def entry(self, name: str, result: Node) -> Function:
         return function_of(f"fx_{name}_entry", {"": result})
 
@@ -89,10 +100,10 @@ def _trail(graph: _Graph, vertex: Term) -> dict[str, Node]:
     index, along = vertex[0].node, vertex[1].node
     here = graph.steps(index=index, along=along)
     beside = graph.steps(index=index, along=graph.call("fx_trail_neighbor", along=along))
-    given = {"place": here("place"), "vertex": vertex.node}
+    given = {"place": graph.place(here), "vertex": vertex.node}
     color = graph.steps(data=graph.call("fx_trail_heat"), facing=graph.build.constant(1))("color")
     return {
-        CORNER: graph.call("fx_trail_corner", neighbor=beside("place"), **given),
+        CORNER: graph.call("fx_trail_corner", neighbor=graph.place(beside), **given),
         DATA: graph.call("fx_trail_data", heat=here("heat"), **given),
         MAIN: graph.call("fx_trail_color", color=color),
     }
@@ -103,12 +114,12 @@ def _sheet(graph: _Graph, vertex: Term) -> dict[str, Node]:
         graph.steps(index=vertex[0].node, uv=(vertex[1] + u).joined(vertex[2] + v).node)
         for u, v in ((0, 0), (_NEAR, 0), (0, _NEAR))
     )
-    places = {"place": here("place"), "along": along("place"), "across": across("place")}
+    places = {"place": graph.place(here), "along": graph.place(along), "across": graph.place(across)}
     varied = graph.build.term("u_body_data", 4)
     data, facing = varied[0].joined(varied[1], varied[2]), varied[3].apply("abs")
     color = graph.steps(data=data.node, facing=facing.node)("color")
     return {
-        CORNER: graph.call("fx_sheet_corner", place=here("place")),
+        CORNER: graph.call("fx_sheet_corner", place=graph.place(here)),
         DATA: graph.call("fx_sheet_data", data=here("data"), **places),
         MAIN: graph.call("fx_body_written", color=color),
     }
@@ -148,6 +159,9 @@ def _shared(plan: Plan, surface: EngineShader, body: Body, grid: Mesh) -> Engine
         "body_eye": host(build, "eye"),
         "body_pixel": host(build, "pixel"),
         "body_data": host(build, "data"),
+        "body_drift": DRIFT.term(build),
+        "body_shown": SHOWN.term(build),
+        "body_meter": Term(build, build.dot(up.node, up.node)).apply("sqrt"),
         ROOM.key: ROOM.term(build),
     }
     own = instance(build, plan, is_surface=False)
@@ -159,16 +173,16 @@ def _shared(plan: Plan, surface: EngineShader, body: Body, grid: Mesh) -> Engine
         state |= _history(plan, own)
     parameters = [parameter_of(row, row.default) for row in body.live_parameters(plan.effect)]
     terms = {parameter.key: parameter.term(build) for parameter in parameters}
-    scale = Term(build, build.dot(up.node, up.node)).apply("sqrt")
-    state |= body.live_uniforms(terms.__getitem__, scale)
+    state |= body.live_uniforms(terms.__getitem__, state["body_meter"])
     widths = {"body_eye": 3, "body_pixel": 1, "body_data": 4, ROOM.key: 1}
+    widths |= {"body_drift": 3, "body_shown": 1, "body_meter": 1}
     hiding = "hidden" if defines(plan.effect, "hides") else "never_hidden"
     sources = *body.sources, f"playback/bodies#{hiding}", "playback/bodies#shapes"
     program = surface.program.with_uniforms(**body.uniforms, **widths)
     program = program.with_sources(program.entry, *sources).with_constants(
         FX_TUBE_WIDTH=SPIKE_WIDTH, FX_ALONG=grid.along, FX_ACROSS=grid.across
     )
-    parameters = [*parameters, ROOM, *surface.all_parameters]
+    parameters = [*parameters, ROOM, DRIFT, SHOWN, *surface.all_parameters]
     return replace(surface, program=program, all_state=state, all_parameters=parameters)
 
 

@@ -14,15 +14,16 @@ from ..model.effect import Family
 from ..model.keyframes import Samples
 from ..model.parameters import Value, Values
 from ..model.timeline import CLOCK
-from .bodies import ROOM, LiveBody, history_step, live_bodies, with_relief
+from .bodies import DRIFT, ROOM, SHOWN, LiveBody, history_step, live_bodies, with_relief
 from .cues import Cues
 from .instance import own_color
 from .live import lead_of, unit_in_meters
 from .shader import EngineShader, Parameter, Place
-from .takes import OwnMesh, Take, rotations_of, scales_of
+from .takes import OwnMesh, Take, rotations_of, scales_of, without_scale
 
 _LARGEST = 1000.0
 _WATTS = 75.0  # of Blender's, for a light of energy 1 in a game
+_USUAL_LAG = 0.25  # Strands and mist trail about this many seconds behind an effect that moves.
 _MOST_MEASURED = 40
 # These look the same whatever their clock says, so each copy may start anywhere in its motion.
 _ENDLESS = (Family.PORTAL, Family.BLACK_HOLE)
@@ -185,6 +186,14 @@ def _parameters(source: Source, cues: Cues) -> dict[str, Samples]:
     across, up, _ = np.abs(scales_of(take.matrices)).T + 1e-9
     if not plan.effect.on_screen and not np.allclose(across, up):
         found["aspect"] = across / up * plan.cells[0]["aspect"][0]
+    if not take.shown.all():
+        found[SHOWN.key] = ones * take.shown
+    if np.ptp(places := take.matrices[:, :3, 3], axis=0).max() > 1e-5:
+        steps = max(round(_USUAL_LAG / take.step), 1)
+        back = places[(np.arange(len(places)) - steps).clip(0)] - places
+        own = np.einsum("nij,ni->nj", without_scale(take.matrices)[:, :3, :3], back)
+        own[:, ::2] *= np.sign(scales_of(take.matrices)[:, :1])  # A mirror turns its normal too.
+        found[DRIFT.key] = own / (steps * take.step * up[:, None])
     if take.room < OPEN_AIR:
         found[ROOM.key] = ones * take.room
     return found | {key: ones * number for key, number in take.derived.items()}

@@ -205,7 +205,7 @@ func one_shot() -> void:
 	copies[1].stop()
 	copies[1].seek(0.8)
 	await film("copies", 3)
-	notes["sought"] = [copies[0].progress, copies[1].progress, copies[0].is_processing(), copies[1].is_processing()]
+	notes["sought"] = [copies[0].progress, copies[1].progress, copies[0].is_processing()]
 
 
 # Moved by a whole pixel, the portal's angle wraps within a pair of rows in place of between two.

@@ -38,7 +38,7 @@ def build():
     api.add_ramp(circle, "open", 1, 21)
     api.add_ramp(circle, "close", 55, 67)
     api.set_ramp_curve(circle, "radius", [(0, 1), (1, 0.3)], "close")
-    sparks = {"use_sparks": True, "spark_count": 200, "spark_light": 0, "spark_floor": -9}
+    sparks = {"use_sparks": True, "spark_count": 50, "spark_light": 0, "spark_floor": -9}
     ring = _layer("Ring", 0, (-0.3, 0, 0.5), 2.2, hollow=1, core_gain=0, **sparks)
     api.add_ramp(ring, "open", 9, 29)
     key(ring.active_material, "radius", {36: 1.0, 52: 0.6})

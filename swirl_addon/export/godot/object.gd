@@ -129,6 +129,7 @@ func seek(seconds: float) -> void:
 	_blend = 0.0
 	_recall_sparks()
 	_draw_layers()
+	set_process(true)
 
 
 ## Sets a shader parameter of this instance: of every layer, or of the one with that name.
@@ -153,7 +154,7 @@ func _ready() -> void:
 		_time = _timeline.hold
 	_recall_sparks()
 	_draw_layers()
-	set_process(_aim != Aim.REST or Engine.is_editor_hint())
+	set_process(_is_on or Engine.is_editor_hint())
 
 
 # A scene that was edited is not written again, so the settings that were left alone catch up here.
@@ -206,7 +207,8 @@ func _process(delta: float) -> void:
 		_draw_layers()
 		return
 	if _aim == Aim.REST:
-		set_process(false)
+		_draw_layers()
+		set_process(_is_on)
 		return
 	var was_on := _is_on
 	_clock += delta * maxf(time_scale, 0.0)

@@ -28,8 +28,13 @@ vec3 fx_body_vertex(vec2 uv) {
     return vec3(uv.x, row / (FX_ALONG - 1.0), (uv.y - row * FX_ACROSS) / (FX_ACROSS - 1.0));
 }
 
+vec4 fx_body_trailed(vec4 place, vec4 anchor) {
+    vec3 way = u_body_drift.x * normalize(u_frame_u) + u_body_drift.y * normalize(u_frame_v) + u_body_drift.z * normalize(body_normal());
+    return place + vec4(way * (anchor.w * u_body_meter), 0.0);
+}
+
 vec4 fx_body_written(vec4 color) {
-    return fx_written(fx_fogged(vec4(fx_finished(color.rgb), color.a)));
+    return fx_written(fx_fogged(vec4(fx_finished(color.rgb), color.a))) * step(0.75, u_body_shown);
 }
 
 // A trail runs towards this point in its first half, and away from it in its second.
