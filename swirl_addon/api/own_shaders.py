@@ -83,8 +83,11 @@ def load_shader(
 
 
 def keep_source(made: Owner, source: ShaderSource) -> None:
-    """Attaches the shader's Text block to its effect. A file's text is copied into the .blend."""
-    if isinstance(source, Text):
+    """Attaches the shader's Text block to its effect. A file's text is copied into the .blend, and
+    Shadertoy's JSON is written out as tabs."""
+    from ..model.custom import tabs
+
+    if isinstance(source, Text) and not tabs.is_export(source.as_string()):
         own_shaders.attach(made, own_shaders.main_text(source))
     else:
         shader_text(made)

@@ -101,6 +101,7 @@ class Picture:
     uniforms: Uniforms
     size: Size
     frame: float = 1.0  # This is the scene's, for the movies that it reads.
+    number: int = 1  # This is that of its file in a cache.
     images: Mapping[str, ImageSource] = field(default_factory=dict)
     history: History | None = None
     primaries: tuple[tuple[float, ...], ...] = ()  # Rec.709's in the result, if it is another space

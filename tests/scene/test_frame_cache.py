@@ -63,11 +63,15 @@ def test_a_render_draws_the_frames_that_it_needs_and_keeps_them_current(scene, k
     assert files.file_of(folder_of(material), 3).stat().st_mtime_ns == written
 
 
-def test_eevee_plays_them_too_and_takes_frames_where_its_uniforms_would_overflow():
+def test_eevee_plays_them_too_and_takes_frames_where_its_uniforms_would_overflow(scene):
     material = added(engine="EEVEE")
     assert shows(hashed(SIDE, 2), 3)
     api.set_values(material, level=0.5)
     assert shows(hashed(SIDE, 2, 0.5))
+    scene.render.frame_map_new = 50
+    for engine in (scene.render.engine, "CYCLES"):
+        scene.render.engine = engine
+        assert shows(hashed(SIDE, 7, 0.5), 4)
     steps = """vec3 p = vec3(uv, iTime);
     for (int i = 1; i <= 1500; i++) {
         vec3 k = float(i) * vec3(1e-5, 2e-5, 3e-5);

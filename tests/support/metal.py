@@ -18,6 +18,7 @@ from swirl_addon.shaders import Source
 _BUILT_IN = """#define discard
 struct sampler2D { int slot; };
 vec4 texture(sampler2D map, vec2 at);
+vec4 texture(sampler2D map, vec2 at, float bias);
 vec4 textureLod(sampler2D map, vec2 at, float level);
 vec4 texelFetch(sampler2D map, ivec2 at, int level);
 ivec2 textureSize(sampler2D map, int level);

@@ -36,6 +36,7 @@ class _Render:
 
     label: str = ""
     ticket: Ticket | None = None  # The render is waiting for this.
+    is_running: bool = False  # Exporters evaluate a scene as a render does, but read no image.
     is_canceled: bool = False
     seen: set[tuple[int, int, int]] = field(default_factory=set)  # a scene, an owner and a frame
     enlarged: set[int] = field(default_factory=set)  # The user has been told of these owners.
@@ -55,7 +56,7 @@ class Frame:
 
     @classmethod
     def of(cls, image: Image, picture: Picture) -> "Frame":
-        return cls(files.file_of(storage.folder_of(image), int(picture.frame)), picture)
+        return cls(files.file_of(storage.folder_of(image), picture.number), picture)
 
     @property
     def state(self) -> State:
@@ -76,6 +77,8 @@ def is_cached(owner: Owner | None) -> bool:
 
 def owners_in(scene: Scene) -> list[Owner]:
     """Gives the cached effects that the scene shows, also through its portals."""
+    if not storage.has_any():
+        return []
     views = [each for each in bpy.data.scenes if survey.VIEW_KEY in each]
     found: list[Owner] = []
     for placed in (placed for each in (scene, *views) for placed in effects_in(each)):
@@ -143,7 +146,7 @@ def gaps(owners: Sequence[Owner], scene: Scene) -> Iterator[str]:
     numbers = frames_rendered(scene)
     for owner, frame in _frames(owners, scene, numbers):
         if (state := frame.state) is not State.CURRENT:
-            found[owner, state].append(int(frame.picture.frame))
+            found[owner, state].append(frame.picture.number)
     for (owner, state), wrong in found.items():
         counted = f"{len(wrong)} of the {len(numbers)} cached frames of {owner.name!r}"
         cure = "delete those that you do not want, and " if state is State.FOREIGN else ""
@@ -196,10 +199,14 @@ def cancel_render() -> None:
         ticket.cancel()
 
 
-def _after_render(*_: object) -> None:
-    render.is_canceled = False
+def _before_render(*_: object) -> None:
+    render.is_running, render.is_canceled = True, False
     render.seen.clear()
     render.enlarged.clear()
+
+
+def _after_render(*_: object) -> None:
+    render.is_running = False
 
 
 def _before_frame(scene: Scene, _: object = None) -> None:
@@ -210,7 +217,7 @@ def _before_frame(scene: Scene, _: object = None) -> None:
 
 
 def _frame_evaluated(scene: Scene, depsgraph: Depsgraph) -> None:
-    if depsgraph.mode != "RENDER":
+    if depsgraph.mode != "RENDER" or not render.is_running:
         return
     for block in depsgraph.ids:
         if isinstance(block, Material) and is_cached(block.original):
@@ -252,6 +259,7 @@ def _after_failed_save(*_: object) -> None:
 _HOOKS: tuple[tuple[list[Callable[..., None]], Callable[..., None]], ...] = (
     (handlers.depsgraph_update_post, _drop_stale_render_data),
     (handlers.render_init, _drop_stale_render_data),
+    (handlers.render_init, _before_render),
     (handlers.render_pre, _before_frame),
     (handlers.frame_change_post, _frame_evaluated),
     (handlers.render_complete, _after_render),

@@ -105,7 +105,13 @@ class Pictures:
         values, _ = read(self._owner, self.effect)
         return size_for(self._owner, self.effect, values, self._scene, depsgraph)
 
-    def on(self, frame: int, size: FrameSize) -> Picture:
+    def on(self, number: int, size: FrameSize) -> Picture:
+        """With Time Stretching, EEVEE reads the file of the stretched frame, whereas Cycles and the
+        compositor read that of the frame that is rendered."""
+        output = self._scene.render
+        frame = number * output.frame_map_old / output.frame_map_new
+        if output.engine != "CYCLES" and not self.effect.on_screen:
+            frame = number = int(frame)
         values, _ = self._state(frame)
         uniforms = self._timeline.uniforms(frame, values["loop_length"] if values["loop"] else None)
         picture = picture_of(
@@ -114,5 +120,10 @@ class Pictures:
         primaries = color.primaries()
         rows = () if primaries is color.REC709 else tuple(map(tuple, primaries.round(5).tolist()))
         return replace(
-            picture, frame=frame, images=self._images, history=self._history, primaries=rows
+            picture,
+            frame=frame,
+            number=number,
+            images=self._images,
+            history=self._history,
+            primaries=rows,
         )

@@ -26,7 +26,13 @@ def folder_of(image: Image) -> Path:
     return Path(os.path.normpath(image_files.file_of(image).parent))
 
 
+def has_any() -> bool:
+    return any(FOLDER_KEY in image for image in bpy.data.images)
+
+
 def cached_owners() -> Iterator[tuple[Owner, Image]]:
+    if not has_any():
+        return
     for owner in (*bpy.data.materials, *bpy.data.objects):
         if image := FRAMES_KEY.on(owner):
             yield owner, image

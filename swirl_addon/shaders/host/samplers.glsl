@@ -22,7 +22,7 @@ vec4 t_KEY(vec2 uv) { return textureLod(s_KEY, uv, 0.0); }
 // [texels]
 vec4 t_KEY(vec2 at) { return texelFetch(s_KEY, ivec2(at), 0); }
 vec4 t_KEY_linear(vec2 uv) { return textureLod(s_KEY, uv, 0.0); }
-vec4 t_KEY_mipped(vec2 uv, float level, bool is_bias) { return is_bias ? texture(s_KEY, uv, level) : textureLod(s_KEY, uv, level); }
+vec4 t_KEY_mipped(vec2 uv, float mip, bool is_bias) { return is_bias ? texture(s_KEY, uv, mip) : textureLod(s_KEY, uv, mip); }
 
 // [frame]
 // Past the capture, which happens only when the camera's frame is zoomed past the region, a mirror
