@@ -1,0 +1,102 @@
+"""The objects that stand for the filmed floor and walls: the scene's shadow catchers.
+
+Each is a holdout in EEVEE, which has no catchers. It is one in Cycles too while nothing casts a
+shadow, since a catcher takes long to render and adds grain to the plate.
+"""
+
+from collections.abc import Iterable
+
+import bpy
+from bpy.types import ID, Object, Scene
+
+from ...scene import motion
+from ...scene.animation.drivers import drive, driver_of
+from ...scene.bodies.keys import is_solid
+from ...scene.component import Order, SceneComponent
+from ...scene.compositor.view import IS_CYCLES
+from ...scene.state.contents import instanced_collection
+from ...scene.state.owner import FORMAT_KEY, is_editable
+from ...scene.state.plates import plate_of
+from ...scene.state.schema import Key
+from .wiring import Footage
+
+HELD_OUT_KEY = Key("held_out", bool)  # The add-on drives this object's Holdout.
+_FLOOR_KEY = Key("is_plate_floor", bool)
+_GROUND = "is_ground"  # With this on an object, Setup Tracking Scene adds no floor of its own.
+_CORNERS = [(-50, -50, 0), (50, -50, 0), (50, 50, 0), (-50, 50, 0)]
+
+
+def catchers_in(scene: Scene) -> list[Object]:
+    return [obj for obj in scene.objects if obj.is_shadow_catcher and is_solid(obj)]
+
+
+def add_floor(scene: Scene) -> None:
+    mesh = bpy.data.meshes.new("Floor Catcher")
+    mesh.from_pydata(_CORNERS, [], [range(4)])
+    floor = bpy.data.objects.new(mesh.name, mesh)
+    floor.is_shadow_catcher, floor.display_type = True, "WIRE"
+    floor[_GROUND], floor[_FLOOR_KEY] = True, True
+    scene.collection.objects.link(floor)
+
+
+def remove_floor(scene: Scene) -> None:
+    """Takes the floor out of the scene, unless the user has changed it."""
+    for floor in [obj for obj in scene.collection.objects if _FLOOR_KEY in obj]:
+        corners = [vertex.co[:] for vertex in floor.data.vertices]
+        is_plain = not (floor.modifiers or floor.material_slots or floor.children or floor.parent)
+        is_still = floor.matrix_basis.is_identity and not motion.is_animated(floor)
+        if is_plain and is_still and corners == _CORNERS:
+            scene.collection.objects.unlink(floor)
+            if not floor.users:
+                bpy.data.batch_remove([floor, floor.data] if floor.data.users == 1 else [floor])
+
+
+def _casts_shadows(obj: Object) -> bool:
+    is_filmed = obj.is_shadow_catcher or obj.is_holdout or FORMAT_KEY in obj
+    has_faces = is_solid(obj) or obj.type in ("VOLUME", "CURVES") or instanced_collection(obj)
+    return bool(has_faces and obj.visible_shadow and not is_filmed)
+
+
+def holds_out_in_cycles(scene: Scene) -> bool:
+    return not any(map(_casts_shadows, scene.objects))
+
+
+def _finish() -> None:
+    """Frees the objects that are no longer catchers over a plate."""
+    used = {obj for scene in bpy.data.scenes if plate_of(scene) for obj in catchers_in(scene)}
+    for obj in bpy.data.objects:
+        if HELD_OUT_KEY in obj and obj not in used and is_editable(obj):
+            del obj[HELD_OUT_KEY]
+            obj.driver_remove("is_holdout")
+            obj.is_holdout = False
+    # A ray cast at an object whose drivers have changed crashes Blender until it is evaluated.
+    bpy.context.evaluated_depsgraph_get()
+
+
+class Catchers(SceneComponent):
+    name = "catchers"
+    order = Order.OTHER_OBJECTS
+    keys = (HELD_OUT_KEY, _FLOOR_KEY)
+    is_slow = True
+    example = Footage.example
+
+    def is_wanted(self, scene: Scene) -> bool:
+        return plate_of(scene) is not None
+
+    def signature(self, scene: Scene) -> object:
+        return catchers_in(scene), holds_out_in_cycles(scene)
+
+    def sources(self, scene: Scene) -> Iterable[ID]:
+        return (scene, *catchers_in(scene)) if self.is_wanted(scene) else ()
+
+    def build(self, scene: Scene) -> None:
+        in_cycles = holds_out_in_cycles(scene)
+        for obj in filter(is_editable, catchers_in(scene)):
+            is_free = not (obj.is_holdout or driver_of(obj, "is_holdout"))
+            if is_free or (HELD_OUT_KEY in obj and driver_of(obj, "is_holdout")):
+                obj[HELD_OUT_KEY] = True
+                drive(obj, "is_holdout", "1" if in_cycles else "not cycles", cycles=IS_CYCLES)
+        _finish()
+
+    def mute(self, scene: Scene) -> None:
+        _finish()
