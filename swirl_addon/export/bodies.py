@@ -114,7 +114,11 @@ def _sheet(graph: _Graph, vertex: Term) -> dict[str, Node]:
         graph.steps(index=vertex[0].node, uv=(vertex[1] + u).joined(vertex[2] + v).node)
         for u, v in ((0, 0), (_NEAR, 0), (0, _NEAR))
     )
-    places = {"place": graph.place(here), "along": graph.place(along), "across": graph.place(across)}
+    places = {
+        "place": graph.place(here),
+        "along": graph.place(along),
+        "across": graph.place(across),
+    }
     varied = graph.build.term("u_body_data", 4)
     data, facing = varied[0].joined(varied[1], varied[2]), varied[3].apply("abs")
     color = graph.steps(data=data.node, facing=facing.node)("color")

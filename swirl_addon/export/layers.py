@@ -23,7 +23,7 @@ from .takes import OwnMesh, Take, rotations_of, scales_of, without_scale
 
 _LARGEST = 1000.0
 _WATTS = 75.0  # of Blender's, for a light of energy 1 in a game
-_USUAL_LAG = 0.25  # Strands and mist trail about this many seconds behind an effect that moves.
+_USUAL_LAG = 0.3  # Strands and mist trail about this many seconds behind an effect that moves.
 _MOST_MEASURED = 40
 # These look the same whatever their clock says, so each copy may start anywhere in its motion.
 _ENDLESS = (Family.PORTAL, Family.BLACK_HOLE)

@@ -224,7 +224,9 @@ func spell() -> void:
 	camera.look_at_from_position(Vector3(1.5, 1.5, 6), Vector3.ZERO)
 	air.background_color = Color(0.05, 0.05, 0.05).linear_to_srgb()
 	var effect := spawn("spell_3d", Vector3.ZERO, {"varies": false})
-	await film("spell closed")
+	# Godot would shorten one frame, to keep in step with its physics.
+	Engine.physics_jitter_fix = 0.0
+	await film("spell closed", 2)
 	effect.play()
 	var frame := 1
 	for moment: int in MOMENTS:
