@@ -10,10 +10,12 @@ from mathutils import Vector
 
 from ..components import instance_mesh
 from ..components.destination import course, exits, fly_through, panorama, pass_through
+from ..components.traced_lens.mouth import PLACE_KEY
 from ..errors import SwirlError, unknown
 from ..model.parameters import Param, ParamType, Role, check
 from ..model.textures import TextureKind
 from ..scene import create, duplicates, sync
+from ..scene.animation import passage
 from ..scene.compositor import cameras
 from ..scene.state import image_files, owner, playhead, survey
 from ..sets import portal_room, portal_scene
@@ -42,6 +44,38 @@ def _portal(effect: EffectLike) -> tuple[Material, str]:
     return cast(Material, found), table.roles[Role.FAR_SIDE]
 
 
+def _wormhole(effect: EffectLike) -> Object | None:
+    """Gives the effect's Empty if it is a wormhole."""
+    table = owner.require_effect(found := owner_from(effect), editable=True)
+    return cast(Object, found) if Role.SIDE in table.roles else None
+
+
+def _checked(target: Object | Image | PathLike | None) -> Object | Image | None:
+    """Loads a destination that is a path, and refuses one that cannot be shown."""
+    bpy.context.view_layer.update()
+    if isinstance(target, str | os.PathLike):
+        target = image_files.load(target, TextureKind.IMAGE, reuse=True)
+    if not isinstance(target, Object | Image | None):
+        raise SwirlError("A destination is an object, an image, the path of an image, or None")
+    if isinstance(target, Object) and not target.users_scene:
+        raise SwirlError(f"{target.name!r} is in no scene, so it cannot be an exit")
+    if isinstance(target, Image) and (problem := image_files.problem_with(target)):
+        raise SwirlError(problem)
+    return target
+
+
+def _lead_wormhole(wormhole: Object, target: Object | Image | None) -> None:
+    if isinstance(target, Object):
+        if set(target.users_scene).isdisjoint(wormhole.users_scene):
+            raise SwirlError(f"{target.name!r} is in another scene, which rays cannot reach")
+        owner.declare_key(wormhole, PLACE_KEY, target)
+        set_values(wormhole, use_traced=True)
+        return
+    owner.declare_key(wormhole, PLACE_KEY)
+    wormhole[owner.require_effect(wormhole).roles[Role.FAR_SIDE]] = target
+    sync.update(wormhole)
+
+
 def _carriers(portal: EffectLike, material: Material) -> list[Object]:
     """Gives the object that was named or, for a material, all that have it."""
     given = portal or bpy.context.active_object
@@ -56,19 +90,18 @@ def set_destination(
     destination.
 
     It is this copy's alone: one that shares its material is first given its own.
+
+    For a wormhole any image is a panorama, and an object is the place that Cycles shows instead.
     """
+    wormhole = _wormhole(portal)
+    kinds = ("panorama",) if wormhole else ("panorama", "image")
+    if kind not in (None, *kinds):
+        raise unknown("kind", str(kind), kinds)
+    if wormhole:
+        _lead_wormhole(wormhole, _checked(target))
+        return
     material, key = _portal(portal)
-    if kind not in (None, "panorama", "image"):
-        raise unknown("kind", str(kind), ("panorama", "image"))
-    bpy.context.view_layer.update()
-    if isinstance(target, str | os.PathLike):
-        target = image_files.load(target, TextureKind.IMAGE, reuse=True)
-    if not isinstance(target, Object | Image | None):
-        raise SwirlError("A destination is an object, an image, the path of an image, or None")
-    if isinstance(target, Object) and not target.users_scene:
-        raise SwirlError(f"{target.name!r} is in no scene, so it cannot be an exit")
-    if isinstance(target, Image) and (problem := image_files.problem_with(target)):
-        raise SwirlError(problem)
+    target = _checked(target)
     carriers = _carriers(portal, material)
     if len(carriers) == 1:
         material = duplicates.own_material(carriers[0], material)
@@ -159,11 +192,18 @@ def remove_pass_through(portal: EffectLike = None, objects: Iterable[Object] | N
 
 def add_fly_through(portal: EffectLike = None, camera: Object | None = None) -> Object:
     """Gives a camera that takes the place of `camera` (by default, the scene's), follows it, and
-    jumps to the exit as it goes through the opening."""
-    link, scene = _link(portal), bpy.context.scene
+    jumps to the exit as it goes through the opening.
+
+    A wormhole needs no other camera: it is keyed to change sides as this one goes through."""
+    scene = bpy.context.scene
     camera = camera or scene.camera
     if not cameras.is_camera(camera):
         raise SwirlError("The scene has no camera to fly through with")
+    if wormhole := _wormhole(portal):
+        passage.key_passages(wormhole, owner.require_effect(wormhole), camera, scene)
+        sync.update(wormhole)
+        return camera
+    link = _link(portal)
     if camera.get(fly_through.FLIGHT_KEY, {}).get("portal") == link.portal:
         return camera
     flying = fly_through.add(camera, link, _starts([camera], link)[camera][0], scene)
@@ -172,6 +212,9 @@ def add_fly_through(portal: EffectLike = None, camera: Object | None = None) -> 
 
 
 def remove_fly_through(portal: EffectLike = None) -> None:
+    if wormhole := _wormhole(portal):
+        passage.clear(wormhole, owner.require_effect(wormhole))
+        return
     for carrier in _carriers(portal, _portal(portal)[0]):
         for flying in fly_through.flights_through(carrier):
             fly_through.remove(flying)

@@ -48,6 +48,8 @@ def link(effect: Effect, options: Options) -> Program:
     """Its entry is the effect's color. What is added to it calls the effect as `EFFECT_color`."""
     aliases = {f"EFFECT_{hook}": name for hook, name in hooks_of(effect).items()}
     aliases |= {"FX_SHARE": "fx_given_share"} if effect.on_screen else {}
+    side = effect.roles.get(Role.SIDE)
+    aliases["EFFECT_SIDE"] = f"u_{side}" if side else "OFF"
     radius, custom = effect.roles.get(Role.RADIUS), {"FX_IS_CUSTOM": 1} if effect.custom else {}
     return Program(
         sources=(*effect.sources, shaders.load(_HOOKS)),

@@ -27,7 +27,8 @@ Uniforms = Mapping[str, Sequence[float]]
 Numbers = dict[str, tuple[float, ...]]  # uniforms that are being worked out
 # The index chosen for each of an effect's options.
 Options = tuple[int, ...]
-USUAL_CONSTANTS = {"OFF": 0.0, "ON": 1.0, "FX_LEADS_SOMEWHERE": 0.0, "FX_REPEATS": 0.0}
+USUAL_CONSTANTS = {"OFF": 0.0, "ON": 1.0}
+USUAL_CONSTANTS |= dict.fromkeys(("FX_LEADS_SOMEWHERE", "FX_REPEATS", "FX_SURROUNDS"), 0.0)
 
 # Where a screen effect is. Each uniform `view_*` is the function of that name in camera.glsl.
 _PLACEMENT = {"view_center": (0.5, 0.5), "view_scale": (1.0,), "view_depth": (0.0,)}
@@ -215,4 +216,5 @@ def option_constants(options: Sequence[Param], chosen: Iterable[int]) -> dict[st
     constants = USUAL_CONSTANTS | choice_constants(options, chosen)
     exits = (constants[f"u_{param.key}"] for param in options if param.role is Role.DESTINATION)
     repeats = constants.get("u_loop", 0) * constants.get("u_use_repeat", 0)
+    constants["FX_SURROUNDS"] = constants.get("u_use_surround", 0.0)
     return constants | {"FX_LEADS_SOMEWHERE": float(any(exits)), "FX_REPEATS": repeats}

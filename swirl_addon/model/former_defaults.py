@@ -11,6 +11,13 @@ from .parameters import Value, Values
 _CHANGED_AFTER: dict[int, dict[str, Values]] = {
     2: {
         Kind.SCREEN: {"use_gradual": False},
+        "schwarzschild": {
+            "disc_style": "streaks",
+            "use_surround": False,
+            "brightness": 1.6,
+            "turbulence": 0.6,
+            "rings": 2.2,
+        },
         Kind.MATERIAL: {
             "spark_segments": 1,
             "spark_clumping": 0.0,

@@ -66,6 +66,8 @@ class Role(StrEnum):
     HAZE = auto()  # a small copy of that
     DESTINATION = auto()  # a menu of what shows through it, whose first choice is nothing
     FAR_SIDE = auto()  # the image for that
+    SIDE = auto()  # 1 once the camera has gone through a screen effect
+    WAY = auto()  # the direction in which it does so
     OPENING = auto()  # a menu whose first choice grows by the ramps; the shader draws the others
 
 

@@ -58,7 +58,7 @@ class SWIRL_OT_pass_through(EditingOperator):
 
 
 class SWIRL_OT_fly_through(EditingOperator):
-    """Carry the scene's camera to the exit as it crosses the portal"""
+    """Carry the scene's camera to the other side as it crosses the portal or the wormhole"""
 
     bl_idname = "swirl.fly_through"
     bl_label = "Fly Through"

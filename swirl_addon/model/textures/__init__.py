@@ -41,6 +41,7 @@ class Placeholder(StrEnum):
     OUTLINE = auto()
     CLOUDS = auto()
     MIST = auto()
+    NEBULA = auto()
 
 
 _GENERATORS: dict[Placeholder, Callable[..., Pixels]] = {
@@ -51,6 +52,7 @@ _GENERATORS: dict[Placeholder, Callable[..., Pixels]] = {
     Placeholder.CHART: placeholders.chart,
     Placeholder.DUSK: placeholders.dusk,
     Placeholder.STARS: placeholders.stars,
+    Placeholder.NEBULA: placeholders.nebula,
     Placeholder.STAR_MAP: placeholders.star_map,
     Placeholder.GRADIENT: placeholders.gradient,
     Placeholder.OUTLINE: outlines.star,

@@ -112,6 +112,37 @@ def star_map(height: int = HEIGHT) -> NDArray[np.float32]:
     return pixels.astype(np.float16).astype(np.float32)
 
 
+def _noise_on_sphere(directions: Field, seed: int, scale: float) -> Field:
+    """Noise about 0 with no seam and no pinched poles: three flat projections, blended."""
+    texels, total = noise.generate("clouds", seed)[..., 0], 0.0
+    texels = 1.7 * (texels - texels.mean())
+    for axis in range(3):
+        x, y = (directions[(axis + n) % 3] * (scale * noise.SIZE) + 85 * axis for n in (0, 1))
+        left, low = np.floor(x).astype(int), np.floor(y).astype(int)
+        for right, up in ((0, 0), (1, 0), (0, 1), (1, 1)):
+            weight = np.abs(1 - right - x % 1) * np.abs(1 - up - y % 1)
+            weight = weight * np.abs(directions[axis - 1])
+            total += texels[(low + up) % noise.SIZE, (left + right) % noise.SIZE] * weight
+    return total
+
+
+@cache
+def nebula() -> NDArray[np.float32]:
+    """An equirectangular sky of glowing clouds, with a sun towards +Y."""
+    longitude = (0.5 - (np.arange(2 * HEIGHT, dtype=np.float32) + 0.5) / (2 * HEIGHT)) * 2 * np.pi
+    latitude = ((np.arange(HEIGHT, dtype=np.float32)[:, None] + 0.5) / HEIGHT - 0.5) * np.pi
+    level = np.cos(latitude)
+    x, y, z = level * np.cos(longitude), level * np.sin(longitude), np.sin(latitude)
+    billows, dust = (_noise_on_sphere((x, y, z), *each) for each in ((2, 0.2), (7, 0.55)))
+    band = np.exp(-(((z - 0.35 * x + 0.4 * billows) / 0.42) ** 2))
+    from_sun = np.sqrt((x - 0.2) ** 2 + (y - 0.968) ** 2 + (z - 0.15) ** 2)
+    glow = 0.16 + band * (0.36 + 0.4 * dust) + 0.22 * billows + 0.36 * np.exp(-2.2 * from_sun)
+    hues = (0, 0.002, 0.015), (0, 0.02, 0.12), (0, 0.2, 0.45), (0.5, 0.25, 0.6), (2.4, 0.7, 0.2)
+    rgb = _gradient(glow[..., None], *hues, (5, 3.2, 1.4))
+    sun = 30 * np.exp(-((from_sun / 0.022) ** 2)) + 2.5 * np.exp(-from_sun / 0.06)
+    return _opaque(rgb + sun[..., None] * (1.0, 0.8, 0.55) + 0.5 * star_map()[..., :3])
+
+
 def gradient(
     stops: Sequence[tuple[float, Sequence[float]]], is_stepped: bool
 ) -> NDArray[np.float32]:

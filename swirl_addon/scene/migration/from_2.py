@@ -10,7 +10,7 @@ from ... import compat
 from ...model.former_defaults import former_defaults
 from ..animation.drivers import driver_of, note_written
 from ..nodes.effect_node import INPUTS_KEY, OUTPUTS_KEY
-from ..state.owner import DIGEST_KEY, EFFECT_KEY, effect_of, is_editable
+from ..state.owner import DIGEST_KEY, EFFECT_KEY, effect_of, is_editable, write
 from .from_1 import WANTS_STILL
 from .sockets import key_of, name_of
 
@@ -67,6 +67,13 @@ def _upgrade_material(material: Material) -> None:
         material["swirl_found_floor"] = 1e9
 
 
+def _upgrade_empty(empty: Object) -> None:
+    """Gives a screen effect, for each setting that is new, the value that keeps its picture."""
+    if effect := effect_of(empty):
+        former = former_defaults(effect, 2)
+        write(empty, effect, {key: value for key, value in former.items() if key not in empty})
+
+
 def step(block: ID) -> None:
     for key in _OLD_STAMPS:
         block.pop(key, None)
@@ -74,6 +81,8 @@ def step(block: ID) -> None:
         _upgrade_part(block)
     elif isinstance(block, Object) and "swirl_flight" in block:
         block.pop(DIGEST_KEY, None)
+    elif isinstance(block, Object) and EFFECT_KEY in block:
+        _upgrade_empty(block)
     elif isinstance(block, Material) and "swirl_helper" in block:
         _name_hook_sockets(block)
     elif isinstance(block, Material) and EFFECT_KEY in block:

@@ -18,18 +18,16 @@ vec2 schwarzschild_extent() {
 }
 
 float schwarzschild_window(vec2 uv) {
-    float extent = schwarzschild_extent().x;
-    return extent > 0.0 ? 1.0 - smoothstep(0.5, 1.0, length(fx_offset(uv)) / max(extent, 1e-9)) : 0.0;
+    return sky_window(length(fx_offset(uv)), schwarzschild_extent().x);
+}
+
+vec3 schwarzschild_home() {
+    return -sky_to_center() / max(length(sky_to_center()), 1e-20);
 }
 
 // 1 / r at the camera, which is kept just outside the photon sphere.
-float schwarzschild_nearness(vec3 home) {
-    return clamp(u_mass * u_view_scale * -home.z / u_view_focal, 1e-7, 1.0 / 3.05);
-}
-
-vec3 schwarzschild_ahead(vec3 direction, vec3 home) {
-    vec3 aside = direction - dot(direction, home) * home;
-    return aside / max(length(aside), 1e-9);
+float schwarzschild_nearness() {
+    return clamp(u_mass / max(length(sky_to_center()), 1e-20), 1e-7, 1.0 / 3.05);
 }
 
 // The ray's angle round the hole at infinity, had the lens `amount` of its true power.
@@ -44,10 +42,10 @@ float schwarzschild_shadow(float nearness) {
 
 vec2 schwarzschild_source(vec2 uv) {
     vec3 direction = sky_direction(uv);
-    vec3 home = -sky_direction(fx_center());
-    vec3 ahead = schwarzschild_ahead(direction, home);
+    vec3 home = schwarzschild_home();
+    vec3 ahead = sky_ahead(direction, home);
     float angle = atan(dot(direction, ahead), -dot(direction, home));
-    float nearness = schwarzschild_nearness(home);
+    float nearness = schwarzschild_nearness();
     float sweep = geodesic_sweep(geodesic_ray(nearness, sin(angle), cos(angle)));
     float amount = u_strength * schwarzschild_window(uv) * step(schwarzschild_shadow(nearness), angle);
     // An offset map cannot hold rays that turn right round: they stop a frame's width out.
@@ -91,32 +89,52 @@ bool schwarzschild_on_disc(float u) {
 
 vec4 schwarzschild_coordinates(vec2 uv) {
     vec3 direction = sky_direction(uv);
-    vec3 home = -sky_direction(fx_center());
-    vec3 ahead = schwarzschild_ahead(direction, home);
-    vec3 ray = geodesic_ray(schwarzschild_nearness(home), dot(direction, ahead), -dot(direction, home));
+    vec3 home = schwarzschild_home();
+    vec3 ahead = sky_ahead(direction, home);
+    vec3 ray = geodesic_ray(schwarzschild_nearness(), dot(direction, ahead), -dot(direction, home));
     float first = schwarzschild_crossing(home, ahead);
     vec2 u = schwarzschild_crossings(ray, geodesic_sweep(ray), first);
     vec2 hit = schwarzschild_on_disc(u.x) ? vec2(u.x, 1.0) : vec2(u.y, -1.0);
     float turns = schwarzschild_turns(hit.y * (cos(first) * home + sin(first) * ahead));
-    vec2 gas = accretion_gas_uv(1.0 / clamp(hit.x, 1e-3, 1.0), turns) + vec2(0.0, accretion_traveled().x);
+    vec2 gas = accretion_gas_uv(1.0 / clamp(hit.x, 1e-3, 1.0), turns) + accretion_traveled().xy;
     vec2 source = schwarzschild_source(uv);
     return vec4(source, schwarzschild_on_disc(hit.x) ? gas : source);
 }
 
 // The disc where the ray meets it, at `u` in the direction `place`. A pixel spans `blur` there.
-vec4 schwarzschild_hit(float u, vec3 place, float momentum, float camera_u, float blur) {
+// Without `is_fine`, the finest wisps are left out.
+vec4 schwarzschild_hit(float u, vec3 place, float momentum, float camera_u, float blur, bool is_fine) {
     float r = 1.0 / clamp(u, 1.0 / u_disc_size, 1.0 / ACCRETION_INNER);
     if (!schwarzschild_on_disc(u)) {
         return vec4(0.0);
     }
-    float detail = 1.0 / (1.0 + fx_square(3.0 * u_rings * blur / r));
-    return accretion_color(r, schwarzschild_turns(place), accretion_shift(r, momentum, camera_u), detail);
+    float shift = accretion_shift(r, momentum, camera_u);
+    return accretion_color(r, schwarzschild_turns(place), shift, u_rings * blur / r, is_fine);
+}
+
+// Light for the thin ring that stands for the disc's later images.
+vec3 schwarzschild_ring_light(float momentum, float camera_u) {
+    return accretion_light(9.0, accretion_shift(9.0, momentum, camera_u));
+}
+
+// How much of that ring a traced ray of this `e` is in.
+float schwarzschild_in_ring(float e) {
+    return u_photon_ring * exp(-min(fx_square((1.0 / e - 1.0 / GEODESIC_CAPTURE) / 0.04 - 1.0), 60.0));
+}
+
+// The disc's soft thickness, along a ray that is taken as straight until it passes the hole.
+vec4 schwarzschild_haze(vec3 ray, vec3 home, vec3 ahead, float momentum) {
+    vec3 way = normalize(ahead * ray.x - home * ray.y);
+    float to_nearest = -dot(home, way) / ray.x;
+    float reach = max(to_nearest, 0.0) + u_disc_size * (1.0 - smoothstep(0.1, 0.19, ray.y > 0.0 ? ray.z : 0.0));
+    float column = accretion_column(home / ray.x, way, reach, schwarzschild_pole());
+    return accretion_haze(column, ray.z, momentum, ray.x);
 }
 
 // The disc's first two images, and a thin ring that stands for all the later ones.
 vec4 schwarzschild_disc(vec3 ray, float sweep, vec3 home, vec3 ahead, float ring, float pixel) {
     // A ray never comes nearer than a mass or so inside its impact parameter.
-    if (ray.z * (u_disc_size + 1.5) < 1.0) {
+    if (ray.z * (u_disc_size * (accretion_is_gas() ? 1.5 : 1.0) + 1.5) < 1.0) {
         return vec4(0.0);
     }
     float first = schwarzschild_crossing(home, ahead);
@@ -127,26 +145,31 @@ vec4 schwarzschild_disc(vec3 ray, float sweep, vec3 home, vec3 ahead, float ring
     float grazing = fx_square(max(cos(first), 0.0)) / (2.0 * abs(dot(home, schwarzschild_pole())) + 0.1);
     vec2 past_side = max(first + vec2(-0.5, 0.5) * FX_PI, 0.0);
     vec2 blur = (1.0 + vec2(grazing, 0.0) + 2.0 * past_side * past_side) * (pixel / ray.x);
-    vec4 near = schwarzschild_hit(u.x, place, momentum, ray.x, blur.x);
-    vec4 far = schwarzschild_hit(u.y, -place, momentum, ray.x, blur.y);
+    vec4 near = schwarzschild_hit(u.x, place, momentum, ray.x, blur.x, true);
+    vec4 far = schwarzschild_hit(u.y, -place, momentum, ray.x, blur.y, false);
     if (ring > 1e-3) {
-        far.rgb += (1.0 - far.a) * ring * accretion_light(9.0, accretion_shift(9.0, momentum, ray.x));
+        far.rgb += (1.0 - far.a) * ring * schwarzschild_ring_light(momentum, ray.x);
     }
-    return near + (1.0 - near.a) * far;
+    vec4 disc = near + (1.0 - near.a) * far;
+    if (!accretion_is_gas()) {
+        return disc;
+    }
+    // Half of the haze lies behind the disc where a ray crosses it.
+    vec4 haze = schwarzschild_haze(ray, home, ahead, momentum) * (1.0 - 0.5 * near.a);
+    return haze + (1.0 - haze.a) * disc;
 }
 
 vec4 schwarzschild_color(vec2 uv) {
     vec3 direction = sky_direction(uv);
-    vec3 home = -sky_direction(fx_center());
-    vec3 ahead = schwarzschild_ahead(direction, home);
+    vec3 home = schwarzschild_home();
+    vec3 ahead = sky_ahead(direction, home);
     float sine = dot(direction, ahead);
     float cosine = -dot(direction, home);
     float angle = atan(sine, cosine);
-    vec3 ray = geodesic_ray(schwarzschild_nearness(home), sine, cosine);
+    vec3 ray = geodesic_ray(schwarzschild_nearness(), sine, cosine);
     float sweep = geodesic_sweep(ray);
     float window = schwarzschild_window(uv);
-    float pixel = (u_view_has_camera > 0.5 ? u_view_pixel : max(u_picture_texel.y, 1e-4)) / u_view_focal;
-    pixel = min(pixel, 0.01);
+    float pixel = sky_pixel();
     float past_shadow = angle - schwarzschild_shadow(ray.x);
 
     float exit = schwarzschild_exit(sweep, angle, u_strength * window);
@@ -174,8 +197,8 @@ vec4 schwarzschild_color(vec2 uv) {
     return fx_debug_view(color, schwarzschild_source(uv), window, fraction);
 }
 
-// The rest turns Cycles' own rays, in the Empty's space with z mirrored, as the camera's is. One has
-// come from `start` to `point`, on a plane through the hole.
+// The rest turns Cycles' own rays, in the Empty's space with z mirrored, as the camera's is.
+// For the flat lens, one has come from `start` to `point`, on a plane through the hole.
 vec3 schwarzschild_traced_ray(vec3 start, vec3 point) {
     vec3 way = normalize(point - start);
     float nearness = clamp(u_mass / max(length(start), FX_TINY), 1e-7, 1.0 / 3.05);
@@ -184,11 +207,11 @@ vec3 schwarzschild_traced_ray(vec3 start, vec3 point) {
 }
 
 vec3 schwarzschild_traced_ahead(vec3 start, vec3 point) {
-    return schwarzschild_ahead(normalize(point - start), normalize(start));
+    return sky_ahead(normalize(point - start), normalize(start));
 }
 
 float schwarzschild_traced_window(vec3 point) {
-    return u_mass > 0.0 ? 1.0 - smoothstep(0.5, 1.0, length(point) / max(u_radius, FX_TINY)) : 0.0;
+    return u_mass > 0.0 ? sky_window(length(point), u_radius) : 0.0;
 }
 
 // The angle round the hole at which it leaves, and how far from the hole its straight end passes.
@@ -221,7 +244,7 @@ vec4 schwarzschild_traced_light(vec3 start, vec3 point) {
     if (u_use_disc == OFF) {
         return shadow;
     }
-    float ring = u_photon_ring * exp(-min(fx_square((1.0 / ray.z - 1.0 / GEODESIC_CAPTURE) / 0.04 - 1.0), 60.0));
+    float ring = schwarzschild_in_ring(ray.z);
     vec3 ahead = schwarzschild_traced_ahead(start, point);
     vec4 disc = is_there * schwarzschild_disc(ray, geodesic_sweep(ray), normalize(start), ahead, ring, 0.0);
     return disc + (1.0 - disc.a) * shadow;
@@ -237,4 +260,71 @@ vec3 schwarzschild_traced_lamp(vec3 point) {
 // The radii of the planes and of that lamp.
 vec2 schwarzschild_traced_size() {
     return vec2(u_radius, u_disc_size * u_mass);
+}
+
+// With Surround, a ray goes in chords: see chords.glsl. One has come from `start` to `point` along `way`.
+// `path` has 1 for a camera's ray, and 1 once the ray has passed any clear surface.
+vec3 schwarzschild_chord_end(vec3 start, vec3 point, vec3 way, vec2 path) {
+    float mass = max(u_mass, FX_TINY);
+    float is_chord = path.y * max(path.x, chord_is_on_plane(start));
+    return chord_end(start / mass, point / mass, way, is_chord);
+}
+
+vec3 schwarzschild_chord_position(vec3 start, vec3 point, vec3 way, vec2 path) {
+    return chord_next_start(point, way, schwarzschild_chord_end(start, point, way, path)) * max(u_mass, FX_TINY);
+}
+
+vec3 schwarzschild_chord_direction(vec3 start, vec3 point, vec3 way, vec2 path) {
+    return chord_next_way(point, way, schwarzschild_chord_end(start, point, way, path));
+}
+
+// A vector's parts along the normals of the first, second or third three planes.
+vec3 schwarzschild_chord_planes(vec3 v, float three) {
+    return three < 0.5 ? chord_planes_1(v) : (three < 1.5 ? chord_planes_2(v) : chord_planes_3(v));
+}
+
+vec2 schwarzschild_chord_size() {
+    return vec2(CHORD_REACH * u_mass, 0.0);
+}
+
+// The light's momentum about the disc's axis, and its e.
+vec2 schwarzschild_chord_ray(vec3 point, vec3 way, vec3 end) {
+    float e = sqrt(max(end.y * end.y + end.x * end.x * (1.0 - 2.0 * end.x), 1e-16));
+    vec3 home = normalize(point);
+    return vec2(dot(cross(home, sky_ahead(way, home)), schwarzschild_pole()) / e, e);
+}
+
+float schwarzschild_eye_nearness(vec3 eye) {
+    return min(u_mass / max(length(eye), FX_TINY), 1.0 / 3.05);
+}
+
+// What the ray has gathered along the chord, and how much of it is lost.
+vec4 schwarzschild_chord_light(vec3 start, vec3 point, vec3 way, vec2 path, vec3 eye) {
+    vec3 end = schwarzschild_chord_end(start, point, way, path);
+    float is_lost = end.x > 1.0 / 3.0 && end.y > 0.0 ? min(16.0 * schwarzschild_traced_window(point), 1.0) : 0.0;
+    if (u_use_disc == OFF) {
+        return vec4(0.0, 0.0, 0.0, is_lost);
+    }
+    vec2 ray = schwarzschild_chord_ray(point, way, end);
+    // A ray in the ring spends about this angle near the photon sphere.
+    float ring = schwarzschild_in_ring(ray.y) * smoothstep(0.24, 0.3, end.x) * end.z / 3.5;
+    vec4 light = vec4(ring * schwarzschild_ring_light(ray.x, schwarzschild_eye_nearness(eye)), is_lost);
+    if (!accretion_is_gas()) {
+        return light;
+    }
+    float mass = max(u_mass, FX_TINY);
+    float column = accretion_column(start / mass, way, distance(start, point) / mass, schwarzschild_pole());
+    vec4 haze = accretion_haze(column, ray.y, ray.x, schwarzschild_eye_nearness(eye));
+    return haze + (1.0 - haze.a) * light;
+}
+
+// The disc, for a chord that ends on its plane.
+vec4 schwarzschild_chord_disc(vec3 start, vec3 point, vec3 way, vec2 path, vec3 eye) {
+    if (u_use_disc == OFF) {
+        return vec4(0.0);
+    }
+    vec3 end = schwarzschild_chord_end(start, point, way, path);
+    float momentum = schwarzschild_chord_ray(point, way, end).x;
+    float is_there = min(16.0 * schwarzschild_traced_window(point), 1.0);
+    return is_there * schwarzschild_hit(end.x, point, momentum, schwarzschild_eye_nearness(eye), 0.0, true);
 }

@@ -14,12 +14,29 @@ vec3 camera_to_object() {
     return camera_space(u_object_position - u_camera_position);
 }
 
+bool camera_is_surrounded() {
+    bool is_in_scene = u_anchor == ANCHOR_OBJECT && u_size_unit == SIZE_UNIT_WORLD;
+    return FX_SURROUNDS == ON && is_in_scene && !camera_is_orthographic();
+}
+
+// An effect that surrounds the camera stays in front of it, however far to the side its Empty is.
+float camera_depth() {
+    vec3 to_object = camera_to_object();
+    return camera_is_surrounded() ? max(max(to_object.z, 0.5 * length(to_object)), 1e-4) : to_object.z;
+}
+
+// The Empty's true depth, as a fraction of that one.
+float view_ahead() {
+    return camera_is_surrounded() ? camera_to_object().z / camera_depth() : 1.0;
+}
+
+// What is nearer than this hides the effect. Nothing does once the camera has gone through it.
 float view_depth() {
-    return camera_to_object().z;
+    return EFFECT_SIDE > 0.5 ? 1e-4 : camera_depth();
 }
 
 float camera_magnification() {
-    return camera_focal() / (camera_is_orthographic() ? 1.0 : max(view_depth(), 1e-4));
+    return camera_focal() / (camera_is_orthographic() ? 1.0 : max(camera_depth(), 1e-4));
 }
 
 vec2 view_center() {
@@ -34,7 +51,7 @@ float view_scale() {
         scale = length(u_object_x) * camera_magnification();
     }
     bool has_a_place = u_anchor == ANCHOR_OBJECT || u_size_unit == SIZE_UNIT_WORLD;
-    return has_a_place && view_depth() <= 0.0 ? 0.0 : scale * u_shown;
+    return has_a_place && camera_depth() <= 0.0 ? 0.0 : scale * u_shown;
 }
 
 // How far the eye is from the effect, for depth.glsl.

@@ -11,6 +11,15 @@ vec3 geodesic_ray(float u, float sine, float cosine) {
     return vec3(u, e * cosine, e);
 }
 
+// Gauss's transformation of two amplitudes, as their sines and then their cosines.
+vec4 geodesic_gauss(vec4 amplitudes, float complement) {
+    vec2 s = amplitudes.xy;
+    vec2 c = amplitudes.zw;
+    vec2 delta = sqrt(c * c + complement * complement * s * s);
+    vec2 shrink = (1.0 + complement) / (1.0 + delta);
+    return vec4(s * shrink, c * sqrt(2.0 * shrink / (delta + complement)));
+}
+
 // The difference of two elliptic integrals of the first kind: two of Gauss's transformations, then
 // the series. The amplitudes come as sines and cosines, and `complement` is sqrt(1 - k^2).
 float geodesic_elliptic(vec2 sines, vec2 cosines, float complement) {
@@ -19,11 +28,10 @@ float geodesic_elliptic(vec2 sines, vec2 cosines, float complement) {
     float k = complement;
     float gain = 1.0;
     for (int i = 0; i < 2; i++) {
-        vec2 delta = sqrt(c * c + k * k * s * s);
-        vec2 shrink = (1.0 + k) / (1.0 + delta);
+        vec4 amplitudes = geodesic_gauss(vec4(s, c), k);
         float mean = 2.0 / (1.0 + k);
-        c *= sqrt(2.0 * shrink / (delta + k));
-        s *= shrink;
+        s = amplitudes.xy;
+        c = amplitudes.zw;
         gain *= mean;
         k = sqrt(k) * mean;
     }

@@ -10,6 +10,7 @@
 //   vec4 _window(vec2 uv)         with `destination`: as destination_window gives it
 //   float _outside(vec2 uv)       and about how far that is outside its opening, in default sizes
 //   _traced_direction, _position, _light, _lamp, _size    with `traced`: see schwarzschild.glsl
+//   _chord_*, or _mouth_*         and for its other lenses: see that file and sphere_wormhole.glsl
 //   float _flicker(float time, float loop_length)    and by what that is multiplied
 //   vec4 _rim(vec2 random, vec3 born)    with `sparks`: where one starts, and the way out from there
 //   vec4 _spark_color(vec2 uv)           and its color, from its heat in u

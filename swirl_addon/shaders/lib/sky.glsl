@@ -17,6 +17,32 @@ vec3 sky_direction(vec2 uv) {
     return normalize(vec3((uv - sky_axis()) / sky_zoom(), 1.0));
 }
 
+// From the camera to the effect's center, in the effect's units.
+vec3 sky_to_center() {
+    return vec3((fx_center() - sky_axis()) / sky_zoom(), u_view_ahead) * (u_view_focal / max(u_view_scale, 1e-12));
+}
+
+// The way in which a ray sets off round the center. `home` points from there to where it starts.
+vec3 sky_ahead(vec3 direction, vec3 home) {
+    vec3 aside = direction - dot(direction, home) * home;
+    return aside / max(length(aside), 1e-9);
+}
+
+// A pixel's angle.
+float sky_pixel() {
+    return min((u_view_has_camera > 0.5 ? u_view_pixel : max(u_picture_texel.y, 1e-4)) / u_view_focal, 0.01);
+}
+
+// 1 near the center, and 0 from `extent` on.
+float sky_window(float distance_out, float extent) {
+    return extent > 0.0 ? 1.0 - smoothstep(0.5, 1.0, distance_out / max(extent, 1e-9)) : 0.0;
+}
+
+// As Blender's Environment Texture node maps an equirectangular image.
+vec2 sky_map_uv(vec3 d) {
+    return vec2(1.0 - fx_turns(d.xy), atan(d.z, length(d.xy) + FX_TINY) / FX_PI + 0.5);
+}
+
 vec2 sky_frame_uv(vec3 direction) {
     return sky_axis() + direction.xy / max(direction.z, 0.1) * sky_zoom();
 }
@@ -36,8 +62,7 @@ vec2 sky_map_step(vec3 d, vec3 change) {
 // the first, at `along` and `across`, and then fades to a blurred copy.
 vec4 sky_from_map(vec3 direction, vec3 along, vec3 across, float stretch, float blurred) {
     vec3 d = sky_turned(direction);
-    // As Blender's Environment Texture node maps an equirectangular image.
-    vec2 at = vec2(1.0 - fx_turns(d.xy), atan(d.z, length(d.xy) + FX_TINY) / FX_PI + 0.5);
+    vec2 at = sky_map_uv(d);
     vec3 rgb = vec3(0.0);
     if (blurred < 1.0) {
         rgb = t_sky(at).rgb;
