@@ -14,10 +14,9 @@ from ..scene.component import Order
 from ..scene.compositor import scene_strips, user_tree
 from ..scene.settings import SettingComponent
 from ..scene.state import survey
-from .compositor_node import needs_node, wanted_stages
+from .compositor_node import needs_node
 from .destination.far_view import nodes_in
 from .destination.sights import sights_in
-from .screen_effects import traced_count
 
 
 def _has_nodes(scene: Scene) -> bool:
@@ -75,17 +74,14 @@ def _blurs_on_gpu() -> bool:
     return is_software and (is_vulkan or compat.GPU_COMPOSITOR_IS_ANISOTROPIC)
 
 
-def _rests(scene: Scene) -> bool:
-    """Tells whether the compositor is there only for the views through portals, or in case another
-    engine renders a traced effect."""
-    if scene.render.engine != "CYCLES" or user_tree.has_users_nodes(scene):
-        return False
-    traced = traced_count(scene)
-    return bool(traced or sights_in(scene)) and traced == len(wanted_stages(scene))
+def _needs_no_graphics_card(scene: Scene) -> bool:
+    """Tells whether the scene would render without one, but for the add-on's nodes."""
+    return scene.render.engine == "CYCLES" and not user_tree.has_users_nodes(scene)
 
 
 class CompositorDevice(SettingComponent):
-    """On a farm with no graphics driver, which can run Cycles, the GPU compositor crashes Blender.
+    """A farm that runs Cycles may have no graphics card. There the GPU compositor is several times
+    slower than the CPU's or, with no driver at all, crashes Blender.
     The setting is put back once neither that nor this machine's driver is a reason to change it."""
 
     name = "compositor_device"
@@ -93,12 +89,14 @@ class CompositorDevice(SettingComponent):
     example = "api.add_effect('traced_hole')"
 
     def needed(self, scene: Scene, users_value: str) -> str | None:
-        return "CPU" if _has_nodes(scene) and (_blurs_on_gpu() or _rests(scene)) else None
+        if _has_nodes(scene) and (_blurs_on_gpu() or _needs_no_graphics_card(scene)):
+            return "CPU"
+        return None
 
     def notice(self, value: str) -> str:
         if _blurs_on_gpu():
             return "The compositor now runs on the CPU, since this driver blurs screen effects"
-        return "The compositor now runs on the CPU, so that Cycles still needs no graphics driver"
+        return "The compositor now runs on the CPU, so that Cycles still needs no graphics card"
 
 
 class SequencerOption(SettingComponent):

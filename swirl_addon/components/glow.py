@@ -12,10 +12,17 @@ from ..scene.compositor.pixels import keep_on_transparent_film, unbent_map, with
 from ..scene.nodes.builder import NodeBuilder, Wire
 from ..scene.nodes.generated import new_group
 from ..scene.state.contents import effects_in
-from ..scene.state.owner import DIGEST_KEY, Owner, effect_of, materials_of, path_of
+from ..scene.state.owner import DIGEST_KEY, Owner, effect_of, materials_of, path_of, read
 
 _DIGEST = "glow"
 _RANK = 10
+
+
+def _glows(owner: Owner) -> bool:
+    """Tells whether its Glow is on. The switch is hidden, and rests, while it gives no light."""
+    effect = effect_of(owner) if owner.get("use_bloom") else None
+    switch = effect.by_key.get("use_bloom") if effect else None
+    return bool(effect and switch and switch.is_shown(read(owner, effect)[0]))
 
 
 def _glowing_in(scene: Scene) -> list[Owner]:
@@ -24,7 +31,7 @@ def _glowing_in(scene: Scene) -> list[Owner]:
     }
     for placed in effects_in(scene):
         found.update(materials_of(placed.obj))
-    glowing = (each for each in found if each and each.get("use_bloom") and effect_of(each))
+    glowing = (each for each in found if each and _glows(each))
     return sorted(glowing, key=lambda owner: (owner.id_type, owner.name_full))
 
 

@@ -35,12 +35,6 @@ def _rendered(scene: Scene) -> list[Placed]:
     return screens.rendered(screens.in_scene(scene), scene)
 
 
-def traced_count(scene: Scene) -> int:
-    """Counts the scene's stages that rest while Cycles renders."""
-    reader = Reader(scene)
-    return sum(any(map(_is_traced, reader.copies(placed.obj))) for placed in _rendered(scene))
-
-
 def _is_placed_by(placed: Placed, group: NodeTree) -> bool:
     """Tells whether the group is the stage of this effect. A stage of format 1 names only its
     Empty."""

@@ -1,5 +1,6 @@
 """Screen effects that Cycles traces. Each brings a lens that turns rays, of one of three kinds."""
 
-from . import flat, lamp, mouth, surround
-
-__all__ = ["flat", "lamp", "mouth", "surround"]
+from . import flat as flat
+from . import lamp as lamp
+from . import mouth as mouth
+from . import surround as surround

@@ -89,7 +89,7 @@ class BlackHoleLens(TracedPart):
 class SurroundLens(BlackHoleLens):
     name = "surround_lens"
     label = "Surround Lens"
-    hooks = ("chord_light", "chord_disc", "chord_position", "chord_direction")
+    hooks = ("chord_light", "chord_disc", "chord_position", "chord_direction", "chord_is_near")
     size_hook = "EFFECT_chord_size"
     transparent_layers = 36  # This takes a ray twice round the hole.
 
@@ -117,13 +117,15 @@ class SurroundLens(BlackHoleLens):
         given = {"start": ray.start, "point": ray.point, "way": ray.way, "eye": ray.eye}
         given["path"] = nodes.one("ShaderNodeCombineXYZ", ray.is_camera, ray.has_passed_any)
         node = parts.new_hooks_node(nodes, look, self.hooks, {**given, **IN_OWN_SPACE})
-        light, lost, disc, cover, place, way = node.outputs
+        light, lost, disc, cover, place, way, is_close = node.outputs
         bent = in_world(nodes, place, "POINT"), in_world(nodes, way, "VECTOR")
         # Cycles skips the branch of a Mix Shader that has no weight, and with it the disc's shading.
         lit = nodes.vector_math("MULTIPLY_ADD", disc, math("SUBTRACT", 1.0, lost), light)
         at_disc = onward(nodes, lit, nodes.mix(lost, 1.0, cover), *bent)
         elsewhere = onward(nodes, light, lost, *bent)
         shader = nodes.one("ShaderNodeMixShader", attribute(nodes, _IS_DISC), elsewhere, at_disc)
+        only_bent = nodes.one("ShaderNodeBsdfRayPortal", (1.0, 1.0, 1.0), *bent)
+        shader = nodes.one("ShaderNodeMixShader", is_close, only_bent, shader)
         # A chord goes straight through the sphere at the camera, and into the outer one.
         is_near = math("SUBTRACT", attribute(nodes, AT_CAMERA), ray.is_leaving_camera)
         is_entering = math("SUBTRACT", attribute(nodes, _IS_OUTERMOST), ray.surface["Backfacing"])

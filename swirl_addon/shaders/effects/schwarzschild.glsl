@@ -298,10 +298,15 @@ float schwarzschild_eye_nearness(vec3 eye) {
     return min(u_mass / max(length(eye), FX_TINY), 1.0 / 3.05);
 }
 
+// 0 for a chord that is too far out to gather anything.
+float schwarzschild_chord_is_near(vec3 point, vec3 way) {
+    return step(length(cross(point, way)), (1.5 * u_disc_size + 1.5) * u_mass);
+}
+
 // What the ray has gathered along the chord, and how much of it is lost.
 vec4 schwarzschild_chord_light(vec3 start, vec3 point, vec3 way, vec2 path, vec3 eye) {
     vec3 end = schwarzschild_chord_end(start, point, way, path);
-    float is_lost = end.x > 1.0 / 3.0 && end.y > 0.0 ? min(16.0 * schwarzschild_traced_window(point), 1.0) : 0.0;
+    float is_lost = end.x > (end.y > 0.0 ? 1.0 / 3.0 : 0.4) ? min(16.0 * schwarzschild_traced_window(point), 1.0) : 0.0;
     if (u_use_disc == OFF) {
         return vec4(0.0, 0.0, 0.0, is_lost);
     }

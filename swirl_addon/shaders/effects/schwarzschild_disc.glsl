@@ -76,7 +76,7 @@ float accretion_flux(float r) {
 // `heat` is the flux. Gas runs through more hues than a black body of that flux would.
 vec3 accretion_shine(float r, float shift, float heat) {
     float outward = (r - ACCRETION_INNER) / (u_disc_size - ACCRETION_INNER);
-    float warmth = accretion_is_gas() ? 0.25 + 0.6 * heat : sqrt(sqrt(heat));
+    float warmth = accretion_is_gas() ? 0.25 + heat * (0.36 + 0.26 * heat) : sqrt(sqrt(heat));
     vec3 color = u_colors == COLORS_OWN
         ? mix(u_color_inner, u_color_outer, sqrt(clamp(outward, 0.0, 1.0)))
         : accretion_black_body(u_temperature * shift * warmth);
@@ -102,12 +102,17 @@ vec4 accretion_color(float r, float turns, float shift, float blur, bool is_fine
         // Towards its edges only the densest wisps are left.
         float cover = smoothstep(0.0, 1.0, density * (1.5 + 0.6 * wisps) + 0.45 * wisps * min(6.0 * density, 1.0));
         float outward = (r - ACCRETION_INNER) / (u_disc_size - ACCRETION_INNER);
-        float heat = accretion_flux(r) * exp(0.5 * wisps - 0.8 * outward);
+        float heat = accretion_flux(r) * exp(0.5 * wisps - 0.7 * outward);
         return vec4(accretion_shine(r, shift, heat) * cover, most * cover);
     }
     float noise = clamp(accretion_noise(at, vec2(1.0), vec2(0.0)), -0.5, 0.5);
     float gas = exp(5.0 * u_turbulence * noise / (1.0 + fx_square(3.0 * blur)));
     return vec4(accretion_light(r, shift) * (density * gas), most * min(1.5 * density * gas, 1.0));
+}
+
+// The parts of two Gaussians that lie between two distances along a ray.
+vec2 accretion_passed(vec2 rate, vec2 from_peak, float first, float last) {
+    return smoothstep(-1.7, 1.7, rate * (from_peak + last)) - smoothstep(-1.7, 1.7, rate * (from_peak + first));
 }
 
 // How much haze a straight ray passes within `reach` of `start`. The haze is a flat Gaussian cloud less a
@@ -123,14 +128,19 @@ float accretion_column(vec3 start, vec3 way, float reach, vec3 pole) {
     vec2 peak = exp(-min(curvature * (dot(nearest, nearest) + height * height / along), 60.0));
     vec2 rate = sqrt(along);
     vec2 from_peak = height * climb / along - to_nearest;
-    vec2 passed = smoothstep(-1.7, 1.7, rate * (from_peak + reach)) - smoothstep(-1.7, 1.7, rate * from_peak);
+    // There is none in the gap between the disc and the hole.
+    float half_gap = sqrt(max(25.0 - dot(nearest, nearest), 0.0));
+    vec2 gap = clamp(to_nearest + vec2(-half_gap, half_gap), 0.0, reach);
+    vec2 passed = accretion_passed(rate, from_peak, 0.0, gap.x) + accretion_passed(rate, from_peak, gap.y, reach);
     return max(dot(peak * passed / rate, vec2(1.0, -1.0)), 0.0) / sizes.x;
 }
 
 // Emission and alpha of that much haze, on a ray that passes the hole at 1 / e.
 vec4 accretion_haze(float column, float e, float momentum, float camera_u) {
     float r = clamp(1.0 / e, 8.0, max(u_disc_size, 8.0));
-    float cover = (1.0 - exp(-2.0 * column)) * min(10.0 * u_brightness, 1.0) * min(100.0 * u_thickness, 1.0);
-    vec3 light = accretion_shine(r, accretion_shift(r, momentum, camera_u), 0.62 * accretion_flux(r));
+    float cover = (1.0 - exp(-1.5 * column)) * min(10.0 * u_brightness, 1.0) * min(100.0 * u_thickness, 1.0);
+    // In front of the shadow the gas moves across the ray.
+    float shift = accretion_shift(r, momentum * clamp((0.19 - e) / 0.07, 0.0, 1.0), camera_u);
+    vec3 light = accretion_shine(r, shift, 0.85 * accretion_flux(r));
     return vec4(light, u_opacity) * cover;
 }

@@ -56,7 +56,7 @@ vec2 chord_drift(float u, float slope, float angle, float is_pinned) {
     vec3 lever = CHORD_WEIGHTS * (1.0 - CHORD_POINTS);
     vec3 off = vec3(0.0);
     vec3 pull = vec3(0.0);
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < 3; i++) {
         vec3 bent = clamp(straight + off, 0.0, 0.6);
         pull = power * bent * bent - off;
         // The pull, integrated twice up to each of the points.
@@ -96,7 +96,7 @@ vec3 chord_next_start(vec3 point, vec3 way, vec3 end) {
     return (normalize(point) + CHORD_SKIP * chord_tangent(point, way, end)) / end.x;
 }
 
-// It aims at the path's crossing of the next plane or, if there is none, at where the path ends in the sky.
+// It aims at the path's crossing of the next plane, unless the path ends before that, in the sky or the hole.
 vec3 chord_next_way(vec3 point, vec3 way, vec3 end) {
     vec3 tangent = chord_tangent(point, way, end);
     vec3 home = normalize(chord_next_start(point, way, end));
@@ -104,6 +104,7 @@ vec3 chord_next_way(vec3 point, vec3 way, vec3 end) {
     float u = end.x;
     float slope = -u * dot(tangent, home) / max(dot(tangent, ahead), 1e-7);
     float to_sky = atan(u, -slope - 0.75 * u * u * atan(u, -slope));
-    float angle = max(min(chord_to_next_plane(home, ahead), to_sky), 1e-6);
+    float to_hole = (0.5 - u) / max(slope, 1e-6);
+    float angle = max(min(chord_to_next_plane(home, ahead), min(to_sky, to_hole)), 1e-6);
     return normalize(ahead * u - home * (slope + chord_drift(u, slope, angle, 0.0).x / sin(angle)));
 }
