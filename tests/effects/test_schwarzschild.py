@@ -95,7 +95,8 @@ def test_a_camera_at_any_distance(distance):
 def test_the_discs_first_and_second_images_are_where_the_integration_puts_them():
     size, distance, focal, tilt = (512, 512), 40, 1.1, 0.12
     colors = {"colors": "own", "color_inner": (1, 0, 0), "color_outer": (0, 1, 0)}
-    picture = seen(size, distance, focal, tilt=tilt, photon_ring=0.0, turbulence=0.0, **colors)
+    plain = {"photon_ring": 0.0, "turbulence": 0.0, "thickness": 0.0}
+    picture = seen(size, distance, focal, tilt=tilt, **plain, **colors)
     lit = picture[..., :2].sum(axis=-1)
     radii = np.where(lit > 0, 6 + 14 * (picture[..., 1] / np.maximum(lit, 1e-30)) ** 2, np.nan)
     rows, columns = (axis.ravel() for axis in np.mgrid[120:410:3, 10:502:5])
@@ -139,6 +140,7 @@ def test_the_gravitational_shift_dims_and_reddens():
 def test_the_gas_turns_faster_inside_and_never_winds_up(spin, sign):
     def face_on(time):
         values = {"spin": spin, "backend": "cpu", "tilt": math.pi / 2, "time": time, "rings": 8.0}
+        values |= {"disc_style": "streaks"}
         picture = seen((384, 384), 1e3, 25, **values)[::-1, :, 0]
         return np.log(
             (picture + 1e-9)
@@ -162,6 +164,53 @@ def test_the_gas_turns_faster_inside_and_never_winds_up(spin, sign):
         assert turned(r + 1) == pytest.approx(sign * 0.4 * 0.2 * 360 * (6 / r) ** 1.5, abs=2.5)
     roughness = [np.abs(np.diff(picture)).mean() for picture in (before, face_on(600))]
     assert roughness[1] == pytest.approx(roughness[0], rel=0.25)
+
+
+def test_gas_turns_the_way_it_spins_and_never_winds_up():
+    def round_the_disc(time):
+        picture = seen((192, 192), 1e3, 25, tilt=math.pi / 2, time=time, doppler=0.0, backend="cpu")
+        points = np.outer(np.linspace(8, 11, 7), np.exp(1j * np.radians(np.arange(360)))) / 40
+        return np.log(formulas.bilinear(picture[::-1, :, 0], points.real + 0.5, points.imag + 0.5))
+
+    before, after = round_the_disc(0), round_the_disc(0.15)
+    turned = min(range(-30, 31), key=lambda d: np.abs(np.roll(before, d, axis=1) - after).mean())
+    assert 4 < turned < 0.15 * 0.2 * 360
+    roughness = [np.abs(np.diff(each)).mean() for each in (before, round_the_disc(600))]
+    assert roughness[1] == pytest.approx(roughness[0], rel=0.3)
+
+
+def test_gas_has_detail_close_up_and_a_hue_that_follows_its_heat():
+    """A tenth of a mass is a pixel here, on a part of the disc that is six masses across."""
+    view = {"tilt": math.pi / 2, "shift": 1.7, "backend": "cpu"}
+    gas = seen((64, 64), 1e3, 160, **view)
+    red = np.log(gas[..., 0] + 0.01)
+    along_the_orbit = np.abs(np.diff(red, 2, axis=0)).mean()
+    streaks = np.log(seen((64, 64), 1e3, 160, disc_style="streaks", **view)[..., 0] + 0.01)
+    assert along_the_orbit > 2 * np.abs(np.diff(streaks, 2, axis=0)).mean()
+    whole = seen((96, 96), 50, 1.1, tilt=0.4, backend="cpu")
+    green = whole[..., 1] / np.maximum(whole[..., 0], 1e-9)
+    assert green[whole[..., 0] > 5].mean() > 0.5
+    assert green[(whole[..., 0] > 0.1) & (whole[..., 0] < 0.3)].mean() < 0.2
+
+
+def test_from_its_edge_gas_has_a_soft_thickness():
+    def across_the_shadow(thickness):
+        return seen((1, 101), 100, 16, thickness=thickness, backend="cpu")[:, 0, 0]
+
+    thin, thick = across_the_shadow(0.3), across_the_shadow(0.6)
+    assert across_the_shadow(0.0).max() < 1e-3 < 0.3 < thin[50] == thin.max()
+    assert np.abs(np.diff(thin)).max() < 0.2 * thin.max()
+    assert thick.sum() == pytest.approx(2 * thin.sum(), rel=0.1)
+
+
+def test_with_surround_the_disc_shows_behind_the_camera(scene):
+    shot((48, 32), color=(0, 0, 0)).camera.location = (0, -1.2, 0.15)
+    scene.camera.rotation_euler = (1.3, 0, math.pi)
+    hole = add_hole(stars=0.0)
+    hole.rotation_euler = (0, 0, 0)
+    assert render()[-8:, :, 0].mean() > 0.3
+    api.set_values(hole, use_surround=False)
+    assert render()[..., 0].max() == 0
 
 
 def test_it_loops_exactly():
@@ -205,7 +254,7 @@ def test_stars_near_the_ring_do_not_flicker():
 
 def add_hole(**values):
     hole = api.add_effect("schwarzschild")
-    api.set_values(hole, **values)
+    api.set_values(hole, use_bloom=False, **values)
     return hole
 
 

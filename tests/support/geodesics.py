@@ -37,3 +37,23 @@ def trace(camera, directions, pole=(0, 0, 1), stride=0.04, far=1e6):
         place = p[crossed] + share * (x[rays] - p[crossed])
         crossings[rays, count[rays]] = np.linalg.norm(place, axis=-1)
         count[rays] += 1
+
+
+def through_wormhole(depth, angles, tube, stride=0.01):
+    """For an eye `depth` from the middle of an Ellis wormhole of throat radius 1, with a tube that
+    reaches `tube` each way: the angle that each ray turns round it, and whether it passes."""
+
+    def rates(state):
+        along, speed, _ = state
+        flare = np.sign(along) * np.maximum(abs(along) - tube, 0)
+        return np.array([speed, b**2 * flare / (1 + flare**2) ** 2, b / (1 + flare**2)])
+
+    b = np.hypot(1, max(depth - tube, 0)) * np.sin(angles)
+    state = np.array([depth + 0 * angles, -np.cos(angles), 0 * angles])
+    while (is_live := abs(state[0]) < 1e6).any():
+        step = stride * np.maximum(abs(state[0]) - tube, 1) * is_live
+        k1 = rates(state)
+        k2 = rates(state + step / 2 * k1)
+        k3 = rates(state + step / 2 * k2)
+        state = state + step / 6 * (k1 + 2 * k2 + 2 * k3 + rates(state + step * k3))
+    return state[2], state[0] < 0

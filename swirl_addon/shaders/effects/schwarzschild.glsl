@@ -289,7 +289,7 @@ vec2 schwarzschild_chord_size() {
 
 // The light's momentum about the disc's axis, and its e.
 vec2 schwarzschild_chord_ray(vec3 point, vec3 way, vec3 end) {
-    float e = sqrt(max(end.y * end.y + end.x * end.x * (1.0 - 2.0 * end.x), 1e-16));
+    float e = sqrt(max(end.y * end.y + end.x * end.x * max(1.0 - 2.0 * end.x, 0.1), 1e-16));
     vec3 home = normalize(point);
     return vec2(dot(cross(home, sky_ahead(way, home)), schwarzschild_pole()) / e, e);
 }

@@ -103,6 +103,7 @@ vec3 chord_next_way(vec3 point, vec3 way, vec3 end) {
     vec3 ahead = sky_ahead(tangent, home);
     float u = end.x;
     float slope = -u * dot(tangent, home) / max(dot(tangent, ahead), 1e-7);
+    slope += 3.0 * CHORD_SKIP * u * u * dot(tangent, ahead) * chord_power(vec3(u)).x;
     float to_sky = atan(u, -slope - 0.75 * u * u * atan(u, -slope));
     float to_hole = (0.5 - u) / max(slope, 1e-6);
     float angle = max(min(chord_to_next_plane(home, ahead), min(to_sky, to_hole)), 1e-6);

@@ -1,0 +1,137 @@
+"""The sphere wormhole: its light against an integration, and flights through it."""
+
+import math
+
+import bpy
+import numpy as np
+import pytest
+from mathutils import Matrix
+
+from support.exits import ball
+from support.geodesics import through_wormhole
+from support.pixels import pixel_centers, psnr
+from support.shots import said
+from support.stage import camera_rays, largest_jump, plain_world, shot
+from support.studio import bake_linear, render, render_on_farm
+from swirl_addon import api, compat
+from swirl_addon.errors import SwirlError
+
+OURS, THEIRS = 2, 6
+
+
+def compass(level):
+    """A panorama whose color is its own direction, plus `level`."""
+    u, v = pixel_centers(512, 256)
+    around, up = (0.5 - u) * 2 * np.pi, (v - 0.5) * np.pi
+    way = [np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up), 1 - level + 0 * u]
+    image = bpy.data.images.new("Compass", 512, 256, float_buffer=True, is_data=True)
+    image.pixels.foreach_set(np.float32(np.dstack(way) + level)[::-1].ravel())
+    image.pack()
+    return image
+
+
+def between_skies(size=(32, 32), **values):
+    scene = shot(size)
+    tree, background = plain_world()
+    texture = tree.nodes.new("ShaderNodeTexEnvironment")
+    texture.image, scene.world.cycles.sampling_method = compass(OURS), "NONE"
+    tree.links.new(texture.outputs[0], background.inputs["Color"])
+    wormhole = api.add_effect("sphere_wormhole")
+    wormhole.rotation_euler, scene.camera.data.lens = (0, 0, 0), 14
+    api.set_destination(wormhole, compass(THEIRS))
+    api.set_values(wormhole, throat_radius=1, **values)
+    return wormhole
+
+
+def fly(scene, start, end, frames):
+    scene.frame_end = frames
+    for frame, scene.camera.location in ((1, start), (frames, end)):
+        scene.camera.keyframe_insert("location", frame=frame)
+    for curve in compat.action_curves(scene.camera):
+        for point in curve.keyframe_points:
+            point.interpolation = "LINEAR"
+
+
+@pytest.mark.each_version
+def test_rays_end_where_an_integration_does_on_both_sides(scene):
+    wormhole = between_skies((24, 24), use_traced=True)
+    for y, length, turn in ((-4, 0, 0), (-2.5, 2, 0.3), (-0.3, 2, 1), (0.6, 0.3, 2), (3, 1, 3)):
+        api.set_values(wormhole, throat_length=length, camera_side=float(y > 0))
+        scene.camera.location.y, scene.camera.rotation_euler.z = y, turn
+        seen, ways = render()[..., :3].reshape(-1, 3), camera_rays(scene)
+        home, distance = np.array([0, np.sign(y), 0]), abs(y)
+        ahead = ways * (1, 0, 1) / np.hypot(ways[:, :1], ways[:, 2:])
+        # Inside the throat the eye is kept a hair from the middle.
+        distance += 0.004 * (1 - (t := min(distance / 2, 1)) ** 2 * (3 - 2 * t))
+        depth = distance * (1 + length / 2 / math.hypot(1, distance))
+        turned, passes = through_wormhole(depth, np.arccos(-ways @ home), length / 2)
+        ends = np.cos(turned)[:, None] * home + np.sin(turned)[:, None] * ahead
+        ends[passes, 1] *= -1
+        levels = np.where(passes == (y < 0), THEIRS, OURS)[:, None]
+        errors = np.linalg.norm(seen - levels - ends, axis=1)[turned < 8]
+        assert 0 < passes.sum() < len(passes) and errors.max() < 1e-3, y
+
+
+@pytest.mark.parametrize("side", [0, 1])
+def test_the_screen_effect_shows_what_cycles_traces(scene, side):
+    wormhole = between_skies((64, 64), camera_side=side)
+    scene.camera.location, scene.camera.rotation_euler.z = (1.5, -2.5, 0.5), 0.4
+    screen = render()
+    api.set_values(wormhole, use_traced=True)
+    errors = np.abs(screen - render()).max(axis=-1)
+    assert np.ptp(screen[..., 0]) > 3 and np.percentile(errors, 85) < 0.02
+
+
+@pytest.mark.parametrize("use_traced", [False, True])
+def test_a_camera_flies_through_off_center_with_no_jump_on_a_farm(scene, use_traced):
+    wormhole = between_skies(use_traced=use_traced)
+    fly(scene, (-0.7, -3, 0.2), (1.3, 3, 0.2), 17)
+    assert api.add_fly_through(wormhole) == scene.camera and said() == []
+    frames = [frame[..., :3] for frame in render_on_farm(1, 17)]
+    assert np.median(frames[0]) < 4 < frames[-1].min() and largest_jump(frames) < 2
+    ways = camera_rays(scene).reshape(32, 32, 3)
+    assert np.abs(frames[-1] - THEIRS - ways).max() < 0.1
+    api.remove_fly_through(wormhole)
+    assert np.median(render(17)) < 4
+
+
+def test_a_camera_that_misses_it_is_told_so(scene):
+    wormhole = between_skies()
+    fly(scene, (2, -3, 0), (2, 3, 0), 5)
+    with pytest.raises(SwirlError, match="never goes through"):
+        api.add_fly_through(wormhole)
+    assert not compat.action_curves(wormhole)
+
+
+def test_in_cycles_it_leads_to_another_place_before_and_after_the_passage(scene):
+    shot((32, 32), color=(0, 0, 0))
+    wormhole = api.add_effect("sphere_wormhole")
+    wormhole.rotation_euler = (0, 0, 0)
+    scene.collection.objects.link(place := bpy.data.objects.new("Place", None))
+    place.location, place.rotation_euler.z = (0, 0, 500), -math.pi / 2
+    ball((1, 0, 0), Matrix.Translation((8, 0, 500)), 2)
+    api.set_destination(wormhole, place)
+    fly(scene, (0, -3, 0), (0, 3, 0), 5)
+    api.add_fly_through(wormhole)
+    red = [render(frame)[..., 0].mean() for frame in range(1, 6)]
+    assert red[0] > 0 and red == sorted(red) and red[-1] > 0.5
+    bpy.data.objects.remove(place)
+    api.set_destination(wormhole, compass(THEIRS))
+    assert render(5)[..., :3].min() > 4
+    far = bpy.data.objects.new("Far", None)
+    bpy.data.scenes.new("Other").collection.objects.link(far)
+    with pytest.raises(SwirlError, match="another scene"):
+        api.set_destination(wormhole, far)
+
+
+def test_it_opens_from_nothing(scene):
+    wormhole = between_skies()
+    api.add_ramp(wormhole, "open", 1, 21)
+    areas = [(render(frame)[..., 0] > 4).mean() for frame in (1, 8, 21)]
+    assert areas[0] == 0 < areas[1] < 0.9 * areas[2]
+
+
+def test_it_bakes_as_a_sphere_on_transparency_on_either_backend():
+    cpu, gpu = (bake_linear("sphere_wormhole", size=48, backend=b)[0] for b in ("cpu", "gpu"))
+    assert cpu[24, 24, 3] == 1 and cpu[24, 24, :3].max() > 0.2 and not cpu[[0, -1]].any()
+    assert psnr(cpu, gpu) > 40
