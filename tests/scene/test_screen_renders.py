@@ -166,20 +166,26 @@ def test_compositing_that_keeps_the_users_own_nodes_off_stays_off(scene):
 
 
 @pytest.mark.each_version
-def test_the_gpu_compositor_is_left_only_where_it_would_blur(scene):
+def test_cycles_composites_on_the_cpu_until_the_last_effect_goes(scene):
     shot(SIZE).render.compositor_device = "GPU"
+    swirl = api.add_effect("screen_swirl")
+    assert scene.render.compositor_device == "CPU" and said() == []
+    bpy.data.objects.remove(swirl)
+    settle()
+    assert scene.render.compositor_device == "GPU"
+
+
+@pytest.mark.each_version
+@pytest.mark.opengl
+def test_other_engines_leave_the_gpu_compositor_only_where_it_would_blur(scene):
+    shot(SIZE, "BLENDER_WORKBENCH").render.compositor_device = "GPU"
     bpy.context.preferences.system.anisotropic_filter = "FILTER_2"
     glowing_plane((0, 0, 0), (0.3, 1, 0), 1)
-    swirl = api.add_effect("screen_swirl")
-    api.set_values(swirl, strength=0.001)
+    api.set_values(api.add_effect("screen_swirl"), strength=0.001)
     found, device = render(5), scene.render.compositor_device
     assert said() == [] and (device == "GPU" or compat.GPU_COMPOSITOR_IS_ANISOTROPIC)
     scene.render.compositor_device = "CPU"
     assert np.abs(found - render(5)).max() < 0.02
-    scene.render.compositor_device = device
-    bpy.data.objects.remove(swirl)
-    settle()
-    assert scene.render.compositor_device == "GPU"
 
 
 @pytest.mark.thorough
