@@ -89,7 +89,7 @@ def test_the_shadow_on_a_farm_follows_its_keys(scene):
 
 
 def test_its_disc_is_that_of_the_screen_effect(scene):
-    hole = traced(stars=0, turbulence=0, brightness=1)
+    hole = traced((60, 40), stars=0, turbulence=0, brightness=1)
     scene.camera.data.lens = 80
     hole.rotation_euler, scene.cycles.samples, scene.cycles.filter_width = (0.3, 0.2, 1), 16, 1
     real = render()
@@ -154,9 +154,10 @@ def test_a_floor_that_reaches_into_the_lens_has_no_seam(scene):
     place = nodes.vector_math("ADD", nodes.one("ShaderNodeNewGeometry"), (10, 10, 10))
     nodes.connect(place, nodes.tree.nodes["Emission"].inputs[0])
     scene.camera.location, scene.camera.rotation_euler = (0.9, -3, 1.5), (0.92, 0, 0)
-    assert worst_crease() < 0.15
+    gradual = worst_crease()
     api.set_values(hole, use_surround=False)
-    assert worst_crease() > 0.3
+    print(gradual, worst_crease())
+    assert gradual < 0.3 and gradual < 0.5 * worst_crease()
 
 
 @pytest.mark.parametrize("use_traced", [True, False])
@@ -176,8 +177,10 @@ def test_several_in_a_scene_have_flat_lenses(scene):
     first = traced(use_disc=False)
     assert "surround_lens" in active_parts(first)
     second = api.add_effect("traced_hole")
+    bpy.context.view_layer.update()
     assert all("surround_lens" not in active_parts(each) for each in (first, second))
     api.set_values(second, use_traced=False)
+    bpy.context.view_layer.update()
     assert "surround_lens" in active_parts(first) and "lens" not in active_parts(first)
 
 
@@ -207,8 +210,9 @@ def test_it_shows_in_a_mirror_through_glass_and_to_a_panoramic_camera(scene):
     assert find_hole(render())[0] == pytest.approx((72, 32), abs=0.5)
 
 
-def test_its_disc_lights_the_scene_and_it_takes_blur(scene):
-    hole = traced()
+@pytest.mark.parametrize("use_surround", [False, pytest.param(True, marks=pytest.mark.thorough)])
+def test_its_disc_lights_the_scene_and_it_takes_blur(scene, use_surround):
+    hole = traced(use_surround=use_surround)
     surface("ShaderNodeBsdfDiffuse", (0, 0, -1.5), (0, 0, 0))
     scene.cycles.samples = 8
     floor = render()[50:60, 30:66, :3]

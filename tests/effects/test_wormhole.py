@@ -68,7 +68,9 @@ def test_rays_end_where_an_integration_does_on_both_sides(scene):
         ends = np.cos(turned)[:, None] * home + np.sin(turned)[:, None] * ahead
         ends[passes, 1] *= -1
         levels = np.where(passes == (y < 0), THEIRS, OURS)[:, None]
-        errors = np.linalg.norm(seen - levels - ends, axis=1)[turned < 8]
+        # A panorama is not filtered across its edges.
+        is_inland = (abs(ends[:, 1]) > 0.01) | (ends[:, 0] > 0.1)
+        errors = np.linalg.norm(seen - levels - ends, axis=1)[(turned < 8) & is_inland]
         assert 0 < passes.sum() < len(passes) and errors.max() < 1e-3, y
 
 
@@ -79,7 +81,7 @@ def test_the_screen_effect_shows_what_cycles_traces(scene, side):
     screen = render()
     api.set_values(wormhole, use_traced=True)
     errors = np.abs(screen - render()).max(axis=-1)
-    assert np.ptp(screen[..., 0]) > 3 and np.percentile(errors, 85) < 0.02
+    assert np.ptp(screen[..., 0]) > 3 and np.percentile(errors, 85) < 0.01
 
 
 @pytest.mark.parametrize("use_traced", [False, True])

@@ -102,7 +102,7 @@ class Ray:
     """The ray that has met the lens. Its places and its way are in the space of the effect's
     GLSL."""
 
-    def __init__(self, nodes: NodeBuilder) -> None:
+    def __init__(self, nodes: NodeBuilder, turns_once: bool = True) -> None:
         self._nodes, vector = nodes, nodes.vector_math
         self.surface = nodes.add("ShaderNodeNewGeometry").outputs
         path = nodes.add("ShaderNodeLightPath").outputs
@@ -115,10 +115,13 @@ class Ray:
         camera = nodes.one("ShaderNodeVectorTransform", (0.0, 0.0, 0.0), **spaces)
         # Ray Length leaves out Clip Start, so a camera's ray is followed back to the camera.
         to_camera = vector("DOT_PRODUCT", vector("SUBTRACT", camera, position), incoming)
-        traveled = nodes.mix(path["Ray Length"], to_camera, self.is_leaving_camera)
-        self._origin = vector("MULTIPLY_ADD", incoming, traveled, position)
+        is_from_camera = self.is_camera if turns_once else self.is_leaving_camera
+        traveled = nodes.mix(path["Ray Length"], to_camera, is_from_camera)
+        start = vector("MULTIPLY_ADD", incoming, traveled, position)
+        # A ray that has been turned began past its closest approach, which tells it from the others.
+        self._origin = vector("MULTIPLY_ADD", incoming, path["Ray Length"], position)
         self.start, self.point, self.eye = (
-            in_own_space(nodes, each, "POINT") for each in (self._origin, position, camera)
+            in_own_space(nodes, each, "POINT") for each in (start, position, camera)
         )
         self.way = vector("NORMALIZE", in_own_space(nodes, nodes.scale(incoming, -1.0), "VECTOR"))
 

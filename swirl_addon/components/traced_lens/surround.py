@@ -113,7 +113,7 @@ class SurroundLens(BlackHoleLens):
         )
 
     def shader(self, nodes: NodeBuilder, look: Look) -> Wire:
-        ray, math = Ray(nodes), nodes.math
+        ray, math = Ray(nodes, turns_once=False), nodes.math
         given = {"start": ray.start, "point": ray.point, "way": ray.way, "eye": ray.eye}
         given["path"] = nodes.one("ShaderNodeCombineXYZ", ray.is_camera, ray.has_passed_any)
         node = parts.new_hooks_node(nodes, look, self.hooks, {**given, **IN_OWN_SPACE})

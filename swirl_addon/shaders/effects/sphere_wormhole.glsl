@@ -191,7 +191,7 @@ float sphere_wormhole_mouth_is_far(vec3 start, vec3 way, float at_camera) {
 // 1 for a ray that is turned as it leaves the camera, since it cannot count on meeting a plane.
 float sphere_wormhole_mouth_turns_early(vec3 start, vec3 way) {
     bool is_near = length(start) < 2.5 * u_throat_radius;
-    return u_camera_side > 0.5 || is_near || dot(way, normalize(start)) > -0.5 ? 1.0 : 0.0;
+    return u_camera_side > 0.5 || is_near || dot(way, normalize(start)) > -0.1 ? 1.0 : 0.0;
 }
 
 vec3 sphere_wormhole_mouth_direction(vec3 start, vec3 way, float at_camera) {
@@ -200,23 +200,21 @@ vec3 sphere_wormhole_mouth_direction(vec3 start, vec3 way, float at_camera) {
     return wormhole_onward(cos(ray.x) * home + sin(ray.x) * sky_ahead(way, home), ray.z);
 }
 
-// It starts on its straight end, past its closest approach. One that is hardly bent goes on from where it is.
+// It starts on its straight end, past its closest approach.
 vec3 sphere_wormhole_mouth_position(vec3 start, vec3 point, vec3 way, float at_camera) {
     vec4 ray = wormhole_traced_ray(start, way, at_camera);
-    vec3 eye = wormhole_traced_eye(start, at_camera);
-    vec3 home = normalize(eye);
+    vec3 home = normalize(wormhole_traced_eye(start, at_camera));
     vec3 aside = wormhole_onward(sin(ray.x) * home - cos(ray.x) * sky_ahead(way, home), ray.z);
     vec3 onward = sphere_wormhole_mouth_direction(start, way, at_camera);
     float past = max(dot(point, onward), 0.0) * (1.0 - ray.z) + 0.002 * u_throat_radius * (1.0 + ray.y);
-    float is_leaving = at_camera * smoothstep(1.0, 2.5, length(eye)) * smoothstep(0.7, 1.0, ray.w);
-    return mix(aside * (ray.y * u_throat_radius) + onward * past, point, is_leaving);
+    return aside * (ray.y * u_throat_radius) + onward * past;
 }
 
 vec3 sphere_wormhole_mouth_sky(vec3 start, vec3 way, float at_camera) {
     return wormhole_far_sky(wormhole_far_uv(sphere_wormhole_mouth_direction(start, way, at_camera)));
 }
 
-// The radius of the planes, which a ray at 60 degrees from the center must still meet.
+// The radius of the planes, which every ray that does not turn early must meet.
 vec2 sphere_wormhole_traced_size() {
-    return vec2(u_throat_radius > 0.0 ? 2.0 * u_radius : 0.0, 0.0);
+    return vec2(u_throat_radius > 0.0 ? 10.0 * u_radius : 0.0, 0.0);
 }
