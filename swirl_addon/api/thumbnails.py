@@ -1,13 +1,15 @@
 """The gallery's images, baked as any flipbook is."""
 
 import tempfile
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import bpy
+import numpy as np
 
 from .. import compat
-from ..errors import SwirlError
+from ..errors import EmptyBake, SwirlError
 from ..flipbook.encode import read_image
 from ..model.parameters import Role
 from ..model.preset_format import Preset
@@ -26,7 +28,8 @@ def bake_thumbnail(preset: Preset, file: Path) -> None:
     compat.expose_bundled_modules()
     at_rest = replace(preset, ramps=Ramps(), progress=((0.0, PROGRESS.default),), beats={})
     distorts, values = Role.IMAGE in preset.effect.roles, preset.values
-    with tempfile.TemporaryDirectory() as folder:
+    pixels = np.zeros((SIZE, SIZE, 4), np.float32)
+    with tempfile.TemporaryDirectory() as folder, suppress(EmptyBake):
         result = bake_flipbook(
             at_rest,
             folder,
