@@ -156,8 +156,7 @@ def test_a_floor_that_reaches_into_the_lens_has_no_seam(scene):
     scene.camera.location, scene.camera.rotation_euler = (0.9, -3, 1.5), (0.92, 0, 0)
     gradual = worst_crease()
     api.set_values(hole, use_surround=False)
-    print(gradual, worst_crease())
-    assert gradual < 0.3 and gradual < 0.5 * worst_crease()
+    assert gradual < 0.3 and gradual < 0.2 * worst_crease()
 
 
 @pytest.mark.parametrize("use_traced", [True, False])

@@ -9,7 +9,6 @@ import numpy as np
 
 from swirl_addon import api, compat
 from swirl_addon.model.textures import noise, placeholders
-from swirl_addon.sets import portal_scene
 
 from .stage import MEDIA
 
@@ -67,10 +66,8 @@ def make(folder: Path) -> None:
     bpy.context.object.data.energy, bpy.context.object.data.color = 2500, (1, 0.62, 0.35)
     hole = api.add_effect("schwarzschild")
     hole.rotation_euler = (0.1, -0.2, 0)
-    api.set_values(hole, disc_size=24.0, rings=4.0, turbulence=0.6, brightness=2.4, opacity=1.0)
-    portal_scene.add_bloom(scene)
-    portal_scene.use_aces(scene)
-    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 12, False
+    api.set_values(hole, disc_size=24.0, opacity=1.0)
+    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 4, False
     scene.render.resolution_x, scene.render.resolution_y = 1280, 536
     scene.render.image_settings.file_format, scene.render.filepath = (
         "JPEG",

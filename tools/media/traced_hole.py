@@ -16,7 +16,7 @@ def make(folder: Path) -> None:
     scene.camera.location, scene.camera.rotation_euler = (0, -14, 4.4), (1.39, 0, 0)
     scene.camera.data.lens, scene.cursor.location = 30, (0, 0, 2.8)
     hole = api.add_effect("traced_hole")
-    api.set_values(hole, brightness=5, radius=9)
+    api.set_values(hole, radius=9)
     hole.rotation_euler = 0.05, 0.15, 0
     for place in ((-5.5, 0, 1), (2.5, -5, 3.6)):
         bpy.ops.mesh.primitive_monkey_add(location=place, size=1.8)

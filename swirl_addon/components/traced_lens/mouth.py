@@ -1,15 +1,14 @@
 """A wormhole's mouth, which Cycles' rays go through: to its panorama, or to another place."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 
-from bpy.types import ID, Material, Object, Scene, UILayout
+from bpy.types import Material, Object, Scene, UILayout
 
 from ...model.effect import is_traced
 from ...model.parameters import Role
 from ...scene import parts
 from ...scene.animation.drivers import Variable, drive
-from ...scene.component import ACTIONS, Copy, CopyComponent, Look, LookComponent, Order, Problem
+from ...scene.component import Copy, CopyComponent, Look, Order, Problem
 from ...scene.nodes.builder import NodeBuilder, Wire
 from ...scene.nodes.materials import HELPER_KEY
 from ...scene.state import survey
@@ -50,13 +49,7 @@ def place_of(wormhole: Object) -> Object | None:
 class Mouth(TracedPart):
     name = "mouth"
     label = "Mouth"
-    hooks = (
-        "mouth_sky",
-        "mouth_position",
-        "mouth_direction",
-        "mouth_is_far",
-        "mouth_turns_early",
-    )
+    hooks = ("mouth_sky", "mouth_position", "mouth_direction", "mouth_is_far", "mouth_turns_early")
     transparent_layers = 5
     watches_collections = True
     example = "api.set_destination(api.add_effect('sphere_wormhole'), target)"

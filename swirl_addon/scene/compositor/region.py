@@ -132,9 +132,18 @@ whole_frame = SharedNodes(
 _RESULTS = {"Image": "Color", "Glow": "Color", "Matte": "Float", "ST Map": "Color"}
 # This takes a stage's results back to the size of the image that came in, which stays as it was
 # around the region.
-cut_out = SharedNodes(
+_cut_out = SharedNodes(
     "Render Region",
     lambda nodes, rendered, *results: _Region(nodes, rendered).cut_out(results),
     {"Rendered": "Color", **_RESULTS},
     _RESULTS,
 )
+
+
+def cut_out(nodes: NodeBuilder, rendered: Wire, *results: Wire) -> list[NodeSocket]:
+    """Cuts out each result with a node of its own. Blender works out every input of a group if any
+    output is used, so with one node a pass that nothing reads would take as long as the image."""
+    found = []
+    for index, result in enumerate(results):
+        found.append(_cut_out(nodes, rendered, *[None] * index, result)[index])
+    return found

@@ -29,6 +29,6 @@ class SharedNodes:
         *given, _ = nodes.add("NodeGroupInput").outputs
         nodes.add("NodeGroupOutput", self._body(nodes, *given))
 
-    def __call__(self, nodes: NodeBuilder, *inputs: Wire) -> list[NodeSocket]:
+    def __call__(self, nodes: NodeBuilder, *inputs: Wire | None) -> list[NodeSocket]:
         group = shared_group(self._name, "CompositorNodeTree", self._digest, self._fill)
         return list(nodes.add("CompositorNodeGroup", inputs, node_tree=group).outputs)

@@ -134,7 +134,7 @@ vec4 schwarzschild_haze(vec3 ray, vec3 home, vec3 ahead, float momentum) {
 // The disc's first two images, and a thin ring that stands for all the later ones.
 vec4 schwarzschild_disc(vec3 ray, float sweep, vec3 home, vec3 ahead, float ring, float pixel) {
     // A ray never comes nearer than a mass or so inside its impact parameter.
-    if (ray.z * (u_disc_size * (accretion_is_gas() ? 1.15 : 1.0) + 1.5) < 1.0) {
+    if (ray.z * (u_disc_size * (accretion_is_gas() ? 1.1 : 1.0) + 1.5) < 1.0) {
         return vec4(0.0);
     }
     float first = schwarzschild_crossing(home, ahead);
@@ -300,7 +300,7 @@ float schwarzschild_eye_nearness(vec3 eye) {
 
 // 0 for a chord that is too far out to gather anything.
 float schwarzschild_chord_is_near(vec3 point, vec3 way) {
-    return step(length(cross(point, way)), (1.15 * u_disc_size + 1.5) * u_mass);
+    return step(length(cross(point, way)), (1.1 * u_disc_size + 1.5) * u_mass);
 }
 
 // What the ray has gathered along the chord, and how much of it is lost.

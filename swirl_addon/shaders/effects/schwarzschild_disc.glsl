@@ -139,7 +139,7 @@ float accretion_column(vec3 start, vec3 way, float reach, vec3 pole) {
 vec4 accretion_haze(float column, float e, float momentum, float camera_u) {
     float r = clamp(1.0 / e, 8.0, max(u_disc_size, 8.0));
     float cover = (1.0 - exp(-1.5 * column)) * min(10.0 * u_brightness, 1.0) * min(100.0 * u_thickness, 1.0);
-    cover *= 1.0 - smoothstep(0.7, 1.15, 1.0 / (e * u_disc_size));
+    cover *= 1.0 - smoothstep(0.7, 1.1, 1.0 / (e * u_disc_size));
     // In front of the shadow the gas moves across the ray.
     float shift = accretion_shift(r, momentum * clamp((0.19 - e) / 0.07, 0.0, 1.0), camera_u);
     vec3 light = accretion_shine(r, shift, 0.85 * accretion_flux(r));
