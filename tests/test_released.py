@@ -104,7 +104,7 @@ def test_every_released_preset_bakes_the_same(tmp_path, release):
         "backend": "cpu",
     }
     rows = np.split(read_image(RELEASED / f"presets-{release}.exr"), len(ids))
-    # The portals and the true hole are retuned, so each is baked from the file that the release had.
+    # Portals and the true hole are retuned, so each is baked from the file that the release had.
     retuned = json.loads((RELEASED / "portals-0.2.json").read_text())
     retuned |= json.loads((RELEASED / "holes-0.2.json").read_text())
     for id, expected in zip(ids, rows, strict=True):

@@ -139,7 +139,7 @@ def test_it_is_right_in_every_direction_at_any_distance_and_clipping(scene):
 
 
 def test_a_floor_that_reaches_into_the_lens_has_no_seam(scene):
-    """The floor's color is its place. Down a column that changes smoothly, with no step or crease."""
+    """The floor's color is its place. Down a column that changes with no step or crease."""
 
     def worst_crease():
         place = render()[:, 1, :2]
@@ -173,14 +173,18 @@ def test_a_dive_past_the_hole_has_no_jump(scene, use_traced):
 
 
 def test_several_in_a_scene_have_flat_lenses(scene):
+    def is_flat(hole):
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        return len(active_parts(hole)["lens"].evaluated_get(depsgraph).data.polygons) == 3
+
     first = traced(use_disc=False)
-    assert "surround_lens" in active_parts(first)
+    assert not is_flat(first)
     second = api.add_effect("traced_hole")
     bpy.context.view_layer.update()
-    assert all("surround_lens" not in active_parts(each) for each in (first, second))
+    assert is_flat(first) and is_flat(second)
     api.set_values(second, use_traced=False)
     bpy.context.view_layer.update()
-    assert "surround_lens" in active_parts(first) and "lens" not in active_parts(first)
+    assert not is_flat(first)
 
 
 def surface(kind, location, rotation):

@@ -78,4 +78,5 @@ def test_no_code_names_an_effect_or_a_key_that_is_its_own():
     }
     for file in registry.FOLDER.parent.rglob("*.py"):
         named = own & set(re.findall(r'"(\w+)"', file.read_text("utf-8")))
-        assert not named, file
+        # That file is a table of what earlier formats had, by effect.
+        assert not named or file.name == "former_defaults.py", file

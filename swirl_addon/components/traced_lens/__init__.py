@@ -1,6 +1,5 @@
-"""Screen effects that Cycles traces. Each brings a lens that turns rays, of one of three kinds."""
+"""Screen effects that Cycles traces. Each brings an object that turns rays."""
 
-from . import flat as flat
+from . import black_hole as black_hole
 from . import lamp as lamp
 from . import mouth as mouth
-from . import surround as surround

@@ -1,4 +1,4 @@
-"""What the parts of a traced effect share: their object, their geometry, and the ray as GLSL sees it."""
+"""What the parts of a traced effect share: their object, their geometry and the ray."""
 
 import math
 from functools import partial
@@ -102,7 +102,8 @@ class Ray:
     """The ray that has met the lens. Its places and its way are in the space of the effect's
     GLSL."""
 
-    def __init__(self, nodes: NodeBuilder, turns_once: bool = True) -> None:
+    def __init__(self, nodes: NodeBuilder, turns_often: Wire = 0.0) -> None:
+        """`turns_often` is 1 in a lens that turns a ray again and again."""
         self._nodes, vector = nodes, nodes.vector_math
         self.surface = nodes.add("ShaderNodeNewGeometry").outputs
         path = nodes.add("ShaderNodeLightPath").outputs
@@ -115,10 +116,10 @@ class Ray:
         camera = nodes.one("ShaderNodeVectorTransform", (0.0, 0.0, 0.0), **spaces)
         # Ray Length leaves out Clip Start, so a camera's ray is followed back to the camera.
         to_camera = vector("DOT_PRODUCT", vector("SUBTRACT", camera, position), incoming)
-        is_from_camera = self.is_camera if turns_once else self.is_leaving_camera
+        is_from_camera = nodes.mix(self.is_camera, self.is_leaving_camera, turns_often)
         traveled = nodes.mix(path["Ray Length"], to_camera, is_from_camera)
         start = vector("MULTIPLY_ADD", incoming, traveled, position)
-        # A ray that has been turned began past its closest approach, which tells it from the others.
+        # A ray that has been turned began past its closest approach, unlike any other.
         self._origin = vector("MULTIPLY_ADD", incoming, path["Ray Length"], position)
         self.start, self.point, self.eye = (
             in_own_space(nodes, each, "POINT") for each in (start, position, camera)
@@ -151,16 +152,25 @@ class TracedPart(parts.PartComponent):
     """A subclass gives its `geometry`, and a `shader` that calls the effect's `hooks`."""
 
     hooks: ClassVar[tuple[str, ...]]
-    # This gives the radius of a lens, and then that of the lamp.
-    size_hook: ClassVar[str] = "EFFECT_traced_size"
     is_lamp: ClassVar[bool] = False
     version = 3
 
-    def geometry(self, nodes: NodeBuilder, radius: Wire, look: Look) -> Wire:
+    def geometry(self, nodes: NodeBuilder, radius: Wire, copy: Copy) -> Wire:
         raise NotImplementedError
 
     def shader(self, nodes: NodeBuilder, look: Look) -> Wire:
         raise NotImplementedError
+
+    def size_hook(self, copy: Copy) -> str:
+        """Names the hook that gives the radius of a lens, and then that of the lamp. Each goes with
+        a geometry of its own."""
+        return "traced_size"
+
+    def built_from(self, copy: Copy) -> object:
+        return super().built_from(copy), self.size_hook(copy)
+
+    def can_use(self, copy: Copy, material: Material) -> bool:
+        return True
 
     def applies_to(self, look: Look) -> bool:
         return "use_traced" in look.effect.by_key and defines(look.effect, self.hooks[0])
@@ -184,12 +194,12 @@ class TracedPart(parts.PartComponent):
         obj.visible_diffuse = obj.visible_volume_scatter = self.is_lamp
         return obj
 
-    def _fill(self, look: Look, group: NodeTree) -> None:
+    def _fill(self, copy: Copy, group: NodeTree) -> None:
         inputs = {"Radius": "Float", "Material": "Material"}
         declare_sockets(group, {"Geometry": "Geometry"}, inputs)
         nodes = NodeBuilder(group)
         radius, material, _ = nodes.add("NodeGroupInput").outputs
-        mesh = self.geometry(nodes, radius, look)
+        mesh = self.geometry(nodes, radius, copy)
         nodes.add("NodeGroupOutput", [nodes.one("GeometryNodeSetMaterial", mesh, None, material)])
 
     def _new_material(self, look: Look) -> Material:
@@ -208,15 +218,18 @@ class TracedPart(parts.PartComponent):
 
     def update(self, copy: Copy, part: Object) -> None:
         look, effect = copy.look, copy.look.effect
-        digest = f"traced 2 {self.name}"
-        group = shared_group("Lens", "GeometryNodeTree", digest, partial(self._fill, look))
+        digest = f"traced 2 {self.name} {self.size_hook(copy)}"
+        group = shared_group("Lens", "GeometryNodeTree", digest, partial(self._fill, copy))
         modifier = parts.part_modifier(part, "Lens", "traced ", group)
-        if material := parts.own_material(modifier, "Material"):
+        material = parts.own_material(modifier, "Material")
+        if material and self.can_use(copy, material):
             parts.update_hooks_node(material, look, self.hooks)
         else:
             modifiers.set_inputs(modifier, {"Material": (material := self._new_material(look))})
         self.update_material(copy, material)
-        size = with_clamped_inputs(effect, link(effect, look.options), {"size": self.size_hook})
+        size = with_clamped_inputs(
+            effect, link(effect, look.options), {"size": f"EFFECT_{self.size_hook(copy)}"}
+        )
         keys = [node.data.removeprefix("u_") for node in size.inputs]
         sources = {key: variables_of(look.owner, effect, key) for key in keys}
         [radii], variables = driven_terms(size, sources)

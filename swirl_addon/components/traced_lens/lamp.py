@@ -1,7 +1,7 @@
 """A traced hole's disc as a lamp, which only lights the scene."""
 
 from ...scene import parts
-from ...scene.component import Look
+from ...scene.component import Copy, Look
 from ...scene.nodes.builder import NodeBuilder, Wire
 from .base import TracedPart, in_own_space
 
@@ -12,7 +12,7 @@ class DiscLight(TracedPart):
     hooks = ("traced_lamp",)
     is_lamp = True
 
-    def geometry(self, nodes: NodeBuilder, radius: Wire, look: Look) -> Wire:
+    def geometry(self, nodes: NodeBuilder, radius: Wire, copy: Copy) -> Wire:
         return nodes.one("GeometryNodeMeshCircle", 48, radius, fill_type="NGON")
 
     def shader(self, nodes: NodeBuilder, look: Look) -> Wire:

@@ -57,7 +57,7 @@ class Mouth(TracedPart):
     def built_from(self, copy: Copy) -> object:
         return super().built_from(copy), place_of(copy.obj)
 
-    def geometry(self, nodes: NodeBuilder, radius: Wire, look: Look) -> Wire:
+    def geometry(self, nodes: NodeBuilder, radius: Wire, copy: Copy) -> Wire:
         return nodes.join(crossed_discs(nodes, radius), sphere_at_camera(nodes, radius))
 
     def shader(self, nodes: NodeBuilder, look: Look) -> Wire:
