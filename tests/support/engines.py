@@ -101,7 +101,7 @@ def _every_option():
         yield effect, {}
         images = {key for texture in effect.textures for key in texture.depends_on}
         for param in (option for option in effect.options if option.key not in images):
-            needs = {param.shown_if[0]: param.shown_if[1]} if param.shown_if else {}
+            needs = {param.shown_if[0]: param.shown_if[1]} if len(param.shown_if) > 1 else {}
             for value in [choice.id for choice in param.choices] or (False, True):
                 if value != param.default:
                     yield effect, needs | {param.key: value}
