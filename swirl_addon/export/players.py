@@ -78,21 +78,23 @@ def _image(plan: Plan, sheet: Sheet, path: Path) -> ImageFile:
 
 
 def particles(baked: Baked) -> EngineShader | None:
-    """Plays the sheet once in a particle's life; a loop from a random frame."""
+    """Plays the sheet once in a particle's life. Of a loop or of clips it plays the loop alone,
+    from a random frame."""
     plan, players = baked.plan, [kind.player for kind in baked.plan.map_types if kind.player]
     if not baked.maps or not plan.settings.offers(Offer.PLAYER):
         return None
     shader = _shader(next((each for each in players if each.is_lit), players[0]), baked)
     particle = host(shader.all_state["frame"].build, "particle")
     frame = particle[0] * (plan.settings.frames - 1)
-    if plan.loop:
-        frame = (particle[0] + particle[1]) * plan.settings.frames
+    if (clip := repeated_clip(plan)).loop:
+        frame = (particle[0] + particle[1]).apply("fract") * clip.frames + clip.first
     return replace(
         shader,
         id="particles",
         program=shader.program.with_constants(u_edge_share=0),
         all_state={**shader.all_state, "frame": frame, "growth": growth(plan, frame, frame)},
         place=Place.PARTICLE,
+        plays={},
     )
 
 
@@ -148,7 +150,7 @@ def _shader(player: Player, baked: Baked) -> EngineShader:
         pixels=(width, height),
         meters=size_in_meters(plan, (width, height)),
         plays=_plays(plan),
-        period=_repeated_clip(plan).frames / plan.fps,
+        period=repeated_clip(plan).frames / plan.fps,
     )
 
 
@@ -170,7 +172,7 @@ def _state(
     )  # fmt: skip
     own = instance(build, plan, is_surface)
     state = {parameter.key: parameter.term(build) for parameter in parameters} | own.state
-    clip = _repeated_clip(plan)
+    clip = repeated_clip(plan)
     playing = (state["frame"] + host(build, "time") * state["fps"]).apply("mod", clip.frames)
     state["frame"] = state["auto_play"].apply("select", playing + clip.first, state["frame"])
     state |= _driven(plan, state, own.terms)
@@ -189,7 +191,7 @@ def _state(
     return state, [*parameters, *own.parameters]
 
 
-def _repeated_clip(plan: Plan) -> Clip:
+def repeated_clip(plan: Plan) -> Clip:
     """What Auto Play repeats: the clip that loops, or else the whole sheet."""
     return next((clip for clip in plan.clips if clip.loop), plan.clips[0])
 

@@ -2,18 +2,16 @@
 
 import json
 import time
-from collections import deque
 from collections.abc import Callable, Generator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
-from warnings import warn
 
 from ..model.parameters import Value
 from ..render.backend import Backend
 from . import report, sidecar
 from .cells import LoadedEffect
-from .guard import Guard, Overwrite
+from .guard import Guard
 from .output import Output, writing_to
 from .plan import Plan
 from .records import add_checksums
@@ -50,7 +48,7 @@ def bake_steps(
             done = _GETTING_READY * plan.grid.frames
             total += done
             opening = held.enter_context(closing(plan.source.open_frames(plan, backend, held)))
-            plan, frames = yield from _scaled(opening, done / total)
+            plan, frames = yield from scaled(opening, done / total)
         sheets = SheetWriter(LoadedEffect(plan, backend, frames), output)
         with closing(sheets.write()) as steps:
             for more in steps:
@@ -79,21 +77,13 @@ def bake_steps(
     return BakeResult(sheet, output.files, description, warnings, output.kept)
 
 
-def _scaled(steps: Generator[float, None, Value], share: float) -> Generator[float, None, Value]:
+def scaled(
+    steps: Generator[float, None, Value], share: float, done: float = 0.0
+) -> Generator[float, None, Value]:
+    """Gives the steps as that share of a longer job, of which so much is `done` already."""
     while True:
         try:
             fraction = next(steps)
-        except StopIteration as done:
-            return done.value
-        yield fraction * share
-
-
-def export_live(plan: Plan, directory: Path, export: Exporter, overwrite: Overwrite) -> list[Path]:
-    """The engines' folders with no sheet. A bake of that name keeps its own files."""
-    guard = Guard(directory, plan.name, plan.source.files, overwrite=overwrite, earlier={})
-    with writing_to(guard) as output:
-        for engine in plan.settings.engine:
-            deque(export(engine, Baked(plan, {}, {}, directory), output), maxlen=0)
-    for message in output.warnings:
-        warn(message, stacklevel=3)
-    return output.files
+        except StopIteration as end:
+            return end.value
+        yield done + fraction * share

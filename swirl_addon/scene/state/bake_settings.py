@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 # the scene, which bakes footage.
 Holder = Material | Object | Scene
 SAVED = "swirl_bake"
-_OWNER_TYPES = (Material, Object, Scene)
+_OWNER_TYPES = (Material, Object, Scene, bpy.types.Collection)
 # Settings that the effect decides until their switch is on.
 SWITCHES = {
     "use_columns": ("columns",),
@@ -136,6 +136,12 @@ class SWIRL_PG_bake(bpy.types.PropertyGroup):
         subtype="FILE_PATH",
         options={"PATH_SUPPORTS_BLEND_RELATIVE"},
     )
+    is_sheet_layer: props.BoolProperty(
+        name="Sheet",
+        description="In an exported collection, play this effect as a flipbook: it takes less time "
+        "to draw, and more memory",
+        options=set(),
+    )
     footage: props.StringProperty(
         name="File",
         description="The movie to bake, or any one image of a numbered sequence",
@@ -166,6 +172,10 @@ def detach() -> None:
     for owner_type in _OWNER_TYPES:
         delattr(owner_type, SAVED)
     bpy.utils.unregister_class(SWIRL_PG_bake)
+
+
+def is_sheet_layer(holder: Holder) -> bool:
+    return hasattr(holder, SAVED) and bool(getattr(holder, SAVED).is_sheet_layer)
 
 
 def bakes_footage(holder: Holder, subject: str | None = None) -> bool:
