@@ -19,6 +19,7 @@ from ...scene.nodes import modifiers
 from ...scene.nodes.builder import NodeBuilder, Wire, declare_sockets
 from ...scene.nodes.generated import shared_group
 from ...scene.nodes.materials import helper_material
+from ...scene.state import plates
 
 _MIRROR = (1.0, 1.0, -1.0)
 _MIN_AXIS_COSINE = 0.57  # One of three axes is always this near to any direction.
@@ -176,8 +177,11 @@ class TracedPart(parts.PartComponent):
         return "use_traced" in look.effect.by_key and defines(look.effect, self.hooks[0])
 
     def is_wanted(self, copy: Copy) -> bool:
-        """It is there whatever the engine, since a farm may render the file with Cycles."""
-        return is_traced(copy.look.values)
+        """It is there whatever the engine, since a farm may render the file with Cycles. No ray
+        meets a plate, so over one the compositor does the bending, and only the lamp stays."""
+        if not is_traced(copy.look.values):
+            return False
+        return self.is_lamp or not plates.is_only_over_plates(copy.obj)
 
     def replaces_stage(self, copy: Copy) -> bool:
         is_wanted = not self.is_lamp and self.applies_to(copy.look) and self.is_wanted(copy)
