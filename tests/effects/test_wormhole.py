@@ -142,7 +142,8 @@ def test_in_cycles_it_leads_to_another_place_before_and_after_the_passage(scene)
     api.set_destination(wormhole, place)
     fly(scene, (0, -3, 0), (0, 3, 0), 5)
     api.add_fly_through(wormhole)
-    red = [render(frame)[..., 0].mean() for frame in range(1, 6)]
+    # The middle of the frame leaves out the ball's second image, which is a thin ring.
+    red = [render(frame)[10:22, 10:22, 0].mean() for frame in range(1, 6)]
     assert red[0] > 0 and red == sorted(red) and red[-1] > 0.5
     bpy.data.objects.remove(place)
     api.set_destination(wormhole, compass(THEIRS))
