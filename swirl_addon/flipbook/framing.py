@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..compiler.linking import function_named
 from ..compiler.placement import boxes, measure
 from ..model.effect import Effect, Numbers, Options, Uniforms
 from ..model.textures import Pixels
@@ -30,7 +31,11 @@ def fit(
     effect, values = timing.timeline.effect, timing.values
 
     def furthest(hook: str) -> float:
-        return max(measure(effect, effect.chosen(values), hook, cell)[0] for cell in cells)
+        """Most cells differ only in their phases, so each size is measured once."""
+        options = effect.chosen(values)
+        read = [node.data.removeprefix("u_") for node in function_named(effect, options, hook).inputs]
+        distinct = {tuple(cell.get(key) for key in read): cell for cell in cells}
+        return max(measure(effect, options, hook, cell)[0] for cell in distinct.values())
 
     aspect = size[0] / size[1]
     fitted: Numbers = {"aspect": (aspect,)}
