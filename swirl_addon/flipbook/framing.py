@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..compiler.linking import function_named
-from ..compiler.placement import boxes, measure
+from ..compiler.placement import boxes, function_named, measure
 from ..model.effect import Effect, Numbers, Options, Uniforms
 from ..model.textures import Pixels
 from ..render.backend import Size
