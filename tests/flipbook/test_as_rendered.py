@@ -154,6 +154,11 @@ def test_effects_follow_visibility_and_their_range_covers_them_all(scene):
     assert span() == (1, 60)
     layers["Baked"].children["Off"].exclude = True
     assert span() == (1, 30)
+    assert not api.plan_bake(home, frames=2, size=16).source.uses_the_scene
+    for path in ("hide_render", "location"):
+        home.objects[0].driver_add(path)
+        assert api.plan_bake(home, frames=2, size=16).source.uses_the_scene
+        home.objects[0].driver_remove(path)
 
 
 def test_tight_frames_what_is_lit(scene):

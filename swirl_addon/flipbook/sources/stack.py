@@ -28,6 +28,7 @@ from .views import Framing
 
 _FINER = 1.5  # a layer is resampled, so it is drawn larger
 _MIN_AXIS_COSINE = 0.9999  # between a quad's normal and the view, for it to count as face on
+_TRANSFORM = ("location", "rotation", "scale", "delta")  # how its properties' names start
 # The settings that each layer takes from the whole bake.
 _SHARED = ("frames", "loop", "duration", "frame_start", "frame_end", "ramp", "clips", "repeat",
            "shutter", "samples")  # fmt: skip
@@ -85,7 +86,11 @@ def _grown(cell: Floats, factor: float) -> Floats:
 
 def stands_still(obj: Object) -> bool:
     animation = obj.animation_data
-    if obj.constraints or (animation and (animation.action or animation.nla_tracks)):
+    if obj.constraints or obj.rigid_body or obj.parent_type != "OBJECT":
+        return False
+    if animation and (animation.action or animation.nla_tracks):
+        return False
+    if any(curve.data_path.startswith(_TRANSFORM) for curve in getattr(animation, "drivers", ())):
         return False
     return not obj.parent or stands_still(obj.parent)
 
