@@ -20,7 +20,8 @@ MOST_UNIFORM_BYTES = 56_000
 _BYTES_OF = {"mix": 80, "select": 80, "smoothstep": 112}  # These nodes have many hidden sockets.
 # So many are worked out and built in about a second, and render about as fast as an image does.
 FEW_OPERATIONS, _FEW_STEPS = 1_000, 12_000
-_VARYING = ("uv", "u_aspect", "u_slope", "u_ray", SHUTTER)  # Cycles folds the others away
+# Cycles folds the other inputs away.
+_VARYING = ("uv", "u_aspect", "u_slope", "u_ray", "u_in_frame", SHUTTER)
 _MEASURES = ("bounds", "extent", "span", "horizon", "offset", "source", "light", "rim")
 
 
