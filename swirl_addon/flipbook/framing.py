@@ -32,7 +32,9 @@ def fit(
     def furthest(hook: str) -> float:
         """Most cells differ only in their phases, so each size is measured once."""
         options = effect.chosen(values)
-        read = [node.data.removeprefix("u_") for node in function_named(effect, options, hook).inputs]
+        read = [
+            node.data.removeprefix("u_") for node in function_named(effect, options, hook).inputs
+        ]
         distinct = {tuple(cell.get(key) for key in read): cell for cell in cells}
         return max(measure(effect, options, hook, cell)[0] for cell in distinct.values())
 

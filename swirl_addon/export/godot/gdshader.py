@@ -12,6 +12,7 @@ from ...compiler.targets.dialects import GODOT, identifier, number
 from ...compiler.targets.engine_source import Binding
 from ...model.parameters import ParamType
 from ...model.srgb import to_srgb
+from .. import lighting
 from ..folder import filled
 from ..instance import SOFT_FADE
 from ..shader import (
@@ -77,6 +78,7 @@ def texture_name(image: ImageFile) -> str:
 
 
 def source(shader: EngineShader, space: Space) -> str:
+    shader = lighting.with_engine_lights(shader) if space is Space.SPATIAL else shader
     parameters, images = shader.parameters, shader.images
     textures = {image.key: Binding(texture_name(image), image.mips) for image in images}
     textures |= {SCREEN: Binding("screen_texture"), EXIT: Binding("exit_texture")}
@@ -87,9 +89,10 @@ def source(shader: EngineShader, space: Space) -> str:
     functions = shader.functions(writer, taken)
     if any(parameter.type is ParamType.COLOR for parameter in parameters):
         functions = _piece("linear_color") + functions
-    modes = ["unshaded", "blend_mul" if shader.multiplies else "blend_premul_alpha"]
+    modes = [] if lighting.is_lit(shader) else ["unshaded"]
+    modes.append("blend_mul" if shader.multiplies else "blend_premul_alpha")
     host = _HOSTS[space] | {"fx_time": _time(shader.period)}
-    vertex, call = "", shader.call(host)
+    vertex, call = "", lighting.call(shader, "godot", host)
     if shader.place is Place.BODY:
         corner, data = (shader.call(host | {"fx_uv": "UV"}, entry) for entry in (CORNER, DATA))
         vertex = _piece(f"axes_{space}") + _piece(f"corner_{space}") + _piece("data")
@@ -126,16 +129,20 @@ def source(shader: EngineShader, space: Space) -> str:
         uniforms.append(_piece("placing"))
     if overlaps:
         uniforms.append(_piece("holes"))
-    return filled(
+    functions = lighting.piece(shader, "godot_varyings", host) + functions
+    text = filled(
         f"godot_{space}.gdshader",
         modes=", ".join(modes),
         uniforms="\n".join(uniforms),
-        fragment=_piece("gap", fades) + _piece("overlap", overlaps),
+        fragment=_piece("gap", fades)
+        + _piece("overlap", overlaps)
+        + lighting.piece(shader, "godot_fragment", host),
         functions=functions,
         vertex=vertex,
         uv="fx_screen" if shader.on_screen else "vec2(UV.x, 1.0 - UV.y)",
         call=call,
     )
+    return text + lighting.piece(shader, "godot_light", host)
 
 
 def _time(period: float | None) -> str:

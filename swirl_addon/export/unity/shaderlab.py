@@ -11,6 +11,7 @@ from ... import shaders
 from ...compiler.targets.dialects import UNITY
 from ...compiler.targets.engine_source import Binding
 from ...model.parameters import ParamType
+from .. import lighting
 from ..folder import filled
 from ..instance import SECTION
 from ..shader import (
@@ -90,6 +91,7 @@ def texture_name(image: ImageFile) -> str:
 
 def parameters_of(shader: EngineShader) -> list[Parameter]:
     """A full-screen pass has no object, so its material says where the effect is."""
+    shader = lighting.with_engine_lights(shader)
     return _TRANSFORM + shader.parameters if shader.on_screen else shader.parameters
 
 
@@ -104,6 +106,7 @@ def four(parameter: Parameter) -> list[str]:
 
 
 def source(shader: EngineShader, name: str) -> str:
+    shader = lighting.with_engine_lights(shader)
     on_surface, parameters = not shader.on_screen, parameters_of(shader)
     textures = {image.key: Binding(texture_name(image), image.mips) for image in shader.images}
     blit = "SAMPLE_TEXTURE2D_X_LOD(_BlitTexture, sampler_LinearClamp, {at}, 0)"
@@ -116,7 +119,7 @@ def source(shader: EngineShader, name: str) -> str:
         f'[NoScaleOffset] {texture_name(image)} ("{plain_text(image.label)}", 2D) = "black" {{}}'
         for image in shader.images
     ]
-    call, vertex, fades = shader.call(_HOST), "", "fx_gap" in shader.arguments
+    call, vertex, fades = lighting.call(shader, "unity", _HOST), "", "fx_gap" in shader.arguments
     for entry in (CORNER, DATA):
         if entry in shader.entries:
             vertex += Template(_piece(entry)).substitute(call=shader.call(_HOST, entry))
@@ -131,9 +134,9 @@ def source(shader: EngineShader, name: str) -> str:
         # The opaque texture has nothing transparent in it, so those are drawn afterwards.
         queue="Transparent-1" if shader.reads_screen else "Transparent",
         blend="DstColor Zero, Zero One" if shader.multiplies else "One OneMinusSrcAlpha",
-        includes=includes,
+        includes=includes + lighting.piece(shader, "unity_includes", _HOST),
         declarations="\n".join(_declarations(parameters, shader.images)),
-        functions=shader.functions(writer, ()),
+        functions=shader.functions(writer, ()) + lighting.piece(shader, "unity_functions", _HOST),
         call=call,
         vertex=vertex,
         fragment=_piece("gap") if fades else "",

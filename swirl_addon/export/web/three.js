@@ -58,7 +58,9 @@ export class SwirlEffect extends THREE.Mesh {
   constructor(kind, textures) {
     const values = { time: 0, modulate: [1, 1, 1, 1], screen_size: new THREE.Vector2(1, 1) };
     Object.assign(values, { screen_texture: null, depth_texture: null }, structuredClone(kind.defaults), textures);
+    const lights = kind.isLit ? THREE.UniformsUtils.clone(THREE.UniformsLib.lights) : {};
     const material = new THREE.ShaderMaterial({
+      lights: kind.isLit,
       vertexShader: kind.vertexShader ?? vertexShader,
       fragmentShader: kind.fragmentShader,
       defines: kind.onScreen ? { SWIRL_ON_SCREEN: 1 } : {},
@@ -74,6 +76,7 @@ export class SwirlEffect extends THREE.Mesh {
       blendSrcAlpha: kind.multiplies ? THREE.ZeroFactor : THREE.OneFactor,
       blendDstAlpha: kind.multiplies ? THREE.OneFactor : THREE.OneMinusSrcAlphaFactor,
     });
+    Object.assign(material.uniforms, lights);
     super(new THREE.PlaneGeometry(...kind.size), material);
     this.#kind = kind;
     this.#textures = textures;
@@ -126,7 +129,7 @@ export class SwirlEffect extends THREE.Mesh {
 
   copyUniforms(other) {
     for (const [key, { value }] of Object.entries(other.uniforms)) {
-      if (key.startsWith("screen_")) continue;
+      if (key.startsWith("screen_") || key in THREE.UniformsLib.lights) continue;
       this.uniforms[key].value = value?.isTexture ? value : (value?.clone?.() ?? structuredClone(value));
     }
   }

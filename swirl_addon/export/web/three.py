@@ -10,6 +10,7 @@ from ... import shaders
 from ...compiler.targets.dialects import GLSL, identifier
 from ...compiler.targets.engine_source import MAIN, Binding
 from ...model.parameters import Values
+from .. import lighting
 from ..folder import filled
 from ..layers import in_camel_case, rounded
 from ..objects import GameObject
@@ -94,13 +95,14 @@ def _stage(shader: EngineShader, *entries: str) -> tuple[str, str]:
 
 
 def fragment_shader(shader: EngineShader) -> str:
-    declarations, functions = _stage(shader, MAIN)
+    declarations, functions = _stage(shader, MAIN, *lighting.ENTRIES)
+    functions += lighting.piece(shader, "three_functions", _HOST)
     pieces = {name: _piece(name) for name in ("varyings", "depth")}
     return filled(
         "three.frag",
         declarations=declarations,
         functions=functions,
-        call=shader.call(_HOST),
+        call=lighting.call(shader, "three", _HOST),
         **pieces,
     )
 
@@ -119,8 +121,10 @@ def _entry(name: str, fields: dict[str, object], *more: str) -> str:
 
 
 def _kind(name: str, shader: EngineShader) -> str:
+    shader = lighting.with_engine_lights(shader)
     fields = {
         "size": shader.meters,
+        "isLit": lighting.is_lit(shader),
         "onScreen": shader.on_screen,
         "readsScreen": shader.reads_screen,
         "depthTest": shader.behind_nearer,
