@@ -21,7 +21,7 @@ def make(folder: Path) -> None:
         factory_scene((176, 176), 12)
         api.add_effect(preset)
         files.append(still(folder / f"{preset.id}.png", 30))
-    montage(files, 7, "portals.jpg", labels=True)
+    montage(files, 8, "portals.jpg", labels=True)
     files = []
     for name, shape in _STRIPS:
         factory_scene((140, 140), 8, is_night=True)
