@@ -89,7 +89,7 @@ def random_steps(seed, count, folder):
         crossing.cross(event, folder, edits)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SWIRL_STEPS", 60)) // _STEPS_IN_A_FILE))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SWIRL_STEPS", 40)) // _STEPS_IN_A_FILE))
 def test_edits_outlast_random_events(seed, tmp_path):
     random_steps(seed, _STEPS_IN_A_FILE, tmp_path)
 

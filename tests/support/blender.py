@@ -23,6 +23,11 @@ _EACH_VERSION = re.compile(
     r"|values_keys_curves_and_wiring|the_default_is_a_loop|agrees_with_the_bake\[portal"
 )
 _IN_EEVEE = ("exit[EEVEE-here]", "is_not_repeated[True", "eevee-0]")
+# These are slow, and repeat another test in EEVEE or on another Blender's file.
+_REPEATS = re.compile(
+    r"at_the_exit\[EEVEE-another|(odd_exits|a_farm_follows_both|a_fly_through_has)\w*\[EEVEE"
+    r"|old_files_render_the_same\w*\[4\.5"
+)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -46,6 +51,8 @@ def pytest_collection_modifyitems(items):
         is_slow = "eevee" in item.name.lower() and not any(part in item.name for part in _IN_EEVEE)
         if _EACH_VERSION.search(item.nodeid) and not is_slow:
             item.add_marker(pytest.mark.each_version)
+        if _REPEATS.search(item.name):
+            item.add_marker(pytest.mark.thorough)
 
 
 def pytest_sessionfinish(session, exitstatus):
