@@ -14,6 +14,7 @@ from swirl_addon.compiler.linking import link
 from swirl_addon.flipbook.encode import write_image
 from swirl_addon.render.devices import choose_backend
 from swirl_addon.scene.compositor import user_tree
+from swirl_addon.scene.nodes.builder import NodeBuilder
 
 
 def uv_picture(size):
@@ -55,6 +56,29 @@ def plain_world(color=(1, 1, 1)):
     background = compat.node_tree_of(scene.world).nodes["Background"]
     background.inputs["Color"].default_value = (*color, 1)
     return scene.world.node_tree, background
+
+
+def compass_world():
+    """A sky whose color is its own direction, plus 2."""
+    tree, background = plain_world()
+    nodes = NodeBuilder(tree)
+    way = nodes.vector_math("ADD", nodes.one("ShaderNodeTexCoord"), (2, 2, 2))
+    nodes.connect(way, background.inputs["Color"])
+    bpy.context.scene.world.cycles.sampling_method = "NONE"
+
+
+def camera_rays(scene):
+    """The direction in the world of each pixel of a square render, row by row from the top."""
+    u, v = pixel_centers(scene.render.resolution_x, scene.render.resolution_y)
+    own = np.stack([u - 0.5, v - 0.5, 0 * u - scene.camera.data.lens / 36], axis=-1).reshape(-1, 3)
+    ways = own @ np.array(scene.camera.matrix_world)[:3, :3].T
+    return ways / np.linalg.norm(ways, axis=1, keepdims=True)
+
+
+def largest_jump(frames):
+    """The most that the step between two frames is, over the mean of the steps beside it."""
+    steps = np.abs(np.diff(frames, axis=0)).mean(axis=(1, 2, 3))
+    return (2 * steps[1:-1] / (steps[:-2] + steps[2:])).max()
 
 
 def shot(size=(96, 64), engine="CYCLES", color=(1, 1, 1)):
