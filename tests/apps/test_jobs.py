@@ -7,7 +7,7 @@ import numpy as np
 import OpenImageIO as oiio
 import pytest
 
-from support import jobs
+from support import jobs, plates
 from support.artist import SCREEN, Artist
 from support.window import Window
 
@@ -66,6 +66,12 @@ def test_a_ship_flies_behind_a_hole_over_a_glossy_floor(artist):
 
 
 @pytest.mark.thorough
+def test_a_portal_goes_into_a_filmed_shot_with_its_layers(artist):
+    picture, file = jobs.put_into_footage(artist)
+    assert fire(picture[8:]) > 100 and plates.read_layers(file)["Light"].max() > 1.5
+    assert artist.clicks <= 12
+
+
 def test_one_movie_swirls_into_another(artist):
     (before, within, after), (first, second) = jobs.cut_between_movies(artist)
 

@@ -21,6 +21,7 @@ from swirl_addon.scene.compositor import user_tree
 
 ENGINES = ("CYCLES", "EEVEE")
 BARE = dict.fromkeys(("use_bloom", "use_light", "use_sparks", "use_strands", "use_mist"), False)
+LOG = "ACEScct" if compat.IS_5 else "Linear Rec.2020"  # No view transform gives either.
 ACTOR = plates.actor() == 1
 
 
@@ -169,7 +170,7 @@ def test_a_traced_hole_bends_the_plate_and_an_exit_shows_its_own_sky(scene, tmp_
 
 
 @pytest.mark.parametrize(
-    "space", ["sRGB", "Rec.1886", "Display P3", "ACEScct", "Non-Color", "ACEScg"]
+    "space", ["sRGB", "Rec.1886", "Display P3", LOG, "Non-Color", "ACEScg"]
 )
 def test_a_plate_is_saved_as_it_was_read(scene, tmp_path, space):
     set_up_render().render.image_settings.file_format = "PNG"

@@ -92,10 +92,10 @@ class Artist:
     def problems(self):
         return self.run("result = [problem.message for problem in api.check_scene()]")
 
-    def renders(self, engine, frame, name=None):
+    def renders(self, engine, frame, name=None, percent=10):
         """With F12: small, and with few samples. With a name, it is one of the pictures."""
         file = self.folder / f"{engine}{frame}.png"
-        percent, samples = (35, 16) if self.pictures and name else (10, 4)
+        percent, samples = (35, 16) if self.pictures and name else (percent, 4)
         self.does(f"""
             scene.render.engine, scene.render.resolution_percentage = {engine!r}, {percent}
             scene.cycles.samples, scene.cycles.use_denoising = {samples}, False

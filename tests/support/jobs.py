@@ -1,8 +1,9 @@
 """Whole jobs, as an artist does them. Each gives what it made. The tests judge that, and the
 manual's screenshots are taken on the way."""
 
+from support import plates
 from support.artist import SCREEN
-from support.input_events import add_by_name, drag, move, open_sidebar, press
+from support.input_events import add_by_name, click_button, drag, move, open_sidebar, press
 from support.level import trigger
 from support.pixels import read_image
 
@@ -241,7 +242,29 @@ def paste_a_shader(artist):
     return pictures, read_image(artist.folder / "Whirl.png")
 
 
+def put_into_footage(artist):
+    """Gives the frame, and the file of its layers."""
+    plate, matte = plates.write_plate(artist.folder), plates.write_matte(artist.folder)
+    artist.run(f"""
+        scene.active_clip = bpy.data.movieclips.load({str(plate)!r})
+        bpy.context.view_layer.objects.active, scene.render.filepath = None, folder
+        scene.camera.data.lens = {plates.FOCAL}
+        film_from(*{plates.pose(2)})
+    """)
+    artist.sidebar = open_sidebar(artist.window)
+    click_button(artist.window, "set_up_footage")
+    artist.clicks += 3
+    artist.does(f"bpy.ops.swirl.set_matte(filepath={str(matte)!r})", 3)
+    artist.window.screenshot()
+    click_button(artist.window, "add_passes", below=170)
+    artist.clicks += 1
+    artist.show("footage")
+    artist.adds("Spark Ring")
+    return artist.renders("CYCLES", 2, percent=100), artist.folder / "passes/swirl_passes_0002.exr"
+
+
 JOBS = (
+    put_into_footage,
     walk_through,
     fill_an_arch,
     fly_past_a_hole,

@@ -68,7 +68,7 @@ def write_matte(folder, frames=FRAMES, size=SIZE):
     return next(iter([write(folder / f"roto_{n:04}.png", gray) for n in range(1, frames + 1)]))
 
 
-def tracked_shot(folder, engine="CYCLES", samples=4, size=SIZE):
+def tracked_shot(folder, engine="CYCLES", samples=4, size=SIZE, frames=FRAMES):
     """Gives the scene a solved camera, and gives the clip."""
     scene = set_up_render(engine, samples=samples)
     scene.cycles.filter_width = scene.render.filter_size = 1.5
@@ -79,7 +79,7 @@ def tracked_shot(folder, engine="CYCLES", samples=4, size=SIZE):
         camera.location, camera.rotation_euler = pose(frame)
         for path in ("location", "rotation_euler"):
             camera.keyframe_insert(path, frame=frame)
-    clip = bpy.data.movieclips.load(str(write_plate(folder, size=size)))
+    clip = bpy.data.movieclips.load(str(write_plate(folder, frames, size)))
     lens = clip.tracking.camera
     lens.sensor_width, lens.focal_length, lens.k1 = SENSOR, FOCAL, K1
     return clip

@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from bpy.types import NodeSocket, Scene
 
-from ... import compat
 from ...model.textures import Reading
 from ...scene.component import Stage
 from ...scene.compositor import chain, region, screens, view
@@ -150,7 +149,6 @@ def _wrapped(frame: _Frame, light_behind: Wire, in_front: Wire) -> NodeSocket:
     reach = nodes.math("MULTIPLY", frame.rows(), _WRAP_REACH)
     size = nodes.one("ShaderNodeCombineXYZ", reach, reach)
     blur = nodes.add("CompositorNodeBlur", {"Image": limited, "Size": size})
-    compat.choose(blur, "Type", "Gaussian", before_5="filter_type")
     amount = nodes.math("MULTIPLY", in_front, frame.driven.control(plates.LIGHT_WRAP))
     return nodes.scale(blur.outputs[0], amount)
 
