@@ -28,7 +28,6 @@ from .footage import catchers
 
 _SHELL_KEY = Key("holdout_shell", Object)  # This is on the scene.
 _NEARER = 5e-4  # The shell is this fraction of the way to the camera.
-_LET_THROUGH = 0.002
 
 
 @survey.remembered
@@ -48,9 +47,9 @@ def _has_holes(material: Material | None) -> bool:
 
 
 def _is_held_out(obj: Object, scene: Scene, with_catchers: bool) -> bool:
-    if catchers.HELD_OUT_KEY in obj:
-        return with_catchers
     materials = list(materials_of(obj))
+    if catchers.HELD_OUT_KEY in obj:
+        return with_catchers and not any(map(_has_holes, materials))
     by_shader = materials and all([n.type for n in _shaders(m)] == ["HOLDOUT"] for m in materials)
     layers = [layer for layer in scene.view_layers if layer.use]
     is_held = obj.is_holdout or by_shader or all(obj.holdout_get(view_layer=v) for v in layers)
@@ -80,7 +79,7 @@ def _new_material() -> Material:
     nodes = NodeBuilder(material.node_tree)
     shaders = nodes.one("ShaderNodeHoldout"), nodes.one("ShaderNodeBsdfTransparent")
     nodes.add(
-        "ShaderNodeOutputMaterial", [nodes.one("ShaderNodeMixShader", _LET_THROUGH, *shaders)]
+        "ShaderNodeOutputMaterial", [nodes.one("ShaderNodeMixShader", catchers.LET_THROUGH, *shaders)]
     )
     nodes.arrange()
     return material

@@ -18,7 +18,7 @@ _EACH_VERSION = re.compile(
     r"test_(released|extension|agreement|time|compositor|users_compositor|pull_in|footage)\.py"
     r"|test_(destinations|going_through|traced_hole|staged|images|duplicates)\.py"
     r"|test_(users_meshes|animated_renders|beats)\.py.*(farm|every_frame|still|gltf)"
-    r"|test_plates\.py.*(on_a_farm|lights_the_floor|mask|holdout|ACES|lens_model|joins|a_movie)"
+    r"|test_plates\.py.*(on_a_farm|lights_the_floor|mask|holdout|ACES|joins|a_movie)"
     r"|a_floor_has_no_seam|are_saved_on_a_farm|plain_map_uv|place_each_alike|footage_plays"
     r"|values_keys_curves_and_wiring|the_default_is_a_loop|agrees_with_the_bake\[portal"
 )

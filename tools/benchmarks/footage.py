@@ -11,7 +11,7 @@ from swirl_addon import api, compat
 
 from .report import figure
 
-_SIZE, _SAMPLES = (1920, 1080), 8
+_SIZE, _SAMPLES = (1920, 1080), 16
 
 
 def _new_shot(folder: Path, has_footage: bool) -> bpy.types.Scene:

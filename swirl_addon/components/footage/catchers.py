@@ -7,13 +7,15 @@ shadow, since a catcher takes long to render and adds grain to the plate.
 from collections.abc import Iterable
 
 import bpy
-from bpy.types import ID, Object, Scene
+from bpy.types import ID, Material, Object, Scene
 
 from ...scene import motion
 from ...scene.animation.drivers import drive, driver_of
 from ...scene.bodies.keys import is_solid
 from ...scene.component import Order, SceneComponent
 from ...scene.compositor.view import IS_CYCLES
+from ...scene.nodes.builder import NodeBuilder
+from ...scene.nodes.materials import HELPER_KEY, helper_material
 from ...scene.state.contents import instanced_collection
 from ...scene.state.owner import FORMAT_KEY, is_editable
 from ...scene.state.plates import plate_of
@@ -21,6 +23,7 @@ from ...scene.state.schema import Key
 from .wiring import Footage
 
 HELD_OUT_KEY = Key("held_out", bool)  # The add-on drives this object's Holdout.
+LET_THROUGH = 0.002
 _FLOOR_KEY = Key("is_plate_floor", bool)
 _GROUND = "is_ground"  # With this on an object, Setup Tracking Scene adds no floor of its own.
 _CORNERS = [(-50, -50, 0), (50, -50, 0), (50, 50, 0), (-50, 50, 0)]
@@ -43,12 +46,31 @@ def remove_floor(scene: Scene) -> None:
     """Takes the floor out of the scene, unless the user has changed it."""
     for floor in [obj for obj in scene.collection.objects if _FLOOR_KEY in obj]:
         corners = [vertex.co[:] for vertex in floor.data.vertices]
-        is_plain = not (floor.modifiers or floor.material_slots or floor.children or floor.parent)
+        has_additions = floor.modifiers or floor.children or floor.parent
+        is_plain = _has_only_our_material(floor) and not has_additions
         is_still = floor.matrix_basis.is_identity and not motion.is_animated(floor)
         if is_plain and is_still and corners == _CORNERS:
             scene.collection.objects.unlink(floor)
             if not floor.users:
                 bpy.data.batch_remove([floor, floor.data] if floor.data.users == 1 else [floor])
+
+
+def _new_material() -> Material:
+    """Cycles writes a holdout to its passes only if that lets a little through. With this material
+    a catcher needs no shell from `holdouts.py`, and so takes half as long to render."""
+    material = helper_material("Catcher")
+    material.diffuse_color = (0.8, 0.8, 0.8, 1.0)
+    nodes = NodeBuilder(material.node_tree)
+    solid, clear = nodes.one("ShaderNodeBsdfDiffuse"), nodes.one("ShaderNodeBsdfTransparent")
+    nodes.add("ShaderNodeOutputMaterial", [solid], target="EEVEE")
+    mixed = nodes.one("ShaderNodeMixShader", LET_THROUGH, solid, clear)
+    nodes.add("ShaderNodeOutputMaterial", [mixed], target="CYCLES")
+    nodes.arrange()
+    return material
+
+
+def _has_only_our_material(obj: Object) -> bool:
+    return all(slot.material and HELPER_KEY in slot.material for slot in obj.material_slots)
 
 
 def _casts_shadows(obj: Object) -> bool:
@@ -69,6 +91,8 @@ def _finish() -> None:
             del obj[HELD_OUT_KEY]
             obj.driver_remove("is_holdout")
             obj.is_holdout = False
+            if obj.type == "MESH" and is_editable(obj.data) and _has_only_our_material(obj):
+                obj.data.materials.clear()
     # A ray cast at an object whose drivers have changed crashes Blender until it is evaluated.
     bpy.context.evaluated_depsgraph_get()
 
@@ -95,6 +119,9 @@ class Catchers(SceneComponent):
             is_free = not (obj.is_holdout or driver_of(obj, "is_holdout"))
             if is_free or (HELD_OUT_KEY in obj and driver_of(obj, "is_holdout")):
                 obj[HELD_OUT_KEY] = True
+                is_bare = obj.type == "MESH" and not (obj.material_slots or obj.modifiers)
+                if is_bare and obj.data.users == 1 and is_editable(obj.data):
+                    obj.data.materials.append(_new_material())
                 drive(obj, "is_holdout", "1" if in_cycles else "not cycles", cycles=IS_CYCLES)
         _finish()
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Image, MovieClip, NodeSocket
 
-from ... import compat
 from ...model.srgb import Floats
 from ...model.textures import TextureKind
 from ...scene.compositor.pixels import filtered
@@ -48,7 +47,7 @@ class Lens(NamedTuple):
             return x / (radial + p1 * y * y) + 1j * y / (radial + p2 * x * x)
         radial = np.polyval([*self.coefficients[:4][::-1], 1], r2)
         if self.model == "BROWN":
-            p1, p2 = self.coefficients[4:][:: 1 if compat.IS_5 else -1]  # Blender 5 swapped them.
+            p1, p2 = self.coefficients[4:]
             across = p1 * (r2 + 2 * x * x) + 2 * p2 * x * y
             up = p2 * (r2 + 2 * y * y) + 2 * p1 * x * y
             return point * radial + across + 1j * up
