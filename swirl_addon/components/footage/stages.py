@@ -42,7 +42,7 @@ _SOURCES = {PLATE: "Color", MATTE: "Float"}
 _PASSES = {"Glow": "Color", "Matte": "Float", "ST Map": "Color"}
 _FLAT, _UP, _WHITE = (1.0, 1.0, 0.0), (0.0, 0.0, 1.0), (1.0, 1.0, 1.0)
 _WHITE_HOT = (0.05, 0.05, 0.05)  # This share of the light above white runs into each channel.
-_SOLID = 0.98  # From this value of the matte on, a screen effect does not repeat the actor.
+_SOLID = 0.98  # A matte or an alpha above this hides all that is behind it.
 _AT_THE_LENS = 1e-3  # The actor is given this depth.
 _WRAP_REACH, _BRIGHTEST_WRAP = 0.015, (2.0, 2.0, 2.0)  # The reach is in frame heights.
 _HAZE_ROWS = 360  # Haze is smooth, so it is worked out on at most this many rows of pixels.
@@ -125,6 +125,7 @@ def _behind(
     frame, render = _Frame(nodes, shot, given), given["Image"]
     position, normal = (given[name] for name in SURFACE)
     gain, cover = frame.driven.control(plates.PLATE_LIGHT), alpha_of(nodes, render)
+    gain = nodes.math("MULTIPLY", gain, nodes.math("LESS_THAN", cover, _SOLID))
     source = _hazy(frame, hazes, scene, position) if hazes else frame.uv
     found: Wires = {"Glow": render, "Matte": cover, "ST Map": frame.as_map(source)}
     found["Light"] = light.light_from(frame.driven, shot.lamps, gain, position, normal)
