@@ -1,5 +1,6 @@
 """Shaders for Unity's Universal Render Pipeline."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 from string import Template
@@ -10,9 +11,20 @@ from ... import shaders
 from ...compiler.targets.dialects import UNITY
 from ...compiler.targets.engine_source import Binding
 from ...model.parameters import ParamType
+from .. import lighting
 from ..folder import filled
 from ..instance import SECTION
-from ..shader import DEPTH, SCREEN, EngineShader, Parameter, Place, gap_from, plain_text, slope_from
+from ..shader import (
+    CORNER,
+    DATA,
+    DEPTH,
+    SCREEN,
+    EngineShader,
+    Parameter,
+    gap_from,
+    plain_text,
+    slope_from,
+)
 from ..textures import ImageFile
 
 _HOST = {
@@ -33,6 +45,7 @@ _HOST = {
     "fx_pole": "SwirlSeen(_WorldUp.xyz)",
     "fx_meridian": "SwirlSeen(_WorldRight.xyz)",
     "fx_particle": "input.uv.zw",
+    "fx_data": "input.data",
     **{"fx_across": "across", "fx_up": "upward", "fx_eye": "eye", "fx_pixel": "angle"},
 }
 _COLOR_SPACE = """#ifdef UNITY_COLORSPACE_GAMMA
@@ -47,6 +60,16 @@ _DECLARE = (
 _DEPTH = "float4(1.0 / SwirlSceneDepth({at}), 0.0, 0.0, 0.0)"
 # A pass has no depth test. Only the component's passes are sure to have the depth.
 _HIDDEN = f" * step(_ObjectDriven, SwirlSceneDepth(at) * {_HOST['fx_nearness']})"
+# These are the global variables of URP's headers.
+_TAKEN = re.compile(
+    r"""_((Sin|Cos)?Time|(Last)?TimeParameters|(Projection|Screen|ScaledScreen|ZBuffer)Params
+    |ScreenSize(Override)?|ScreenCoordScaleBias|ScaleBias(Rt)?|FrustumPlanes|GlobalMipBias
+    |WorldSpaceCameraPos|Inv(Proj|Camera).*|.*(View|Proj)Matrix.*|AlphaToMaskAvailable
+    |(MainLight|AdditionalLights|GlossyEnvironment|RenderingLayer|Camera(Depth|Opaque)|Blit).+
+    |SubtractiveShadowColor|AmbientOcclusionParam|SourceSize|RTHandleScale|FPParams.
+    |Queue(Offset|Control))""",
+    re.VERBOSE,
+)
 _TRANSFORM = [
     Parameter(f"world_{key}", f"World {key.title()}", "", default, ParamType.VECTOR)
     for key, default in (("position", (0, 0, 0)), ("right", (1, 0, 0)), ("up", (0, 1, 0)))
@@ -58,7 +81,8 @@ def _piece(name: str) -> str:
 
 
 def property_name(key: str) -> str:
-    return "_" + key.title().replace("_", "")
+    name = "_" + key.title().replace("_", "")
+    return f"{name}Value" if _TAKEN.fullmatch(name) else name
 
 
 def texture_name(image: ImageFile) -> str:
@@ -67,6 +91,7 @@ def texture_name(image: ImageFile) -> str:
 
 def parameters_of(shader: EngineShader) -> list[Parameter]:
     """A full-screen pass has no object, so its material says where the effect is."""
+    shader = lighting.with_engine_lights(shader)
     return _TRANSFORM + shader.parameters if shader.on_screen else shader.parameters
 
 
@@ -81,6 +106,7 @@ def four(parameter: Parameter) -> list[str]:
 
 
 def source(shader: EngineShader, name: str) -> str:
+    shader = lighting.with_engine_lights(shader)
     on_surface, parameters = not shader.on_screen, parameters_of(shader)
     textures = {image.key: Binding(texture_name(image), image.mips) for image in shader.images}
     blit = "SAMPLE_TEXTURE2D_X_LOD(_BlitTexture, sampler_LinearClamp, {at}, 0)"
@@ -93,9 +119,10 @@ def source(shader: EngineShader, name: str) -> str:
         f'[NoScaleOffset] {texture_name(image)} ("{plain_text(image.label)}", 2D) = "black" {{}}'
         for image in shader.images
     ]
-    call, vertex, fades = shader.call(_HOST), "", "fx_gap" in shader.arguments
-    if shader.place is Place.BODY:
-        call, vertex = "input.color", Template(_piece("body")).substitute(call=call)
+    call, vertex, fades = lighting.call(shader, "unity", _HOST), "", "fx_gap" in shader.arguments
+    for entry in (CORNER, DATA):
+        if entry in shader.entries:
+            vertex += Template(_piece(entry)).substitute(call=shader.call(_HOST, entry))
     is_hidden = not on_surface and shader.behind_nearer and not shader.reads_depth
     includes = _DECLARE.format("Opaque") if shader.reads_screen and on_surface else ""
     if shader.reads_depth or fades or is_hidden:
@@ -107,9 +134,9 @@ def source(shader: EngineShader, name: str) -> str:
         # The opaque texture has nothing transparent in it, so those are drawn afterwards.
         queue="Transparent-1" if shader.reads_screen else "Transparent",
         blend="DstColor Zero, Zero One" if shader.multiplies else "One OneMinusSrcAlpha",
-        includes=includes,
+        includes=includes + lighting.piece(shader, "unity_includes", _HOST),
         declarations="\n".join(_declarations(parameters, shader.images)),
-        functions=writer.functions(shader.arguments, ()),
+        functions=shader.functions(writer, ()) + lighting.piece(shader, "unity_functions", _HOST),
         call=call,
         vertex=vertex,
         fragment=_piece("gap") if fades else "",

@@ -2,7 +2,7 @@
 //
 //   const effect = await create();
 //   scene.add(effect);
-//   effect.open();
+//   effect.play();  // or open(), and later close()
 //   effect.update(secondsSinceLastFrame);  // before each render
 import * as THREE from "three";
 
@@ -35,7 +35,7 @@ async function texturesOf(kind) {
 
 function chosen(table, name) {
   if (Object.hasOwn(table, name)) return table[name];
-  throw new Error(`No effect named $${name}: choose from $${Object.keys(table).join(", ")}`);
+  throw new Error(`Nothing is named $${name}: choose from $${Object.keys(table).join(", ")}`);
 }
 
 async function loadTexture({ url, role, srgb, mips, nearest }) {
@@ -57,8 +57,10 @@ export class SwirlEffect extends THREE.Mesh {
 
   constructor(kind, textures) {
     const values = { time: 0, modulate: [1, 1, 1, 1], screen_size: new THREE.Vector2(1, 1) };
-    Object.assign(values, { screen_texture: null, depth_texture: null, fx_srgb: 1 }, structuredClone(kind.defaults), textures);
+    Object.assign(values, { screen_texture: null, depth_texture: null }, structuredClone(kind.defaults), textures);
+    const lights = kind.isLit ? THREE.UniformsUtils.clone(THREE.UniformsLib.lights) : {};
     const material = new THREE.ShaderMaterial({
+      lights: kind.isLit,
       vertexShader: kind.vertexShader ?? vertexShader,
       fragmentShader: kind.fragmentShader,
       defines: kind.onScreen ? { SWIRL_ON_SCREEN: 1 } : {},
@@ -74,6 +76,7 @@ export class SwirlEffect extends THREE.Mesh {
       blendSrcAlpha: kind.multiplies ? THREE.ZeroFactor : THREE.OneFactor,
       blendDstAlpha: kind.multiplies ? THREE.OneFactor : THREE.OneMinusSrcAlphaFactor,
     });
+    Object.assign(material.uniforms, lights);
     super(new THREE.PlaneGeometry(...kind.size), material);
     this.#kind = kind;
     this.#textures = textures;
@@ -126,7 +129,7 @@ export class SwirlEffect extends THREE.Mesh {
 
   copyUniforms(other) {
     for (const [key, { value }] of Object.entries(other.uniforms)) {
-      if (key.startsWith("screen_")) continue;
+      if (key.startsWith("screen_") || key in THREE.UniformsLib.lights) continue;
       this.uniforms[key].value = value?.isTexture ? value : (value?.clone?.() ?? structuredClone(value));
     }
   }
@@ -137,7 +140,6 @@ export class SwirlEffect extends THREE.Mesh {
     const type = target ? target.texture.type : THREE.UnsignedByteType;
     if (target) size.set(target.width, target.height);
     else renderer.getDrawingBufferSize(size);
-    this.uniforms.fx_srgb.value = Number(!target && renderer.outputColorSpace === THREE.SRGBColorSpace);
     if (!this.#kind.readsScreen) return;
     // Copies what has been drawn so far, for the shader to bend.
     const old = screen.value;

@@ -35,6 +35,10 @@ class PresetSource(Source):
         return cls(given) if isinstance(given, Preset) else None
 
     @property
+    def preset(self) -> Preset:
+        return self._preset
+
+    @property
     def name(self) -> str:
         return self._preset.id
 
