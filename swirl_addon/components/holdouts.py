@@ -79,7 +79,8 @@ def _new_material() -> Material:
     nodes = NodeBuilder(material.node_tree)
     shaders = nodes.one("ShaderNodeHoldout"), nodes.one("ShaderNodeBsdfTransparent")
     nodes.add(
-        "ShaderNodeOutputMaterial", [nodes.one("ShaderNodeMixShader", catchers.LET_THROUGH, *shaders)]
+        "ShaderNodeOutputMaterial",
+        [nodes.one("ShaderNodeMixShader", catchers.LET_THROUGH, *shaders)],
     )
     nodes.arrange()
     return material

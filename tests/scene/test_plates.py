@@ -169,9 +169,7 @@ def test_a_traced_hole_bends_the_plate_and_an_exit_shows_its_own_sky(scene, tmp_
     assert layers["Far View"][y, x] == pytest.approx((0, 1, 0), abs=0.05)
 
 
-@pytest.mark.parametrize(
-    "space", ["sRGB", "Rec.1886", "Display P3", LOG, "Non-Color", "ACEScg"]
-)
+@pytest.mark.parametrize("space", ["sRGB", "Rec.1886", "Display P3", LOG, "Non-Color", "ACEScg"])
 def test_a_plate_is_saved_as_it_was_read(scene, tmp_path, space):
     set_up_render().render.image_settings.file_format = "PNG"
     scene.view_settings.exposure, is_float = 1, space == "ACEScg"

@@ -29,7 +29,9 @@ def _actor() -> None:
     for side in (-1, 1):
         limbs += [((0.1 * side, 0.48), (0.09, 0.5)), ((0.23 * side, 1.1), (0.06, 0.34))]
     for (x, z), (width, height) in limbs:
-        bpy.ops.mesh.primitive_uv_sphere_add(location=(1.05 + x, -0.9, z), scale=(width, 0.1, height))
+        bpy.ops.mesh.primitive_uv_sphere_add(
+            location=(1.05 + x, -0.9, z), scale=(width, 0.1, height)
+        )
         bpy.ops.object.shade_smooth()
         _bricks(bpy.context.object, (0.1, 0.16, 0.25), 0.01)
 
