@@ -43,6 +43,7 @@ class Placeholder(StrEnum):
     CLOUDS = auto()
     CLEAR = auto()
     MIST = auto()
+    NEBULA = auto()
 
 
 _GENERATORS: dict[Placeholder, Callable[..., Pixels]] = {
@@ -54,6 +55,7 @@ _GENERATORS: dict[Placeholder, Callable[..., Pixels]] = {
     Placeholder.CHART: placeholders.chart,
     Placeholder.DUSK: placeholders.dusk,
     Placeholder.STARS: placeholders.stars,
+    Placeholder.NEBULA: placeholders.nebula,
     Placeholder.STAR_MAP: placeholders.star_map,
     Placeholder.GRADIENT: placeholders.gradient,
     Placeholder.OUTLINE: outlines.star,
