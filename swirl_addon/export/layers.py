@@ -212,7 +212,8 @@ def _live(layer: Layer, source: Source, cues: Cues) -> Layer:
             tracks["reach"] = tracks["reach"] / layer.tracks["ramps"][:, 1].clip(1)
     elif effect.bounded and not effect.on_screen:
         # A cell has room for the bodies too, which this quad does not need.
-        reach = max(_largest(source, "EFFECT_bounds", {}), BLOOM_MARGIN)
+        least = BLOOM_MARGIN if plan.bloom else 1.0
+        reach = max(_largest(source, "EFFECT_bounds", {}), least)
         width, height = (side * reach / plan.cells[0]["reach"][0] for side in shader.meters)
         shader, tracks["reach"] = replace(shader, meters=(width, height)), np.array([reach])
         layer = replace(layer, size=shader.meters, growth=(1.0, _LARGEST))
