@@ -35,7 +35,7 @@ _round = _Round()
 
 
 def _state() -> tuple[int, int]:
-    return ACTIVITY.edits, bpy.context.scene.session_uid
+    return ACTIVITY.edits + ACTIVITY.builds, bpy.context.scene.session_uid
 
 
 def _check_some() -> float | None:
