@@ -83,6 +83,11 @@ def when_quiet() -> None:
     """Has the work that is left done in a timer, and its slow part only once the user pauses."""
     global _quiet_at
     _quiet_at = time.monotonic() + _QUIET_SECONDS
+    catch_up()
+
+
+def catch_up() -> None:
+    """The same, for a caller that is no edit and so must not put the slow part off."""
     if not bpy.app.timers.is_registered(_go_on):
         bpy.app.timers.register(_go_on)
 

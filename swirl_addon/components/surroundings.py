@@ -104,7 +104,7 @@ class _Survey:
                 hit = self.solids.cast(start, down, self._counts)
                 # Colliders may lead further down, as stairs do.
                 if hit and hit.obj in colliders:
-                    heights.append(self.solids.lowest([hit.obj]))
+                    heights.append(self.solids.lowest(colliders))
                 elif hit:
                     heights.append(start.z - hit.distance)
         if heights:

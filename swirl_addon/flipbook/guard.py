@@ -22,7 +22,7 @@ class FilesInTheWay(SwirlError):
         named = listed([str(self.files[0]), *(file.name for file in self.files[1:])])
         them = "them" if len(self.files) > 1 else "it"
         super().__init__(
-            f"The bake would replace {named}, and cannot show that it wrote {them}: "
+            f"The bake would replace {named}, which someone else has written or edited: "
             f"give another name or folder, or overwrite {them} (--overwrite)"
         )
 

@@ -11,7 +11,7 @@ import bpy
 from bpy.types import UILayout
 
 from ..activity import ACTIVITY
-from ..events import is_busy, when_quiet
+from ..events import catch_up, is_busy
 from ..viewport.handlers import all_areas
 from .widgets import notice
 
@@ -46,7 +46,7 @@ def _check_some() -> float | None:
     global _round
     if _round.state != _state() or sync.has_deferred_updates() or is_busy():
         _round = _Round(_state())
-        when_quiet()
+        catch_up()
         return _PAUSE_SECONDS
     scene, deadline = bpy.context.scene, time.perf_counter() + changes.SLICE_SECONDS
     with survey.remembering():

@@ -65,7 +65,7 @@ def test_a_file_in_the_way_is_named_and_only_overwrite_replaces_it(tmp_path, nam
         file.write_text('{"level": "mine"}')
     before = listing(tmp_path)
     for allowed in (False, [tmp_path / "another.png"]):
-        with pytest.raises(api.SwirlError, match=f"{name}, and cannot show"):
+        with pytest.raises(api.SwirlError, match=f"{name}, which someone else"):
             api.start_bake("portal", tmp_path, overwrite=allowed, **SMALL | EVERYTHING)
     assert listing(tmp_path) == before
     bake(tmp_path, overwrite=True, **EVERYTHING)
@@ -117,10 +117,10 @@ def test_a_released_sheet_is_known_by_its_encoding(tmp_path):
     released, text = sheet.read_bytes(), sidecar.read_text()
     retouch(sheet)
     options = {"name": "ring-2-sheet", **SMALL}
-    with pytest.raises(api.SwirlError, match=r"ring-2-sheet\.png, and cannot show"):
+    with pytest.raises(api.SwirlError, match=r"ring-2-sheet\.png, which someone else"):
         api.bake_flipbook(tmp_path / "ring-2.json", tmp_path, **options)
     sheet.write_bytes(released[:-12] + b"\0\0\0\4tEXtmine\0\0\0\0" + released[-12:])
-    with pytest.raises(api.SwirlError, match="cannot show"):
+    with pytest.raises(api.SwirlError, match="someone else"):
         api.bake_flipbook(tmp_path / "ring-2.json", tmp_path, **options)
     sheet.write_bytes(released)
     result = api.bake_flipbook(tmp_path / "ring-2.json", tmp_path, **options)

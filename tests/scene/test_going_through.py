@@ -331,3 +331,19 @@ def test_a_camera_flies_through_to_another_scene(scene):
     flight(bpy.context.scene, path, elsewhere=True)
     for picture, same_scene in zip(render_on_farm(1, 2), expected, strict=True):
         assert miss(picture, same_scene) < 0.4
+
+
+def test_the_cut_takes_the_portals_color_until_it_is_given_another(scene):
+    bpy.ops.mesh.primitive_cube_add()
+    cube, portal = bpy.context.object, api.add_effect("classic_portal")
+    scene.collection.objects.link(exit := bpy.data.objects.new("Exit", None))
+    api.set_destination(portal, exit)
+    api.add_pass_through(portal, [cube])
+
+    def glow_with(color):
+        api.set_values(portal, color_inner=color, color_outer=color)
+        return np.argmax(compat.get_modifier_input(cube.modifiers[0], "Glow")[:3])
+
+    assert [glow_with((1, 0, 0)), glow_with((0, 1, 0))] == [0, 1]
+    compat.set_modifier_input(cube.modifiers[0], "Glow", (0, 0, 5, 1))
+    assert glow_with((1, 0, 0)) == 2

@@ -6,7 +6,9 @@ That part is an instance. If the exit is in another scene, a twin there shows it
 from collections.abc import Iterable
 
 import bpy
+import numpy as np
 from bpy.types import ID, Material, NodesModifier, NodeTree, Object, Scene, bpy_struct
+from idprop.types import IDPropertyGroup
 from mathutils import Vector
 
 from ... import compat
@@ -28,6 +30,8 @@ from .exits import Link
 from .passing_nodes import DIGEST, TWIN_DIGEST
 
 TWIN_KEY = Key("twin_of", Object)
+# For each modifier, this holds the Glow that the portal gave it last.
+_GIVEN_GLOW_KEY = Key("given_glow", IDPropertyGroup)
 _GLOW_GAIN, _GLOW_WIDTH = 12.0, 0.012
 
 
@@ -59,18 +63,31 @@ def modifiers_of(obj: Object) -> dict[NodesModifier, Object | None]:
     return {modifier: compat.get_modifier_input(modifier, "Portal") for modifier in found}
 
 
+def _glow_of(link: Link) -> list[float]:
+    look = _look_of(link)
+    return [*(_GLOW_GAIN * part for part in hue_of(look.effect, look.values)), 1.0]
+
+
+def _give_glow(modifier: NodesModifier, link: Link) -> None:
+    obj, glow = modifier.id_data, _glow_of(link)
+    modifiers.set_inputs(modifier, {"Glow": glow})
+    if _GIVEN_GLOW_KEY not in obj:
+        obj[_GIVEN_GLOW_KEY] = {}
+    obj[_GIVEN_GLOW_KEY][str(modifier.persistent_uid)] = glow
+
+
 def add(starts: dict[Object, tuple[float, Vector]], link: Link) -> None:
     """Gives each object a modifier, with the side and the place that it starts from. An object that
     passes through this portal already keeps its modifier and its settings."""
     look, material = _look_of(link), _glow_material()
-    glow = [_GLOW_GAIN * part for part in hue_of(look.effect, look.values)]
     for obj, (side, place) in starts.items():
         had = [modifier for modifier, portal in modifiers_of(obj).items() if portal == link.portal]
         if not had:
             had.append(modifiers.new_modifier(obj, "Pass Through", _group(obj, look)))
-            inputs = {"Portal": link.portal, "Glow": (*glow, 1.0), "material": material}
+            inputs = {"Portal": link.portal, "material": material}
             inputs["Glow Width"] = _GLOW_WIDTH / (obj.matrix_world.median_scale or 1)
             modifiers.set_inputs(had[0], inputs)
+            _give_glow(had[0], link)
         modifiers.set_present_inputs(had[0], {"side": side, "start": place[:]})
 
 
@@ -146,6 +163,27 @@ api.add_pass_through(portal, [prop])
         return [
             each for portal in modifiers_of(obj).values() for each in exits.link_sources(portal)
         ]
+
+
+class CutGlow(_OfPassingObject):
+    """The cut glows in the portal's color, until the user gives it another."""
+
+    name = "cut_glow"
+    keys = (_GIVEN_GLOW_KEY,)
+
+    def signature(self, obj: Object) -> object:
+        return [link and _glow_of(link) for link in _links(obj)]
+
+    def build(self, obj: Object) -> None:
+        for modifier, link in zip(modifiers_of(obj), _links(obj), strict=True):
+            given = obj.get(_GIVEN_GLOW_KEY, {}).get(str(modifier.persistent_uid))
+            if link and given and "Glow" in modifiers.input_names(modifier):
+                now = compat.get_modifier_input(modifier, "Glow")[:]
+                if np.allclose(now, given[:], atol=1e-4) and not np.allclose(now, _glow_of(link)):
+                    _give_glow(modifier, link)
+
+    def remove(self, obj: Object) -> None:
+        obj.pop(_GIVEN_GLOW_KEY, None)
 
 
 class PassThrough(_OfPassingObject):

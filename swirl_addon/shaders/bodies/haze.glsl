@@ -12,8 +12,10 @@ vec4 haze_anchor(vec2 point, float index, float room) {
     return vec4(point * EFFECT_size(), behind * (2.0 * index - 1.0), 0.0);
 }
 
+// Cycles renders two sheets in one plane black, so portals side by side each have theirs elsewhere.
 vec4 haze_place(vec4 anchor) {
-    return vec4(body_in_world(anchor.xyz), 0.0);
+    float share = 1.0 - 0.2 * fract(dot(u_frame_center, vec3(0.3713, 0.6131, 0.2357)));
+    return vec4(body_in_world(anchor.xyz * vec3(1.0, 1.0, share)), 0.0);
 }
 
 vec3 haze_data(vec2 point) {
