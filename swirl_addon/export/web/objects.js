@@ -113,7 +113,7 @@ export class SwirlObject extends THREE.Group {
   #made;
   #timeline;
   #layers;
-  #clockStart = 60 * Math.random();
+  #clockStart = 0; // It is drawn at the first update, so what is never updated always looks the same.
   // `aim` is "rest", "play", "open" or "close".
   #state = { aim: "rest", isOn: false, hasArrived: false, hasFinished: false, time: 0, clock: 0, leftAt: 0, blend: 0 };
 
@@ -181,6 +181,7 @@ export class SwirlObject extends THREE.Group {
 
   update(seconds) {
     const [state, wasOn] = [this.#state, this.#state.isOn];
+    this.#clockStart ||= 60 * Math.random();
     if (state.aim === "rest") {
       if (wasOn) this.#draw();
       return;
