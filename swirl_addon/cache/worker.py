@@ -32,7 +32,7 @@ from .picture import Picture
 _REQUEST, PROGRESS, CANCEL, REPLY, PIXELS = ".request", ".progress", ".cancel", ".reply", ".npy"
 READY = "ready"
 DRAW_SECONDS = 600.0  # This is how long one step of a frame may take.
-_POLL_SECONDS = 0.002
+_POLL_SECONDS = 0.005
 _MOST_STARTS = 4  # for one request
 
 # The child imports the add-on under the name that it has here, so that requests unpickle there.

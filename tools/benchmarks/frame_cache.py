@@ -1,5 +1,6 @@
 """The frame cache: how soon a shader of any length is added, and what caching adds to drawing."""
 
+import shutil
 import tempfile
 import time
 from pathlib import Path
@@ -7,13 +8,15 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from swirl_addon import api, compat
+from swirl_addon import api
 from swirl_addon.cache.drawing import Drawer
 from swirl_addon.flipbook.encode import write_image
 from swirl_addon.render.devices import choose_backend
 from swirl_addon.scene import sync
+from swirl_addon.scene.frame_cache import storage
 from swirl_addon.scene.frame_cache.pictures import Pictures
 from swirl_addon.scene.state.owner import require_owner
+from swirl_addon.scene.state.substitutes import FRAMES_KEY
 
 from .report import fastest, figure
 
@@ -44,13 +47,14 @@ def _add(steps: int, folds: int) -> bpy.types.Object:
     return api.add_shader(text)
 
 
-def run() -> None:
-    compat.expose_bundled_modules()
+def _adding() -> None:
     # These lie below the limit for nodes, just above it, near what nodes can hold, and far beyond.
     shapes = (20, 6), (30, 8), (200, 8), (500, 16)
     seconds = fastest(*(lambda shape=shape: _add(*shape) for shape in shapes), rounds=1)
     figure("The slowest of four ray marchers to add", max(seconds), "s", at_most=3)
 
+
+def _caching() -> None:
     owner, scene = require_owner(_add(30, 8)), bpy.context.scene
     scene.frame_end, scene.render.resolution_x, scene.render.resolution_y = _FRAMES, _SIDE, _SIDE
     sync.update_all()
@@ -58,7 +62,7 @@ def run() -> None:
     pictures = [own.on(frame + 1, own.size(None)) for frame in range(_FRAMES)]
 
     def cache() -> None:
-        api.free_texture(owner)
+        shutil.rmtree(storage.folder_of(owner[FRAMES_KEY]), ignore_errors=True)
         assert api.cache_frames() == _FRAMES
 
     def draw_and_write() -> None:
@@ -69,3 +73,8 @@ def run() -> None:
 
     cached, bare = fastest(cache, draw_and_write, rounds=3)
     figure("Caching frames, against drawing and writing them", cached / bare, "times", at_most=1.5)
+
+
+def run() -> None:
+    _adding()
+    _caching()

@@ -1,9 +1,9 @@
 """Draws the frames that a cache lacks: each just before a render needs it, or all at once."""
 
 import atexit
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -122,19 +122,31 @@ def fill(owners: Sequence[Owner], scene: Scene, numbers: range) -> Generator[flo
     """Yields the fraction done, and returns how many frames it drew. Closed early, it keeps those
     that are whole."""
     drawn, total, frames = 0, len(owners) * len(numbers), _frames(owners, scene, numbers)
+    asked: deque[tuple[int, Owner, Ticket]] = deque()
+
+    def wait_for_oldest() -> Iterator[float]:
+        index, owner, ticket = asked[0]
+        for fraction in ticket.steps():
+            yield (index + fraction) / total
+        asked.popleft()
+        owner[FRAMES_KEY].buffers_free()
+        failures.pop(owner.session_uid, None)
+
     ACTIVITY.is_caching = True
     try:
         for index, (owner, frame) in enumerate(frames):
-            yield index / total
+            yield (asked[0][0] if asked else index) / total
             if frame.is_due:
                 trial.require_passed(frame.picture.effect)
-                with closing(frame.ticket().steps()) as steps:
-                    for fraction in steps:
-                        yield (index + fraction) / total
-                owner[FRAMES_KEY].buffers_free()
+                asked.append((index, owner, frame.ticket()))
                 drawn += 1
-            failures.pop(owner.session_uid, None)
+            if len(asked) > 1:  # The child has its next frame already, and so never waits.
+                yield from wait_for_oldest()
+        while asked:
+            yield from wait_for_oldest()
     finally:
+        for _, _, ticket in asked:
+            ticket.cancel()
         frames.close()
         ACTIVITY.is_caching = False
     return drawn
