@@ -45,7 +45,7 @@ def _add(source: str) -> None:
     bpy.ops.wm.read_homefile(use_empty=True)
     text = bpy.data.texts.new("own.glsl")
     text.from_string(source)
-    api.add_shader(text)
+    api.set_values(api.add_shader(text), render_as="nodes")
 
 
 def _show(source: str) -> None:

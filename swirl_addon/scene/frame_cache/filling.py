@@ -83,8 +83,11 @@ def owners_in(scene: Scene) -> list[Owner]:
     found: list[Owner] = []
     for placed in (placed for each in (scene, *views) for placed in effects_in(each)):
         found += (each for each in (placed.obj, *materials_of(placed.obj)) if each)
-    if depsgraph := sizes.depsgraph_of(scene):  # Geometry nodes can bring in any material.
-        found += (each.original for each in depsgraph.ids if isinstance(each, Material))
+    # Geometry nodes can bring in a material that no object of any scene has.
+    for owner, _ in storage.cached_owners():
+        is_placed = any(map(survey.scenes_of, survey.carriers_of(owner)))
+        if isinstance(owner, Material) and owner.users and not is_placed:
+            found.append(owner)
     return [owner for owner in dict.fromkeys(found) if is_cached(owner)]
 
 
