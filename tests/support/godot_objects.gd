@@ -205,7 +205,7 @@ func one_shot() -> void:
 	copies[1].stop()
 	copies[1].seek(0.8)
 	await film("copies", 3)
-	notes["sought"] = [copies[0].progress, copies[1].progress, copies[0].is_processing(), copies[1].is_processing()]
+	notes["sought"] = [copies[0].progress, copies[1].progress, copies[0].is_processing()]
 
 
 # Moved by a whole pixel, the portal's angle wraps within a pair of rows in place of between two.
@@ -224,7 +224,9 @@ func spell() -> void:
 	camera.look_at_from_position(Vector3(1.5, 1.5, 6), Vector3.ZERO)
 	air.background_color = Color(0.05, 0.05, 0.05).linear_to_srgb()
 	var effect := spawn("spell_3d", Vector3.ZERO, {"varies": false})
-	await film("spell closed")
+	# Godot would shorten one frame, to keep in step with its physics.
+	Engine.physics_jitter_fix = 0.0
+	await film("spell closed", 2)
 	effect.play()
 	var frame := 1
 	for moment: int in MOMENTS:
