@@ -258,7 +258,6 @@ def put_into_footage(artist):
     artist.window.screenshot()
     click_button(artist.window, "add_passes", below=170)
     artist.clicks += 1
-    artist.show("footage")
     artist.adds("Spark Ring")
     return artist.renders("CYCLES", 2, percent=100), artist.folder / "passes/swirl_passes_0002.exr"
 
