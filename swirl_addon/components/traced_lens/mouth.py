@@ -61,7 +61,9 @@ class Mouth(TracedPart):
         return nodes.join(crossed_discs(nodes, radius), sphere_at_camera(nodes, radius))
 
     def shader(self, nodes: NodeBuilder, look: Look) -> Wire:
-        ray, math, at_camera = Ray(nodes), nodes.math, attribute(nodes, AT_CAMERA)
+        ray, math = Ray(nodes), nodes.math
+        # A plane that runs past the camera may come before the sphere round it, and does as well.
+        at_camera = ray.is_leaving_camera
         given = {"start": ray.start, "point": ray.point, "way": ray.way, "at_camera": at_camera}
         node = parts.new_hooks_node(nodes, look, self.hooks, {**given, **IN_OWN_SPACE})
         sky, place, way, is_far, turns_early = node.outputs
@@ -77,8 +79,9 @@ class Mouth(TracedPart):
         bent = on_its_side(place, "POINT", location), on_its_side(way, "VECTOR", (0.0, 0.0, 0.0))
         sees_sky = math("MULTIPLY", is_far, math("SUBTRACT", 1.0, has_place))
         shader = onward(nodes, nodes.scale(sky, sees_sky), sees_sky, *bent)
-        is_early = math("MULTIPLY", turns_early, ray.is_leaving_camera)
-        return only_where(nodes, nodes.mix(ray.meets_facing_disc(), is_early, at_camera), shader)
+        is_early = math("MULTIPLY", turns_early, at_camera)
+        is_at_disc = nodes.mix(ray.meets_facing_disc(), 0.0, attribute(nodes, AT_CAMERA))
+        return only_where(nodes, math("MAXIMUM", is_early, is_at_disc), shader)
 
     def update_material(self, copy: Copy, material: Material) -> None:
         place, nodes = place_of(copy.obj), material.node_tree.nodes

@@ -166,8 +166,8 @@ vec4 sphere_wormhole_color(vec2 uv) {
 }
 
 // The rest turns Cycles' own rays, in the Empty's space with z mirrored, as the camera's is. One has come
-// from `start` to `point`. That is on a plane through the center or, with `at_camera` 1, on a small sphere
-// round the camera.
+// from `start` to `point`. That is on a plane through the center, or on a small sphere round the camera.
+// `at_camera` is 1 if it is the first surface that a camera's ray meets.
 vec3 wormhole_traced_eye(vec3 start, float at_camera) {
     return wormhole_eye(start, at_camera * step(0.5, u_camera_side));
 }
