@@ -50,8 +50,8 @@ def tracked(plan: Plan, renderer: CellRenderer, known: Iterable[Pixels]) -> Iter
             planes = flow.resampled(planes, size[::-1])
         # A few wild vectors would cost all the others their precision in eight bits.
         vectors = (planes / to_pixels).transpose(1, 2, 0)
-        limit = min(np.percentile(np.abs(vectors[::2, ::2]), _KEPT), _FASTEST)
-        limit = max(limit, np.abs(guess).max())
+        limit = min(float(np.percentile(np.abs(vectors[::2, ::2]), _KEPT)), _FASTEST)
+        limit = max(limit, float(np.abs(guess).max()))
         yield np.clip(vectors, -limit, limit)
 
 

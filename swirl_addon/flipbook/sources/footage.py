@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 import bpy
 import numpy as np
@@ -29,6 +29,8 @@ from ..settings import Settings
 from ..timing import first_given, overlap_of
 from .base import FOOTAGE, Request, Source, refuse_effect_options, with_origin
 
+_MOVIES: frozenset[str] = cast(Value, bpy.path).extensions_movie
+_IMAGES: frozenset[str] = cast(Value, bpy.path).extensions_image
 _WHOLE: Box = (0.0, 0.0, 1.0, 1.0)
 _PROBED_SIDE = 192
 _FAINTEST = 0.004  # The black of a compressed movie has noise up to about this much light.
@@ -37,12 +39,11 @@ _TEXELS_PER_PIXEL = 3  # Blender shrinks footage in sRGB, so the last of it is d
 
 class FootageSource(Source):
     def __init__(self, file: Path) -> None:
-        self._file, self._is_movie = file, file.suffix.lower() in bpy.path.extensions_movie
+        self._file, self._is_movie = file, file.suffix.lower() in _MOVIES
 
     @classmethod
     def recognize(cls, given: Value) -> Self | None:
-        suffixes = {*bpy.path.extensions_movie, *bpy.path.extensions_image}
-        if isinstance(given, str | os.PathLike) and Path(given).suffix.lower() in suffixes:
+        if isinstance(given, str | os.PathLike) and Path(given).suffix.lower() in _MOVIES | _IMAGES:
             return cls(image_files.absolute(given))
         return None
 

@@ -38,12 +38,17 @@ def _domain(modifier: Value) -> FluidDomainSettings | None:
     return modifier.domain_settings if is_domain else None
 
 
+def _zones(modifier: Value) -> list[Value]:
+    """Lists the simulation zones of a geometry nodes modifier, with those of its nested groups."""
+    return list(modifier.bakes) if modifier.type == "NODES" else []
+
+
 def _simulating(obj: Object) -> list[Value]:
     """Lists the object's modifiers that simulate in a render."""
     return [
         each
         for each in obj.modifiers
-        if each.show_render and (_point_caches(each) or _domain(each) or getattr(each, "bakes", ()))
+        if each.show_render and (_point_caches(each) or _domain(each) or _zones(each))
     ]
 
 
@@ -108,7 +113,7 @@ def _first_frame(scene: Scene, modifiers: Sequence[Value], caches: Sequence[Poin
     for modifier in modifiers:
         if domain := _domain(modifier):
             starts.append(domain.cache_frame_start)
-        for zone in getattr(modifier, "bakes", ()):
+        for zone in _zones(modifier):
             if zone.use_custom_simulation_frame_range:
                 starts.append(zone.frame_start)
     return min(starts)

@@ -85,9 +85,9 @@ def corners_at(scene: Scene, moment: float, left_out: Iterable[Object] = ()) -> 
     class Measure(RenderEngine):
         bl_idname = bl_label = "SWIRL_MEASURE"
 
-        def render(self, depsgraph: Depsgraph) -> None:
+        def render(self, depsgraph: Depsgraph) -> None:  # type: ignore[override]
             for each in depsgraph.object_instances:
-                source = each.parent if each.is_instance else each.object
+                source: Value = each.parent if each.is_instance else each.object
                 if _is_seen(each) and source.original not in skipped:
                     matrix = each.matrix_world
                     corners = np.array(each.object.bound_box) @ np.array(matrix.to_3x3()).T
@@ -97,7 +97,7 @@ def corners_at(scene: Scene, moment: float, left_out: Iterable[Object] = ()) -> 
     engine = scene.render.engine
     bpy.utils.register_class(Measure)
     try:
-        scene.render.engine = Measure.bl_idname  # type: ignore[assignment]
+        scene.render.engine = Measure.bl_idname
         render_at(scene, moment, write_still=False)
     finally:
         scene.render.engine = engine
