@@ -160,7 +160,7 @@ class Settings:
     blend_loop: bool = _option(
         "Blend Shut", "Loop a render or footage: fade its end into its start", False)
     alpha_from_brightness: bool = _option(
-        "Remove Black", "Take the alpha of footage from its brightness, so that black is clear", False)
+        "Remove Black", "Take the alpha of footage from its brightness", False)
     repeat: bool = _option("Round Speeds", "Repeat the pattern itself, with no dissolve", False)
     shutter: float = _option("Shutter", "Motion blur, in frames of the flipbook", 0.0, (0.0, 1.0),
                              (0.0, 1.0), Unit.FACTOR)
