@@ -157,7 +157,7 @@ class Recordings(Component[Owner | Scene]):
     keys = (fcurves.PLAYED_KEYS, fcurves.RECORDED_KEY)
     is_slow = True
     example = """
-api.add_effect('classic_portal').active_material.driver_add('["spin"]')
+api.add_effect('classic_portal').active_material.driver_add('["time_scale"]')
 api.set_values()
 """
 

@@ -71,6 +71,9 @@ def test_the_route_follows_the_engine_and_leaves_nothing_behind(scene):
     portal, far, _ = marked_exit(api)
     api.set_destination(portal, None)
     walker = ball((1, 1, 1), Matrix.Translation((3, -1, 0)))
+    # Pass Through turns Contact on, and a part that is switched off is kept.
+    api.add_contact(portal, [walker])
+    api.remove_contact(portal)
     update()
     before = set(scene.objects), 1, counts(portal)[1:]
     api.set_destination(portal, far)

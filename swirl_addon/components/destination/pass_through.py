@@ -84,7 +84,7 @@ def add(starts: dict[Object, tuple[float, Vector]], link: Link) -> None:
         had = [modifier for modifier, portal in modifiers_of(obj).items() if portal == link.portal]
         if not had:
             had.append(modifiers.new_modifier(obj, "Pass Through", _group(obj, look)))
-            inputs = {"Portal": link.portal, "material": material}
+            inputs: dict[str, object] = {"Portal": link.portal, "material": material}
             inputs["Glow Width"] = _GLOW_WIDTH / (obj.matrix_world.median_scale or 1)
             modifiers.set_inputs(had[0], inputs)
             _give_glow(had[0], link)
