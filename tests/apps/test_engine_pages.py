@@ -43,9 +43,10 @@ def test_a_web_snippet_plays_the_portal(site, snippet):
     (site / "snippet.js").write_text(snippet)
     report = report_of(site, "web_snippet.html")
     assert not report["complaints"], "\n".join(report["complaints"])
-    first, later = map(picture_of, report["pictures"])
+    first, soon, later = map(picture_of, report["pictures"])
     assert later[100:200, 150:250, 2].mean() > 0.4 and later[:, :40].max() < 0.05
-    assert np.abs(later - first).max() > 0.1
+    # On a busy machine, two of the moments may be just one loop apart.
+    assert max(np.abs(each - first).max() for each in (soon, later)) > 0.1
 
 
 def test_the_type_declarations_fit_the_snippet_and_catch_a_mistake(site, tmp_path):

@@ -176,7 +176,7 @@ def test_glow_and_matte_rebuild_the_image_and_are_saved_on_a_farm(scene, tmp_pat
         if not file.seek_subimage(file.current_subimage() + 1, 0):
             break
     assert layers["Glow.R"].max() > 1 and layers["Glow.R"][64, 109] == 0
-    assert ("ST Map.G" if compat.IS_5 else "ST Map.Y") in layers
+    assert "ST Map.G" in layers
     rebuilt = layers["Glow.R"] + 0.2 * (1 - layers["Matte.V"])
     assert (
         psnr(rebuilt, image[..., 0]) > 45 < psnr(layers["Image.R"], image[..., 0]) and said() == []
