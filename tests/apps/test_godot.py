@@ -49,8 +49,8 @@ def bake_all(root):
     sized = {"size": 256, "duration": 2.0, "padding": 0}
     bent = {"size": SQUARE, "padding": 0, "values": HOLE, "tonemap": "none"}
     found = {
-        "portal": baked("portal", "portal", frames=32, maps="motion,layers", **sized),
-        "true": export("portal", root / "true", frames=64, alpha="premultiplied", **sized),
+        "portal": baked("portal", "classic_portal", frames=32, maps="motion,layers", **sized),
+        "true": export("classic_portal", root / "true", frames=64, alpha="premultiplied", **sized),
         "hole": baked("hole", "glowing_hole", **bent),
         "hole16": baked("hole16", "glowing_hole", data_depth="16", **bent),
         "bent": export(
@@ -60,19 +60,23 @@ def bake_all(root):
             "gradual", "glowing_hole", frames=3, **bent | {"values": HOLE | {"use_gradual": True}}
         ),
         "gray": baked("gray", "spark_ring", size=128, maps="gradient"),
-        "small": baked("small", "portal", budget=1, **sized),
+        "small": baked("small", "classic_portal", budget=1, **sized),
         "small_true": export(
-            "portal", root / "small_true", frames=32, alpha="premultiplied", **sized | {"size": 192}
+            "classic_portal",
+            root / "small_true",
+            frames=32,
+            alpha="premultiplied",
+            **sized | {"size": 192},
         ),
         "pixels": baked("pixels", "spark_ring", size=32, palette_size=5),
-        "clips": baked("clips", "portal", frames=12, clips=True, duration=1.5),
-        "ramp": baked("ramp", "portal", frames=5, ramp="open_close", size=128, padding=0),
+        "clips": baked("clips", "classic_portal", frames=12, clips=True, duration=1.5),
+        "ramp": baked("ramp", "classic_portal", frames=5, ramp="open_close", size=128, padding=0),
         "odd": export(
-            "portal",
+            "classic_portal",
             root / "odd",
             name=ODD_NAME,
             engine="godot",
-            **truth_options("portal", root, SQUARE),
+            **truth_options("classic_portal", root, SQUARE),
         ),
     }
     found |= {key: baked(key, "dark_vortex", **options) for key, options in STORED.items()}
@@ -83,12 +87,12 @@ def bake_all(root):
             options |= {"size": 1024, "samples": 1, "backend": "gpu"}
         found[f"live_{key}"] = baked(f"live_{key}", key, frames=3, **options)
     for index, variant in enumerate(PORTAL_VARIANTS):
-        options = truth_options("portal", root, WIDE) | {"values": variant, "ramp": "open"}
-        found[f"variant{index}"] = baked(f"variant{index}", "portal", frames=3, **options)
+        options = truth_options("classic_portal", root, WIDE) | {"values": variant, "ramp": "open"}
+        found[f"variant{index}"] = baked(f"variant{index}", "classic_portal", frames=3, **options)
     for kind in DESTINATIONS:
-        portal = api.add_effect("portal")
+        portal = api.add_effect("classic_portal")
         api.set_destination(portal, scenery_file(root, *WIDE), kind)
-        options = truth_options("portal", root, WIDE)
+        options = truth_options("classic_portal", root, WIDE)
         found[f"through_{kind}"] = baked(f"through_{kind}", portal, frames=3, **options)
     return found
 

@@ -36,13 +36,13 @@ def bake_all(root):
     found = {key: baked(key, "dark_vortex", **options) for key, options in SHEETS.items()}
     found |= {f"live_{k}": baked(f"live_{k}", k, **truth_options(k, root, WIDE)) for k in LIVE}
     return found | {
-        "blended": baked("blended", "portal", frames=32, maps="motion,layers", **sized),
-        "true": export("portal", root / "true", frames=64, alpha="premultiplied", **sized),
+        "blended": baked("blended", "classic_portal", frames=32, maps="motion,layers", **sized),
+        "true": export("classic_portal", root / "true", frames=64, alpha="premultiplied", **sized),
         "hole": baked("hole", "glowing_hole", tonemap="none", data_depth="16", **bent | exact),
         "bent": export(
             "glowing_hole", root / "bent", **bent | truth_options("glowing_hole", root, SQUARE)
         ),
-        "clips": baked("clips", "portal", frames=12, clips=True, duration=1.5),
+        "clips": baked("clips", "classic_portal", frames=12, clips=True, duration=1.5),
     }
 
 

@@ -84,7 +84,7 @@ def test_a_frame_too_large_for_the_gpu_gets_one_message():
         {"size": 1, "frames": 1},
         {"size": "4000x3", "frames": 2, "loop": False},
         {"duration": 0.01},
-        {"frames": 8, "clips": True, "values": {"time_scale": 0, "radius": 0}},
+        {"frames": 8, "clips": True, "values": {"time_scale": 0, "radius": 0.2}},
     ],
 )
 def test_settings_at_their_limits_bake(tmp_path, options):

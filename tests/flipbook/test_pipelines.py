@@ -162,6 +162,7 @@ def test_the_commands_for_variants_and_for_live_shaders(tmp_path):
     ends += [
         f"_{id}_3d.{kind}" for id in ("flipbook", "particles") for kind in ("gdshader", "tscn")
     ]
+    ends += ["_flipbook_3d_material.tres", "_3d_layers.tres"]
     assert {f.name for f in (tmp_path / "a/godot").glob("portal*")} == {
         f"portal_00{n}{end}" for n in (1, 2) for end in ends
     }
@@ -180,7 +181,8 @@ def test_the_commands_for_variants_and_for_live_shaders(tmp_path):
     after = listing(tmp_path / "a")
     changed = {file for file in before if after[file] != before[file] and "/." not in file}
     assert done.returncode == 0
-    assert changed == {"godot/portal_001_3d.tscn"}, "the object goes live"
+    assert "godot/portal_001_3d_layers.tres" in changed, "the object goes live"
+    assert all(file.startswith("godot/portal_001_3d") for file in changed)
     assert {
         "godot/portal_001_live_2d.tscn",
         "unity/portal_001_live.mat",

@@ -1,4 +1,4 @@
-"""A new map, or a new body, is one Python file."""
+"""A new map, or a new body, is one Python file and its GLSL."""
 
 import json
 import shutil
@@ -29,37 +29,31 @@ class MaskMap(MapType):
         return (c[..., :2] for c in loaded.drawn(program, sheet.grid.cell, loaded.plan.cells))
 """,
     "model/bodies/beads.py": """
-from ..streaks import Streaks
-from .base import Body, Output
+from .base import Body, Mesh, Shape
 
 class Beads(Body):
-    id, label, switch = "beads", "Beads", "use_second_layer"
-    source, outputs = "toys#body", {"place": Output("fx_bead", {})}
-    live_source, live_entry = "toys#live", "fx_live_bead"
+    id, label, prefix, switch = "beads", "Beads", "bead", "use_second_layer"
+    shape, is_baked = Shape.TRAILS, True
 
-    def in_cell(self, cell):
-        [places] = cell.outputs(2)
-        at = cell.to_uv(places)
-        return Streaks(at, at, places[:, 3] / cell.width, cell.evaluate("fx_bead_color", at))
-
-    def triangle_count(self, values):
-        return 2
+    def mesh(self, values):
+        return Mesh(2, 3)
+""",
+    "shaders/bodies/beads.glsl": """
+vec4 bead_anchor(float index, float along) { return vec4(index - 0.5, 0.4 * along - 0.2, 0.0, 0.0); }
+vec4 bead_place(vec4 anchor) { return vec4(body_in_world(anchor.xyz), 0.1); }
+float bead_heat(float along) { return 1.0; }
+vec4 bead_color(vec3 data, float facing) { return vec4(0.0, 50.0, 0.0, 1.0); }
 """,
     "shaders/toys.glsl": """
 // [map]
 vec4 fx_mask(vec2 uv) { return vec4(0.5 * uv, 0.0, 1.0); }
 // [player]
 vec4 fx_masked(vec2 uv) { return fx_flipbook(uv) * t_mask(uv).x; }
-// [body]
-vec4 fx_bead(float index) { return vec4(u_frame_center + (index - 0.5) * 0.5 * u_frame_u, 0.1); }
-vec4 fx_bead_color(vec2 uv) { return vec4(0.0, 50.0, 0.0, 1.0); }
-// [live]
-vec4 fx_live_bead(vec2 uv) { return uv.y > 2.5 ? fx_bead_color(uv) : fx_bead(uv.x); }
 """,
 }
-BAKE = """bake portal --out out --frames 1 --size 64 --padding 0 --maps mask --backend cpu
-    --format tga --alpha additive --engine godot,unity --set use_second_layer=on --set use_sparks=on
-    --set spark_count=1 --set strength=0"""
+BAKE = """bake classic_portal --name portal --out out --frames 1 --size 64 --padding 0 --maps mask --backend cpu
+    --format tga --alpha additive --engine godot,unity --set use_second_layer=on
+    --set strength=0"""
 
 
 @pytest.fixture(scope="module")
@@ -76,15 +70,15 @@ def test_a_new_map_is_baked_described_and_played(out):
     described = json.loads((out / "portal.json").read_text())["meta"]["swirl"]["maps"]["mask"]
     assert read_image(out / described["file"])[0, -1] == pytest.approx((0.5, 0.5, 0), abs=0.01)
     assert "mask_texture" in (out / "godot/portal_masked_3d.gdshader").read_text()
-    assert "portal_masked_3d.gdshader" in (out / "godot/portal_3d.tscn").read_text()
+    assert "portal_masked_3d_material.tres" in (out / "godot/portal_3d_layers.tres").read_text()
 
 
 def test_a_new_body_is_in_the_sheet_and_in_the_game_object(out):
     green = read_image(out / "portal.tga")[32, :, 1]
-    assert min(green[16], green[48]) > 0.9 and green[32] < 0.1
-    scene = (out / "godot/portal_3d_live.tscn").read_text()
-    assert "portal_beads_3d.gdshader" in scene and "PackedInt32Array(2, 1)" in scene
-    assert "new int[] { 2, 1 }" in (out / "unity/Swirl_portal.cs").read_text()
+    assert min(green[18], green[46]) > 0.9 and green[32] < 0.1
+    scene = (out / "godot/portal_3d_live_layers.tres").read_text()
+    assert "portal_beads_3d.gdshader" in scene and "Vector3i(2, 3, 2)" in scene
+    assert list((out / "unity").glob("portal_beads*.shader"))
 
 
 def test_each_map_has_a_number_of_its_own_and_tables_name_only_known_maps():

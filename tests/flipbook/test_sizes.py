@@ -16,6 +16,7 @@ SMALL = {"frames": 4, "size": 64}
 
 def test_a_gray_sheet_and_its_strip_give_the_color_and_four_pack_into_one(tmp_path):
     options = {**SMALL, "maps": "gradient", "alpha": "premultiplied"}
+    options["values"] = {"use_mist": False, "use_strands": False}
     names = ("spark_ring", "rift", "classic_portal")
     ring, _, plain = results = [api.bake_flipbook(name, tmp_path, **options) for name in names]
     assert sheet_of(ring, "gray").shape == (128, 128, 1)

@@ -81,16 +81,23 @@ def scenery_file(directory, width, height):
     return path
 
 
+MULTIPLIES = "ink_whirl"  # This one is tested with that blend, which no preset has.
+NO_BODY = dict.fromkeys(("use_sparks", "use_strands", "use_mist", "use_haze"), False)
+NO_BODY |= {"throat": 0.0, "finish": "light"}
+
+
 def truth_options(preset, directory, size):
     """Bake options that make each cell the image that a live shader should draw."""
     effect = built_in()[preset].effect
     options = {"size": size, "padding": 0, "bloom": 0.0, "alpha": "premultiplied"}
     options["blend_space"] = "linear"
-    if "use_sparks" in effect.by_key:  # which are no part of the shader
-        options["values"] = {"use_sparks": False}
+    if "use_sparks" in effect.by_key:  # A body has shaders of its own.
+        options["values"] = dict(NO_BODY)
+    if preset == MULTIPLIES:
+        options["values"]["blend"] = "multiply"
     if "picture" in (texture.key for texture in effect.textures):
         options |= {"image": scenery_file(directory, *size), "backdrop": "picture", "samples": 1}
-    if effect.on_screen or built_in()[preset].values["blend"] == "multiply":
+    if effect.on_screen or preset == MULTIPLIES:
         options |= {"tonemap": "none", "exposure": 0.0}
     return options
 

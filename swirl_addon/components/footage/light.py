@@ -46,6 +46,11 @@ def light_from(
 ) -> Wire:
     """Gives what the plate is multiplied by."""
     total: Wire = (1.0, 1.0, 1.0)
+    # At a catcher's edge a pixel may have a normal but no position, which then reads as the origin.
+    has_position = driven.nodes.math(
+        "GREATER_THAN", driven.nodes.vector_math("LENGTH", position), 0.0
+    )
+    normal = driven.nodes.scale(normal, has_position)
     for lamp in lamps:
         added = _from_lamp(driven, lamp, gain, position, normal)
         total = driven.nodes.vector_math("ADD", added, total)
