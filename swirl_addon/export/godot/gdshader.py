@@ -57,7 +57,7 @@ _SEEN = "normalize((VIEW_MATRIX * MODEL_MATRIX[{}]).xyz) * vec3(1.0, 1.0, -1.0)"
 _HOSTS = {
     Space.FLAT: _HOST
     | {"fx_screen_size": "1.0 / SCREEN_PIXEL_SIZE", "fx_gap": "vec2(-1.0)", "fx_focal": "0.0"}
-    | dict.fromkeys(("fx_pole", "fx_meridian"), "vec3(1.0)"),
+    | {"fx_pole": "vec3(0.0, 1.0, 0.0)", "fx_meridian": "vec3(1.0, 0.0, 0.0)"},
     Space.SPATIAL: _HOST
     | {
         "fx_screen_size": "VIEWPORT_SIZE",

@@ -139,7 +139,7 @@ def nebula() -> NDArray[np.float32]:
     glow = 0.16 + band * (0.36 + 0.4 * dust) + 0.22 * billows + 0.36 * np.exp(-2.2 * from_sun)
     hues = (0, 0.002, 0.015), (0, 0.02, 0.12), (0, 0.2, 0.45), (0.5, 0.25, 0.6), (2.4, 0.7, 0.2)
     rgb = _gradient(glow[..., None], *hues, (5, 3.2, 1.4))
-    sun = 30 * np.exp(-((from_sun / 0.022) ** 2)) + 2.5 * np.exp(-from_sun / 0.06)
+    sun = 4 * np.exp(-((from_sun / 0.022) ** 2)) + 2.5 * np.exp(-from_sun / 0.06)
     return _opaque(rgb + sun[..., None] * (1.0, 0.8, 0.55) + 0.5 * star_map()[..., :3])
 
 
