@@ -172,7 +172,8 @@ def test_meshes_in_any_udim_tile_show_one_material_alike(portal):
     copy.data = portal.data.copy()
     bpy.context.scene.collection.objects.link(copy)
     for obj, tile in ((portal, (1, 0)), (copy, (3, 2))):
-        for corner in obj.data.uv_layers[0].uv:
+        # Through `uv_layers`, Blender 4.5 would write to both meshes.
+        for corner in obj.data.attributes[obj.data.uv_layers[0].name].data:
             corner.vector += Vector(tile)
     for frame, shown in ((9, portal), (10, copy)):
         for obj in (portal, copy):
