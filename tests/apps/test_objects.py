@@ -170,7 +170,7 @@ def test_a_pair_shows_the_exits_side_where_it_would_stand(played, renderer):
 
 @pytest.mark.parametrize("renderer", GODOT)
 def test_in_split_screen_each_camera_has_its_own_far_view_and_billboard(played, renderer):
-    first, second = played(renderer)["split first"][1::2], played(renderer)["split second"]
+    first, second = played(renderer)["split first"][3::4], played(renderer)["split second"]
     assert first[0, 48, 48] == pytest.approx([1, 0, 0], abs=0.1)
     assert second[0, 48, 48] == pytest.approx([0, 1, 0], abs=0.1)
     assert first[1].max() > 0.9 and psnr(first[1], second[1]) > 40

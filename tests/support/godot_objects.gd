@@ -180,7 +180,7 @@ func split_screen() -> void:
 	for target: Vector3 in [Vector3.ZERO, board.position]:
 		camera.look_at_from_position(target + Vector3(-2, 0, 4), target)
 		other.look_at_from_position(target + (Vector3(2, 0, 4) if target == Vector3.ZERO else Vector3(4, 0, -2)), target)
-		await film("split first", 2)
+		await film("split first", 4)  # A new camera's far view takes a few frames to start.
 		second.get_texture().get_image().save_png("res://shots/split second %03d.png" % int(target.y > 0))
 	camera.look_at_from_position(Vector3(0, 0, 3), Vector3.ZERO)
 	air.background_color = Color(0.3, 0.5, 0.7)
