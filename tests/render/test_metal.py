@@ -95,7 +95,8 @@ def lines_that_a_gpu_must_get():
     """Those of the host, the passes and the effects, less any with a word that is filled in."""
     for folder in ("host", "passes", "effects"):
         for file in sorted((SHADERS / folder).glob("*.glsl")):
-            if file.stem == "staged":  # rendered objects are baked with numpy
+            # Rendered objects are baked with numpy, and a plate's haze runs in the compositor.
+            if file.stem in ("staged", "haze"):
                 continue
             for line in shaders.load(f"{folder}/{file.stem}").code.splitlines():
                 if not re.search(r"KEY|SLOTS|STEPS|SAMPLES|MOST_TURNS", line):

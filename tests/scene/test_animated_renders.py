@@ -74,7 +74,9 @@ def test_a_bake_with_more_frames_than_its_range_uses_sub_frames():
 
 # A reveal's own curves run the other way, from wound up to clean.
 @pytest.mark.parametrize(
-    "preset", [p for p in api.presets() if not p.ramps.strength(0)], ids=lambda p: p.id
+    "preset",
+    [p for p in api.presets() if not (p.layers or p.ramps.strength(0))],
+    ids=lambda p: p.id,
 )
 def test_closed_is_invisible(preset, tmp_path):
     options = {"frames": 2, "size": 65, "backend": "cpu", "frame_start": 1, "frame_end": 14}

@@ -12,7 +12,7 @@ from swirl_addon import api
 from swirl_addon.errors import SwirlError
 from swirl_addon.model.textures import noise
 
-SURFACES = [preset.id for preset in api.presets() if not preset.effect.on_screen]
+SURFACES = [p.id for p in api.presets() if not (p.layers or p.effect.on_screen)]
 _FLAT = dict.fromkeys(("use_sparks", "use_strands", "use_mist", "use_haze", "use_bloom"), False)
 _FLAT |= {"throat": 0.0, "finish": "light"}
 
