@@ -227,6 +227,7 @@ def test_bad_destinations_are_refused(scene, tmp_path):
     for effect, target in ((hole, portal), (portal, 3), (portal, tmp_path / "no.png")):
         with pytest.raises(api.SwirlError):
             api.set_destination(effect, target)
+    stage()
     with pytest.raises(api.SwirlError, match="no exit"):
         api.add_fly_through(portal)
     assert api.get_values(portal)["destination"] == "none"
