@@ -273,6 +273,7 @@ class _Run:
             if (subject := component.subject(block, self._reader)) is not None:
                 _store(block, name, _checksum(component, subject))
             if is_forced:
+                ACTIVITY.builds += 1
                 return True
         else:
             return False

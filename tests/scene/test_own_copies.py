@@ -125,6 +125,7 @@ def test_a_library_override_takes_pull_in_and_pass_through(scene, tmp_path):
     with bpy.data.libraries.load(str(tmp_path / "cast.blend"), link=True) as (_, wanted):
         wanted.collections = ["Cast"]
     layer = bpy.context.view_layer
+    scene.collection.children.link(wanted.collections[0])
     cast = wanted.collections[0].override_hierarchy_create(scene, layer, do_fully_editable=True)
     hero, (portal, *_) = cast.objects[0], marked_exit(api)
     name, whole = hero.name, len(hero.data.vertices)

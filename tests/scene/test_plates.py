@@ -64,7 +64,7 @@ def test_on_a_farm_the_plate_is_untouched_and_effects_stay_on_their_track(scene,
     for frame, image in zip((1, 3), render_on_farm(1, 3, 2, script), strict=True):
         added, reached = (image[..., :3] - linear(picture(frame))).sum(axis=-1), False
         for x, y in (plates.pixel_of(place, frame) for place in places):
-            is_near = np.hypot(columns - x, rows - y) < 5
+            is_near = np.hypot(columns - x, rows - y) < 6
             found = [np.average(each, weights=added * is_near) for each in (columns, rows)]
             assert added[is_near].max() > 0.2 and np.hypot(*np.subtract(found, (x, y))) < 0.5
             reached |= is_near

@@ -283,13 +283,19 @@ def state_of_file():
     return found
 
 
+def _differing(before, after):
+    """Gives the entries that only one of them has."""
+    old, new = (set(str(each).split(", ")) for each in (before, after))
+    return old - new, new - old
+
+
 def assert_settled():
     """A second sync, of the whole file, finds nothing to do."""
     before = state_of_file()
     sync.update_all()
     after = state_of_file()
     changed = [key for key in {*before, *after} if before.get(key) != after.get(key)]
-    assert not changed, "\n".join(f"{k}: {before.get(k)} -> {after.get(k)}" for k in changed[:4])
+    assert not changed, [(key, *_differing(before.get(key), after.get(key))) for key in changed[:4]]
 
 
 # ---- Events. Each stops once where the edits must merely exist, and then gives the effects back.
@@ -401,6 +407,8 @@ def rename(folder):
     owners = filter(None, map(owner_of, objects))
     for block in filter(is_editable, {*objects, *owners, *bpy.data.collections}):
         block.name = f'渦 "{next(_tags)}"'
+    # Signatures hold names. No edit need report a new one, so a save or a render catches up.
+    sync.update_all()
     yield
 
 
