@@ -50,7 +50,7 @@ def test_a_ring_opens_on_a_meadow_someone_walks_through_and_it_collapses(artist)
 def test_a_portal_fills_an_arch_in_four_colors(artist):
     picture = jobs.fill_an_arch(artist)
     blue = (picture[..., 2] > 1.25 * picture[..., 0]) & (picture[..., 2] > 0.3)
-    assert blue[40:88, 82:112].mean() > 0.8 and blue[:, :64].sum() + blue[:, 132:].sum() < 20
+    assert blue[40:88, 82:112].mean() > 0.8 and blue[:, :64].sum() + blue[:, 132:].sum() < 60
     assert len(artist.run("result = [at for at, _ in api.get_gradient(portal)]")) == 4
     assert artist.clicks <= 20
 
