@@ -37,15 +37,16 @@ def hooks():
 
 
 def test_disabling_takes_everything_back(scene):
-    enabled, states = hooks(), []
+    """The first time, that includes the handlers that earlier tests' shaders have brought."""
+    enabled, states = [], []
     for _ in range(3):
         swirl_addon.unregister()
         states.append(hooks())
         swirl_addon.register()
-        assert hooks() == enabled
-    assert states[0] == states[1] == states[2]
+        enabled.append(hooks())
+    assert states[0] == states[1] == states[2] and enabled[0] == enabled[1] == enabled[2]
     assert not (states[0]["classes"] or states[0]["operators"] or states[0]["properties"])
-    assert sum(states[0]["handlers"]) < sum(enabled["handlers"])
+    assert sum(states[0]["handlers"]) < sum(enabled[0]["handlers"])
 
 
 def test_a_script_that_enables_the_add_on_ends_without_an_error():

@@ -24,6 +24,7 @@ _IMAGE_NODES = {
     "CompositorNodeTree": "CompositorNodeImage",
     "GeometryNodeTree": "GeometryNodeInputImage",
 }
+_SOCKETS_OF_5_3 = ("LightIndex",)  # Blender 5.3 adds these inputs to the nodes of older files.
 _BLENDER = "{}.{} ".format(*bpy.app.version)
 
 
@@ -74,7 +75,7 @@ def _setting(socket: NodeSocket) -> object:
     return tuple(value) if socket.type in ("VECTOR", "RGBA") and value is not None else value
 
 
-def fingerprint(group: NodeTree) -> str:
+def fingerprint(group: NodeTree, without: tuple[str, ...] = ()) -> str:
     """Gives a checksum of what the group computes. Moving, labeling and framing its nodes change
     nothing."""
     links = ((k.from_socket, k.to_socket) for k in group.links if not k.is_muted)
@@ -85,7 +86,7 @@ def fingerprint(group: NodeTree) -> str:
         if node.type not in ("FRAME", "GROUP_INPUT"):
             rows.append((node.mute, getattr(node, "operation", node.type)))
             if not is_driven:
-                rows += map(_setting, node.inputs.values())
+                rows += (_setting(each) for each in node.inputs if each.identifier not in without)
     return f"{_BLENDER}{zlib.crc32(repr(rows).encode())}"
 
 
@@ -99,7 +100,8 @@ def reseal() -> None:
     for group in bpy.data.node_groups:
         sealed = SEAL_KEY.on(group)
         if sealed and not sealed.startswith(_BLENDER) and is_editable(group):
-            is_alike = sealed.split()[-1] == fingerprint(group).split()[-1]
+            prints = fingerprint(group), fingerprint(group, _SOCKETS_OF_5_3)
+            is_alike = sealed.split()[-1] in (each.split()[-1] for each in prints)
             if group.type == "SHADER" and not is_alike:
                 group[EDITED_KEY] = True
             seal(group)
