@@ -5,6 +5,7 @@ A `preset` argument is a preset's id, the name of one of the user's own, or a `P
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -143,6 +144,8 @@ def add_portal_scene(
         window.scene = portal_scene.new_shot(context.scene)
     elif bloom:
         user_tree.require_local(context.scene)
+    if not bloom:
+        found = replace(found, values={**found.values, "use_bloom": False})
     portal = create.add_object(found, context)
     portal_scene.add_ring(portal)
     if bloom and not found.values.get("use_bloom"):

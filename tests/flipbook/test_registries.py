@@ -39,7 +39,9 @@ class Beads(Body):
         return Mesh(2, 3)
 """,
     "shaders/bodies/beads.glsl": """
-vec4 bead_anchor(float index, float along) { return vec4(index - 0.5, 0.4 * along - 0.2, 0.0, 0.0); }
+vec4 bead_anchor(float index, float along) {
+    return vec4(index - 0.5, 0.4 * along - 0.2, 0.0, 0.0);
+}
 vec4 bead_place(vec4 anchor) { return vec4(body_in_world(anchor.xyz), 0.1); }
 float bead_heat(float along) { return 1.0; }
 vec4 bead_color(vec3 data, float facing) { return vec4(0.0, 50.0, 0.0, 1.0); }
@@ -51,9 +53,9 @@ vec4 fx_mask(vec2 uv) { return vec4(0.5 * uv, 0.0, 1.0); }
 vec4 fx_masked(vec2 uv) { return fx_flipbook(uv) * t_mask(uv).x; }
 """,
 }
-BAKE = """bake classic_portal --name portal --out out --frames 1 --size 64 --padding 0 --maps mask --backend cpu
-    --format tga --alpha additive --engine godot,unity --set use_second_layer=on
-    --set strength=0"""
+BAKE = """bake classic_portal --name portal --out out --frames 1 --size 64 --padding 0
+    --maps mask --backend cpu --format tga --alpha additive --engine godot,unity
+    --set use_second_layer=on --set strength=0"""
 
 
 @pytest.fixture(scope="module")

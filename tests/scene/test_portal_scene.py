@@ -46,7 +46,7 @@ def test_three_actions_from_factory_settings_render_an_opening():
     assert (settings_of(first), set(first.objects)) == (before, objects)
     assert shot.view_settings.view_transform.startswith("ACES" if compat.IS_5 else "AgX")
     assert shot.view_settings.look == ("None" if compat.IS_5 else "AgX - High Contrast")
-    assert len(glares(shot)) == 1
+    assert api.get_values()["use_bloom"] and not glares(shot)
     # Only to make the render cheap.
     shot.render.engine, shot.render.resolution_percentage = "CYCLES", 5
     shot.cycles.samples, shot.cycles.use_denoising = 4, False
@@ -59,21 +59,24 @@ def test_three_actions_from_factory_settings_render_an_opening():
 
 def test_in_the_current_scene_no_setting_changes_unasked(scene):
     scene.cursor.location = (1, 2, 3)
+    scene.cycles.transparent_max_bounces = 32  # Its mist needs more than a new file has.
     before = settings_of(scene)
     bpy.ops.swirl.add_portal_scene(new_scene=False)
     assert bpy.context.scene == scene
     assert settings_of(scene) == before
     portal = bpy.context.active_object
     assert tuple(portal.location) == (1, 2, 3)
-    assert sorted(child.type for child in portal.children) == ["LIGHT", "MESH", "MESH"]
+    assert sorted(child.type for child in portal.children) == ["LIGHT", *["MESH"] * 4]
     for _ in range(2):
-        bpy.ops.swirl.add_portal_scene(new_scene=False, bloom=True, aces=True)
+        bpy.ops.swirl.add_portal_scene(
+            preset="classic_portal", new_scene=False, bloom=True, aces=True
+        )
     assert len(glares(scene)) == 1
     assert scene.view_settings.view_transform.startswith("ACES") == compat.IS_5
 
 
 def test_a_screen_effect_goes_ahead_of_the_bloom(scene):
-    api.add_portal_scene()
+    api.add_portal_scene("classic_portal")
     api.add_effect("black_hole")
     before = glares(bpy.context.scene)[0].inputs[0].links[0].from_node
     while before.type == "REROUTE":
@@ -82,7 +85,7 @@ def test_a_screen_effect_goes_ahead_of_the_bloom(scene):
 
 
 def test_the_light_takes_the_color_and_follows_the_ramp(scene):
-    portal = api.add_portal_scene(new_scene=False)
+    portal = api.add_portal_scene("classic_portal", new_scene=False)
     api.set_values(portal, color_inner=(2, 0, 0), color_outer=(1, 1, 0), strength=2)
     api.add_ramp(portal, "open", 1, 11)
     api.set_ramp_curve(portal, "strength", [(0, 0), (1, 1)])
@@ -92,7 +95,7 @@ def test_the_light_takes_the_color_and_follows_the_ramp(scene):
 
 
 def test_a_duplicates_light_follows_the_duplicate(scene):
-    portal = api.add_portal_scene(new_scene=False)
+    portal = api.add_portal_scene("classic_portal", new_scene=False)
     copy = api.duplicate_effect(portal)
     api.set_values(copy, strength=3)
     assert owner_of(copy) != owner_of(portal)
