@@ -3,10 +3,11 @@
 A file is named by a random id. The name that the user gives is only ever text inside it.
 """
 
+import json
 import os
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,12 +20,6 @@ from ...model.preset_format import LONGEST_LABEL, Preset, checked_label
 
 THUMBNAIL_SUFFIX = ".jpg"
 KIND_LABELS = {Kind.MATERIAL: "Surface", Kind.SCREEN: "Bends Frame"}
-# These come first in their families.
-_BEST = (
-    *("portal", "spark_ring", "liquid_gate", "fire_ring", "dark_vortex", "rift", "blue_oval"),
-    *("rune_circle", "schwarzschild", "sphere_wormhole", "traced_hole", "glowing_hole", "swirl"),
-    *("screen_swirl", "whirlpool", "logo_reveal", "shock_wave", "heat_haze", "shatter", "dissolve"),
-)
 _PACKAGE = __name__.rsplit(".", 3)[0]
 
 
@@ -101,8 +96,14 @@ def families(offered: Iterable[Preset]) -> dict[str, list[Preset]]:
     return found
 
 
+@cache
+def _best_first() -> list[str]:
+    return list(json.loads((registry.FOLDER / "best_first.json").read_bytes()))
+
+
 def _rank(preset: Preset) -> int:
-    return _BEST.index(preset.id) if preset.id in _BEST else len(_BEST)
+    best = _best_first()
+    return best.index(preset.id) if preset.id in best else len(best)
 
 
 def own(name: str) -> Preset:
