@@ -106,6 +106,7 @@ class SWIRL_OT_save_collection_preset(SavePresetOperator):
 
     bl_idname = "swirl.save_collection_preset"
     bl_label = "Save Collection as Preset"
+    bl_property = "name"
 
     collection: _collection_property()
 

@@ -24,8 +24,6 @@ class _FileOperator(Operator):
 
 
 class SavePresetOperator(_FileOperator):
-    bl_property = "name"
-
     name: StringProperty(name="Name")
     about: StringProperty(name="Description", options={"SKIP_SAVE"})
     overwrite: BoolProperty(
@@ -48,6 +46,7 @@ class SWIRL_OT_save_preset(SavePresetOperator):
 
     bl_idname = "swirl.save_preset"
     bl_label = "Save Preset"
+    bl_property = "name"  # Blender does not look for this in a base class.
 
     @classmethod
     def poll(cls, context: Context) -> bool:
