@@ -180,13 +180,13 @@ def set_channel(effect: EffectLike, channel: str, source: str, tab: str = IMAGE_
 
 def use_world(effect: EffectLike = None) -> None:
     """Renders the scene's world into a panorama, and has the shader's cube maps read that."""
-    from ..scene import world_panorama
+    from ..scene import panoramas
 
     found, table, _ = _own(effect)
     keys = {each.image_key for p in table.passes for each in p.channels if each.source == Stock.SKY}
     if not keys:
         raise SwirlError(f"{table.label} reads no cube map")
-    image = world_panorama.capture(bpy.context.scene)
+    image = panoramas.of_world(bpy.context.scene)
     for key in keys:
         set_image(found, image, key)
 

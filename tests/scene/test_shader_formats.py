@@ -151,7 +151,7 @@ def test_a_cube_map_is_a_sky_a_panorama_or_the_world(tmp_path, monkeypatch):
     panorama.image = bpy.data.images["uv.exr"]
     tree.links.new(panorama.outputs[0], background.inputs[0])
     background.inputs["Strength"].default_value = 0.5
-    monkeypatch.setattr("swirl_addon.scene.world_panorama.WIDTH", 256)
+    monkeypatch.setattr("swirl_addon.scene.panoramas.WIDTH", 256)
     bpy.ops.swirl.use_world()
     # The middle of Blender's own panoramas lies along +X, a quarter turn from the view ahead.
     turned = np.roll(uv_picture((SIDE, SIDE))[..., :3], SIDE // 4, axis=1)
