@@ -11,6 +11,9 @@ from .graph import Builder, Function, Node, function_of
 from .linking import link, with_clamped_inputs
 from .program import Program
 
+# These functions of bodies/common.glsl are called by nearly every step, and are steps themselves.
+_MEASURES = {"body_span": "span", "body_unit": "unit", "body_normal": "normal"}
+
 
 @cache
 def steps_of(body: Body) -> Mapping[str, str]:
@@ -33,6 +36,40 @@ def body_program(effect: Effect, options: Options, body: Body) -> Program:
 
 def step_function(effect: Effect, options: Options, body: Body, step: str) -> Function:
     return translate(body_program(effect, options, body))[steps_of(body)[step]]
+
+
+@lru_cache(maxsize=512)
+def with_measures_given(function: Function) -> Function:
+    """Gives the function with an argument in place of each call to one of the effect's measures,
+    however deep. Geometry nodes then work those out once for all steps."""
+    build, copies = Builder(), dict[Node, Node]()
+    for node in function.nodes:
+        args = [copies[arg] for arg in node.args]
+        if node.op != "call":
+            copies[node] = build.node(node.op, node.width, args, node.data)
+        elif node.data.name in _MEASURES:
+            copies[node] = build.input(_MEASURES[node.data.name], node.width)
+        else:
+            called = with_measures_given(node.data)
+            given = dict(zip((wanted.data for wanted in node.data.inputs), args, strict=True))
+            args = [given.get(n.data) or build.input(n.data, n.width) for n in called.inputs]
+            copies[node] = build.node("call", node.width, args, called)
+    outputs = {name: copies[node] for name, node in function.outputs.items()}
+    names = {copies[node]: name for node, name in function.names.items() if node in copies}
+    return function_of(function.name, outputs, [node.data for node in function.inputs], names)
+
+
+@lru_cache(maxsize=512)
+def with_constants(
+    function: Function, constants: tuple[tuple[str, tuple[float, ...]], ...]
+) -> Function:
+    """Gives the function without these arguments, and without the work that they make needless."""
+    if not constants:
+        return function
+    build, values = Builder(), dict(constants)
+    bound = {n: build.constant(*values[n.data]) for n in function.inputs if n.data in values}
+    outputs = dict(zip(function.outputs, build.inline(function, bound, deep=False), strict=True))
+    return function_of(function.name, outputs, [node.data for node in function.inputs])
 
 
 def steps_in(

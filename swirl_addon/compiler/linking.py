@@ -138,6 +138,7 @@ def surface_function(effect: Effect, options: Options) -> Function:
     """What a material's node gives."""
     hooks = {name: f"EFFECT_{name}" for name in _OPTIONAL_OUTPUTS if defines(effect, name)}
     hooks |= {"window": "EFFECT_window"} if leads_somewhere(effect, options) else {}
+    hooks |= {"empty": "EFFECT_empty"} if defines(effect, "empty") else {}
     return with_clamped_inputs(effect, link(effect, options), SURFACE_OUTPUTS | hooks, blurred=True)
 
 

@@ -54,8 +54,7 @@ class BodyPart(parts.PartComponent):
             return False  # There is nothing to refract, so the compositor bends the plate instead.
         near = body_modifier.neighbors_of(copy, body)
         if body.follows:
-            found = keys.FOUND_FLOOR_KEY.on(look.owner)
-            is_typed = found is not None and abs(look.values[body.floor_key] - found) > 1e-4
+            is_typed = body_modifier.has_typed_floor(look, body)
             has_ground = keys.HAS_FLOOR_KEY.on(obj) or is_typed or near.collider
             return bool(near.followed and has_ground)
         return bool(near.contact) or not body.needs_contact

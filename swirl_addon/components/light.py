@@ -21,9 +21,10 @@ from ..scene.animation.drivers import (
     drive_unless_changed,
     driven_terms,
     variables_of,
+    was_changed,
 )
 from ..scene.component import Component, Copy, CopyComponent, Look, Order, Reader
-from ..scene.parts import PartComponent
+from ..scene.parts import PartComponent, part_of
 from ..scene.state import survey
 from ..scene.state.owner import FORMAT, declare_param, is_editable, owner_of, path_of
 from ..scene.state.schema import Key
@@ -123,7 +124,12 @@ class PortalLight(PartComponent):
         return bool(copy.look.values["use_light"])
 
     def built_from(self, copy: Copy) -> object:
-        return _lit_by(copy.look)
+        lamp = part_of(copy.obj, self.name)
+        return _lit_by(copy.look), lamp is None or self.hides_itself(lamp)
+
+    def hides_itself(self, lamp: Object) -> bool:
+        """Its power falls to 0, unless the user has taken that over."""
+        return not was_changed(lamp.data, "energy", -1, "energy")
 
     def new_object(self) -> Object:
         light = cast(PointLight, bpy.data.lights.new("Portal Light", "POINT"))
@@ -138,7 +144,8 @@ class PortalLight(PartComponent):
         variables = {f"s{row}": Variable(lamp, f"matrix_world[0][{row}]") for row in range(3)}
         x, y, z = map(shine.term, variables)
         variables["power"] = variables_of(copy.look.owner, copy.look.effect, "light_power")[0]
-        watts = shine.term("power") * (x * x + y * y + z * z)
+        variables["hidden"] = Variable(copy.obj, "hide_render")
+        watts = shine.term("power") * (x * x + y * y + z * z) * (shine.term("hidden") * -1 + 1)
         if _drive_flicker(light, copy.look):
             variables["flicker"] = Variable(light, path_of(_FLICKER_KEY), 1.0)
             watts *= shine.term("flicker")

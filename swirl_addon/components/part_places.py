@@ -58,7 +58,7 @@ def _release(part: Object) -> None:
 class PartPlaces(ObjectComponent):
     name = "part_places"
     order = Order.OTHER_OBJECTS
-    keys = (KIND_KEY, OFF_KEY, parts.PARTS_KEY, _HOMES_KEY)
+    keys = (KIND_KEY, OFF_KEY, parts.PARTS_KEY, parts.HIDDEN_KEY, _HOMES_KEY)
     watches_collections = True
 
     def applies_to(self, obj: Object) -> bool:

@@ -49,7 +49,9 @@ class ShaderNodes(LookComponent):
             )
             if is_new:
                 outputs = effect_node.outputs_of(node)
-                NodeBuilder(material.node_tree).emit(outputs["emission"], outputs["transparency"])
+                NodeBuilder(material.node_tree).emit(
+                    outputs["emission"], outputs["transparency"], outputs.get("empty")
+                )
         if not is_whole:
             raise KeptEdit
 
@@ -82,3 +84,20 @@ class ShaderNodes(LookComponent):
                     fix,
                     affects_bakes=True,
                 )
+
+
+class EmptySpace(LookComponent):
+    """Stops skipping an effect's empty space once the user's own nodes may show there."""
+
+    name = "empty_space"
+    order = Order.PARTS
+
+    def applies_to(self, look: Look) -> bool:
+        return not look.effect.on_screen
+
+    def signature(self, look: Look) -> object:
+        return [mix.name for mix in materials.cutting_mixes(look.material)]
+
+    def build(self, look: Look) -> None:
+        for mix in materials.cutting_mixes(look.material):
+            mix.mute = True

@@ -16,8 +16,9 @@ from ..model.parameters import Value
 from ..scene import motion, parts, sync
 from ..scene.animation import fcurves
 from ..scene.animation.drivers import drive, driver_of
-from ..scene.bodies import keys
-from ..scene.bodies.keys import FLOOR_KEY, FOUND_FLOOR_KEY, HAS_FLOOR_KEY, ROOM_KEY
+from ..scene.bodies import keys, platforms
+from ..scene.bodies.keys import FLOOR_KEY, FOUND_FLOOR_KEY, HAS_FLOOR_KEY, LOWEST_KEY, PLATFORM_KEY, ROOM_KEY
+from ..scene.bodies.platforms import DEEPEST_FLOOR, Platform
 from ..scene.component import Copy, CopyComponent, Look, Order, Problem
 from ..scene.solids import solids_in
 from ..scene.state import survey
@@ -28,7 +29,6 @@ from ..scene.state.owner import declare_key, is_editable, path_of, store, write
 _WALL_RAYS = ((0, 0), (0.3, 0), (-0.3, 0), (0, 0.3), (0, -0.3))
 _FLOOR_RAYS = ((0, 0, 0.05), (0, 0, 0.3), (0, 0, 0.6), (0.6, 0, 0.3), (-0.6, 0, 0.3))
 _IN_FRONT, _MARGIN, _FARTHEST_WALL, _WATCHED = 0.02, 0.006, 3.0, 8.0
-_DEEPEST_FLOOR = 1000.0  # This is in meters.
 _MOST_PLACES = 60  # A path is measured at so many places.
 
 
@@ -36,6 +36,7 @@ class Measured(NamedTuple):
     rooms: list[tuple[float, float]]  # These are frames, each with the room then.
     floor: float
     has_floor: bool
+    platform: Platform | None
 
 
 def _floor_key(look: Look) -> str | None:
@@ -74,7 +75,7 @@ class _Survey:
         hit = self.solids.cast(start, way, counts)
         if hit is None:
             return None
-        crosses = hit.is_from_behind and self.solids.cast(start, -way, lambda p: p.obj == hit.obj)
+        crosses = hit.is_from_behind and self.solids.cast(start, -way, lambda p: p == hit.placed)
         return None if crosses else hit.distance
 
     def _room(self, axes: Matrix, counts: Callable[[Placed], bool]) -> float:
@@ -97,13 +98,13 @@ class _Survey:
         ]
 
     def floor(self, copy: Copy) -> tuple[float, bool]:
-        places, heights, down = _places(copy), [], Vector((0, 0, -_DEEPEST_FLOOR))
+        places, heights, down = _places(copy), [], Vector((0, 0, -DEEPEST_FLOOR))
         colliders = keys.colliders_of(self._obj)
         for _, axes in places[:: len(places) // 10 + 1]:
             for start in (axes @ Vector(ray) for ray in _FLOOR_RAYS):
                 hit = self.solids.cast(start, down, self._counts)
                 # Colliders may lead further down, as stairs do.
-                if hit and hit.obj in colliders:
+                if hit and hit.placed.obj in colliders:
                     heights.append(self.solids.lowest(colliders))
                 elif hit:
                     heights.append(start.z - hit.distance)
@@ -112,14 +113,34 @@ class _Survey:
         feet = (axes.translation.z - axes.median_scale for _, axes in places)
         return round(min(0.0, *feet), 4), False
 
+    def platform(self, copy: Copy, floor: float) -> Platform | None:
+        places = [axes for _, axes in _places(copy)]
+        chosen = places[:: len(places) // 5 + 1]
+        found = platforms.platform_under(self.solids, chosen, floor, self._counts)
+        if found is None:
+            return None
+        colliders = keys.colliders_of(self._obj)  # Sparks land on these anyway.
+        return found._replace(objects=[each for each in found.objects if each.obj not in colliders])
+
 
 def _measured(copy: Copy) -> Measured | None:
     """Gives None outside the current scene, since Blender has evaluated no other."""
     if bpy.context.scene not in survey.scenes_of(copy.obj):
         return None
     around = _Survey(copy)
-    floor = around.floor(copy) if _floor_key(copy.look) else (0.0, False)
-    return Measured(around.rooms(copy), *floor)
+    floor, has_floor = around.floor(copy) if _floor_key(copy.look) else (0.0, False)
+    platform = around.platform(copy, floor) if has_floor else None
+    return Measured(around.rooms(copy), floor, has_floor, platform)
+
+
+def _store_floor(obj: Object, measured: Measured) -> None:
+    platform = measured.platform
+    store(obj, FLOOR_KEY, measured.floor)
+    store(obj, LOWEST_KEY, platform.lowest if platform else measured.floor)
+    obj[HAS_FLOOR_KEY] = measured.has_floor
+    obj.pop(PLATFORM_KEY, None)
+    if platform and len(faces := platforms.upper_faces(solids_in(bpy.context.scene), platform)):
+        obj[PLATFORM_KEY] = faces.ravel().tolist()
 
 
 def _store_rooms(obj: Object, rooms: list[tuple[float, float]]) -> None:
@@ -139,7 +160,7 @@ class Surroundings(CopyComponent):
 
     name = "surroundings"
     order = Order.SURFACE
-    keys = (ROOM_KEY, FLOOR_KEY, HAS_FLOOR_KEY, FOUND_FLOOR_KEY)
+    keys = (ROOM_KEY, FLOOR_KEY, HAS_FLOOR_KEY, LOWEST_KEY, PLATFORM_KEY, FOUND_FLOOR_KEY)
     is_slow = watches_collections = True
 
     def applies_to(self, look: Look) -> bool:
@@ -166,8 +187,7 @@ class Surroundings(CopyComponent):
         _store_rooms(obj, measured.rooms)
         if not (key := _floor_key(look)):
             return
-        store(obj, FLOOR_KEY, measured.floor)
-        obj[HAS_FLOOR_KEY] = measured.has_floor
+        _store_floor(obj, measured)
         owner, found = look.owner, FOUND_FLOOR_KEY.on(look.owner)
         if not is_editable(owner) or survey.carriers_of(owner)[0] != obj:
             return

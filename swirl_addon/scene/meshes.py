@@ -1,8 +1,10 @@
 """Any mesh that carries a surface effect: its UVs, and what Keep Round knows of them."""
 
+from typing import cast
+
 import bpy
 import numpy as np
-from bpy.types import Mesh, MeshUVLoopLayer, Object
+from bpy.types import FloatVectorAttribute, Mesh, MeshUVLoopLayer, Object
 from idprop.types import IDPropertyArray
 from mathutils import Matrix, Vector
 from numpy.typing import NDArray
@@ -17,6 +19,7 @@ OLD_ASPECT_KEY = Key("aspect", float)  # A linked material of format 1 reads thi
 # This is on an object whose effect lies in another UDIM tile than 1001, and is that tile's corner.
 TILE_KEY = Key("uv_tile", IDPropertyArray)
 PROJECTED_UVS = "Swirl FX"  # This UV map is made where a mesh's own will not do.
+RELIEF_ATTRIBUTE = "swirl_relief"  # This is how far a throat or a liquid has moved each vertex.
 _FACES_MEASURED = 64
 _FLATNESS = 0.02  # This is a fraction of the surface's size.
 
@@ -44,10 +47,14 @@ def tile_of(obj: Object) -> tuple[float, float]:
 
 
 def uv_plane(
-    obj: Object, material: Owner, mesh: Mesh | None = None
+    obj: Object,
+    material: Owner,
+    mesh: Mesh | None = None,
+    relief: FloatVectorAttribute | None = None,
 ) -> tuple[NDArray[np.float64], bool] | None:
     """Fits a plane to the faces of a material. Gives the 4 × 3 matrix from UV to the object's
-    space, and whether the faces do lie flat and evenly mapped."""
+    space, and whether the faces do lie flat and evenly mapped. Each vertex is first moved back by its
+    `relief`."""
     mesh = mesh or obj.data
     if (
         obj.data.is_editmode
@@ -57,9 +64,20 @@ def uv_plane(
         return None
     corners = loops[:: len(loops) // (4 * _FACES_MEASURED) + 1].tolist()
     flat = np.array([(*uvs.uv[loop].vector, 1) for loop in corners]) - (*tile_of(obj), 0)
-    solid = np.array([(*mesh.vertices[mesh.loops[loop].vertex_index].co, 1) for loop in corners])
+    vertices = [mesh.loops[loop].vertex_index for loop in corners]
+    solid = np.array([(*mesh.vertices[vertex].co, 1) for vertex in vertices])
+    if relief:
+        solid[:, :3] -= [relief.data[vertex].vector for vertex in vertices]
     fit = np.linalg.lstsq(flat, solid, rcond=None)[0]
     return fit.T, bool(np.abs(flat @ fit - solid).max() <= _FLATNESS * np.ptp(solid, axis=0).max())
+
+
+def rim_plane(obj: Object, material: Owner, evaluated: Mesh) -> NDArray[np.float64] | None:
+    """Gives the 4 × 3 matrix from UV to the object's space for the mesh as its modifiers leave it,
+    or None if that is curved. A throat or a liquid does not count: it has the plane of its rim."""
+    relief = evaluated.attributes.get(RELIEF_ATTRIBUTE)
+    found = uv_plane(obj, material, evaluated, cast(FloatVectorAttribute | None, relief))
+    return found[0] if found and found[1] else None
 
 
 def loops_with(obj: Object, material: Owner, mesh: Mesh | None = None) -> NDArray[np.intp]:

@@ -25,6 +25,7 @@ from .animation import fcurves
 from .animation.drivers import (
     WRITTEN_KEY,
     Variable,
+    drive,
     drive_unless_changed,
     driver_of,
     forget_written,
@@ -36,12 +37,13 @@ from .nodes.builder import NodeBuilder, Wire
 from .nodes.generated import edited_in
 from .nodes.materials import HELPER_KEY
 from .state import survey
-from .state.owner import FORMAT, FORMAT_KEY, is_editable, owner_of
+from .state.owner import FORMAT, FORMAT_KEY, is_editable, owner_of, path_of
 from .state.schema import Key
 
 PARTS_KEY = Key("parts", IDPropertyGroup)  # This is on the effect's object, by component.
 KIND_KEY = Key("attachment", str)  # This names the component that a part belongs to.
 OFF_KEY = Key("off", bool)
+HIDDEN_KEY = Key("carrier_is_hidden", bool)  # A driver keeps this at its carrier's `hide_render`.
 # These remember the parent inverse that a part was given, and its own transform under that.
 _FRAME_KEY, _OFFSET_KEY = Key("frame", IDPropertyArray), Key("offset_in_frame", IDPropertyArray)
 
@@ -54,7 +56,7 @@ def pointed_at(obj: Object | None, kind: str) -> Object | None:
 def _followed_by(part: Object) -> Object | None:
     """Gives the object that its visibility follows. Unlike a property, a driver does not keep that
     object in the file, and unlike the parent, the user has no reason to change it."""
-    curve = driver_of(part, "hide_render")
+    curve = driver_of(part, path_of(HIDDEN_KEY)) or driver_of(part, "hide_render")
     variable = curve.driver.variables.get("hidden") if curve else None
     return cast(Object | None, variable.targets[0].id) if variable else None
 
@@ -228,10 +230,30 @@ class PartComponent(CopyComponent):
         part.pop(OFF_KEY, None)
         if part.parent == obj:
             keep_frame(part, frame)
-        hidden = {"hidden": Variable(obj, "hide_render")}
-        drive_unless_changed((part, "hide_render", -1), "hide_render", "hidden", hidden)
         sync.touch(part)
         self.update(copy, part)
+        self._hide_with_carrier(obj, part)
+
+    def hides_itself(self, part: Object) -> bool:
+        """Tells whether it leaves a render along with its carrier, with no driver on its own render
+        toggle. That toggle is then the user's. A mesh does, since its modifier is switched off."""
+        return part.type == "MESH"
+
+    def _hide_with_carrier(self, obj: Object, part: Object) -> None:
+        hidden = {"hidden": Variable(obj, "hide_render")}
+        part[HIDDEN_KEY] = obj.hide_render
+        drive(part, path_of(HIDDEN_KEY), "hidden", **hidden)
+        for modifier in modifiers.modifiers_made(part, "")[:1]:
+            drive_unless_changed((modifier, "show_render", -1), "show_render", "not hidden", hidden)
+        toggle = driver_of(part, "hide_render")
+        if not self.hides_itself(part):
+            is_keyed = any(curve.data_path == "hide_render" for curve in fcurves.all_curves(part))
+            if toggle or not (part.hide_render or is_keyed):
+                drive_unless_changed((part, "hide_render", -1), "hide_render", "hidden", hidden)
+        elif toggle and toggle.driver.expression == "hidden":
+            part.driver_remove("hide_render")
+            forget_written(part, "hide_render")
+            part.hide_render = False
 
     def rebuild(self, copy: Copy) -> None:
         if (part := part_of(copy.obj, self.name)) and is_editable(part):
@@ -313,7 +335,7 @@ def part_modifier(part: Object, name: str, digest_start: str, group: NodeTree) -
         return modifier
     modifier = modifiers.new_modifier(part, name, group)
     part.modifiers.move(len(part.modifiers) - 1, 0)
-    for each in modifiers.input_names(modifier):
+    for each in ("show_render", *modifiers.input_names(modifier)):
         forget_written(part, each)
     return modifier
 

@@ -17,7 +17,7 @@ from .state.contents import Placed, placed_in
 
 
 class Hit(NamedTuple):
-    obj: Object
+    placed: Placed
     distance: float
     is_from_behind: bool
 
@@ -78,6 +78,18 @@ class Solids:
         is_ready = evaluated.is_evaluated and not _is_out_of_date(evaluated)
         return evaluated if is_ready and evaluated.data.polygons else None
 
+    def vertices_of(self, placed: Placed) -> Floats:
+        """Gives the vertices, in the world, of a mesh that a ray has hit."""
+        evaluated = placed.obj.evaluated_get(self._depsgraph)
+        columns = self._matrices[self._placed.index(placed)]
+        places = array_of(evaluated.data.vertices, "co", 3, np.float32)
+        return np.asarray(places @ columns[:3, :3] + columns[3, :3])
+
+    def triangles_of(self, placed: Placed) -> Floats:
+        """Gives the corners of each triangle of such a mesh."""
+        triangles = placed.obj.evaluated_get(self._depsgraph).data.loop_triangles
+        return np.asarray(self.vertices_of(placed)[array_of(triangles, "vertices", 3, np.int32)])
+
     def cast(self, start: Vector, way: Vector, counts: Callable[[Placed], bool]) -> Hit | None:
         """Gives the first hit of a ray that is as long as `way`."""
         hits = []
@@ -93,7 +105,7 @@ class Solids:
             )
             if is_hit:
                 hits.append(
-                    Hit(placed.obj, (matrix @ point - start).length, normal.dot(own_way) > 0)
+                    Hit(placed, (matrix @ point - start).length, normal.dot(own_way) > 0)
                 )
         return min(hits, key=lambda hit: hit.distance, default=None)
 

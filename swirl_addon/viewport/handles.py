@@ -11,8 +11,7 @@ from ..compiler.placement import measure, placed
 from ..model.effect import Effect, Options, Uniforms
 from ..model.parameters import RADIUS_RAMP
 from ..scene.compositor import cameras
-from ..scene.meshes import aspect_of, uv_plane
-from ..scene.nodes.modifiers import modifiers_made
+from ..scene.meshes import aspect_of, rim_plane
 from ..scene.state.owner import Owner, effect_of, owner_of, read
 from .camera_frame import frame_of
 
@@ -37,20 +36,6 @@ class Handles:
         """Converts a pixel to a point on the effect's plane. One beyond the horizon gives NaN."""
         found = np.linalg.solve(self.projection, np.append(pixel, 1.0))
         return np.asarray(found[:2] / (found[2] if found[2] > 0 else np.nan))
-
-
-def _flat_plane(context: Context, obj: Object, owner: Owner) -> Points | None:
-    """Gives the matrix from UV to the object's space, unless the surface is curved. A throat or a
-    liquid does not count: its handles lie in the plane of the rim."""
-    shown = uv_plane(obj, owner, obj.evaluated_get(context.evaluated_depsgraph_get()).data)
-    if not shown or shown[1]:
-        return shown[0] if shown else None
-    at_rest = uv_plane(obj, owner)
-    if not (at_rest and at_rest[1] and modifiers_made(obj, "relief ")):
-        return None
-    normal = np.append(np.cross(at_rest[0][:3, 0], at_rest[0][:3, 1]), 0)
-    sunk = np.outer(normal, normal @ (shown[0] - at_rest[0])) / (normal @ normal)
-    return np.asarray(shown[0] - sunk)
 
 
 def handles_of(context: Context) -> Handles | None:
@@ -106,8 +91,8 @@ def _on_screen(
 def _on_surface(
     context: Context, obj: Object, owner: Owner, uniforms: Uniforms
 ) -> tuple[Points, Uniforms] | None:
-    region = context.region
-    plane = _flat_plane(context, obj, owner) if obj.type == "MESH" else None
+    region, evaluated = context.region, obj.evaluated_get(context.evaluated_depsgraph_get())
+    plane = rim_plane(obj, owner, evaluated.data) if obj.type == "MESH" else None
     if plane is None:
         return None
     to_clip = np.array(context.region_data.perspective_matrix @ obj.matrix_world)

@@ -69,15 +69,10 @@ def _quad_in_world(obj: Object, owner: Owner) -> Floats | None:
     if not (isinstance(owner, Material) and obj.type == "MESH" and quads.marked_with(obj, owner)):
         return None
     evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    has_relief = bool(modifiers.modifiers_made(obj, "relief "))
-    plane = meshes.uv_plane(obj, owner, None if has_relief else evaluated.data)
-    if plane is None or not plane[1] or surface_of(obj):
+    plane = meshes.rim_plane(obj, owner, evaluated.data)
+    if plane is None or surface_of(obj):
         return None
-    cell = (np.array(evaluated.matrix_world) @ plane[0])[:3].T
-    if has_relief:  # From the front, a relief looks like the quad that it was made from.
-        built = quads.built_reach(obj, owner)
-        return _grown(cell, owner.get(quads.REACH_KEY, 1.0) / built if built else 1.0)
-    return cell
+    return np.asarray((np.array(evaluated.matrix_world) @ plane)[:3].T)
 
 
 def _grown(cell: Floats, factor: float) -> Floats:

@@ -17,6 +17,9 @@ CONTACT_KEY = Key("contact", IDPropertyGroup, Scope.COPY)  # This holds the obje
 PATH_KEY = Key("path", IDPropertyArray)
 ROOM_KEY = Key("room", float)  # This is the distance to a wall behind, in the effect's units.
 FLOOR_KEY = Key("floor", float)  # This is the height of the floor under this copy.
+LOWEST_KEY = Key("lowest_floor", float)  # This is the height of the lowest floor round it.
+# Where the floor has an edge near this copy, this holds the triangles above that lowest floor.
+PLATFORM_KEY = Key("platform", IDPropertyArray)
 HAS_FLOOR_KEY = Key("has_floor", bool)  # Without this, that height is only a guess.
 # This is on the owner, and is the height that the add-on last wrote to its floor's parameter.
 FOUND_FLOOR_KEY = Key("found_floor", float)

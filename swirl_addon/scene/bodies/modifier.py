@@ -2,10 +2,10 @@
 
 import math
 import zlib
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
-from bpy.types import FCurve, NodesModifier, NodeTree, Object
+from bpy.types import FCurve, FloatVectorAttribute, Mesh, NodesModifier, NodeTree, Object
 
 from ...compiler.graph import Builder, Term
 from ...compiler.linking import clamped
@@ -14,6 +14,7 @@ from ...model.bodies import all_bodies
 from ...model.bodies.base import OPEN_AIR, SHARES, Body, Shape
 from ...model.keyframes import Integral, linear_keys
 from ...model.parameters import OPENED, Role
+from ...model.srgb import Floats
 from ...model.timeline import CLOCK
 from .. import meshes, parts, quads
 from ..animation import clock, fcurves, ramp_keys, ramp_state
@@ -52,6 +53,18 @@ def _has_path(copy: Copy, body: Body) -> bool:
     return body.shape in (Shape.TRAILS, Shape.SHEETS) and keys.PATH_KEY in copy.obj
 
 
+def has_typed_floor(look: Look, body: Body) -> bool:
+    found = keys.FOUND_FLOOR_KEY.on(look.owner)
+    return found is not None and abs(look.values[body.floor_key] - found) > 1e-4
+
+
+def _platform(copy: Copy, body: Body) -> Floats:
+    """Gives the corners of the triangles that the body lands on. With a typed Floor Height there
+    are none."""
+    is_used = body.floor_key and not has_typed_floor(copy.look, body)
+    return np.reshape(copy.obj.get(keys.PLATFORM_KEY, ()) if is_used else (), (-1, 3))
+
+
 def shares_of(copy: Copy, body: Body) -> tuple[float, float]:
     """Gives how much of the body is built in a render, and in the viewport."""
     in_render, in_viewport = SHARES[copy.look.values.get("quality", "full")]
@@ -72,6 +85,7 @@ def group_of(copy: Copy, body: Body, had: NodesModifier | None) -> NodeTree:
     layout = shapes.Layout(
         bool(near.surface),
         _has_path(copy, body),
+        len(_platform(copy, body)) > 0,
         _slots(near.collider),
         _slots(near.contact),
         tuple(kept),
@@ -120,7 +134,8 @@ def built_from(copy: Copy, body: Body) -> object:
     sizes = body.mesh(look.values), all_bodies()[body.follows or body.id].mesh(look.values)
     measured = keys.ROOM_KEY in obj, keys.FLOOR_KEY in obj, keys.FOUND_FLOOR_KEY in look.owner
     mesh = quads.built_reach(obj, look.material), _uv_map(obj), meshes.tile_of(obj)
-    scene = neighbors_of(copy, body), shares_of(copy, body), measured, mesh
+    platform = zlib.crc32(_platform(copy, body).tobytes())
+    scene = neighbors_of(copy, body), shares_of(copy, body), measured, mesh, platform
     return obj, look.compiled_from, sizes, timing, path, rates, scene
 
 
@@ -129,21 +144,28 @@ def _uv_map(obj: Object) -> str:
     return layer.name if layer else ""
 
 
-def _write_path(copy: Copy, part: Object) -> tuple[float, float]:
-    """Stores the part's axes in its own mesh, at even steps of nominal time. Gives the first time,
-    and the step."""
+def _sampled_path(copy: Copy, part: Object) -> tuple[dict[str, Floats], float, float]:
+    """Gives the part's axes at even steps of nominal time, the first time, and the step."""
     look, rows = copy.look, np.reshape(copy.obj[keys.PATH_KEY], (-1, 13))
     times = clock.nominal_times(look.owner, look.effect, look.scene, rows[:, 0])
     even = np.linspace(times[0], times[-1], min(2 * len(rows) - 1, _MOST_PATH_SAMPLES))
     axes = rows[:, 1:].reshape(-1, 3, 4) @ np.array(part.matrix_parent_inverse)
-    mesh = part.data
-    mesh.clear_geometry()
-    mesh.vertices.add(len(even))
+    tables = {}
     for name, column in zip(world.PATH_ATTRIBUTES, (3, 0, 1), strict=True):
-        vectors = np.transpose([np.interp(even, times, each) for each in axes[..., column].T])
+        tables[name] = np.transpose([np.interp(even, times, row) for row in axes[..., column].T])
+    return tables, float(even[0]), max(float(even[1] - even[0]), 1e-6)
+
+
+def _write_tables(mesh: Mesh, tables: dict[str, Floats]) -> None:
+    """Stores lists of vectors on the vertices of a part's own mesh. A short one repeats its end."""
+    count = max(map(len, tables.values()))
+    mesh.clear_geometry()
+    mesh.vertices.add(count)
+    for name, vectors in tables.items():
+        padded = np.pad(vectors, ((0, count - len(vectors)), (0, 0)), mode="edge")
         attribute = mesh.attributes.get(name) or mesh.attributes.new(name, "FLOAT_VECTOR", "POINT")
-        attribute.data.foreach_set("vector", vectors.astype(np.float32).ravel())
-    return float(even[0]), max(float(even[1] - even[0]), 1e-6)
+        values = cast(FloatVectorAttribute, attribute).data
+        values.foreach_set("vector", padded.astype(np.float32).ravel())
 
 
 def _constants(copy: Copy, body: Body) -> dict[str, object]:
@@ -153,6 +175,7 @@ def _constants(copy: Copy, body: Body) -> dict[str, object]:
         "effect": look.owner,
         "followed": near.followed,
         "uv_map": _uv_map(copy.obj),
+        "platform_faces": len(_platform(copy, body)) / 3,
         "tile": (*meshes.tile_of(copy.obj), 0.0),
     }
     found["share"], found["viewport_share"] = shares_of(copy, body)
@@ -177,7 +200,7 @@ def feed(modifier: NodesModifier, copy: Copy, body: Body) -> None:
     variables |= {
         "quad_reach": Variable(owner, path_of(quads.REACH_KEY), 1.0),
         "room": Variable(obj, path_of(keys.ROOM_KEY), OPEN_AIR),
-        "own_floor": Variable(obj, path_of(keys.FLOOR_KEY), 0.0),
+        "own_floor": Variable(obj, path_of(keys.LOWEST_KEY), 0.0),
         "found_floor": Variable(owner, path_of(keys.FOUND_FLOOR_KEY), 0.0),
         "blurs": Variable(None, "render.use_motion_blur"),
         "shutter": Variable(None, "render.motion_blur_shutter"),
@@ -197,10 +220,15 @@ def feed(modifier: NodesModifier, copy: Copy, body: Body) -> None:
     put("room", [term("room")])
     seconds = term("blurs") * term("shutter") * term("fps_base") / term("fps")
     put("shutter", [seconds * now(CLOCK) * term("scene_scale")])
+    part, tables = modifier.id_data, dict[str, Floats]()
     if "path_now" in names and _has_path(copy, body):
-        start, step = _write_path(copy, modifier.id_data)
+        tables, start, step = _sampled_path(copy, part)
         put("path_now", [(time / pace - start) / step])
         put("path_seconds", [pace * step])
+    if len(platform := _platform(copy, body)):
+        tables[world.PLATFORM_ATTRIBUTE] = platform
+    if tables:
+        _write_tables(part.data, tables)
     if body.floor_key and keys.FLOOR_KEY in obj and keys.FOUND_FLOOR_KEY in owner:
         # Copies that share a look each have their own floor, until the user types a height.
         is_found = (term(body.floor_key) - term("found_floor")).apply("abs").apply("less", 1e-4)

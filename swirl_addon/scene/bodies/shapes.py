@@ -11,6 +11,7 @@ from ... import compat
 from ...compiler.bodies import joined_steps, steps_of
 from ...model.bodies.base import Body, Shape
 from ..component import Look
+from ..meshes import RELIEF_ATTRIBUTE
 from ..nodes.builder import Wire
 from ..nodes.generated import shared_group
 from ..nodes.groups import digest_of
@@ -18,7 +19,7 @@ from . import world
 from .tree import BodyTree
 
 HEAT, DATA = "swirl_heat", "swirl_data"  # These attributes carry a body's data to its material.
-_VERSION = 2  # Raise this when the nodes here or in world.py change.
+_VERSION = 3  # Raise this when the nodes here or in world.py change.
 _SKIN_GAP, _GROUND_GAP = 0.004, 0.004
 _GROUND_SIDE, _HIGHEST_LIGHT = 6.0, 0.45  # These are in the effect's units.
 
@@ -28,6 +29,7 @@ class Layout(NamedTuple):
 
     is_conformed: bool = False
     has_path: bool = False
+    has_platform: bool = False
     colliders: int = 0
     contacts: int = 0
     # These are uniforms that the user has keyed or driven, which stay when options leave them idle.
@@ -44,24 +46,15 @@ def _stored(tree: BodyTree, geometry: Wire, name: str, kind: str, value: Wire) -
     return node.outputs[0]
 
 
-def _runs_along(tree: BodyTree, name: str) -> bool:
-    """Tells whether an argument differs from one point of a trail to the next."""
-    if name in world.FRAME_UNIFORMS:
-        return _runs_along(tree, "anchor")
-    if not tree.has_step(name):
-        return name == "along"
-    return any(_runs_along(tree, wanted.data) for wanted in tree.function(name).inputs)
-
-
 def _same_along(tree: BodyTree, step: str) -> list[str]:
-    """Names the arguments behind a step that can be worked out once for a whole trail."""
+    """Names the arguments behind a step that differ between trails, but not along one."""
     found = []
-    for name in (wanted.data for wanted in tree.function(step).inputs):
-        if not _runs_along(tree, name):
-            found.append(name)
-        elif tree.has_step(name):
+    for name in tree.arguments_of(step):
+        if tree.varies_with(name, "along"):
             found += _same_along(tree, name)
-    return [name for name in found if not name.startswith("u_") or name in world.FRAME_UNIFORMS]
+        elif tree.varies_with(name, "index"):
+            found.append(name)
+    return found
 
 
 def _trails(tree: BodyTree, layout: Layout, share: Wire) -> NodeSocket:
@@ -69,11 +62,11 @@ def _trails(tree: BodyTree, layout: Layout, share: Wire) -> NodeSocket:
     pieces = tree.one("GeometryNodePoints", tree.math("CEIL", count))
     index = tree.one("GeometryNodeInputIndex")
     tree.values["index"] = (tree.math("FLOOR", tree.math("DIVIDE", index, share)),)
-    solid = world.solid_of(tree, "collider", layout.colliders) if layout.colliders else None
+    solid = world.obstacles(tree, layout.colliders, layout.has_platform)
     if solid:
         world.supply_hits(tree, solid)
     shared = dict.fromkeys(["index", *_same_along(tree, "place"), *_same_along(tree, "heat")])
-    if not _runs_along(tree, "heat"):
+    if not tree.varies_with("heat", "along"):
         shared["heat"] = None
     if solid:
         tree.values["is_held"] = (world.is_held(tree, solid),)
@@ -163,6 +156,9 @@ def _surface(tree: BodyTree, layout: Layout, share: Wire) -> NodeSocket:
     mesh = tree.capture(mesh, ("place", "anchor"))
     [at_rest] = tree.step("at_rest", **dict(zip(world.FRAME_UNIFORMS, _frame(tree), strict=True)))
     offset = tree.direction_in(tree.to_own, tree.minus(tree.value("place")[0], at_rest))
+    if not layout.is_conformed:
+        mesh = _stored(tree, mesh, RELIEF_ATTRIBUTE, "FLOAT_VECTOR", offset)
+        offset = tree.attribute(RELIEF_ATTRIBUTE)
     mesh = tree.one("GeometryNodeSetPosition", mesh, None, None, offset)
     # EEVEE and Solid view blend faces in their order, so the deepest must come first.
     depth = {"Geometry": mesh, "Sort Weight": tree.xyz(tree.value("anchor")[0])[2]}
@@ -199,7 +195,8 @@ def _ground(tree: BodyTree, layout: Layout, share: Wire) -> NodeSocket:
         tree.math("LESS_THAN", index, 0.5),
         in_world,
     )
-    if not layout.colliders:
+    solid = world.obstacles(tree, layout.colliders, layout.has_platform)
+    if not solid:
         highest = tree.math("MULTIPLY_ADD", unit, _HIGHEST_LIGHT, floor)
         heads = tree.only(heads, tree.math("LESS_THAN", tree.xyz(tree.position)[2], highest))
 
@@ -216,10 +213,9 @@ def _ground(tree: BodyTree, layout: Layout, share: Wire) -> NodeSocket:
     offset = tree.scale(tree.minus(tree.value("uv")[0], (0.5, 0.5, 0.0)), side)
     x, y, _ = tree.xyz(tree.plus(middle, offset))
     height = floor
-    if layout.colliders:
-        top = tree.xyz(_frame(tree)[0])[2]
+    if solid:
+        top = tree.math("MULTIPLY_ADD", unit, _GROUND_GAP, tree.xyz(_frame(tree)[0])[2])
         down = tree.one("ShaderNodeCombineXYZ", 0.0, 0.0, tree.math("SUBTRACT", floor, top))
-        solid = world.solid_of(tree, "collider", layout.colliders)
         hit = world.cast_ray(tree, solid, tree.one("ShaderNodeCombineXYZ", x, y, top), down)
         height = tree.either(hit.is_hit, tree.xyz(hit.point)[2], floor, "FLOAT")
     place = tree.one(

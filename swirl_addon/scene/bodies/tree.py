@@ -6,7 +6,7 @@ from typing import cast
 
 from bpy.types import GeometryNodeCaptureAttribute, NodeSocket, NodeTree
 
-from ...compiler.bodies import step_function, steps_of
+from ...compiler.bodies import step_function, steps_of, with_constants, with_measures_given
 from ...compiler.graph import Function
 from ...model.bodies.base import AT_REST, Body
 from ..component import Look
@@ -30,8 +30,12 @@ class BodyTree(NodeBuilder):
         self._library = GroupLibrary("GeometryNodeTree", look.effect, look.images, sample)
         self._inputs = self.add("NodeGroupInput")
         self.values: dict[str, Wires] = {}
+        self._constants: dict[str, tuple[float, ...] | None] = {}
+        self._varying: dict[tuple[str, str], bool] = {}
         # Each of these puts its own name, and maybe others, into `values`.
         self.suppliers: dict[str, Callable[[], None]] = {}
+        # For each name that a supplier gives, this has the names that it is worked out from.
+        self.supplied_from: dict[str, tuple[str, ...]] = {}
         self.position = self.one("GeometryNodeInputPosition")
         self.to_world = self.one("GeometryNodeObjectInfo", self.one("GeometryNodeSelfObject"))
         self.to_own = self.one("FunctionNodeInvertMatrix", self.to_world)
@@ -44,8 +48,36 @@ class BodyTree(NodeBuilder):
     def has_step(self, name: str) -> bool:
         return name in steps_of(self.body)
 
-    def function(self, step: str) -> Function:
+    def _as_written(self, step: str) -> Function:
         return step_function(self._look.effect, self._look.options, self.body, step)
+
+    def _function(self, step: str) -> Function:
+        """Gives the step without its arguments that are the same in every frame and place."""
+        function = with_measures_given(self._as_written(step))
+        known = ((wanted.data, self._constant(wanted.data)) for wanted in function.inputs)
+        return with_constants(function, tuple((name, value) for name, value in known if value))
+
+    def _constant(self, name: str) -> tuple[float, ...] | None:
+        if name in self.supplied_from or name in _DRIVEN:
+            return None
+        if name in AT_REST:
+            return AT_REST[name]
+        if name not in self._constants and self.has_step(name):
+            result = self._function(name).result
+            self._constants[name] = result.data if result.op == "constant" else None
+        return self._constants.get(name)
+
+    def arguments_of(self, name: str) -> tuple[str, ...]:
+        if name in self.supplied_from or not self.has_step(name):
+            return self.supplied_from.get(name, ())
+        return tuple(wanted.data for wanted in self._function(name).inputs)
+
+    def varies_with(self, name: str, cause: str) -> bool:
+        if (name, cause) not in self._varying:
+            arguments = self.arguments_of(name)
+            found = name == cause or any(self.varies_with(each, cause) for each in arguments)
+            self._varying[name, cause] = found
+        return self._varying[name, cause]
 
     def value(self, name: str, width: int = 1) -> Wires:
         if name in self.values:
@@ -53,10 +85,7 @@ class BodyTree(NodeBuilder):
         if name in self.suppliers:
             self.suppliers[name]()
         elif self.has_step(name):
-            self.values[name] = self.step(name)
-        elif name in AT_REST and name not in _DRIVEN:
-            rest = AT_REST[name]
-            self.values[name] = rest if len(rest) == 1 else (rest[:3], *rest[3:])
+            self.values[name] = self.call(self._function(name))
         else:
             self.values[name] = (self.input(name, "Float" if width == 1 else "Vector"),)
         return self.values[name]
@@ -71,7 +100,8 @@ class BodyTree(NodeBuilder):
 
     def step(self, name: str, **given: Wire) -> Wires:
         """Adds a node for the step, with these in place of its usual arguments."""
-        return self.call(self.function(name), **given)
+        has_own_frame = any(key.startswith("u_") for key in given)
+        return self.call(self._as_written(name) if has_own_frame else self._function(name), **given)
 
     def capture(self, geometry: Wire, names: Iterable[str]) -> NodeSocket:
         """Stores these values on the points in one go, so that their common work is done once."""

@@ -1,4 +1,4 @@
-"""The nodes that tell a body's GLSL of the scene: the effect's path, a surface, and colliders."""
+"""The nodes that tell a body's GLSL of the scene: the effect's path, a surface, and obstacles."""
 
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from .tree import BodyTree
 FRAME_UNIFORMS = tuple(f"u_{key}" for key in FRAME)
 # These are on the vertices of a part's own mesh, which are the samples of its path.
 PATH_ATTRIBUTES = tuple(f"swirl_{key}" for key in FRAME)
+PLATFORM_ATTRIBUTE = "swirl_platform"  # On the same vertices, this has the corners of triangles.
 Frame = list[Wire]  # This has a wire for each of FRAME.
 _WALK_STEPS, _CHORDS = 5, 6
 _GAP = 0.012  # A conformed effect lies so many of its units off its surface.
@@ -41,6 +42,31 @@ def solid_of(tree: BodyTree, name: str, count: int) -> Solid:
     to_world = found[0]["Transform"] if count == 1 else tree.to_world
     geometry = tree.one("GeometryNodeRealizeInstances", joined)
     return Solid(geometry, to_world, tree.one("FunctionNodeInvertMatrix", to_world))
+
+
+def _platform(tree: BodyTree) -> NodeSocket:
+    """Gives the triangles, in the world, whose corners the part's own mesh holds."""
+    triangle = tree.one("GeometryNodeMeshCircle", 3, fill_type="NGON")
+    count = tree.input("platform_faces")
+    faces = tree.one("GeometryNodeDuplicateElements", triangle, None, count, domain="FACE")
+    corner = tree.add("GeometryNodeSampleIndex", data_type="FLOAT_VECTOR")
+    given: dict[str, Wire] = {
+        "Geometry": tree.input("Geometry", "Geometry"),
+        "Value": tree.attribute(PLATFORM_ATTRIBUTE),
+        "Index": tree.one("GeometryNodeInputIndex"),
+    }
+    tree.feed(corner, given)
+    return tree.one("GeometryNodeSetPosition", faces, None, corner.outputs[0])
+
+
+def obstacles(tree: BodyTree, colliders: int, has_platform: bool) -> Solid | None:
+    """Gives what pieces can land on above the level floor, if there is anything."""
+    if not has_platform:
+        return solid_of(tree, "collider", colliders) if colliders else None
+    solid = solid_of(tree, "collider", colliders)
+    own = tree.point_in(solid.to_own, tree.position)
+    platform = tree.one("GeometryNodeSetPosition", _platform(tree), None, own)
+    return solid._replace(geometry=tree.join(solid.geometry, platform))
 
 
 def _normal_in_world(tree: BodyTree, solid: Solid, normal: Wire) -> NodeSocket:
@@ -136,13 +162,14 @@ def _left_behind(tree: BodyTree, frame: Frame) -> Frame:
 
 def supply_frame(tree: BodyTree, frame: Frame, is_conformed: bool, has_path: bool) -> None:
     def supply() -> None:
-        tree.values["carried"] = ((0.0, 0.0, 0.0),)
         found = _conformed(tree, frame) if is_conformed else frame
         found = _left_behind(tree, found) if has_path else found
         for name, wire in zip(FRAME_UNIFORMS, found, strict=True):
             tree.values[name] = (wire,)
 
-    tree.suppliers |= dict.fromkeys((*FRAME_UNIFORMS, "carried"), supply)
+    names = (*FRAME_UNIFORMS, "carried") if has_path else FRAME_UNIFORMS
+    tree.suppliers |= dict.fromkeys(names, supply)
+    tree.supplied_from |= dict.fromkeys(names, ("anchor",) if is_conformed or has_path else ())
 
 
 def supply_hits(tree: BodyTree, solid: Solid) -> None:
@@ -164,6 +191,7 @@ def supply_hits(tree: BodyTree, solid: Solid) -> None:
         tree.values |= {"hit": (point, share), "hit_normal": (normal,)}
 
     tree.suppliers |= dict.fromkeys(("hit", "hit_normal"), supply)
+    tree.supplied_from |= dict.fromkeys(("hit", "hit_normal"), ("index",))
 
 
 def is_held(tree: BodyTree, solid: Solid) -> NodeSocket:

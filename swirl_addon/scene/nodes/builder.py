@@ -69,11 +69,17 @@ class NodeBuilder:
         node = self.add("ShaderNodeMix", inputs, data_type=kind, clamp_factor=False)
         return node.outputs.values()[int(vectors)]
 
-    def emit(self, emission: Wire, transparency: Wire) -> None:
+    def emit(self, emission: Wire, transparency: Wire, empty: Wire | None = None) -> None:
         """Ends a material: what is behind it times `transparency`, plus `emission`. An Emission
-        node would have the glTF exporter walk every path that leads to it, for minutes."""
+        node would have the glTF exporter walk every path that leads to it, for minutes.
+
+        Where `empty` is 1 the material is clear, and Cycles runs none of the other nodes.
+        """
         clear = self.add("ShaderNodeBsdfTransparent", [transparency]).outputs[0]
         total = self.add("ShaderNodeAddShader", [emission, clear]).outputs[0]
+        if empty is not None:
+            nothing = self.one("ShaderNodeBsdfTransparent")
+            total = self.one("ShaderNodeMixShader", empty, total, nothing, label="Skip Empty Space")
         self.add("ShaderNodeOutputMaterial", [total])
         self.arrange()
 

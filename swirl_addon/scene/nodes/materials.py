@@ -10,7 +10,7 @@ from ..state.owner import FORMAT, FORMAT_KEY
 from ..state.schema import Key
 from . import edits
 from .builder import NodeBuilder
-from .effect_node import AFTER_EFFECT_KEY, INPUTS_KEY, OUTPUTS_KEY, effect_nodes, inputs_of
+from .effect_node import AFTER_EFFECT_KEY, INPUTS_KEY, OUTPUTS_KEY, effect_nodes, inputs_of, outputs_of
 from .supplied import SUPPLIERS, is_tile_node
 
 HELPER_KEY = Key("helper", int)  # This marks a material that is removed once nothing uses it.
@@ -43,11 +43,35 @@ def _source(socket: NodeSocket) -> NodeSocket | None:
     return next((link.from_socket for link in socket.links if not link.is_muted), None)
 
 
+def skipping_mix(effect: bpy.types.Node) -> bpy.types.Node | None:
+    """Finds the Mix Shader with which `NodeBuilder.emit` skips the effect's empty space, unless the
+    user has put something else there."""
+    empty = outputs_of(effect).get("empty")
+    for mix in (link.to_node for link in empty.links) if empty else ():
+        clear = _source(mix.inputs[2]) if mix.type == "MIX_SHADER" else None
+        if clear and clear.node.type == "BSDF_TRANSPARENT":
+            color = clear.node.inputs[0]
+            if not color.is_linked and tuple(color.default_value)[:3] == (1, 1, 1):
+                return mix
+    return None
+
+
+def cutting_mixes(material: Material) -> list[bpy.types.Node]:
+    """Finds the skipping Mix Shaders that would cut off what the user has wired in."""
+    found = []
+    for node in effect_nodes(material):
+        if (mix := skipping_mix(node)) and not mix.mute and not is_shown_plainly(material, node):
+            found.append(mix)
+    return found
+
+
 def is_shown_plainly(material: Material, node: bpy.types.Node) -> bool:
     """Tells whether the node's outputs reach the material's as they did when it was made."""
     output = material.node_tree.get_output_node("ALL")
     total = output and _source(output.inputs[0])
     total = _source(total.node.inputs[0]) if total and AFTER_EFFECT_KEY in total.node else total
+    if total and total.node == skipping_mix(node):
+        total = _source(total.node.inputs[1])
     if not total or total.node.type != "ADD_SHADER" or node.mute or len(node.outputs) < 2:
         return False
     emission, clear = map(_source, total.node.inputs)

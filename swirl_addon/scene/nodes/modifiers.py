@@ -133,6 +133,7 @@ def drive_input(
 def remove(modifier: NodesModifier) -> None:
     """Removes it with its drivers."""
     obj = modifier.id_data
+    modifier.driver_remove("show_render")
     for name in input_names(modifier):
         bpy.types.bpy_struct.driver_remove(*compat.modifier_input(modifier, name))
         drivers.forget_written(obj, name)

@@ -151,15 +151,31 @@ class NodeWriter(NodeBuilder):
                 return self.add("ShaderNodeClamp", args).outputs[0]
             case "smoothstep":
                 inputs = (args[2], args[0], args[1])
-                node = self.add("ShaderNodeMapRange", inputs, interpolation_type="SMOOTHSTEP")
-                return node.outputs[0]
+                # The curve stays in range, and Cycles would add a node for the Clamp option.
+                return self.one(
+                    "ShaderNodeMapRange", *inputs, interpolation_type="SMOOTHSTEP", clamp=False
+                )
             case "equal":
                 return self.math("COMPARE", args[0], args[1], 0.0)
             case "log":
                 return self.math("LOGARITHM", args[0], math.e)
         return self.math(_MATH[op], *args)
 
+    def _without_combining(self, node: Node) -> Wire | None:
+        """Gives a socket that already holds the first three components, as for `color.rgb` or
+        `vec3(gray)`. Cycles runs Separate XYZ and Combine XYZ once for each component."""
+        parts = node.args[:3] if node.op == "vector" else (node,) * 3
+        if parts[0] is parts[1] is parts[2] and parts[0].width == 1:
+            gray = self.scalar(parts[0])
+            return gray if isinstance(gray, NodeSocket) else None
+        sources = [(part.args[0], part.data) for part in parts if part.op == "part"]
+        if sources and sources == [(sources[0][0], index) for index in range(3)]:
+            return self.vector(sources[0][0])
+        return None
+
     def _make_vector(self, node: Node, width: int) -> Wire:
+        if width == 3 and self.tree.type == "SHADER" and (found := self._without_combining(node)):
+            return found
         if node.width == 1 or not works_on_vectors(node):
             parts = [self.scalar(node, index) for index in range(width)] + [0.0] * (3 - width)
             if all(isinstance(part, float) for part in parts):

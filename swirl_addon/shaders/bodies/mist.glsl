@@ -14,7 +14,7 @@ vec4 mist_anchor(vec2 uv, vec2 section, float room) {
     float size = u_mist_size * EFFECT_thickness();
     float billow = size * (1.0 + dot(waves, vec3(0.12, 0.08, 0.03)));
     vec2 point = rim.xy + rim.zw * (billow * section.x + 0.5 * size);
-    return vec4(point, body_off_wall(0.95 * billow * section.y, 1.2 * size, room), 0.4 * u_mist_size * (1.0 + section.x));
+    return vec4(point, body_off_wall(0.95 * billow * section.y, 1.2 * size, room), body_lag(0.4 * u_mist_size * (1.0 + section.x)));
 }
 
 // Its outer side rises.

@@ -94,23 +94,26 @@ vec3 spark_flight(float share, float lasts, vec4 rim, vec3 random, vec3 start, v
     return start + launch * coasted + (age - coasted) * vec3(0.0, 0.0, -u_spark_gravity * body_unit() / drag);
 }
 
-// Fewer are thrown between two bursts.
-float spark_radius(vec3 time, vec4 seed, vec3 random, vec3 born, vec4 rim, vec3 start, float spent) {
+// How far a portal that moves takes it along while the shutter is open.
+vec3 spark_swept(vec3 carried, float shutter, float spent) {
+    float lagging = (1.0 - u_spark_follow) * (spark_is_inward() ? 1.0 - 2.0 * spent : 1.0);
+    return carried * (shutter * (1.0 - lagging));
+}
+
+// Fewer are thrown between two bursts. One that is swept along spreads the same light more thinly.
+float spark_radius(vec3 time, vec4 seed, vec3 random, vec3 born, vec4 rim, vec3 start, float spent, vec3 swept) {
     float lull = 0.75 * u_spark_clumping * (1.0 - fx_gust(u_spark_clock.x - time.x, u_spark_clock.y));
     float is_thrown = min(20.0 * min(born.x, born.y), 1.0) * min(8.0 * length(rim.zw), 1.0)
         * step(u_spark_floor, start.z + 0.02 * body_unit()) * step(lull, fract(61.0 * seed.y));
     float fade = spark_is_inward() ? min(4.0 * spent, 1.0) : 1.0;
-    return u_spark_size * body_unit() * (0.5 + 0.5 * random.y) * min(4.0 - 4.0 * spent, fade) * is_thrown;
-}
-
-// Motion blur draws a spark out by the time that the shutter is open.
-float spark_blur(float shutter) {
-    return shutter * (1.0 - u_spark_follow);
+    float stretch = 1.0 + length(swept) * (1.0 / (body_unit() * (2.0 * u_spark_size + 2.5 * u_spark_streak) + FX_TINY));
+    return u_spark_size * body_unit() * (0.5 + 0.5 * random.y) * min(4.0 - 4.0 * spent, fade) * is_thrown / stretch;
 }
 
 // The share of its life that a point of its trail shows, from its head at 0 to its tail at 1.
-float spark_share(float along, vec3 time, float lasts, float blur) {
-    return max(time.x + 0.5 * blur - along * (u_spark_streak + blur), 0.0) / lasts;
+// Motion blur draws it out by the time that the shutter is open.
+float spark_share(float along, vec3 time, float lasts, float shutter) {
+    return max(time.x + 0.5 * shutter - along * (u_spark_streak + shutter), 0.0) / lasts;
 }
 
 // What would have gone that deep through a floor is folded back into ever lower hops.
@@ -162,16 +165,17 @@ vec4 spark_support(float spent, float lasts, vec4 rim, vec3 random, vec3 start, 
     return vec4(head + hit_normal * (0.15 * body_unit()), has_landed ? dot(head - hit.xyz, hit_normal) + 0.3 * body_unit() : 0.0);
 }
 
-vec4 spark_place(vec3 deflected, float along, float radius, vec3 dart) {
-    float depth = max(u_spark_floor + radius - deflected.z, 0.0);
-    vec3 place = deflected + spark_skittered(dart, depth) + vec3(0.0, 0.0, depth + spark_hop(depth));
+vec4 spark_place(vec3 deflected, float along, float radius, vec3 dart, vec3 swept) {
+    vec3 moved = deflected + swept * (0.5 - along);
+    float depth = max(u_spark_floor + radius - moved.z, 0.0);
+    vec3 place = moved + spark_skittered(dart, depth) + vec3(0.0, 0.0, depth + spark_hop(depth));
     return vec4(place, radius * (1.0 - along));
 }
 
 // Blur spreads its light, which takes a little of its heat.
-float spark_heat(float spent, vec3 born, float blur) {
+float spark_heat(float spent, vec3 born, float shutter) {
     float heat = spark_is_inward() ? 0.35 + 0.65 * spent : 1.0 - 0.75 * spent;
-    return heat * min(born.y, 1.0) * (1.0 - 0.25 * blur / (u_spark_streak + blur + FX_TINY));
+    return heat * min(born.y, 1.0) * (1.0 - 0.25 * shutter / (u_spark_streak + shutter + FX_TINY));
 }
 
 vec4 spark_color(vec3 data, float facing) {

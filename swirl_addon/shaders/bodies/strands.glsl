@@ -50,7 +50,7 @@ vec4 strand_anchor(float gone, float turns, vec3 seed, vec3 random, vec2 kind, f
     float inward = kind.y * (0.35 + 0.6 * seed.y) * gone;
     float sunk = EFFECT_sunk_by(1.0 - inward, room) + kind.y * size * 0.22 * random.y * sin(FX_PI * gone);
     vec3 point = vec3(rim.xy * (1.0 - inward), 0.0) + offset * size;
-    return vec4(point.xy, body_off_wall(point.z, u_strand_reach * size, room) + sunk, 0.5 * away);
+    return vec4(point.xy, body_off_wall(point.z, u_strand_reach * size, room) + sunk, body_lag(0.5 * away));
 }
 
 // From 0 to 1: it swells and fades in each life, and is thickest near its head.
@@ -59,8 +59,10 @@ float strand_fullness(float along, vec2 life, float turns) {
     return max(taper, 0.0) * sqrt(4.0 * life.x * (1.0 - life.x)) * EFFECT_rim_shown(fract(turns), 0.03);
 }
 
-vec4 strand_place(vec4 anchor, float fullness, vec3 random, vec2 kind) {
-    float radius = u_strand_width * (0.5 + 0.6 * fx_square(fract(13.0 * random.x))) * (1.0 - 0.35 * kind.y);
+// It thins as it is drawn out behind a portal that moves.
+vec4 strand_place(vec4 anchor, float fullness, vec3 random, vec2 kind, vec3 carried) {
+    float stretch = 1.0 + length(carried) * (anchor.w / body_unit());
+    float radius = u_strand_width * (0.5 + 0.6 * fx_square(fract(13.0 * random.x))) * (1.0 - 0.35 * kind.y) / stretch;
     return vec4(body_in_world(anchor.xyz), radius * fullness * sqrt(EFFECT_thickness()) * body_unit());
 }
 

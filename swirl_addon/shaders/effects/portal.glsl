@@ -138,7 +138,7 @@ vec2 portal_swirl(vec2 p, vec3 layer, float incoming) {
     vec2 moved = FX_REPEATS == ON ? rounded : layer.yz * traveled;
     float r = portal_radius(p);
     vec2 wound = u_twist_mode == TWIST_MODE_LOG
-        ? vec2(u_twist * log(max(layer.x * r, 1e-3)), r * (layer.x * u_radial_tiling)) + moved
+        ? log(max(r, 1e-3)) * vec2(u_twist, 0.0) + (r * vec2(0.0, layer.x * u_radial_tiling) + (moved + vec2(u_twist * log(layer.x), 0.0)))
         : r * (layer.x * vec2(u_twist, u_radial_tiling)) + moved;
     return portal_turns(p) * vec2(u_arms, 0.0) + wound;
 }
@@ -185,8 +185,9 @@ float portal_wisps(float r, float density) {
     return pow(density, u_contrast) * hollow;
 }
 
-float portal_bell(float x) {
-    return exp(x * -x);
+// It falls from `height` at 0 to a third of that at `width`.
+float portal_bell(float x, float width, float height) {
+    return exp(x * x * (-1.0 / (width * width))) * height;
 }
 
 // How much of the inside shows, and of the rim, and what the opening adds to the rim's brightness.
@@ -260,12 +261,12 @@ vec4 portal_shade(vec2 p, float first, float second) {
     }
     float disc = portal_disc(p) * portal_veil(p);
     float tearing = u_rim_turbulence * 0.3;
-    float torn = first * -tearing + edge;
-    float rim = portal_bell(torn * (1.0 / u_rim_width) + (tearing * u_noise_mean - u_rim_position) / u_rim_width)
-        * (mix(1.0, 2.5 * density * density, u_rim_turbulence) * revealed.y + revealed.z);
+    float from_rim = first * -tearing + edge + (tearing * u_noise_mean - u_rim_position);
+    float blotches = density * density * (2.5 * u_rim_turbulence * u_rim_gain) + (1.0 - u_rim_turbulence) * u_rim_gain;
+    float rim = portal_bell(from_rim, u_rim_width, blotches * revealed.y + revealed.z * u_rim_gain);
     float is_inside = u_outline == OUTLINE_CIRCLE && u_opening == OPENING_GROW ? portal_veil(p) : disc;
-    float core = portal_bell(r * (1.0 / u_core_size)) * u_core_gain * is_inside * (u_finish == FINISH_LIQUID ? 1.0 - 0.6 * portal_plume(p).y : 1.0);
-    float glow = pattern * disc + u_rim_gain * rim;
+    float core = portal_bell(r, u_core_size, u_core_gain) * is_inside * (u_finish == FINISH_LIQUID ? 1.0 - 0.6 * portal_plume(p).y : 1.0);
+    float glow = pattern * disc + rim;
     float strength = portal_strength();
     float window = smoothstep(-PORTAL_EXTENT, -1.0, -edge);
     float alpha = disc * (u_opacity * min(strength, 1.0));
@@ -273,7 +274,7 @@ vec4 portal_shade(vec2 p, float first, float second) {
         vec3 tint = mix(u_color_inner, u_color_outer, min(1.2 * r, 1.0));
         return vec4((tint * glow + u_color_inner * core) * (strength * window), alpha);
     }
-    float flash = 0.15 * max(u_strength_ramp - 3.0, 0.0) * portal_bell(1.5 * r);
+    float flash = portal_bell(r, 1.0 / 1.5, 0.15 * max(u_strength_ramp - 3.0, 0.0));
     float heat = (glow + core + flash) * window;
     if (u_coloring == COLORING_RADIUS) {
         return vec4(portal_hot(r, heat) * (heat * strength), alpha);
@@ -322,6 +323,13 @@ vec4 portal_color(vec2 uv) {
 
 float portal_bounds() {
     return u_radius + 2.0 * max(abs(u_center.x - 0.5), abs(u_center.y - 0.5));
+}
+
+// Nothing shows beyond the disc but the tails of the rim, the core and the flash.
+float portal_empty(vec2 uv) {
+    float tails = max(u_rim_position + 0.3 * u_rim_turbulence + 4.0 * u_rim_width, 4.5 * u_core_size);
+    float farthest = u_strength_ramp > 3.0 ? PORTAL_EXTENT : clamp(tails, 1.0, PORTAL_EXTENT);
+    return u_debug == DEBUG_OFF ? float(portal_edge(portal_point(uv), u_opened) > farthest) : 0.0;
 }
 
 float portal_radial(vec2 uv) {

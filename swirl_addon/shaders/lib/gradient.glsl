@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 
 vec3 fx_gradient(float along) {
-    return t_gradient_strip(vec2(clamp(along, 0.0005, 0.9995), 0.5)).rgb;
+    return t_gradient_strip(clamp(along, 0.0005, 0.9995) * vec2(1.0, 0.0) + vec2(0.0, 0.5)).rgb;
 }
 
 // The widget shows hues, and brightness grows from them in even stops.

@@ -4,6 +4,7 @@
 // and may define those that have a default below, and these:
 //   float _bounds()               where its light ends: in default sizes, or on the screen in its units
 //   float _mask(vec2 uv), _radial(vec2 uv), _pattern(vec2 uv)    outputs of a material's node
+//   float _empty(vec2 uv)         1 where it is clear and gives no light, so that Cycles can skip it
 //   vec2 _layer_values(vec2 uv)                what is read at the two _coordinates, from 0 to 1
 //   vec4 _from_layers(vec2 uv, vec2 layers)    its color from those, for a layers map
 //   float _light()                with the part `light`: how much of its power the lamp gives
