@@ -6,6 +6,7 @@ of another step is given that step's result. These steps have a meaning:
     vec4 anchor    the point that it clings to, in the effect's units, and how many seconds it lags
                    behind an effect that moves. The uniforms of FRAME are those of that point.
     vec4 place     a vertex in the world, and for a trail its radius
+    float alive    a quick test, if it has this step: nothing more is worked out for a trail with 0
     float radius   of a whole trail, if it has this step; one with 0 is left out
     vec3 flight    with colliders: where a piece would be after `share` of its life
     vec3 course    and where that `flight` is once the floor has stopped its fall

@@ -62,6 +62,9 @@ def _trails(tree: BodyTree, layout: Layout, share: Wire) -> NodeSocket:
     pieces = tree.one("GeometryNodePoints", tree.math("CEIL", count))
     index = tree.one("GeometryNodeInputIndex")
     tree.values["index"] = (tree.math("FLOOR", tree.math("DIVIDE", index, share)),)
+    if tree.has_step("alive"):
+        pieces = tree.capture(pieces, ["index", *_same_along(tree, "alive"), "alive"])
+        pieces = tree.only(pieces, tree.value("alive")[0])
     solid = world.obstacles(tree, layout.colliders, layout.has_platform)
     if solid:
         world.supply_hits(tree, solid)
@@ -107,7 +110,7 @@ def _trails(tree: BodyTree, layout: Layout, share: Wire) -> NodeSocket:
     curves = tree.either(tree.math("LESS_THAN", last, 1.5), straight.outputs[0], curves, "GEOMETRY")
     profile = tree.add("GeometryNodeCurvePrimitiveCircle", {"Resolution": 3}).outputs[0]
     tubes = {"Curve": curves, "Profile Curve": profile, "Scale": radius, "Fill Caps": True}
-    return tree.moved_to(tree.add("GeometryNodeCurveToMesh", tubes).outputs[0], tree.position)
+    return tree.from_world(tree.add("GeometryNodeCurveToMesh", tubes).outputs[0])
 
 
 def _grid(tree: BodyTree, share: Wire) -> NodeSocket:
@@ -233,7 +236,7 @@ def _ground(tree: BodyTree, layout: Layout, share: Wire) -> NodeSocket:
     nearest = tree.one("GeometryNodeSampleNearest", heads)
     way = tree.minus(of_nearest(tree.position, "FLOAT_VECTOR"), tree.position)
     tree.values["nearest"] = way, of_nearest(tree.attribute(HEAT, "FLOAT"), "FLOAT")
-    return tree.moved_to(_with_data(tree, tree.capture(grid, ["data"])), tree.position)
+    return tree.from_world(_with_data(tree, tree.capture(grid, ["data"])))
 
 
 _BUILDERS: dict[Shape, Callable[[BodyTree, Layout, Wire], NodeSocket]] = {

@@ -6,6 +6,7 @@ from typing import cast
 
 from bpy.types import GeometryNodeCaptureAttribute, NodeSocket, NodeTree
 
+from ... import compat
 from ...compiler.bodies import step_function, steps_of, with_constants, with_measures_given
 from ...compiler.graph import Function
 from ...model.bodies.base import AT_REST, Body
@@ -30,6 +31,7 @@ class BodyTree(NodeBuilder):
         self._library = GroupLibrary("GeometryNodeTree", look.effect, look.images, sample)
         self._inputs = self.add("NodeGroupInput")
         self.values: dict[str, Wires] = {}
+        self._captured: set[str] = set()
         self._constants: dict[str, tuple[float, ...] | None] = {}
         self._varying: dict[tuple[str, str], bool] = {}
         # Each of these puts its own name, and maybe others, into `values`.
@@ -105,7 +107,8 @@ class BodyTree(NodeBuilder):
 
     def capture(self, geometry: Wire, names: Iterable[str]) -> NodeSocket:
         """Stores these values on the points in one go, so that their common work is done once."""
-        wanted = {name: self.value(name) for name in names}
+        wanted = {name: self.value(name) for name in names if name not in self._captured}
+        self._captured.update(wanted)
         node = self.add("GeometryNodeCaptureAttribute", [geometry])
         items = cast(GeometryNodeCaptureAttribute, node).capture_items
         for name, wires in wanted.items():
@@ -145,6 +148,13 @@ class BodyTree(NodeBuilder):
         """Moves the points to a place in the world."""
         own = self.point_in(self.to_own, place)
         return self.one("GeometryNodeSetPosition", geometry, None, own)
+
+    def from_world(self, geometry: Wire) -> NodeSocket:
+        """Takes geometry that was built in the world into the object's own space."""
+        node = self.add("GeometryNodeTransform", [geometry])
+        compat.choose(node, "Mode", "Matrix", before_5="mode")
+        self.feed(node, {"Transform": self.to_own})
+        return node.outputs[0]
 
     def only(self, geometry: Wire, selection: Wire, domain: str = "POINT") -> NodeSocket:
         return self.one("GeometryNodeSeparateGeometry", geometry, selection, domain=domain)

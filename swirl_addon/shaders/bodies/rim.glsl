@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: MIT
 // For the bodies that cling to the rim.
 
-// The rim as it is now, that far round: a point, and the way out from there.
-vec4 body_rim(float along) {
-    return EFFECT_rim_at(fract(along), vec3(u_radius, u_strength, u_opened));
-}
-
 // The seconds by which a point lags behind a portal that moves.
 float body_lag(float seconds) {
     return seconds * (1.0 - u_body_follow);

@@ -100,11 +100,16 @@ vec3 spark_swept(vec3 carried, float shutter, float spent) {
     return carried * (shutter * (1.0 - lagging));
 }
 
-// Fewer are thrown between two bursts. One that is swept along spreads the same light more thinly.
-float spark_radius(vec3 time, vec4 seed, vec3 random, vec3 born, vec4 rim, vec3 start, float spent, vec3 swept) {
+// 0 once it has burnt out, and for those that are not thrown between two bursts.
+float spark_alive(vec3 time, vec4 seed, float spent) {
     float lull = 0.75 * u_spark_clumping * (1.0 - fx_gust(u_spark_clock.x - time.x, u_spark_clock.y));
+    return step(lull, fract(61.0 * seed.y)) * float(spent < 1.0);
+}
+
+// One that is swept along spreads the same light more thinly.
+float spark_radius(float alive, vec3 random, vec3 born, vec4 rim, vec3 start, float spent, vec3 swept) {
     float is_thrown = min(20.0 * min(born.x, born.y), 1.0) * min(8.0 * length(rim.zw), 1.0)
-        * step(u_spark_floor, start.z + 0.02 * body_unit()) * step(lull, fract(61.0 * seed.y));
+        * step(u_spark_floor, start.z + 0.02 * body_unit()) * alive;
     float fade = spark_is_inward() ? min(4.0 * spent, 1.0) : 1.0;
     float stretch = 1.0 + length(swept) * (1.0 / (body_unit() * (2.0 * u_spark_size + 2.5 * u_spark_streak) + FX_TINY));
     return u_spark_size * body_unit() * (0.5 + 0.5 * random.y) * min(4.0 - 4.0 * spent, fade) * is_thrown / stretch;

@@ -35,7 +35,7 @@ float strand_turns(float gone, vec3 seed, vec3 random, vec2 kind) {
 }
 
 vec4 strand_anchor(float gone, float turns, vec3 seed, vec3 random, vec2 kind, float room) {
-    vec4 rim = body_rim(turns);
+    vec4 rim = EFFECT_close_rim(fract(turns));
     float size = EFFECT_thickness();
     float away = u_strand_reach * kind.x * gone * gone;
     // It corkscrews round the rim, and straightens as it leaves.

@@ -384,16 +384,19 @@ float portal_flicker(float time, float loop_length) {
     return u_use_sparks == ON ? 1.0 + 0.7 * u_spark_clumping * (fx_gust(time, loop_length) - 0.5) : 1.0;
 }
 
+// A point near the rim, that far round, when the portal is that far open.
+vec2 portal_near_rim(float along, float opened) {
+    vec2 p = outline_near(along);
+    if (u_opening == OPENING_TEAR) {
+        return p * min(portal_slit(opened) + vec2(0.03, 0.0), 1.0);
+    }
+    return u_opening == OPENING_BURN ? p * min(0.05 + 1.3 * opened, 1.0) : p;
+}
+
 // `born` is the radius, the strength and the opening at the time.
 vec4 portal_rim_at(float along, vec3 born) {
-    vec2 p = outline_near(along);
+    vec2 p = portal_near_rim(along, born.z);
     vec2 outward = p / 0.88;
-    if (u_opening == OPENING_TEAR) {
-        p *= min(portal_slit(born.z) + vec2(0.03, 0.0), 1.0);
-    }
-    if (u_opening == OPENING_BURN) {
-        p *= min(0.05 + 1.3 * born.z, 1.0);
-    }
     bool keeps_shape = u_edge_style != EDGE_STYLE_TORN && (u_opening == OPENING_GROW || u_opening == OPENING_TRACE);
     if (u_outline == OUTLINE_CIRCLE && keeps_shape) {
         p = outward * u_rim_position;
@@ -410,14 +413,26 @@ vec4 portal_rim_at(float along, vec3 born) {
     return vec4(p * (born.x * portal_growth(born.z)), outward);
 }
 
-// The rim as it is now, but for the corners, bites and zigzags that would crumple a tube.
-vec4 portal_loose_rim(float along) {
-    vec2 p = outline_near(along);
-    if (u_outline != OUTLINE_RIFT && u_edge_style != EDGE_STYLE_TORN) {
-        vec4 rim = portal_rim_at(along, vec3(u_radius, u_strength, u_opened));
-        bool has_corners = u_outline == OUTLINE_RECTANGLE || u_outline == OUTLINE_ARCH || u_outline == OUTLINE_POLYGON;
-        return has_corners ? vec4(rim.xy, normalize(p / outline_half())) : rim;
+// The rim as it is now. What slides along it must not jump at a corner, so a shape that has corners
+// is measured along rays from its middle.
+vec4 portal_close_rim(float along) {
+    bool has_corners = u_outline == OUTLINE_RECTANGLE || u_outline == OUTLINE_ARCH || u_outline == OUTLINE_POLYGON;
+    if (!has_corners) {
+        return portal_rim_at(along, vec3(u_radius, u_strength, u_opened));
     }
+    vec2 p = portal_near_rim(along, u_opened);
+    float edge = portal_settled_edge(p, u_opened);
+    float rise = max(portal_settled_edge(1.1 * p, u_opened) - edge, 0.02);
+    float farther = clamp(0.1 * (u_rim_position - edge) / rise, -0.35, 0.35);
+    return vec4(p * ((1.0 + farther) * portal_size()), normalize(outline_near(along) / outline_half()));
+}
+
+// The same, but for the bites and zigzags that would crumple a tube.
+vec4 portal_loose_rim(float along) {
+    if (u_outline != OUTLINE_RIFT && u_edge_style != EDGE_STYLE_TORN) {
+        return portal_close_rim(along);
+    }
+    vec2 p = outline_near(along);
     vec2 open = u_opening == OPENING_TEAR ? min(portal_slit(u_opened) + vec2(0.03, 0.0), 1.0) : vec2(1.0);
     return vec4(p * open * vec2(u_outline == OUTLINE_RIFT ? 0.62 : 1.0, 1.0) * portal_size(), normalize(p / outline_half()));
 }

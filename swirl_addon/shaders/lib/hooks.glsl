@@ -18,7 +18,7 @@
 //   vec4 _spark_color(vec2 uv)           and its color, from its heat in u
 // With `body`, these are needed too, and portal.glsl shows each:
 //   _size, _thickness, _point, _hides            its measures, and where its surface hides a body
-//   _rim_at, _loose_rim, _rim_shown, _glow       the rim that strands and mist follow, and their color
+//   _close_rim, _loose_rim, _rim_shown, _glow    the rim that strands and mist follow, and their color
 //   _relief, _sunk_by, _waves, _plume            the throat and the liquid
 //   _haze_weight, _shimmer                       haze
 
