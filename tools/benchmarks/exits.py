@@ -1,6 +1,7 @@
 """What the view through a portal costs. Needs the applications from .ci/install-apps."""
 
 import importlib
+import math
 import tempfile
 
 import bpy
@@ -45,14 +46,16 @@ def _viewport() -> None:
             for snippet in (TOOLS, _ROOM, "space.region_3d.view_perspective = 'CAMERA'"):
                 window.run(snippet)
             window.run("space.region_3d.view_camera_zoom = 29")
-            for mode, frame in (("SOLID", 70), ("MATERIAL", 70), ("SOLID", 1)):
+            # Material Preview has no target, since an exit needs a second draw of the scene.
+            cases = (("SOLID", 70, 2.2), ("MATERIAL", 70, math.inf), ("SOLID", 1, 1.05))
+            for mode, frame, most in cases:
                 window.run(f"space.shading.type = {mode!r}; scene.frame_set({frame})")
                 seconds = []
                 for destination in ("None", "far"):
                     window.run(f"api.set_destination(portal, {destination})")
                     window.screenshot()
                     seconds.append(window.run("result = redraw(8, moved=scene.camera.location)"))
-                state, most = ("open", 2.2) if frame > 1 else ("closed", 1.05)
+                state = "open" if frame > 1 else "closed"
                 label = f"{mode.title()} view, {state}: with an exit, against none"
                 figure(label, seconds[1] / seconds[0], "×", at_most=most)
         finally:

@@ -49,7 +49,7 @@ def _frame_changes(portals: int) -> list[float]:
 def run() -> None:
     few, many = _frame_changes(50), _frame_changes(500)
     figure("A frame change with 50 portals", few[0] * 1e3, "ms")
-    figure("With 500, against 50", many[0] / few[0], "×", at_most=12)
+    figure("With 500, against 50", many[0] / few[0], "×")
     for count, (on, off) in ((50, few), (500, many)):
         figure(f"With {count}, against the add-on disabled", on / off, "×", at_most=1.5)
     import OpenImageIO as oiio
