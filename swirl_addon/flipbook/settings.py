@@ -45,7 +45,7 @@ class Depth(Menu):
     AUTO = "auto", "Automatic", "EXR beside an EXR sheet, else 8 bits"
     BYTE = "8", "8-bit", "PNG, or TGA beside a TGA sheet"
     WORD = "16", "16-bit", "PNG; browsers read only 8 of the bits"
-    HALF = "exr", "EXR", "Half floats"
+    HALF = "exr", "EXR", "Store half floats, which keep the most detail"
 
 
 class Device(Menu):
@@ -63,10 +63,10 @@ class Engine(Menu):
 
 class View(Menu):
     AUTO = "auto", "Automatic", "Square on to the effect, or else from the front"
-    FRONT = "front", "Front", "Along +Y"
-    TOP = "top", "Top", "From above"
-    ISOMETRIC = "isometric", "Isometric", "From a corner, with floor tiles twice as wide as high"
-    CAMERA = "camera", "Camera", "As the scene's camera sees it"
+    FRONT = "front", "Front", "Look from the front, along +Y"
+    TOP = "top", "Top", "Look straight down"
+    ISOMETRIC = "isometric", "Isometric", "Look from a corner, with floor tiles twice as wide as high"
+    CAMERA = "camera", "Camera", "Look through the scene's camera"
 
 
 class Offer(Menu):
@@ -172,7 +172,7 @@ class Settings:
     budget: float = _option("Budget", "Megabytes of video memory to pick frames, size and maps for",
                             0.0, (0.0, 4096.0), (0.0, 16.0))
     palette_size: int = _option("Colors", "Pixel art with so many colors; 0 is off", 0, (0, 256))
-    dither: float = _option("Dither", "Of pixel art, in a pattern that stands still", 0.5,
+    dither: float = _option("Dither", "Mix the colors of pixel art, in a pattern that stands still", 0.5,
                             (0.0, 1.0), (0.0, 1.0), Unit.FACTOR)
     # fmt: on
 

@@ -27,7 +27,7 @@ class Stock(Menu):
     BLUE_NOISE = "blue_noise", "Blue Noise", "Fine, even grain"
     BAYER = "bayer", "Bayer", "An ordered dither of 8 by 8"
     STONE = "stone", "Stone", "In place of its photos of rock, rust and wood"
-    PEBBLES = "pebbles", "Pebbles", "Gray cells"
+    PEBBLES = "pebbles", "Pebbles", "A pattern of gray cells"
     STARS = "stars", "Stars", "A dark field with bright specks"
     SKY = "sky", "Sky", "A cube map: a generated sky, or a panorama of your own"
     VOLUME_NOISE = "volume_noise", "Volume Noise", "Like its Noise3D"
@@ -35,14 +35,14 @@ class Stock(Menu):
 
 
 class Filter(Menu):
-    NEAREST = "nearest", "Nearest", "Hard texels"
+    NEAREST = "nearest", "Nearest", "Show each pixel as a hard square"
     LINEAR = "linear", "Linear", "Smooth between texels"
     MIPMAP = "mipmap", "Mipmap", "Smooth, and blurred where it is seen small"
 
 
 class Wrap(Menu):
     CLAMP = "clamp", "Clamp", "Its edge goes on"
-    REPEAT = "repeat", "Repeat", "It tiles"
+    REPEAT = "repeat", "Repeat", "The image tiles without end"
 
 
 class Channel(NamedTuple):

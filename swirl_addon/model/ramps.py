@@ -19,7 +19,7 @@ from .parameters import OPENED, RADIUS_RAMP, STRENGTH_RAMP, Menu, Param, ParamTy
 
 class Wrap(Menu):
     CLAMP = "clamp", "Clamp", "Stay as they began and ended"
-    LOOP = "loop", "Loop", "Start again"
+    LOOP = "loop", "Loop", "Start again from the beginning"
     PING_PONG = "ping_pong", "Ping-Pong", "Run back and forth"
 
 

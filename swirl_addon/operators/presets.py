@@ -24,8 +24,8 @@ class _FileOperator(Operator):
 
 
 class SavePresetOperator(_FileOperator):
-    name: StringProperty(name="Name")
-    about: StringProperty(name="Description", options={"SKIP_SAVE"})
+    name: StringProperty(name="Name", description="What the menus call the preset")
+    about: StringProperty(name="Description", description="The preset's tooltip in the menus", options={"SKIP_SAVE"})
     overwrite: BoolProperty(
         name="Overwrite", description="Replace your preset of that name", options={"SKIP_SAVE"}
     )
@@ -81,7 +81,7 @@ class SWIRL_OT_rename_preset(_OnOnePreset):
     bl_label = "Rename Preset"
     bl_property = "name"
 
-    name: StringProperty(name="Name")
+    name: StringProperty(name="Name", description="What the menus call the preset")
 
     def ask(self, context: Context, event: Event, preset: "api.Preset") -> set[str]:
         self.name = preset.label

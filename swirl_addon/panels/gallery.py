@@ -11,7 +11,7 @@ from ..scene.state import user_library
 from .widgets import ICON
 
 TILE = 4.6  # in rows of the interface
-_KIND_ICONS = {Kind.MATERIAL: "MESH_PLANE", Kind.SCREEN: "VIEW_CAMERA"}
+_KIND_ICONS = {Kind.MATERIAL: "MATERIAL", Kind.SCREEN: "VIEW_CAMERA"}
 _AS_WIDE_AS_A_TILE = " " * 22  # a menu takes its columns' widths from their texts
 
 

@@ -78,6 +78,7 @@ def portal_scene_buttons(layout: UILayout) -> None:
 
 class SWIRL_MT_add(bpy.types.Menu):
     bl_label = "Swirl FX"
+    bl_description = "Add a portal, a black hole, a swirl or a distortion at the 3D cursor"
 
     def draw(self, context: Context) -> None:
         self.layout.operator_context = "INVOKE_REGION_WIN"
@@ -121,6 +122,7 @@ class SWIRL_MT_switch(bpy.types.Menu):
 
 class SWIRL_MT_strip(bpy.types.Menu):
     bl_label = "Swirl FX"
+    bl_description = "Bend the picture of a strip, or swirl from one strip into another"
 
     def draw(self, context: Context) -> None:
         row = self.layout.row()

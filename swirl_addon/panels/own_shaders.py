@@ -12,6 +12,7 @@ from .widgets import ICON
 
 class SWIRL_MT_shader(bpy.types.Menu):
     bl_label = "Your Own Shader"
+    bl_description = "Start a shader of your own from a template or a file"
 
     def draw(self, context: Context) -> None:
         self.layout.operator_context = "INVOKE_REGION_WIN"

@@ -16,11 +16,12 @@ from ..scene.state.owner import Owner, is_editable, owner_of, path_of, read
 from ..scene.state.schema import Scope
 from .widgets import section
 
-_OPEN_AT_FIRST = ("Body", "Color", "Disc", "Motion", "Stages")
+_OPEN_AT_FIRST = ("Color", "Disc", "Motion", "Stages")
 _NEED_A_SCENE = ("anchor", "size_unit", "half_resolution", "use_traced")
 # What most shots change comes before the fine print.
-_ORDER = {"": -5, "Color": -4, "Body": -3, "Outline": -1, "Destination": -1}
+_ORDER = {"": -6, "Color": -5, "Gradient": -4, "Body": -3, "Outline": -1, "Destination": -1}
 _ORDER |= {body.label: -2 for body in all_bodies().values()}
+_BODY = "Body"
 _DEBUG = "Debug"
 
 
@@ -39,10 +40,21 @@ def sections_of(context: Context, owner: Owner, effect: Effect) -> list[str]:
 def draw(layout: UILayout, owner: Owner, effect: Effect, titles: Iterable[str]) -> None:
     values, _ = read(owner, effect)
     layout.use_property_split = True
-    for title in titles:
+    titles, inner = list(titles), _sections_in_body(effect)
+    for title in (title for title in titles if title not in inner):
         body = section(layout, title, title not in _OPEN_AT_FIRST) if title else layout
-        if body:
-            _draw_section(body.column(), owner, effect, values, title)
+        if not body:
+            continue
+        _draw_section(body.column(), owner, effect, values, title)
+        for part in (part for part in titles if title == _BODY and part in inner):
+            if rows := section(body, part):
+                _draw_section(rows.column(), owner, effect, values, part)
+
+
+def _sections_in_body(effect: Effect) -> set[str]:
+    """Gives the sections that a switch under Body brings. They are drawn inside it."""
+    switches = {param.key for param in effect.params if param.section == _BODY}
+    return {body.label for body in all_bodies().values() if body.switch in switches}
 
 
 def _draw_section(

@@ -69,6 +69,7 @@ class SWIRL_PT_footage(_Sidebar):
 
 class SWIRL_PT_gallery(_WithoutEffect):
     bl_label = "Presets"
+    bl_order = 1  # It is long, so the Collection panel comes before it.
 
     def draw(self, context: Context) -> None:
         from . import library
@@ -78,6 +79,7 @@ class SWIRL_PT_gallery(_WithoutEffect):
 
 class SWIRL_PT_presets(_Sidebar):
     bl_label = "Your Presets"
+    bl_order = 2
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:

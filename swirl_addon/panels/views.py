@@ -34,6 +34,14 @@ def _shot_buttons(column: UILayout, context: Context, owner: Owner, effect: Effe
         column.operator("swirl.fit_to_camera", icon="VIEW_CAMERA")
 
 
+def _buttons_for_selection(layout: UILayout) -> None:
+    """Offers all that a portal can do with the other selected objects."""
+    grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+    grid.operator("swirl.link_portals", text="Link")
+    for name in ("fill_opening", "add_contact", "conform"):
+        grid.operator(f"swirl.{name}")
+
+
 def draw(layout: UILayout, context: Context, owner: Owner, effect: Effect) -> None:
     in_scene = not strips.is_on_strip(owner)
     if in_scene:
@@ -56,9 +64,7 @@ def draw(layout: UILayout, context: Context, owner: Owner, effect: Effect) -> No
         animation.draw_curves(layout, owner)
     else:
         if Role.DESTINATION in effect.roles and len(context.selected_objects) > 1:
-            row = layout.row(align=True)
-            row.operator("swirl.link_portals", text="Link", icon="LINKED")
-            row.operator("swirl.fill_opening")
+            _buttons_for_selection(layout)
         draw_sections()
         shader_controls.draw(layout, owner)
         if in_scene:

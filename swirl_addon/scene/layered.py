@@ -80,7 +80,7 @@ def add(preset: Preset, context: Context, align: Align = Align.WORLD, scale: flo
     for layer in preset.layers:
         _add_layer(layer, root, collection, scene)
     playhead.go_to(scene, scene.frame_current + scene.frame_subframe)
-    sync.update()
+    sync.update(*filter(None, map(owner_of, collection.objects)))
     create.select_only(root, context)
     return root
 

@@ -9,6 +9,7 @@ import pytest
 from support import spell
 from swirl_addon import api
 from swirl_addon.model import preset_format, presets
+from swirl_addon.scene import sync
 
 
 @pytest.fixture(autouse=True)
@@ -90,3 +91,10 @@ def test_a_wrong_file_is_refused_with_the_cause(tmp_path, layers, message):
     (file := tmp_path / "wrong.json").write_text(json.dumps({"format": 3, "layers": layers}))
     with pytest.raises(api.SwirlError, match=message):
         api.import_preset(file)
+
+
+def test_every_layer_is_built_in_a_file_that_has_an_effect_already():
+    api.add_effect("classic_portal")
+    with sync.deferring_slow_updates():
+        root = api.add_effect("teleport")
+    assert all(sync.BUILT_KEY in (obj.active_material or obj) for obj in root.children)

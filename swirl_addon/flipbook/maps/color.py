@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class ColorMap(MapType):
-    id, label, tooltip = "color", "Color", "The image"
+    id, label, tooltip = "color", "Color", "The picture itself"
     number = 0
     sheets = (SheetSpec("color", Content.COLOR, Storage.PICTURE, channels=4, is_shown=True),)
     is_always_baked = is_made_from_color = True

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 class NormalMap(MapType):
     id, label = "normal", "Normal"
-    tooltip = "Of what is rendered, for the game to light it"
+    tooltip = "The way that each surface faces, for the game to light it"
     number = 5
     sheets = (SheetSpec("normal", Content.NUMBERS),)
     render_pass = "use_pass_normal"
