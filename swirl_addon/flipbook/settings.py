@@ -65,7 +65,11 @@ class View(Menu):
     AUTO = "auto", "Automatic", "Square on to the effect, or else from the front"
     FRONT = "front", "Front", "Look from the front, along +Y"
     TOP = "top", "Top", "Look straight down"
-    ISOMETRIC = "isometric", "Isometric", "Look from a corner, with floor tiles twice as wide as high"
+    ISOMETRIC = (
+        "isometric",
+        "Isometric",
+        "Look from a corner, with floor tiles twice as wide as high",
+    )
     CAMERA = "camera", "Camera", "Look through the scene's camera"
 
 
@@ -172,7 +176,7 @@ class Settings:
     budget: float = _option("Budget", "Megabytes of video memory to pick frames, size and maps for",
                             0.0, (0.0, 4096.0), (0.0, 16.0))
     palette_size: int = _option("Colors", "Pixel art with so many colors; 0 is off", 0, (0, 256))
-    dither: float = _option("Dither", "Mix the colors of pixel art, in a pattern that stands still", 0.5,
+    dither: float = _option("Dither", "Mix the colors of pixel art in a still pattern", 0.5,
                             (0.0, 1.0), (0.0, 1.0), Unit.FACTOR)
     # fmt: on
 

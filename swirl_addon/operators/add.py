@@ -17,7 +17,12 @@ def _preset_ids(_: object, context: Context, typed: str) -> list[tuple[str, str]
 
 
 class PresetOperator(Operator):
-    preset: StringProperty(name="Preset", description="The look that the effect gets", default="portal", search=_preset_ids)
+    preset: StringProperty(
+        name="Preset",
+        description="The look that the effect gets",
+        default="portal",
+        search=_preset_ids,
+    )
 
     @classmethod
     def description(cls, context: Context, properties: OperatorProperties) -> str:
@@ -30,9 +35,18 @@ class SWIRL_OT_add_effect(PresetOperator):
     bl_idname = "swirl.add_effect"
     bl_label = "Add Swirl FX Effect"
 
-    align: EnumProperty(name="Align", description="Which way the effect faces", items=[tuple(choice) for choice in Align.choices()])
+    align: EnumProperty(
+        name="Align",
+        description="Which way the effect faces",
+        items=[tuple(choice) for choice in Align.choices()],
+    )
     size: FloatProperty(
-        name="Size", description="How wide the effect is", default=2, min=0.001, soft_max=20, unit="LENGTH"
+        name="Size",
+        description="How wide the effect is",
+        default=2,
+        min=0.001,
+        soft_max=20,
+        unit="LENGTH",
     )
 
     world_units: BoolProperty(
@@ -86,7 +100,12 @@ class SWIRL_OT_add_portal_scene(Operator):
     bl_idname = "swirl.add_portal_scene"
     bl_label = "Add Portal Scene"
 
-    preset: StringProperty(name="Preset", description="The look of the portal in the ring", default="arcane_gate", search=_portal_ids)
+    preset: StringProperty(
+        name="Preset",
+        description="The look of the portal in the ring",
+        default="arcane_gate",
+        search=_portal_ids,
+    )
     new_scene: BoolProperty(default=True, options={"HIDDEN", "SKIP_SAVE"})
     bloom: BoolProperty(
         name="Bloom", description="Add a glow in the scene's compositor", options={"SKIP_SAVE"}

@@ -301,7 +301,13 @@ class SWIRL_OT_fit_budget(Operator):
     bl_idname = "swirl.fit_budget"
     bl_label = "Fit Budget"
 
-    megabytes: FloatProperty(name="Megabytes", description="The most video memory that the flipbook may take", default=1, min=0.001, soft_max=16)
+    megabytes: FloatProperty(
+        name="Megabytes",
+        description="The most video memory that the flipbook may take",
+        default=1,
+        min=0.001,
+        soft_max=16,
+    )
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         return context.window_manager.invoke_props_dialog(self)

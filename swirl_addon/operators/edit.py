@@ -19,9 +19,17 @@ class SWIRL_OT_add_ramp(EditingOperator):
     bl_idname = "swirl.add_ramp"
     bl_label = "Add Ramp"
 
-    shape: EnumProperty(name="Shape", description="How the effect grows, fades or flickers", items=[tuple(shape) for shape in Shape.choices()])
-    frame_start: IntProperty(name="Start", description="The frame on which it starts", options={"SKIP_SAVE"})
-    frame_end: IntProperty(name="End", description="The frame on which it ends", options={"SKIP_SAVE"})
+    shape: EnumProperty(
+        name="Shape",
+        description="How the effect grows, fades or flickers",
+        items=[tuple(shape) for shape in Shape.choices()],
+    )
+    frame_start: IntProperty(
+        name="Start", description="The frame on which it starts", options={"SKIP_SAVE"}
+    )
+    frame_end: IntProperty(
+        name="End", description="The frame on which it ends", options={"SKIP_SAVE"}
+    )
 
     @classmethod
     def description(cls, context: Context, properties: OperatorProperties) -> str:
@@ -87,7 +95,9 @@ class SWIRL_OT_open_image(ImageOpener):
     files: CollectionProperty(
         type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"}
     )
-    relative_path: BoolProperty(name="Relative Path", description="Store the path relative to the .blend", default=True)
+    relative_path: BoolProperty(
+        name="Relative Path", description="Store the path relative to the .blend", default=True
+    )
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         self.relative_path = context.preferences.filepaths.use_relative_paths
@@ -115,7 +125,11 @@ class SWIRL_OT_set_size_unit(EditingOperator):
     bl_idname = "swirl.set_size_unit"
     bl_label = "Set Size Unit"
 
-    unit: EnumProperty(name="Unit", description="What the effect's lengths are measured in", items=lambda operator, context: _size_units())
+    unit: EnumProperty(
+        name="Unit",
+        description="What the effect's lengths are measured in",
+        items=lambda operator, context: _size_units(),
+    )
 
     def run(self, context: Context) -> None:
         api.set_size_unit(active_owner(context), self.unit)

@@ -18,8 +18,12 @@ class SWIRL_OT_bake_to_texture(JobOperator):
     bl_options = {"UNDO"}
     canceled = "Canceled: the frames that were drawn are kept"
 
-    frame_start: IntProperty(name="Start Frame", description="The first frame to draw", options={"SKIP_SAVE"})
-    frame_end: IntProperty(name="End Frame", description="The last frame to draw", options={"SKIP_SAVE"})
+    frame_start: IntProperty(
+        name="Start Frame", description="The first frame to draw", options={"SKIP_SAVE"}
+    )
+    frame_end: IntProperty(
+        name="End Frame", description="The last frame to draw", options={"SKIP_SAVE"}
+    )
     size: IntProperty(name="Size", description="The longer side of a frame", options={"SKIP_SAVE"})
 
     def tasks(self, context: Context) -> list[Task]:

@@ -78,7 +78,9 @@ class SWIRL_OT_make_effect(Operator):
     bl_label = "Make Effect"
 
     text: StringProperty(name="Text", options={"HIDDEN", "SKIP_SAVE"})
-    place: EnumProperty(name="Place", description="Where the shader shows", items=PLACES, options={"SKIP_SAVE"})
+    place: EnumProperty(
+        name="Place", description="Where the shader shows", items=PLACES, options={"SKIP_SAVE"}
+    )
 
     def run(self, context: Context) -> None:
         text = _text_named(self.text, context)
@@ -96,7 +98,9 @@ class SWIRL_OT_open_shader(Operator):
     filter_glob: StringProperty(
         default=";".join(f"*{s}" for s in (*SHADER_SUFFIXES, ".json")), options={"HIDDEN"}
     )
-    place: EnumProperty(name="Place", description="Where the shader shows", items=PLACES, options={"SKIP_SAVE"})
+    place: EnumProperty(
+        name="Place", description="Where the shader shows", items=PLACES, options={"SKIP_SAVE"}
+    )
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         if self.filepath:  # The file was dropped.
@@ -125,7 +129,13 @@ class SWIRL_OT_new_shader(Operator):
     bl_idname = "swirl.new_shader"
     bl_label = "New Shader"
 
-    template: EnumProperty(name="Template", description="The shader to start from", items=[(name, label, f"Start from the {label} shader") for name, label in TEMPLATES.items()])
+    template: EnumProperty(
+        name="Template",
+        description="The shader to start from",
+        items=[
+            (name, label, f"Start from the {label} shader") for name, label in TEMPLATES.items()
+        ],
+    )
 
     def run(self, context: Context) -> None:
         text = api.new_shader(self.template)
@@ -198,7 +208,12 @@ class SWIRL_OT_open_tab(Operator):
     bl_label = "Open Tab"
 
     tab: EnumProperty(
-        name="Tab", description="The part of the shader to edit", items=[(name, name, f"Edit the shader's {name} tab, or paste it") for name in (IMAGE_TAB, "Common", *BUFFERS)]
+        name="Tab",
+        description="The part of the shader to edit",
+        items=[
+            (name, name, f"Edit the shader's {name} tab, or paste it")
+            for name in (IMAGE_TAB, "Common", *BUFFERS)
+        ],
     )
 
     def run(self, context: Context) -> None:
@@ -221,8 +236,15 @@ class SWIRL_OT_set_channel(EditingOperator):
         description="The picture that the shader gets from this channel",
         items=[*_items(Stock), *((name, name, "What that tab has drawn") for name in BUFFERS)],
     )
-    filter: EnumProperty(name="Filter", description="How the picture looks between its pixels", items=_items(Filter), default="linear")
-    wrap: EnumProperty(name="Wrap", description="What shows beyond the picture's edge", items=_items(Wrap))
+    filter: EnumProperty(
+        name="Filter",
+        description="How the picture looks between its pixels",
+        items=_items(Filter),
+        default="linear",
+    )
+    wrap: EnumProperty(
+        name="Wrap", description="What shows beyond the picture's edge", items=_items(Wrap)
+    )
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         self._owner = active_owner(context)  # The dialog's context has no Properties editor.

@@ -25,7 +25,9 @@ class _FileOperator(Operator):
 
 class SavePresetOperator(_FileOperator):
     name: StringProperty(name="Name", description="What the menus call the preset")
-    about: StringProperty(name="Description", description="The preset's tooltip in the menus", options={"SKIP_SAVE"})
+    about: StringProperty(
+        name="Description", description="The preset's tooltip in the menus", options={"SKIP_SAVE"}
+    )
     overwrite: BoolProperty(
         name="Overwrite", description="Replace your preset of that name", options={"SKIP_SAVE"}
     )

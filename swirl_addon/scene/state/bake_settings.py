@@ -119,7 +119,9 @@ class SWIRL_PG_bake(bpy.types.PropertyGroup):
         subtype="DIR_PATH",
         options={"PATH_SUPPORTS_BLEND_RELATIVE"},
     )
-    stem: props.StringProperty(name="Name", description="The name of the files. If it is empty, they take the object's")
+    stem: props.StringProperty(
+        name="Name", description="The name of the files. If it is empty, they take the object's"
+    )
     size: props.IntVectorProperty(
         name="Cell Size",
         description="Width and height of one frame",
@@ -148,8 +150,15 @@ class SWIRL_PG_bake(bpy.types.PropertyGroup):
         subtype="FILE_PATH",
         options={"PATH_SUPPORTS_BLEND_RELATIVE"},
     )
-    subject: props.EnumProperty(name="Bake", description="What the flipbook shows", items=SUBJECTS, options=set())
-    playback: props.EnumProperty(name="Playback", description="Whether the flipbook loops or plays once", items=_PLAYBACK, options=set())
+    subject: props.EnumProperty(
+        name="Bake", description="What the flipbook shows", items=SUBJECTS, options=set()
+    )
+    playback: props.EnumProperty(
+        name="Playback",
+        description="Whether the flipbook loops or plays once",
+        items=_PLAYBACK,
+        options=set(),
+    )
     quality: props.EnumProperty(
         name="Quality",
         description="How large and how sharp the flipbook is",
