@@ -12,7 +12,7 @@ from gpu.types import GPUFrameBuffer, GPUShaderCreateInfo
 from ..compiler.targets.gpu_source import host_text
 from ..render.backend import Texels
 from ..render.gpu_backend import DepthTest, FullFrame, drawing
-from . import background, meshes, snapshot
+from . import background, draw_haze, meshes, snapshot
 from .caches import CACHES
 from .camera_frame import shows_materials, view_of
 
@@ -49,6 +49,8 @@ def draw(context: Context, scene_buffer: GPUFrameBuffer) -> None:
     framebuffer, layer = meshes.layer((context.region.width, context.region.height))
     with framebuffer.bind():
         meshes.draw_depth((b for b in blockers if b.is_visible(space)), view, clear=framebuffer)
+        if not sees_through:
+            draw_haze.draw(context, scene_buffer, surfaces, view)
         for is_opaque in (True, False):
             with drawing("ALPHA_PREMULT", "LESS_EQUAL", write_depth=is_opaque):
                 for instance, material in surfaces:

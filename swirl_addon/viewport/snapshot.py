@@ -83,6 +83,7 @@ class BoundMaterial:
     is_opaque: bool
     effect: Effect
     values: Values
+    body: Body | None = None
 
     def bind(self, view: Matrix, instance: MeshInstance) -> None:
         textures = textures_for(self.effect, self.values, self.uniforms, self.images)
@@ -118,8 +119,9 @@ def _bound(
             if body:  # Its color reads none of these, but the rest of its GLSL is compiled too.
                 uniforms |= dict.fromkeys(body.uniforms, (0.0, 0.0, 0.0))
             is_opaque = body is not None and body.is_opaque
+            block = shader.block(uniforms)
             return BoundMaterial(
-                shader, uniforms, names, settings, shader.block(uniforms), is_opaque, effect, values
+                shader, uniforms, names, settings, block, is_opaque, effect, values, body
             )
     return None
 

@@ -173,7 +173,6 @@ def test_sparks_show_in_every_mode(window, mode):
 
 
 def test_each_part_of_a_body_shows_in_solid_view(window):
-    """Haze only bends the scene, which Solid view leaves to the render engines."""
     window.run("""
         portal = api.add_effect("classic_portal")
         bpy.ops.mesh.primitive_cube_add(size=0.4, location=(0.3, 0, 0))
@@ -191,6 +190,22 @@ def test_each_part_of_a_body_shows_in_solid_view(window):
         assert np.sum(np.abs(window.view() - plain).max(axis=2) > 0.1) > 200, key
         window.run(f"api.set_values(portal, {key}={off!r})")
     assert difference(window.view(), plain) < 2 / 255
+
+
+def test_haze_bends_what_is_behind_it_in_solid_view(window):
+    window.run("""
+        for step in range(-8, 9):
+            bpy.ops.mesh.primitive_cube_add(location=(0, 2, 0.3 * step), scale=(4, 0.01, 0.07))
+        bpy.ops.mesh.primitive_cube_add(size=0.3, location=(-1.1, -0.5, 0))
+        portal = api.add_effect("classic_portal")
+    """)
+    plain = window.view()
+    window.run("api.set_values(portal, use_haze=True, haze_amount=3)")
+    changed = np.abs(window.view() - plain).max(axis=2) > 0.1
+    (top, left), (bottom, right) = map(window.pixel_of, ((-1.7, 0, 1.7), (1.7, 0, -1.7)))
+    assert changed[top:bottom, left:right].sum() == changed.sum() > 2000
+    row, column = window.pixel_of((-1.1, -0.65, 0))
+    assert not changed[row - 12 : row + 12, column - 12 : column + 12].any()
 
 
 def test_depth_moves_the_core_as_the_view_turns(window):

@@ -12,9 +12,10 @@ from support.shots import lit_size, update
 from support.stage import glowing_plane, plain_world
 from support.studio import bake_linear, render, render_on_farm, set_up_render
 from swirl_addon import api, compat
+from swirl_addon.flipbook.bodies import BodyRenderer
 from swirl_addon.model.presets import built_in
 from swirl_addon.model.registry import effects
-from swirl_addon.scene import parts
+from swirl_addon.scene import meshes, parts
 
 PORTALS = [id for id, preset in built_in().items() if preset.effect is effects()["portal"]]
 SWITCHES = {
@@ -165,6 +166,89 @@ def test_quality_thins_the_body_and_what_is_off_is_not_built(scene):
     assert scene.objects[:] == [portal] and len(vertices(portal)) == 4
 
 
+def test_strands_and_mist_trail_behind_a_portal_unless_they_follow(scene):
+    portal = added()
+    still = whole_body(portal, 20)
+    for frame, x in ((10, -8), (20, 0)):
+        portal.location.x = x
+        portal.keyframe_insert("location", frame=frame)
+    api.set_values(portal)
+    trailing = whole_body(portal, 20)
+    api.set_values(portal, body_follow=1)
+    for kind in ("strands", "mist"):
+        assert trailing[kind][:, 0].min() < still[kind][:, 0].min() - 1
+        assert whole_body(portal, 20)[kind][:, 0].min() == pytest.approx(
+            still[kind][:, 0].min(), abs=0.01
+        )
+
+
+@pytest.mark.parametrize("preset", ["hex_tunnel", "doorway"])
+def test_a_body_slides_round_corners_without_jumping(preset):
+    moments = {"loop": False, "frame_start": 30, "frame_end": 30.02}
+    plan = api.plan_bake(preset, frames=5, size=128, bloom=0, **moments)
+    bodies = BodyRenderer(plan.effect, plan.values, {})
+    frames = [bodies.light(cell, (128, 128)).clip(0, 1) for cell in plan.cells]
+    assert min(map(psnr, frames, frames[1:])) > 58
+
+
+def test_two_hazes_that_overlap_leave_no_black(scene):
+    set_up_render(size=(48, 24), samples=4, width=6)
+    glowing_plane((1, 1, 1), (0, 3, 0), 30)
+    for x in (-1, 1):
+        added("classic_portal", use_haze=True).location.x = x
+    update()
+    assert render(1)[..., :3].min() > 0.95
+
+
+def test_a_part_that_the_user_hides_stays_hidden_and_all_hide_with_the_portal(scene):
+    set_up_render(size=(24, 24), samples=2, width=3.2)
+    bpy.ops.mesh.primitive_plane_add(size=9, location=(0, 3, 0), rotation=(math.pi / 2, 0, 0))
+    portal = added(strand_width=0.02)
+    whole, hidden = render(1), [parts.active_parts(portal)[kind] for kind in ("strands", "lamp")]
+    for part in hidden:
+        part.hide_render = True
+    api.set_values(portal, strand_count=200)
+    without = render(1)
+    assert all(part.hide_render for part in hidden) and psnr(whole, without) < 25
+    for part in hidden:
+        part.hide_render = False
+    portal.keyframe_insert("hide_render", frame=1)
+    portal.hide_render = True
+    portal.keyframe_insert("hide_render", frame=2)
+    shown, gone = render_on_farm(1, 2)
+    assert shown[0, 0, :3].max() > 0.01 and gone[..., :3].max() == 0
+
+
+def test_a_lamp_whose_power_is_the_users_still_hides_with_the_portal(scene):
+    lamp = parts.active_parts(portal := added("classic_portal", use_light=True))["lamp"]
+    lamp.data.driver_remove("energy")
+    portal.hide_render = True
+    api.set_values(portal)
+    assert lamp.evaluated_get(bpy.context.evaluated_depsgraph_get()).hide_render
+
+
+def test_a_throat_keeps_the_plane_of_its_rim(scene):
+    def plane():
+        mesh = portal.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+        return meshes.rim_plane(portal, portal.active_material, mesh)
+
+    portal = added("classic_portal", radius=1.5)
+    flat = plane()
+    api.set_values(portal, throat=1, finish="liquid")
+    assert np.allclose(plane(), flat, atol=1e-4) and flat[0, 0] == pytest.approx(1.5 * 2.24)
+    portal.modifiers.new("Bend", "SIMPLE_DEFORM").angle = 3
+    assert plane() is None
+
+
+@pytest.mark.parametrize("preset", ["classic_portal", "portal", "rift"])
+def test_skipping_the_empty_space_changes_no_pixel(scene, preset):
+    set_up_render(size=(64, 64))
+    portal = added(preset, use_strands=False, use_mist=False, use_sparks=False, throat=0)
+    skipping = render(1)
+    portal.active_material.node_tree.nodes["Mix Shader"].mute = True
+    assert np.abs(render(1) - skipping).max() < 1e-4 and skipping[..., :3].max() > 1
+
+
 def test_a_sheet_holds_the_body_that_a_render_shows(scene):
     portal = added(use_light=False)
     once = {"frames": 1, "loop": False, "frame_start": 30, "size": 96}
@@ -192,6 +276,13 @@ def test_two_colors_recolor_every_preset():
         colors = {"color_inner": YELLOW, "color_outer": RED, "spark_count": 50, "strand_count": 9}
         sheet = bake_linear(preset, values=colors, size=16, backend="cpu", loop=False)
         assert is_warm(sheet), preset
+
+
+def test_both_colors_show_in_the_tones_that_are_not_burnt_out():
+    colors = {"color_inner": (1, 1, 0), "color_outer": (0, 1, 0)}
+    pixels = bake_linear("portal", values=colors, size=64, backend="cpu", loop=False)[0]
+    red, green = pixels[(pixels[..., 1] > 0.2) & (pixels[..., 1] < 4)].T[:2]
+    assert np.mean(red > 0.7 * green) > 0.25 and np.mean(red < 0.4 * green) > 0.15
 
 
 def test_two_colors_recolor_in_the_panel_and_in_variants(scene, tmp_path):

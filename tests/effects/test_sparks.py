@@ -152,6 +152,60 @@ def test_their_trails_curve_and_motion_blur_draws_them_out(ring):
     assert along > 1.02 * straight
 
 
+def test_sparks_that_ride_with_a_fast_portal_smear_and_keep_their_light(ring):
+    api.set_values(ring, spark_follow=1, rim_gain=0, pattern_gain=0, use_light=False)
+    dash(ring, {29: -1.5, 31: 1.5})
+    scene = bpy.context.scene
+    scene.cycles.samples, scene.cycles.filter_width = 8, 1.5
+    sharp = render(30)[..., 0]
+    scene.render.use_motion_blur = True
+    blurred = render(30)[..., 0]
+    assert np.sum(blurred > 0.02) > 1.3 * np.sum(sharp > 0.02)
+    assert blurred.sum() == pytest.approx(sharp.sum(), rel=0.2)
+
+
+@pytest.mark.parametrize("ground", [-1.0, None], ids=["on the ground", "in the air"])
+def test_they_and_their_glow_end_at_a_platforms_edge(ring, ground):
+    if ground is not None:
+        bpy.ops.mesh.primitive_plane_add(size=30, location=(0, 0, ground))
+    # It has more faces than are copied.
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=70, y_subdivisions=70, size=2)
+    platform = bpy.context.object
+    api.set_values(ring, spark_light=1, spark_drag=0.5)
+
+    def level_with_it(places, above):
+        """Counts those on the platform, and those beside it."""
+        level = places[(places[:, 2] > 0) & (places[:, 2] < above)]
+        reach = np.abs(level[:, :2]).max(axis=1)
+        return np.sum(reach < 1), np.sum(reach > 1.1)
+
+    def glow():
+        return vertices(parts.active_parts(ring)["spark_light"], 30)
+
+    landed, _ = level_with_it(heads(ring, 30), 0.05)
+    x, y, z = heads(ring, 30).T
+    is_under = (np.maximum(abs(x), abs(y)) < 0.8) & (z < -0.02) & (z > -0.2)
+    assert landed > 100 and is_under.sum() < 0.05 * landed and np.sum(z < -0.3) > 20
+    lit, floating = level_with_it(glow(), 0.02)
+    assert lit > 100 and floating == 0 and api.get_values(ring)["spark_floor"] == 0
+    assert ground is None or min(z.min(), glow()[:, 2].min()) == pytest.approx(ground, abs=0.02)
+    assert platform.users == 1  # So it does not come along when the portal is appended.
+    api.set_values(ring, spark_floor=0.01)
+    assert heads(ring, 30)[:, 2].min() >= 0.01 and level_with_it(glow(), 0.02)[1] > 100
+
+
+def test_they_run_down_stairs_that_are_colliders(ring):
+    steps = bpy.data.collections.new("Steps")
+    for step in range(3):
+        bpy.ops.mesh.primitive_cube_add(location=(-0.7 * step, 0, -0.25 - 0.3 * step))
+        bpy.context.object.scale = 0.5, 2, 0.15
+        steps.objects.link(bpy.context.object)
+    api.set_colliders(ring, steps)
+    assert api.get_values(ring)["spark_floor"] == pytest.approx(-1)
+    x, _, z = np.vstack([heads(ring, frame) for frame in (30, 40)]).T
+    assert np.sum((x < -0.5) & (x > -1.2) & (np.abs(z + 0.38) < 0.03)) > 10
+
+
 def test_they_bounce_on_the_floor_that_is_there_and_on_colliders(ring):
     bpy.ops.mesh.primitive_plane_add(size=20, location=(0, 0, -0.5))
     floor = bpy.context.object

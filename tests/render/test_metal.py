@@ -27,7 +27,7 @@ from swirl_addon.render import gpu_backend
 from swirl_addon.render.depth import depth_program
 from swirl_addon.render.devices import choose_backend
 from swirl_addon.shaders import Source
-from swirl_addon.viewport import canvas, draw_surfaces, draw_windows, meshes, snapshot
+from swirl_addon.viewport import canvas, draw_haze, draw_surfaces, draw_windows, meshes, snapshot
 from swirl_addon.viewport.caches import CACHES, Until
 
 SHADERS = Path(shaders.__file__).parent
@@ -82,6 +82,7 @@ def make_the_viewports_shaders():
     whole = portal.chosen({**portal.defaults, "finish": "liquid", "edge_style": "torn"})
     for body in (each for each in all_bodies().values() if each.shape is not Shape.SURFACE):
         snapshot._shader(portal, whole, body)
+    draw_haze.haze_shader(portal, whole, all_bodies()["haze"])
     draw_windows._shader(portal, portal.chosen(portal.defaults))
     for name in ("present", "present_whitened", "merge", "cover_background", "show_background"):
         canvas.pass_shader(name)

@@ -65,6 +65,20 @@ void main() {
     if (FX_IS_ONE_SIDED == ON && dot(fx_normal, fx_ray) > 0.0) { discard; }
     fx_out = FX_ENTRY(fx_data, abs(dot(normalize(fx_normal + 1e-20), normalize(fx_ray))));
 }
+// [haze_color]
+// The scene is taken to lie two units behind the haze, whose data is its own plane.
+void main() {
+    vec2 bend = 2.0 * FX_ENTRY(fx_data).xy;
+    vec4 steps = vec4(dFdx(fx_data.xy), dFdy(fx_data.xy));
+    float area = steps.x * steps.w - steps.y * steps.z;
+    if (dot(fx_normal, fx_ray) > 0.0 || area == 0.0) { discard; }
+    vec2 shift = vec2(bend.x * steps.w - bend.y * steps.z, bend.y * steps.x - bend.x * steps.y) / area;
+    vec2 here = gl_FragCoord.xy - u_box.xy;
+    vec4 seen = t_scene((here + shift) / u_box.zw);
+    // Where the scene has moved aside, the background must be drawn over it.
+    float covered = max(seen.a, t_scene(here / u_box.zw).a);
+    fx_out = vec4(seen.rgb + fx_background() * (covered - seen.a), covered);
+}
 // [mesh_depth]
 void main() { fx_out = vec4(0.0); }
 
