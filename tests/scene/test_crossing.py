@@ -3,9 +3,11 @@
 The tests come from the registry, so a new component joins them by existing.
 """
 
+import itertools
 import os
 import random
 import re
+from collections import defaultdict
 
 import bpy
 import pytest
@@ -17,7 +19,7 @@ from swirl_addon.scene.component import components
 from swirl_addon.scene.state.owner import PREFIX, effect_of
 from swirl_addon.scene.state.schema import key_for
 
-_STEPS_IN_A_FILE, _MOST_OBJECTS = 20, 14
+_STEPS_OF_A_SEED = 50
 
 
 def _can_run(component):
@@ -47,51 +49,69 @@ def assert_keys_are_declared():
             assert not [name for name in names if name not in uniforms and not key_for(name)]
 
 
-def cross_every_event(component, recipe, folder):
+def cross_every_event(sharing, recipe, folder):
+    """Crosses the components that share one shot."""
     crossing.new_shot(recipe[0])
-    crossing.add_example(component, recipe)
+    crossing.add_example(sharing[0], recipe)
     crossing.settle()
     assert_keys_are_declared()
-    edits = crossing.edit_all(component)
-    every_edit = set().union(*edits)
-    assert every_edit and None not in every_edit
-    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "start.blend"))
+    edits = crossing.edit_all(sharing)
+    for made in edits.values():
+        assert any(made) and not any(None in each for each in made)
+    every_edit = set().union(*itertools.chain(*edits.values()))
+    start_again = crossing.saved(folder / "start.blend")
     for event in crossing.EVENTS:
         print(event.__name__)
-        bpy.ops.wm.open_mainfile(filepath=str(folder / "start.blend"), load_ui=False)
-        crossing.cross(event, folder, every_edit)
-        crossing.assert_in_use(component, edits)
+        start_again()
+        crossing.cross(event, crossing.Step(folder), every_edit)
+        for component in sharing:
+            crossing.assert_in_use(component, edits[component])
         assert_keys_are_declared()
 
 
-@pytest.mark.parametrize("component", MAKERS, ids=lambda component: component.name)
-def test_edits_outlast_every_event(component, tmp_path):
-    cross_every_event(component, recipe_for(component), tmp_path)
+def _grouped(makers, shot_of):
+    found = defaultdict(list)
+    for component in makers:
+        found[shot_of(component)].append(component)
+    return list(found.values())
 
 
-def random_steps(seed, count, folder):
-    """Every component takes part, also one that makes nothing to edit."""
+@pytest.mark.parametrize(
+    "makers",
+    _grouped(MAKERS, lambda component: component.example),
+    ids=lambda makers: "-".join(component.name for component in makers),
+)
+def test_edits_outlast_every_event(makers, tmp_path):
+    for sharing in _grouped(makers, recipe_for):
+        cross_every_event(sharing, recipe_for(sharing[0]), tmp_path)
+
+
+def random_steps(seed, folder):
+    """Every component takes part, also one that makes nothing to edit. An event here acts on one
+    effect or one switch, so that those in a file drift apart."""
     chance = random.Random(seed)
-    chosen = {component: recipe_for(component) for component in chance.sample(TESTED, 3)}
+    chosen = {component: recipe_for(component) for component in chance.sample(TESTED, 2)}
     crossing.new_shot(chance.choice(crossing.ENGINES))
     for component, recipe in chosen.items():
         crossing.add_example(component, recipe)
     crossing.settle()
-    for component in chosen:
-        crossing.edit_all(component)
+    crossing.edit_all(chosen)
     edits = crossing.edits_in_file()
-    for _ in range(count):
-        is_full = len(bpy.data.objects) > _MOST_OBJECTS or len(bpy.data.scenes) > 3
-        event = chance.choice(
-            [e for e in crossing.EVENTS if not (is_full and e in crossing.COPIES)]
-        )
+    step = crossing.Step(folder, lambda things: things and [chance.choice(things)])
+    start_again = crossing.saved(folder / "start.blend")
+    most_objects = 2 * len(bpy.data.objects)
+    for _ in range(_STEPS_OF_A_SEED):
+        if len(bpy.data.objects) > most_objects:  # Copies of copies soon make each step slow.
+            print("from the start")
+            start_again()
+        event = chance.choice(crossing.EVENTS)
         print(event.__name__)
-        crossing.cross(event, folder, edits)
+        crossing.cross(event, step, edits)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SWIRL_STEPS", 40)) // _STEPS_IN_A_FILE))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SWIRL_STEPS", 50)) // _STEPS_OF_A_SEED))
 def test_edits_outlast_random_events(seed, tmp_path):
-    random_steps(seed, _STEPS_IN_A_FILE, tmp_path)
+    random_steps(seed, tmp_path)
 
 
 @pytest.fixture
@@ -112,6 +132,6 @@ def example_component():
 
 def test_a_new_component_is_one_file(example_component, tmp_path):
     recipe = crossing.recipes((example_component.name,))[example_component.name]
-    cross_every_event(example_component, recipe, tmp_path)
+    cross_every_event([example_component], recipe, tmp_path)
     lamps = [obj for obj in bpy.context.scene.objects if obj.type == "LIGHT"]
     assert [lamp.location.z < 0 for lamp in lamps] == [True]

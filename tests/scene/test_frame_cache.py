@@ -179,7 +179,7 @@ def test_after_every_event_each_effect_has_a_cache_of_its_own(tmp_path):
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "start.blend"))
     for event in crossing.EVENTS:
         bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "start.blend"), load_ui=False)
-        crossing.cross(event, tmp_path, set())
+        crossing.cross(event, crossing.Step(tmp_path), set())
         folders = [folder_of(owner) for owner, _ in all_owners() if is_editable(owner)]
         assert len(set(folders)) == len(folders) > 0, event.__name__
 

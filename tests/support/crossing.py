@@ -6,7 +6,10 @@ or else made by the component's own `example`.
 
 import itertools
 import math
+from collections.abc import Callable
 from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
 import bpy
 from bpy.types import ID, Modifier, Node, NodeTree, Object, Scene
@@ -30,7 +33,7 @@ _tags = itertools.count(1)
 def new_shot(engine):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     scene, shot = bpy.context.scene, bpy.data.collections.new("Shot")
-    scene.render.engine = engine
+    scene.render.engine, scene.frame_end = engine, 8
     scene.collection.children.link(shot)
     layer = bpy.context.view_layer
     layer.active_layer_collection = layer.layer_collection.children["Shot"]
@@ -83,7 +86,6 @@ def _put(owner, key, value):
     """As the panel does it."""
     owner[key] = value
     owner.update_tag()
-    settle()
 
 
 def _plainest(presets):
@@ -117,13 +119,12 @@ def recipes(names):
         owner = owner_of(api.add_effect(preset))
         for change in (None, *_switches(owner, preset.effect)):
             if change:
-                before = owner[change[0]]
-                _put(owner, *change)
+                before, owner[change[0]] = owner[change[0]], change[1]
             for component in [each for each in waiting if in_use(each)]:
                 found[component.name] = ENGINES[0], preset.id, change
                 waiting.remove(component)
             if change:
-                _put(owner, change[0], before)
+                owner[change[0]] = before
     return found
 
 
@@ -135,6 +136,12 @@ def add_example(component, recipe):
     owner = owner_of(api.add_effect(preset))
     if change:
         _put(owner, *change)
+
+
+def saved(file):
+    """Saves the file, and gives a function that opens it."""
+    bpy.ops.wm.save_as_mainfile(filepath=str(file), compress=False)
+    return lambda: bpy.ops.wm.open_mainfile(filepath=str(file), load_ui=False)
 
 
 def settle():
@@ -250,12 +257,12 @@ def edits_in_file():
     return set(filter(None, map(edits_on, things_in_file())))
 
 
-def edit_all(component):
-    """Edits all that the component has made, and gives those edits for each of its subjects."""
-    subjects = in_use(component)
-    for thing in dict.fromkeys(thing for made in subjects for thing in made):
+def edit_all(chosen):
+    """Edits all that these components have made. Gives those edits for each subject of each."""
+    subjects = {component: in_use(component) for component in chosen}
+    for thing in dict.fromkeys(itertools.chain(*itertools.chain(*subjects.values()))):
         edit(thing)
-    found = [set(map(edits_on, made)) for made in subjects]
+    found = {key: [set(map(edits_on, made)) for made in each] for key, each in subjects.items()}
     settle()
     return found
 
@@ -298,7 +305,13 @@ def assert_settled():
     assert not changed, [(key, *_differing(before.get(key), after.get(key))) for key in changed[:4]]
 
 
-# ---- Events. Each stops once where the edits must merely exist, and then gives the effects back.
+# ---- Events. Each stops wherever the edits must exist, and by its end has given the effects back.
+
+
+class Step(NamedTuple):
+    folder: Path
+    # This picks what the event acts on, from a list of all that it could.
+    some: Callable[[list], list] = list
 
 
 def _own_effects():
@@ -309,21 +322,23 @@ def _effect_objects():
     return [obj for obj in bpy.context.view_layer.objects if owner_of(obj) and is_editable(obj)]
 
 
-def off_and_on(folder):
+def off_and_on(step):
     had = []
     for owner, effect in _own_effects():
         keys = [key for key, other in _switches(owner, effect) if not other]
         had += [
             (owner, key, owner[key]) for key in (*keys, "destination", "outline") if key in owner
         ]
+    had = step.some(had)
     for owner, key, value in had:
         _put(owner, key, type(value)(0))
     yield
     for owner, key, value in had:
         _put(owner, key, value)
+    yield
 
 
-def undo(folder):
+def undo(step):
     bpy.ops.ed.undo_push()
     bpy.data.batch_remove([o for o in bpy.data.objects if is_editable(o) and o.type != "CAMERA"])
     settle()
@@ -338,34 +353,34 @@ def _duplicate(objects, linked):
         bpy.ops.object.duplicate(linked=linked)
 
 
-def shift_d(folder):
-    _duplicate(_effect_objects(), linked=False)
+def shift_d(step):
+    _duplicate(step.some(_effect_objects()), linked=False)
     yield
 
 
-def alt_d(folder):
-    _duplicate(_effect_objects(), linked=True)
+def alt_d(step):
+    _duplicate(step.some(_effect_objects()), linked=True)
     yield
 
 
-def shift_d_of_everything(folder):
+def shift_d_of_everything(step):
     objects = bpy.context.view_layer.objects
     _duplicate([obj for obj in objects if is_editable(obj) and not obj.hide_select], linked=False)
     yield
 
 
-def duplicate_effect(folder):
-    for obj in _effect_objects():
+def duplicate_effect(step):
+    for obj in step.some(_effect_objects()):
         api.duplicate_effect(obj)
     yield
 
 
-def full_copy(folder):
+def full_copy(step):
     bpy.ops.scene.new(type="FULL_COPY")
     yield
 
 
-def linked_copy(folder):
+def linked_copy(step):
     bpy.ops.scene.new(type="LINK_COPY")
     yield
 
@@ -373,36 +388,36 @@ def linked_copy(folder):
 def _borrowed(folder, link):
     """Brings in the shot's collection from a copy of this very file."""
     file = str(folder / f"library {next(_tags)}.blend")
-    bpy.ops.wm.save_as_mainfile(filepath=file, copy=True)
+    bpy.ops.wm.save_as_mainfile(filepath=file, copy=True, compress=False)
     with bpy.data.libraries.load(file, link=link) as (there, here):
         here.collections = there.collections[:1]
     return here.collections[0]
 
 
-def append(folder):
-    bpy.context.scene.collection.children.link(_borrowed(folder, link=False))
+def append(step):
+    bpy.context.scene.collection.children.link(_borrowed(step.folder, link=False))
     yield
 
 
-def link(folder):
-    bpy.context.scene.collection.children.link(_borrowed(folder, link=True))
+def link(step):
+    bpy.context.scene.collection.children.link(_borrowed(step.folder, link=True))
     yield
 
 
-def override(folder):
+def override(step):
     scene, layer = bpy.context.scene, bpy.context.view_layer
-    _borrowed(folder, link=True).override_hierarchy_create(scene, layer, do_fully_editable=True)
+    _borrowed(step.folder, link=True).override_hierarchy_create(scene, layer, do_fully_editable=True)
     yield
 
 
-def instance(folder):
+def instance(step):
     empty = bpy.data.objects.new("Instance", None)
     empty.instance_type, empty.instance_collection = "COLLECTION", bpy.data.collections[0]
     bpy.context.scene.collection.objects.link(empty)
     yield
 
 
-def rename(folder):
+def rename(step):
     objects = bpy.context.scene.objects
     owners = filter(None, map(owner_of, objects))
     for block in filter(is_editable, {*objects, *owners, *bpy.data.collections}):
@@ -412,8 +427,8 @@ def rename(folder):
     yield
 
 
-def change_of_preset(folder):
-    had = [(owner, effect, api.get_values(owner)) for owner, effect in _own_effects()]
+def change_of_preset(step):
+    had = [(owner, effect, api.get_values(owner)) for owner, effect in step.some(_own_effects())]
     for owner, effect, _ in had:
         others = [preset for preset in built_in().values() if preset.effect.shader == effect.shader]
         if others:
@@ -421,16 +436,18 @@ def change_of_preset(folder):
     yield
     for owner, _, values in had:
         api.set_values(owner, **values)
+    yield
 
 
-def change_of_engine(folder):
+def change_of_engine(step):
     render = bpy.context.scene.render
     had, render.engine = render.engine, ENGINES[render.engine == ENGINES[0]]
     yield
     render.engine = had
+    yield
 
 
-def deleting_its_target(folder):
+def deleting_its_target(step):
     """As the Delete key does, which leaves an object in the file while anything points at it."""
     targets = [obj for obj in bpy.data.objects if "is_target" in obj and is_editable(obj)]
     homes = [(obj, home) for obj in targets for home in obj.users_collection if is_editable(home)]
@@ -439,15 +456,15 @@ def deleting_its_target(folder):
     yield
     for obj, home in homes:
         home.objects.link(obj)
-
-
-def save_and_load(folder):
-    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "saved.blend"))
-    bpy.ops.wm.open_mainfile(filepath=str(folder / "saved.blend"), load_ui=False)
     yield
 
 
-def upgrade(folder):
+def save_and_load(step):
+    saved(step.folder / "saved.blend")()
+    yield
+
+
+def upgrade(step):
     """As if a release with other tables, other GLSL and other components had saved the file."""
     for block in filter(is_editable, (*sync.blocks_by_uid().values(), *bpy.data.node_groups)):
         for name, checksum in list(block.get(sync.BUILT_KEY, {}).items()):
@@ -470,12 +487,15 @@ EVENTS = (
 )
 
 
-def cross(event, folder, edits):
+def _with_window(halves):
+    with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
+        return next(halves, "ended") != "ended"
+
+
+def cross(event, step, edits):
     """Runs the event. The edits must outlast it, and the file must be settled after each half."""
-    steps = event(folder)
-    for _ in range(2):
-        with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
-            next(steps, None)
+    halves = event(step)
+    while _with_window(halves):
         settle()
         lost = edits - edits_in_file()
         assert not lost, lost
