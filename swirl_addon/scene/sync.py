@@ -46,7 +46,7 @@ class _Queue:
         # These are the jobs to queue when a data-block changes, or a component builds.
         self.watchers: dict[int | str, set[_Job]] = defaultdict(set)
         self.known_scenes: set[int] = set()
-        self.is_running = self.may_have_leftovers = False
+        self.is_running = self.may_have_leftovers = self.have_collections_changed = False
         self.is_behind = False  # This tells that more than the slow components may be waiting.
 
 
@@ -132,7 +132,9 @@ def note_edits(depsgraph: Depsgraph) -> bool:
         elif not (scene_changed and isinstance(block, _MAY_BE_DRIVEN)):
             _note_edit(block)
     if scene_changed and depsgraph.id_type_updated("COLLECTION"):
-        _note_collections()
+        _queue.have_collections_changed = _queue.may_have_leftovers = True
+        if not _queue.is_behind:
+            _queue_collection_watchers()
     is_new_scene = depsgraph.scene.session_uid not in _queue.known_scenes
     return is_new_scene or _queue.is_behind or _jobs_waiting() > waiting_before
 
@@ -148,11 +150,14 @@ def _note_edit(block: ID) -> None:
         _wake(block.session_uid)
 
 
-def _note_collections() -> None:
-    for component in components():
-        if component.watches_collections:
-            _queue.waiting[component.name] |= _queue.subjects[component.name]
-    _queue.may_have_leftovers = True
+def _queue_collection_watchers() -> None:
+    """Queues all that depends on which objects exist. Work that takes many slices of time adds
+    objects in each, so there this waits until the rest is done."""
+    if _queue.have_collections_changed:
+        _queue.have_collections_changed = False
+        for component in components():
+            if component.watches_collections:
+                _queue.waiting[component.name] |= _queue.subjects[component.name]
 
 
 def blocks_by_uid() -> dict[int, ID]:
@@ -207,6 +212,8 @@ class _Run:
 
     def work(self) -> None:
         for _ in range(_MOST_ROUNDS):
+            if not any(self._due()):
+                _queue_collection_watchers()
             if not any(self._due()):
                 return
             self._has_touched_scenes = False

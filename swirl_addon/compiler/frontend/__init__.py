@@ -25,9 +25,17 @@ def check(program: Program) -> None:
     unit_of(program, lazily=False)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def translate(program: Program) -> Mapping[str, Function]:
-    """By name, and by alias. Each is made when it is first asked for."""
+    """Gives its functions by name and by alias. Each is made when it is first asked for. Programs
+    that differ only in switches which their GLSL never reads share them."""
+    from .symbols import without_unread_constants
+
+    return _translated(without_unread_constants(program))
+
+
+@lru_cache(maxsize=128)
+def _translated(program: Program) -> Mapping[str, Function]:
     from .lowering import Functions
 
     return Functions(program)

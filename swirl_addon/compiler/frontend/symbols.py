@@ -1,5 +1,7 @@
 """A program's sources as one typed unit, with what its table and its host declare."""
 
+from dataclasses import replace
+
 from ...glsl.host import declare_host
 from ...glsl.parser import Unit
 from ...glsl.preprocessor import tokens_of
@@ -18,6 +20,15 @@ def functions_in(source: Source) -> list[tuple[str, int]]:
                 found.append((texts[index - 1], lines[index - 1]))
         level += (text in "({") - (text in ")}")
     return found
+
+
+def without_unread_constants(program: Program) -> Program:
+    if program.is_custom:
+        return program
+    read = {name for _, name in program.aliases}
+    for source in program.sources:
+        read.update(tokens_of(source).texts)
+    return replace(program, constants=tuple(each for each in program.constants if each[0] in read))
 
 
 def unit_of(program: Program, lazily: bool = True) -> Unit:
