@@ -1,5 +1,7 @@
 """Any mesh that carries a surface effect: its UVs, and what Keep Round knows of them."""
 
+from typing import cast
+
 import bpy
 import numpy as np
 from bpy.types import Mesh, MeshUVLoopLayer, Object
@@ -36,6 +38,20 @@ def array_of(
     values: NDArray[Value] = np.empty(len(items) * width, dtype)
     items.foreach_get(name, values)
     return values.reshape(-1, width)
+
+
+def corner_vertices(mesh: Mesh) -> NDArray[np.int32]:
+    """Gives the vertex of each loop. Blender copies this attribute whole, where it would read the
+    loops one by one."""
+    if not mesh.loops or mesh.is_editmode:  # In Edit Mode the attributes have no data.
+        return array_of(mesh.loops, "vertex_index", 1, np.int32).ravel()
+    attribute = cast(bpy.types.IntAttribute, mesh.attributes[".corner_vert"])
+    return array_of(attribute.data, "value", 1, np.int32).ravel()
+
+
+def triangle_loops(mesh: Mesh) -> NDArray[np.uint32]:
+    """Gives the three loops of each triangle. Only unsigned numbers are copied whole."""
+    return array_of(mesh.loop_triangles, "loops", 3, np.uint32)
 
 
 def tile_of(obj: Object) -> tuple[float, float]:
@@ -81,7 +97,7 @@ def seen_along(places: NDArray[Value], normal: NDArray[Value]) -> NDArray[Value]
 def project_uvs(mesh: Mesh, name: str = "UVMap") -> None:
     """Gives it a UV map, as seen from the front of its largest face, upright."""
     normal = max(mesh.polygons, key=lambda face: face.area).normal
-    corners = array_of(mesh.loops, "vertex_index", 1, np.int32).ravel()
+    corners = corner_vertices(mesh)
     flat = seen_along(array_of(mesh.vertices, "co", 3, np.float32)[corners], np.array(normal))
     uvs = (flat - flat.min(axis=0)) / np.maximum(np.ptp(flat, axis=0), 1e-9)
     (mesh.uv_layers.get(name) or mesh.uv_layers.new(name=name)).uv.foreach_set(

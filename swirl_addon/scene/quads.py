@@ -45,7 +45,7 @@ def new_quad(name: str, size: float, material: Material) -> Object:
 def mark(obj: Object, material: Material, reach: float = 1.0, aspect: float = 1.0) -> None:
     mesh, loops = obj.data, meshes.loops_with(obj, material)
     marks = np.zeros((len(mesh.vertices), 3), np.float32)
-    corners = meshes.array_of(mesh.loops, "vertex_index", 1, np.int32)[loops, 0]
+    corners = meshes.corner_vertices(mesh)[loops]
     marks[corners] = 0, reach, aspect
     if uvs := meshes.render_uvs(mesh):
         marks[corners, 0] = meshes.array_of(uvs.uv, "vector", 2, np.float32)[loops, 0] - 0.5

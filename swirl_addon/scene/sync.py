@@ -118,8 +118,9 @@ def note_edits(depsgraph: Depsgraph) -> bool:
             scene_changed = True
             _wake(block.session_uid)
         elif update.is_updated_geometry:
-            # A part that moves with time is worked out again after any edit of the scene.
-            if not (scene_changed and "swirl_attachment" in block):
+            # Geometry that moves with time is worked out again after any edit of the scene. On
+            # the add-on's own objects, that is no edit.
+            if not (scene_changed and FORMAT_KEY in block and EFFECT_KEY not in block):
                 _note_edit(block)
         elif update.is_updated_transform:
             _wake(block.session_uid)

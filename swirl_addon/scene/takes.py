@@ -168,7 +168,7 @@ def _own_mesh(obj: Object, material: Material, frame: Samples) -> OwnMesh | None
         return None
     corners = meshes.array_of(mesh.loop_triangles, "loops", 3, np.int32).ravel()
     corners = corners[np.isin(corners, meshes.loops_with(obj, material, mesh))]
-    vertices = meshes.array_of(mesh.loops, "vertex_index", 1, np.int32)[corners, 0]
+    vertices = meshes.corner_vertices(mesh)[corners]
     places, inverse = meshes.array_of(mesh.vertices, "co", 3, np.float32), np.linalg.inv(frame)
     mapped = meshes.array_of(uvs.uv, "vector", 2, np.float32)[corners] - meshes.tile_of(obj)
     return OwnMesh(places[vertices] @ inverse[:3, :3].T + inverse[:3, 3], mapped)

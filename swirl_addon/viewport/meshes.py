@@ -15,7 +15,7 @@ from ..compiler.program import program_of
 from ..compiler.targets.gpu_source import host_text
 from ..render.backend import Size, Texels
 from ..render.gpu_backend import Shader, Textures, drawing
-from ..scene.meshes import array_of, render_uvs, tile_of
+from ..scene.meshes import array_of, corner_vertices, render_uvs, tile_of, triangle_loops
 from ..scene.parts import KIND_KEY
 from ..scene.state.contents import with_sets
 from ..scene.state.owner import materials_of
@@ -103,13 +103,13 @@ def batch_of(evaluated: Object, slot: int | None, attribute: str = "") -> GPUBat
 def _batch(
     mesh: Mesh, slot: int | None, last_slot: int, tile: tuple[float, float]
 ) -> GPUBatch | None:
-    loops = array_of(mesh.loop_triangles, "loops", 3, np.int32)
+    loops = triangle_loops(mesh)
     if slot is not None:
         slots = array_of(mesh.loop_triangles, "material_index", 1, np.int32)[:, 0]
         loops = loops[np.minimum(slots, last_slot) == slot]
     if not (loops := loops.ravel()).size:
         return None
-    vertices, layer = array_of(mesh.loops, "vertex_index", 1, np.int32)[loops, 0], render_uvs(mesh)
+    vertices, layer = corner_vertices(mesh)[loops], render_uvs(mesh)
     uvs = (
         array_of(layer.uv, "vector", 2, np.float32)[loops]
         if layer
@@ -121,7 +121,7 @@ def _batch(
 
 
 def _body_batch(mesh: Mesh, attribute: str) -> GPUBatch | None:
-    triangles = array_of(mesh.loop_triangles, "vertices", 3, np.int32)
+    triangles = corner_vertices(mesh)[triangle_loops(mesh)]
     if not (triangles.size and (stored := mesh.attributes.get(attribute))):
         return None
     values = cast(bpy.types.FloatAttribute, stored).data

@@ -19,8 +19,9 @@ for index in range(199):
     copy.active_material = first.active_material.copy()
     copy.location = (2.4 * (index % 20) - 23, 45, 2.4 * (index // 20) - 11)
     bpy.context.scene.collection.objects.link(copy)
-api.set_values(first, use_light=True, use_sparks=True)
-api.set_values(first, use_light=False, use_sparks=False)
+    copy.select_set(False)
+api.set_values(first, use_light=False, use_sparks=True)
+api.set_values(first, use_light=True, use_sparks=False)
 api.check_scene()
 area.spaces.active.show_region_ui = True
 spent = []
@@ -52,7 +53,7 @@ _SET = "m = bpy.context.object.active_material; m[{!r}] = {}; m.update_tag()"
 _EDITS = {
     "exposure": "bpy.context.scene.view_settings.exposure += 0.1",
     "a slider": _SET.format("twist", 2.0),
-    "the Light switch": _SET.format("use_light", True),
+    "the Light switch": _SET.format("use_light", False),
     "the Sparks switch": _SET.format("use_sparks", True),
     "moving them all": "for obj in bpy.context.scene.objects: obj.location.z += 0.1",
     "a duplicate": "bpy.ops.object.duplicate(); bpy.ops.ed.undo_push()",
@@ -121,7 +122,7 @@ def _stalls() -> None:
             for label, code in {"": "", **_EDITS}.items():
                 window.run(f"spent.clear()\n{code}")
                 for _ in range(2):
-                    window.view()
+                    window.run("pass")  # Blender redraws between two snippets.
                     window.wait_for(_IS_IDLE)
                 seconds, name = window.run("result = max(spent, default=(0, ''))")
                 if label:
@@ -132,5 +133,4 @@ def _stalls() -> None:
 
 def run() -> None:
     _unrelated_edits()
-
     _stalls()

@@ -188,7 +188,7 @@ def may_have_exit(material: Material | None) -> TypeGuard[Material]:
 
 def _extent(obj: Object, material: Material, axes: Value, middle: Value) -> Numbers:
     """Measures how far a curved or unevenly mapped portal reaches along its gate's three axes."""
-    corners = meshes.array_of(obj.data.loops, "vertex_index", 1, np.int32).ravel()
+    corners = meshes.corner_vertices(obj.data)
     used = corners[meshes.loops_with(obj, material)]
     places = meshes.array_of(obj.data.vertices, "co", 3, np.float32)[used] - middle
     return tuple(np.abs(places @ np.vstack([axes, np.cross(*axes)]).T).max(axis=0).tolist())
