@@ -69,9 +69,9 @@ def cross_every_event(sharing, recipe, folder):
         assert_keys_are_declared()
 
 
-def _grouped(makers, shot_of):
+def _grouped(chosen, shot_of):
     found = defaultdict(list)
-    for component in makers:
+    for component in chosen:
         found[shot_of(component)].append(component)
     return list(found.values())
 
@@ -90,12 +90,13 @@ def random_steps(seed, folder):
     """Every component takes part, also one that makes nothing to edit. An event here acts on one
     effect or one switch, so that those in a file drift apart."""
     chance = random.Random(seed)
-    chosen = {component: recipe_for(component) for component in chance.sample(TESTED, 2)}
+    shots = _grouped(TESTED, lambda component: component.example or recipe_for(component))
+    chosen = {sharing[0]: recipe_for(sharing[0]) for sharing in chance.sample(shots, 2)}
     crossing.new_shot(chance.choice(crossing.ENGINES))
     for component, recipe in chosen.items():
         crossing.add_example(component, recipe)
     crossing.settle()
-    crossing.edit_all(chosen)
+    crossing.edit_all(MAKERS)
     edits = crossing.edits_in_file()
     step = crossing.Step(folder, lambda things: things and [chance.choice(things)])
     start_again = crossing.saved(folder / "start.blend")

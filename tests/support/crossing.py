@@ -23,6 +23,7 @@ from swirl_addon.scene import changes, parts, sync
 from swirl_addon.scene.animation.drivers import drivers_of
 from swirl_addon.scene.animation.fcurves import all_curves
 from swirl_addon.scene.component import ObjectComponent, Reader, components
+from swirl_addon.scene.nodes.generated import nested
 from swirl_addon.scene.state.owner import all_owners, is_editable, owner_of
 from swirl_addon.scene.state.schema import Scope
 
@@ -466,11 +467,16 @@ def save_and_load(step):
 
 def upgrade(step):
     """As if a release with other tables, other GLSL and other components had saved the file."""
-    for block in filter(is_editable, (*sync.blocks_by_uid().values(), *bpy.data.node_groups)):
+    for block in filter(is_editable, sync.blocks_by_uid().values()):
         for name, checksum in list(block.get(sync.BUILT_KEY, {}).items()):
             block[sync.BUILT_KEY][name] = checksum if checksum == "muted" else "earlier"
         if "swirl_digest" in block:
             block["swirl_digest"] += " earlier"
+    groups = [each for each in bpy.data.node_groups if "swirl_digest" in each and is_editable(each)]
+    changed = step.some(groups)
+    for group in groups:
+        if any(each in changed for each in nested(group)):
+            group["swirl_digest"] += " earlier"
     sync.forget()
     changes.after_import()
     yield
