@@ -87,11 +87,12 @@ def test_edits_outlast_every_event(makers, tmp_path):
 
 
 def random_steps(seed, folder):
-    """Every component takes part, also one that makes nothing to edit. An event here acts on one
-    effect or one switch, so that those in a file drift apart."""
+    """Every component takes part, also one that makes nothing to edit, and every fourth file holds
+    two shots. An event here acts on one effect or switch, so that those in a file drift apart."""
     chance = random.Random(seed)
     shots = _grouped(TESTED, lambda component: component.example or recipe_for(component))
-    chosen = {sharing[0]: recipe_for(sharing[0]) for sharing in chance.sample(shots, 2)}
+    picked = chance.sample(shots, 2 if seed % 4 == 1 else 1)
+    chosen = {sharing[0]: recipe_for(sharing[0]) for sharing in picked}
     crossing.new_shot(chance.choice(crossing.ENGINES))
     for component, recipe in chosen.items():
         crossing.add_example(component, recipe)
