@@ -69,7 +69,6 @@ def test_a_newer_format_is_refused_by_name(scene, tmp_path, name, use):
     assert not bpy.data.objects
 
 
-@pytest.mark.each_version
 def test_a_blend_of_format_2_opens_whole_and_renders_the_same(scene):
     expected = read_image(RELEASED / "scenes-2-4.5.{}.{}.exr".format(*bpy.app.version))
     bpy.ops.wm.open_mainfile(filepath=str(RELEASED / "scenes-2-4.5.blend"))

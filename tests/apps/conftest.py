@@ -1,17 +1,10 @@
 """Tests in this folder need the applications from .ci/install-apps; run them with `-m apps`."""
 
-import re
 from pathlib import Path
 
 import pytest
 
 from support.window import Window, build_zip
-
-# One test of each way that the add-on draws. Software Vulkan takes too long for more.
-_DRAWS = re.compile(
-    r"no_gray_quad\[vulkan-SOLID|in_front_hides_it|vulkan-solid-True|each_depth.*PERSP|the_true_shadow"
-    r"|at_the_exit\[vulkan-SOLID|screenshot\[vulkan-SOLID|answers_during_a_bake|plays_a_movie"
-)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -19,8 +12,6 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if Path(__file__).parent in item.path.parents:
             item.add_marker(pytest.mark.apps)
-            if "[vulkan" in item.name and not _DRAWS.search(item.name):
-                item.add_marker(pytest.mark.thorough)
 
 
 @pytest.fixture(scope="session")

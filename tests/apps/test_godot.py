@@ -42,7 +42,7 @@ def held(frame):
     return {"auto_play": False, "frame": frame}
 
 
-def bake_all(root):
+def bake_all(root, presets):
     def baked(name, preset, **options):
         return export(preset, root / name, name=name, engine="godot", **options)
 
@@ -80,8 +80,8 @@ def bake_all(root):
         ),
     }
     found |= {key: baked(key, "dark_vortex", **options) for key, options in STORED.items()}
-    for key, preset in built_in().items():
-        options = truth_options(key, root, WIDE)
+    for key in presets:
+        preset, options = built_in()[key], truth_options(key, root, WIDE)
         if preset.values.get("coloring", "colors") != "colors":
             # A gradient magnifies what mips blur, so these are drawn too large to need any.
             options |= {"size": 1024, "samples": 1, "backend": "gpu"}
@@ -156,7 +156,7 @@ def plan_shots(bakes, folders, renderer):
     shoot("gradual hidden", "gradual", "live_3d", obstacle=True, **live)
     shoot("behind", "hole", "live_3d", toward=5.0, **live)
     if renderer == "gl_compatibility":  # which compiles fastest without a GPU
-        for key in built_in():
+        for key in (key for key in built_in() if f"live_{key}" in bakes):
             baked = bakes[f"live_{key}"]
             source = (baked.folder("godot") / f"live_{key}_live_2d.gdshader").read_text()
             paused = baked.paused_at(1) if "float time_scale" in source else {}
@@ -175,9 +175,11 @@ def plan_shots(bakes, folders, renderer):
 
 
 @pytest.fixture(scope="module")
-def game(tmp_path_factory):
+def game(request, tmp_path_factory):
     root = tmp_path_factory.mktemp("godot")
-    bakes, project = bake_all(root), Project(root / "game")
+    to_run = (i for i in request.session.items if i.originalname == "test_every_preset_runs_live")
+    presets = {"ink_whirl", *(item.callspec.params["preset"] for item in to_run)}
+    bakes, project = bake_all(root, sorted(presets)), Project(root / "game")
     exported = {key: bake for key, bake in bakes.items() if bake.plan.settings.engine}
     folders = {key: project.add(b.folder("godot"), f"art/é {key}") for key, b in exported.items()}
 

@@ -121,7 +121,6 @@ def seen_and_integrated(scene, distance, turn, lens):
     return np.linalg.norm(seen - 2 - ends, axis=1)[~fell & ((impact > 6) | (ways @ eye > 0))]
 
 
-@pytest.mark.each_version
 def test_it_is_right_in_every_direction_at_any_distance_and_clipping(scene):
     hole = traced((20, 20), use_disc=False)
     compass_world()

@@ -79,7 +79,6 @@ def test_deflection_matches_an_integration(distance, length):
     assert np.abs(found[:, 0] - turned)[turned < 8 * np.pi].max() < 1e-3
 
 
-@pytest.mark.each_version
 def test_rays_end_where_an_integration_does_on_both_sides(scene):
     wormhole = between_skies((24, 24), use_traced=True)
     for y, length, turn in ((-4, 0, 0), (-2.5, 2, 0.3), (-0.3, 2, 1), (0.6, 0.3, 2), (3, 1, 3)):

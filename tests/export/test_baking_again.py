@@ -70,7 +70,6 @@ def test_overwrite_replaces_only_the_files_that_it_lists(tmp_path):
     assert "mine" not in first.read_text() and "mine" in second.read_text()
 
 
-@pytest.mark.each_version
 def test_an_export_with_no_record_is_kept_beside_the_new_one_whatever_its_dates(tmp_path):
     shutil.unpack_archive(RELEASED, tmp_path)
     shader, outdated = (tmp_path / f"godot/portal_{k}_3d.gdshader" for k in ("flipbook", "layers"))

@@ -160,7 +160,6 @@ def test_what_cannot_be_exported_is_refused_and_writes_nothing(scene, tmp_path, 
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.each_version
 def test_the_button_and_the_command_export_a_collection(scene, tmp_path, capsys):
     bpy.ops.mesh.primitive_cube_add()
     collection = collection_of(bpy.context.object, portal := api.add_effect("classic_portal"))

@@ -14,7 +14,6 @@ from swirl_addon import api
 
 FRAMES = range(1, 14, 4)
 AS_THE_CAMERA = {"frames": len(FRAMES), "size": 32, "view": "camera"}
-pytestmark = pytest.mark.each_version
 
 
 def zone(home):

@@ -12,8 +12,6 @@ from swirl_addon import api
 from swirl_addon.flipbook.encode import write_image
 from swirl_addon.flipbook.maps import optional_maps
 
-pytestmark = pytest.mark.each_version
-
 
 def grays(result):
     """Gives the frame that each cell shows, of footage whose frame n is gray 2n."""

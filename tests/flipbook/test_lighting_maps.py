@@ -11,7 +11,6 @@ from support.stage import plain_world
 from support.studio import render
 from swirl_addon import api
 
-pytestmark = pytest.mark.each_version
 SMALL = {"frames": 1, "size": 32, "padding": 0, "view": "camera", "data_depth": "16"}
 
 

@@ -13,7 +13,6 @@ from swirl_addon import api, compat
 from swirl_addon.flipbook.encode import write_image
 from swirl_addon.scene.state import image_files
 
-pytestmark = pytest.mark.each_version
 PLAIN = {"frames": 1, "size": 16, "values": {"strength": 0}, "backend": "cpu"}
 
 

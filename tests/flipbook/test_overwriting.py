@@ -109,7 +109,6 @@ def test_overwrite_never_replaces_what_the_bake_reads(tmp_path):
         api.bake_flipbook("swirl", tmp_path, image=picture, overwrite=True, **SMALL)
 
 
-@pytest.mark.each_version
 def test_a_released_sheet_is_known_by_its_encoding(tmp_path):
     for file in RELEASED.glob("ring-2*"):
         shutil.copy(file, tmp_path)

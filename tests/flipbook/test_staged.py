@@ -172,7 +172,6 @@ def test_directions_fit_the_whole_animation_with_vectors_and_normals(scene, tmp_
     assert normals[0, 20, 18] == pytest.approx((-0.115, -0.372, 0.921), abs=0.02)
 
 
-@pytest.mark.each_version
 def test_a_loop_is_blended_shut_and_a_hole_bends_what_is_baked_with_it(scene, tmp_path):
     stage().frame_end = 12
     cube, options = moving_cube(), {"frames": 12, "size": 24, "loop": True}

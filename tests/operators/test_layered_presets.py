@@ -30,7 +30,6 @@ def state_of(obj, frame):
     ]
 
 
-@pytest.mark.each_version
 def test_a_saved_collection_plays_the_same_wherever_it_is_added(scene, tmp_path):
     frames, collection = (10, 30, 45, 57, 62), spell.build()
     names = ("Circle", "Ring", "Vortex", "Wave")

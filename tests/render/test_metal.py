@@ -44,7 +44,6 @@ def drawn(program, uniforms):
     return draw.read()
 
 
-@pytest.mark.each_version
 @pytest.mark.parametrize("name", AWKWARD)
 def test_a_rewritten_construct_draws_what_the_driver_makes_of_it_as_written(name):
     expected = drawn(Program((Source("own.glsl", text_of(name)),), "own_color"), {})

@@ -17,7 +17,7 @@ from support.shots import instance_of, into, said, update
 from support.studio import render, render_on_farm
 from swirl_addon import api, compat
 
-pytestmark = [pytest.mark.usefixtures("scene"), pytest.mark.each_version]
+pytestmark = pytest.mark.usefixtures("scene")
 EEVEE = pytest.param("EEVEE", marks=pytest.mark.thorough)
 ROUTES = pytest.mark.parametrize("route", ["rays", "other scene", EEVEE])
 SECOND_RENDERS = pytest.mark.parametrize("route", ["other scene", EEVEE])

@@ -45,7 +45,6 @@ def shows(expected, frame=None):
     return psnr(render(frame)[..., :3], expected) > 50
 
 
-@pytest.mark.each_version
 @pytest.mark.parametrize("keeps_data", [False, True])
 def test_a_render_draws_the_frames_that_it_needs_and_keeps_them_current(scene, keeps_data):
     material, scene.render.use_persistent_data = added(), keeps_data
@@ -90,7 +89,6 @@ def test_driven_sliders_are_followed():
     assert shows(hashed(SIDE, 3, np.array([0.4, 0.32, 0.4])), 4)
 
 
-@pytest.mark.each_version
 def test_a_screen_effect_is_cached_too():
     shot((SIDE, SIDE), color=(0.2, 0.3, 0.4))
     api.add_shader(text_block(HASHED), on_screen=True)
@@ -116,7 +114,6 @@ def test_frames_are_as_large_as_the_camera_needs_and_never_shrink_in_silence(sce
     assert height(2) == 8 * SIDE and messages() == []
 
 
-@pytest.mark.each_version
 def test_frame_100_of_a_feedback_shader_is_the_same_however_it_is_reached(scene, tmp_path):
     material = added(COUNTER)
     key(material, "pace", {1: 0.0, 121: 1.0})

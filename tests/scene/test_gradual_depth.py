@@ -85,7 +85,6 @@ def test_a_blurred_ship_in_front_leaves_no_ghost(scene):
     assert 10 * ghost < render()[clear, 0].sum() > 0.5
 
 
-@pytest.mark.each_version
 @pytest.mark.parametrize("is_clear", [False, True], ids=["opaque", "transparent film"])
 def test_without_gradual_the_background_fills_what_a_near_object_hid(scene, is_clear):
     """At twice the height of the coarse grid, on which the fill is made."""

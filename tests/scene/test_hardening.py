@@ -3,6 +3,8 @@
 import os
 import subprocess
 import sys
+from collections import Counter
+from types import SimpleNamespace
 
 import bpy
 import numpy as np
@@ -17,7 +19,7 @@ from support.stage import shot
 from support.studio import ROOT, render, render_on_farm, set_up_render
 from swirl_addon import api, compat
 from swirl_addon.errors import SwirlError
-from swirl_addon.scene import sync
+from swirl_addon.scene import changes, sync
 
 
 def hooks():
@@ -180,7 +182,6 @@ def test_an_idle_file_is_left_alone(scene, engine):
     assert not edits
 
 
-@pytest.mark.each_version
 @pytest.mark.opengl
 def test_an_eevee_render_takes_no_user_from_anything(scene):
     """What has none left is not saved."""
@@ -191,3 +192,29 @@ def test_an_eevee_render_takes_no_user_from_anything(scene):
     before = {block.name: block.users for block in blocks}
     render()
     assert {block.name: block.users for block in blocks} == before
+
+
+def test_a_sync_in_slices_does_not_go_back_over_what_is_done(scene, monkeypatch):
+    """Here a slice is two looks at something. Each slice adds objects, which many components watch."""
+    portal = api.add_effect("classic_portal")
+    api.set_values(portal, use_light=True)
+    looks = []
+    look = sync._Run._bring_up_to_date
+
+    def noted(run, component, block):
+        looks.append((component.name, block.session_uid))
+        return look(run, component, block)
+
+    monkeypatch.setattr(sync._Run, "_bring_up_to_date", noted)
+    monkeypatch.setattr(sync, "time", SimpleNamespace(perf_counter=lambda: len(looks)))
+
+    monkeypatch.setattr(changes, "time_allowed", lambda: 1)
+    copies = [portal.copy() for _ in range(24)]
+    for copy in copies:
+        scene.collection.objects.link(copy)
+    bpy.context.view_layer.update()
+    while not sync.run(scene, 1):
+        assert len(looks) < 30_000
+        bpy.context.view_layer.update()
+    assert all(len(copy.children) == 1 for copy in copies)
+    assert max(count for (_, uid), count in Counter(looks).items() if uid == portal.session_uid) < 5

@@ -12,7 +12,7 @@ from swirl_addon.components import strips
 from swirl_addon.components.destination.exits import link_of
 from swirl_addon.scene import parts
 
-pytestmark = [pytest.mark.usefixtures("scene"), pytest.mark.each_version]
+pytestmark = pytest.mark.usefixtures("scene")
 
 
 def empty(name):

@@ -49,7 +49,6 @@ def test_a_pasted_shader_bakes_and_renders_as_it_is_written(engine):
     assert messages() == []
 
 
-@pytest.mark.each_version
 def test_keyed_sliders_and_speed_render_without_the_add_on():
     material = api.add_shader(text_block(GRADIENT), sliders=["GAIN"]).active_material
     api.set_values(material, play_speed=2)
@@ -89,7 +88,6 @@ def test_a_repeating_channel_has_no_seam(tmp_path):
         assert psnr(frame[..., :2], 0.75 - 0.5 * np.dstack([U, V])) > 45
 
 
-@pytest.mark.each_version
 @pytest.mark.parametrize("on_screen", [False, True])
 def test_an_image_is_read_at_a_fixed_place(tmp_path, on_screen):
     head = "float green(vec2 at, float x) { return texture(iChannel1, at).g + 1e-9 * sin(x); }"
@@ -111,7 +109,6 @@ def test_a_texel_outside_a_channel_is_zero(tmp_path):
         assert psnr(frame[..., 0], inside) > 50
 
 
-@pytest.mark.each_version
 def test_an_isf_filter_is_a_screen_effect_with_its_inputs():
     shot((SIDE, SIDE))
     empty, picture = api.add_shader(text_block(INVERT)), uv_picture((SIDE, SIDE))
@@ -264,7 +261,6 @@ def _many_at_once(count):
     )
 
 
-@pytest.mark.each_version
 @pytest.mark.parametrize("count", [150, 300])
 def test_what_would_overflow_the_stack_of_cycles_is_never_black(count):
     obj = api.add_shader(text_block(_many_at_once(count)))
@@ -298,7 +294,6 @@ def test_every_export_has_the_credit_as_a_comment(tmp_path):
             assert lines[at + 1] == f"{mark} | https://example.org/terms"
 
 
-@pytest.mark.each_version
 @pytest.mark.parametrize("taps", [18, 36, 90])
 def test_a_blur_with_many_taps_is_never_black(taps):
     """Cycles finishes the alpha first, and holds the color of every tap meanwhile."""
@@ -312,7 +307,6 @@ def test_a_blur_with_many_taps_is_never_black(taps):
     assert (FRAMES_KEY in obj.active_material) == (taps > (36 if bpy.app.version >= (5, 0) else 18))
 
 
-@pytest.mark.each_version
 def test_an_overflow_in_a_branch_that_is_not_taken_does_not_show():
     body = "color = vec4(0.5); if (uv.x < 0.5) color.rgb = 1e-9 * exp(vec3(99, 199, 299) * uv.x);"
     obj = api.add_shader(text_block(image_of(body)))

@@ -73,7 +73,6 @@ def assert_no_cycle(capfd):
     assert "cycle" not in "".join(capfd.readouterr())
 
 
-@pytest.mark.each_version
 def test_in_instances_of_instances(scene, hole):
     reference = ball((0, 0, 0), Matrix.Translation(PLACE), RADIUS)
     home = into(hole, "Level 0", linked=False)
@@ -113,7 +112,6 @@ def test_scattered_instances_are_named(scene, hole):
     assert ["other instances" in message for message in said()] == [True]
 
 
-@pytest.mark.each_version
 def test_among_any_number_of_cuts(scene, hole):
     for frame in range(1, 31):
         marker = scene.timeline_markers.new("Cut", frame=frame)
@@ -152,7 +150,6 @@ def add_effect_strip(strips, kind, channel, start, end, **inputs):
     return strips.new_effect(kind, kind, channel, frame_start=start, **length, **inputs)
 
 
-@pytest.mark.each_version
 def test_through_the_cameras_of_scene_strips(scene, hole, capfd):
     """The top strip counts, or the one that a Multicam strip selects."""
     scene.render.use_sequencer, scene.frame_start = False, 3
@@ -203,7 +200,6 @@ def stereo(scene, **settings):
         setattr(scene.camera.data.stereo, name, value)
 
 
-@pytest.mark.each_version
 def test_each_eye_of_any_stereo_rig(scene, hole):
     scene.camera.rotation_euler.rotate_axis("Z", 0.3)
     scene.camera.scale = (2, 2, 2)

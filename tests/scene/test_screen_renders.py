@@ -45,7 +45,6 @@ def split_off(picture, box, is_cropped):
 
 
 @pytest.mark.parametrize("is_cropped", [False, True], ids=["whole", "cropped"])
-@pytest.mark.each_version
 def test_a_region_that_a_farm_sets_equals_that_part_of_the_frame(scene, is_cropped):
     patterned_shot()
     glowing_plane((1, 0, 0), (0.65, -1, 0.1), 0.2)
@@ -165,7 +164,6 @@ def test_compositing_that_keeps_the_users_own_nodes_off_stays_off(scene):
     mend("Compositing is off")
 
 
-@pytest.mark.each_version
 def test_cycles_composites_on_the_cpu_until_the_last_effect_goes(scene):
     shot(SIZE).render.compositor_device = "GPU"
     swirl = api.add_effect("screen_swirl")
@@ -175,7 +173,6 @@ def test_cycles_composites_on_the_cpu_until_the_last_effect_goes(scene):
     assert scene.render.compositor_device == "GPU"
 
 
-@pytest.mark.each_version
 @pytest.mark.opengl
 def test_other_engines_leave_the_gpu_compositor_only_where_it_would_blur(scene):
     shot(SIZE, "BLENDER_WORKBENCH").render.compositor_device = "GPU"

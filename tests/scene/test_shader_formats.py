@@ -126,7 +126,6 @@ def test_color_noise_has_the_offset_that_3d_noise_relies_on():
     assert frame[..., 0].std() > 0.2 and psnr(frame[..., 0], frame[..., 1]) > 60
 
 
-@pytest.mark.each_version
 @pytest.mark.parametrize("wrap", ["repeat", "clamp"])
 def test_a_channel_has_mips(wrap):
     head = f"// iChannel0: Small Color Noise, mipmap, {wrap}\n"
@@ -136,7 +135,6 @@ def test_a_channel_has_mips(wrap):
     assert psnr(baked(source), to_linear(averaged)) > 50
 
 
-@pytest.mark.each_version
 def test_a_cube_map_is_a_sky_a_panorama_or_the_world(tmp_path, monkeypatch):
     body = """vec2 turn = (uv - 0.5) * vec2(6.2831853, 3.1415927);
     vec3 way = vec3(sin(turn.x) * cos(turn.y), sin(turn.y), -cos(turn.x) * cos(turn.y));

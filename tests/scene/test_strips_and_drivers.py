@@ -10,8 +10,6 @@ from support.shots import said
 from support.studio import key, render, render_on_farm, set_up_render
 from swirl_addon import api
 
-pytestmark = pytest.mark.each_version
-
 
 def phases(owner, frames):
     return np.array([driven(owner, frame)["spin_phase"][0] for frame in frames])

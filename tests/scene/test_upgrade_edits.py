@@ -15,7 +15,7 @@ from swirl_addon.scene.nodes import generated
 from swirl_addon.scene.nodes.builder import NodeBuilder
 
 RELEASED = ROOT / "tests/released"
-pytestmark = [pytest.mark.usefixtures("scene"), pytest.mark.each_version]
+pytestmark = pytest.mark.usefixtures("scene")
 
 
 @contextmanager

@@ -166,7 +166,6 @@ def test_an_effect_that_comes_back_is_sized_again_but_a_deleted_modifier_stays_g
     assert not portal.modifiers and said() == []
 
 
-@pytest.mark.each_version
 def test_meshes_in_any_udim_tile_show_one_material_alike(portal):
     expected, copy = [render(9), render(10)], portal.copy()
     copy.data = portal.data.copy()

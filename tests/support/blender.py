@@ -1,7 +1,6 @@
 """The fixtures and hooks of a test run that has Blender."""
 
 import os
-import re
 import subprocess
 import sys
 
@@ -9,25 +8,10 @@ import bpy
 import pytest
 
 import swirl_addon
+from support import tiers
 from swirl_addon import compat
 
 compat.expose_bundled_modules()
-# A test of each thing that differs between versions: nodes, drivers, the compositor, images and the
-# gpu module. EEVEE takes long on a software driver, so it has one for each of its routes.
-_EACH_VERSION = re.compile(
-    r"test_(released|extension|agreement|time|compositor|users_compositor|pull_in|footage)\.py"
-    r"|test_(destinations|going_through|traced_hole|staged|images|duplicates)\.py"
-    r"|test_(users_meshes|animated_renders|beats)\.py.*(farm|every_frame|still|gltf)"
-    r"|test_plates\.py.*(on_a_farm|lights_the_floor|mask|holdout|ACES|joins|a_movie)"
-    r"|a_floor_has_no_seam|are_saved_on_a_farm|plain_map_uv|place_each_alike|footage_plays"
-    r"|values_keys_curves_and_wiring|the_default_is_a_loop|agrees_with_the_bake\[portal"
-)
-_IN_EEVEE = ("exit[EEVEE-here]", "is_not_repeated[True", "eevee-0]")
-# These are slow, and repeat another test in EEVEE or on another Blender's file.
-_REPEATS = re.compile(
-    r"at_the_exit\[EEVEE-another|(odd_exits|a_farm_follows_both|a_fly_through_has)\w*\[EEVEE"
-    r"|old_files_render_the_same\w*\[4\.5"
-)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -47,12 +31,7 @@ def scene():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    for item in items:
-        is_slow = "eevee" in item.name.lower() and not any(part in item.name for part in _IN_EEVEE)
-        if _EACH_VERSION.search(item.nodeid) and not is_slow:
-            item.add_marker(pytest.mark.each_version)
-        if _REPEATS.search(item.name):
-            item.add_marker(pytest.mark.thorough)
+    tiers.mark(items)
 
 
 def pytest_sessionfinish(session, exitstatus):

@@ -407,7 +407,9 @@ def link(step):
 
 def override(step):
     scene, layer = bpy.context.scene, bpy.context.view_layer
-    _borrowed(step.folder, link=True).override_hierarchy_create(scene, layer, do_fully_editable=True)
+    _borrowed(step.folder, link=True).override_hierarchy_create(
+        scene, layer, do_fully_editable=True
+    )
     yield
 
 
