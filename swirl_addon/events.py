@@ -72,7 +72,8 @@ def _frame_changed(scene: Scene, depsgraph: Depsgraph) -> None:
     if ACTIVITY.has_effects and _is_users_edit(scene, depsgraph):
         viewport.scene_changed(depsgraph)
         if not bpy.app.is_job_running("RENDER"):
-            _changes().after_frame_change(scene)
+            if _changes().after_frame_change(scene):
+                when_quiet()
             if ACTIVITY.has_own_shaders and not bpy.app.background:
                 from .viewport import cached_frames
 
@@ -103,15 +104,6 @@ def _follow_own_shaders() -> float:
                 with bpy.context.temp_override(window=window):
                     bpy.ops.swirl.wait_for_frames("INVOKE_DEFAULT")  # type: ignore[attr-defined]
     return cached_frames.tick(is_busy())
-
-
-def notice_new_scene() -> None:
-    """Call this wherever an effect is shown to the user, since no handler reports a new scene."""
-    if ACTIVITY.has_effects:
-        from .scene import sync
-
-        if sync.has_new_scene():
-            when_quiet()
 
 
 def _go_on() -> float | None:

@@ -21,7 +21,6 @@ def active_owner(context: Context) -> Material | Object | None:
     from ..components import strips
     from ..scene.state.owner import owner_of
 
-    events.notice_new_scene()
     if isinstance(context.space_data, bpy.types.SpaceSequenceEditor):
         found = strips.owners_of(getattr(sequencer_of(context), "active_strip", None))
         return found[0] if found else None

@@ -42,19 +42,24 @@ def _users_input(owner: Owner, effect: Effect, scene: Scene) -> object:
     return owner.session_uid, repr(values), shapes, widgets.points_of(owner)
 
 
-def after_frame_change(scene: Scene) -> None:
-    """Catches an edit made just before the frame changed, which Blender never reports.
+def after_frame_change(scene: Scene) -> bool:
+    """Catches a new scene, and an edit made just before the frame changed, since Blender reports
+    neither as an edit. Gives whether there was one.
 
     So that it costs the same with any number of effects, it looks only at the active one, which is
     the one that an artist is editing.
     """
     global _last_input
+    has_changed = sync.has_new_scene()
     owner = owner_of(bpy.context.view_layer.objects.active)
     if owner and (effect := effect_of(owner)):
         before, _last_input = _last_input, _users_input(owner, effect, scene)
         if _last_input != before:
             sync.touch(owner, scene)
-            sync.run(scene, time_allowed())
+            has_changed = True
+    if has_changed:
+        sync.run(scene, time_allowed())
+    return has_changed
 
 
 def after_import() -> None:

@@ -315,8 +315,8 @@ class _Run:
 
 
 def has_new_scene() -> bool:
-    """Tells whether there is a scene that the engine has not seen. Blender calls no handler for a
-    new scene, though a copy brings new objects with it."""
+    """Tells whether there is a scene that the engine has not seen. A copy of one brings new objects
+    with it, which Blender does not report."""
     users_scenes = filter(survey.is_users_scene, bpy.data.scenes)
     return any(scene.session_uid not in _queue.known_scenes for scene in users_scenes)
 

@@ -156,8 +156,8 @@ def test_a_full_copy_of_a_scene_has_strip_effects_of_its_own(scene):
     effect = api.add_strip_effect(strip, "screen_swirl")
     before = effect["strength"]
     bpy.ops.scene.new(type="FULL_COPY")
-    api.set_values(effect, strength=before + 1)
     [own] = strips.owners_of(bpy.context.scene.sequence_editor.strips[0])
+    api.set_values(effect, strength=before + 1)
     assert own != effect and own["strength"] == before
 
 
