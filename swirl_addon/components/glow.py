@@ -22,7 +22,10 @@ def _glows(owner: Owner) -> bool:
     """Tells whether its Glow is on. The switch is hidden, and rests, while it gives no light."""
     effect = effect_of(owner) if owner.get("use_bloom") else None
     switch = effect.by_key.get("use_bloom") if effect else None
-    return bool(effect and switch and switch.is_shown(read(owner, effect)[0]))
+    if not (effect and switch):
+        return False
+    # Reading all the values is slow in a crowd, and most switches depend on none.
+    return not switch.shown_if or switch.is_shown(read(owner, effect)[0])
 
 
 def _glowing_in(scene: Scene) -> list[Owner]:

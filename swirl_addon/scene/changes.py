@@ -14,7 +14,7 @@ from .state import widgets
 from .state.owner import Owner, effect_of, owner_of, properties_of
 
 # With a window, work that takes longer than this goes on in a timer, so that nothing stalls.
-SLICE_SECONDS = 0.015
+SLICE_SECONDS = 0.02
 
 _last_input: object = None
 
