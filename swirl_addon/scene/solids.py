@@ -11,7 +11,7 @@ from mathutils import Matrix, Vector
 
 from ..model.srgb import Floats
 from .bodies.keys import is_solid
-from .meshes import array_of
+from .meshes import array_of, corner_vertices, triangle_loops
 from .state import survey
 from .state.contents import Placed, placed_in
 
@@ -87,8 +87,8 @@ class Solids:
 
     def triangles_of(self, placed: Placed) -> Floats:
         """Gives the corners of each triangle of such a mesh."""
-        triangles = placed.obj.evaluated_get(self._depsgraph).data.loop_triangles
-        return np.asarray(self.vertices_of(placed)[array_of(triangles, "vertices", 3, np.int32)])
+        mesh = placed.obj.evaluated_get(self._depsgraph).data
+        return np.asarray(self.vertices_of(placed)[corner_vertices(mesh)[triangle_loops(mesh)]])
 
     def cast(self, start: Vector, way: Vector, counts: Callable[[Placed], bool]) -> Hit | None:
         """Gives the first hit of a ray that is as long as `way`."""

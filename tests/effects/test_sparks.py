@@ -200,6 +200,7 @@ def test_they_run_down_stairs_that_are_colliders(ring):
         bpy.ops.mesh.primitive_cube_add(location=(-0.7 * step, 0, -0.25 - 0.3 * step))
         bpy.context.object.scale = 0.5, 2, 0.15
         steps.objects.link(bpy.context.object)
+    update()
     api.set_colliders(ring, steps)
     assert api.get_values(ring)["spark_floor"] == pytest.approx(-1)
     x, _, z = np.vstack([heads(ring, frame) for frame in (30, 40)]).T

@@ -63,7 +63,9 @@ def _trails(tree: BodyTree, layout: Layout, share: Wire) -> NodeSocket:
     index = tree.one("GeometryNodeInputIndex")
     tree.values["index"] = (tree.math("FLOOR", tree.math("DIVIDE", index, share)),)
     if tree.has_step("alive"):
-        pieces = tree.capture(pieces, ["index", *_same_along(tree, "alive"), "alive"])
+        # Leaving pieces out renumbers the rest, so all that is known of them is stored first.
+        tree.value("alive")
+        pieces = tree.capture(pieces, [n for n in tree.values if tree.varies_with(n, "index")])
         pieces = tree.only(pieces, tree.value("alive")[0])
     solid = world.obstacles(tree, layout.colliders, layout.has_platform)
     if solid:
