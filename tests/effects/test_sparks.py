@@ -171,7 +171,7 @@ def test_they_and_their_glow_end_at_a_platforms_edge(ring, ground):
     # It has more faces than are copied.
     bpy.ops.mesh.primitive_grid_add(x_subdivisions=70, y_subdivisions=70, size=2)
     platform = bpy.context.object
-    api.set_values(ring, spark_light=1, spark_drag=0.5)
+    api.set_values(ring, spark_light=1)
 
     def level_with_it(places, above):
         """Counts those on the platform, and those beside it."""
