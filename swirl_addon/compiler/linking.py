@@ -142,12 +142,12 @@ def surface_function(effect: Effect, options: Options) -> Function:
 
 
 def composite_program(effect: Effect, options: Options) -> Program:
-    return link(effect, options).with_sources("fx_composite", "passes/composite")
+    return link(effect, options).with_sources("fx_composite_render", "passes/composite")
 
 
 @lru_cache(maxsize=64)
 def composite_function(effect: Effect, options: Options) -> Function:
     """What a screen effect's node gives."""
-    program = composite_program(effect, options)
+    program = composite_program(effect, options).with_constants(FX_CAN_SKIP=0)
     outputs = {"color": program.entry, "map": "fx_composite_map"}
     return with_clamped_inputs(effect, program, outputs, unlit={"alone": "fx_composite_alone"})

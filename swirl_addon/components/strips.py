@@ -84,15 +84,13 @@ def _fill(group: NodeTree, wanted: stage.EffectStage, scene: Scene) -> None:
     nodes, roles = NodeBuilder(group), wanted.effect.roles
     image, *transition, _ = nodes.add("NodeGroupInput").outputs
     width, height, _ = nodes.add("ShaderNodeSeparateXYZ", [size_of(nodes, image)]).outputs
-    given: Given = {"uv": [uv_of(nodes, image)], "original": [image, alpha_of(nodes, image)]}
-    given["u_aspect"] = [nodes.math("DIVIDE", width, height)]
-    given[f"u_{roles[Role.IMAGE]}_texel"] = [
-        nodes.vector_math("DIVIDE", (1.0, 1.0, 0.0), size_of(nodes, image))
-    ]
+    given: Given = {"uv": uv_of(nodes, image), "original": image}
+    given["u_aspect"] = nodes.math("DIVIDE", width, height)
+    given[f"u_{roles[Role.IMAGE]}_texel"] = nodes.vector_math("DIVIDE", (1.0, 1.0, 0.0), size_of(nodes, image))
     if transition:
         given |= {
-            f"t_{roles[Role.SECOND]}": [transition[0]],
-            f"u_{roles[Role.MIX]}": [transition[1]],
+            f"t_{roles[Role.SECOND]}": transition[0],
+            f"u_{roles[Role.MIX]}": transition[1],
         }
         own = {key: shown for key, shown in wanted.images.items() if key != roles[Role.SECOND]}
         wanted = wanted._replace(images=own)

@@ -28,7 +28,7 @@ Uniforms = Mapping[str, Sequence[float]]
 Numbers = dict[str, tuple[float, ...]]  # uniforms that are being worked out
 # The index chosen for each of an effect's options.
 Options = tuple[int, ...]
-USUAL_CONSTANTS = {"OFF": 0.0, "ON": 1.0}
+USUAL_CONSTANTS = {"OFF": 0.0, "ON": 1.0, "FX_CAN_SKIP": 1.0}
 USUAL_CONSTANTS |= dict.fromkeys(("FX_LEADS_SOMEWHERE", "FX_REPEATS", "FX_SURROUNDS"), 0.0)
 
 # Where a screen effect is. Each uniform `view_*` is the function of that name in camera.glsl.

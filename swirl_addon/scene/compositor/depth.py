@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 
-from bpy.types import Node, NodeSocket
+from bpy.types import NodeSocket
 
 from ...compiler.graph import Function
 from ...compiler.linking import link, with_clamped_inputs
@@ -26,9 +26,11 @@ from .pixels import (
     with_alpha,
 )
 
-Given = dict[str, list[Wire]]
-# Gives a function's node, from wires for some of its inputs and for the image that it reads.
-Call = Callable[[Function, Given, Wire | None], Node]
+Given = dict[str, Wire]
+# Gives a function's outputs. It takes wires for some of its inputs and for the image that it reads,
+# and then the names of the inputs that are images if it is to be written as kernels.
+Call = Callable[[Function, Given, Wire | None, frozenset[str]], list[Wire]]
+_PLAIN = frozenset[str]()
 _SPILL = 2  # An object's color reaches this many pixels past its edge in the depth pass.
 _FILL_REACH = 1000  # This many coarse pixels reach across any frame.
 _FILL_WEIGHT = 0.5  # This weighs the coarse fill against a blur of the pixels beside an edge.
@@ -56,42 +58,40 @@ def inputs_from_depth(
     """Gives what passes/composite.glsl needs to know of the depth. `given` has the pass as `depth`,
     and `is_clear` says whether the film is transparent. `background` is the image to bend."""
     functions = _functions(effect, options)
-    nearness = call(functions["nearness"], given, None).outputs[0]
+    image = given["original"]
+    alpha = alpha_of(nodes, image)
+    [nearness] = call(functions["nearness"], given, None, frozenset(["depth"]))
     # Added, so that a missing pass still has the frame's size.
-    nearness = nodes.math("MULTIPLY_ADD", given["original"][1], 0.0, nearness)
+    nearness = nodes.math("MULTIPLY_ADD", alpha, 0.0, nearness)
     height = nodes.add("ShaderNodeSeparateXYZ", [size_of(nodes, nearness)]).outputs[1]
     shrink = nodes.math("MINIMUM", nodes.math("DIVIDE", COARSE_HEIGHT, height), 1.0)
-    front = call(functions["front"], {"nearness": [nearness]}, None).outputs[0]
+    [front] = call(functions["front"], {"nearness": nearness}, None, _PLAIN)
     # Closed, since Cycles gives what is blurred a speckled depth.
     speckle = nodes.math("CEIL", nodes.math("DIVIDE", 1.0, shrink))
     front = grown(nodes, grown(nodes, front, speckle), nodes.math("MULTIPLY", speckle, -1.0))
     hidden = grown(nodes, nodes.math("GREATER_THAN", front, 0.99), _SPILL)
     rows = nodes.math("MULTIPLY", height, shrink)
     own = as_number(nodes, resized(nodes, nearness, shrink))
-    distance = as_number(nodes, resized(nodes, given["depth"][0], shrink))
-    found_blur = call(blur_reach(effect, options), given | {"depth": [distance]}, None)
-    *reaches, is_blurred, has_defocus = found_blur.outputs
+    distance = as_number(nodes, resized(nodes, given["depth"], shrink))
+    found_blur = call(blur_reach(effect, options), given | {"depth": distance}, None, _PLAIN)
+    *reaches, is_blurred, has_defocus = found_blur
     reach, defocus = (nodes.math("MULTIPLY", each, rows) for each in reaches)
     soft, is_soft = _out_of_focus(nodes, front, shrink, defocus, has_defocus)
     front = nodes.mix(nodes.one("CompositorNodeAntiAliasing", front), soft, is_soft)
-    found: Given = {"front": [front]}
+    found: Given = {"front": front, "is_soft": is_soft}
     fill_shrink = None
     if option_constants(effect.options, options)["u_use_gradual"]:
         least = nodes.math(
             "MAXIMUM", nodes.math("ROUND", nodes.math("MULTIPLY", margin, rows)), 2.0
         )
         [around] = blur.nearness_around(nodes, own, grown(nodes, own, least), reach, is_blurred)
-        found["u_share"] = [_share(nodes, call, functions, given, own, around)]
+        found["u_share"] = _share(nodes, call, functions, given, own, around)
     else:
         # Where the share steps, every ray goes all the way, and may end anywhere behind an object.
         fill_shrink, hidden = shrink, nodes.math("MAXIMUM", hidden, nodes.math("CEIL", is_soft))
-    image, alpha = given["original"]
     color = _background(nodes, image, hidden, fill_shrink)
     clear = _background(nodes, alpha, hidden, fill_shrink) if is_clear else alpha
-    found["background"] = [with_alpha(nodes, color, clear)]
-    # The background under a wide edge is not known, so there the effect simply fades in.
-    behind_alpha = nodes.mix(clear, alpha, is_soft) if is_clear else alpha
-    return found | {"behind": [nodes.mix(color, image, is_soft, vectors=True), behind_alpha]}
+    return found | {"background": with_alpha(nodes, color, clear)}
 
 
 def _out_of_focus(
@@ -113,15 +113,15 @@ def _share(
     given: Given,
     nearness: Wire,
     around: Wire,
-) -> NodeSocket:
+) -> Wire:
     """Follows the rays on the coarse grid that `nearness` has. `around` is the nearness of what may
     have colored each pixel."""
     rise = nodes.math("SUBTRACT", grown(nodes, around, 1), around)
     around = nodes.mix(around, ON_OUTLINE, nodes.math("GREATER_THAN", rise, OUTLINE))
-    on_grid: Given = {"uv": [uv_of(nodes, nearness)], "u_own_nearness": [nearness]}
-    coarse = call(functions["coarse_share"], given | on_grid, around).outputs[0]
-    sized: Given = given | {"size": [size_of(nodes, nearness)]}
-    return call(functions["fine_share"], sized, coarse).outputs[0]
+    on_grid: Given = {"uv": uv_of(nodes, nearness), "u_own_nearness": nearness}
+    [coarse] = call(functions["coarse_share"], given | on_grid, around, _PLAIN)
+    sized: Given = given | {"size": size_of(nodes, nearness)}
+    return call(functions["fine_share"], sized, coarse, frozenset(["uv"]))[0]
 
 
 def _background(nodes: NodeBuilder, image: Wire, hidden: Wire, shrink: Wire | None) -> NodeSocket:

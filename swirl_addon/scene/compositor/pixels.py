@@ -1,6 +1,7 @@
 """Reads images and their alpha in the compositor."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import cast
 
 import bpy
@@ -13,9 +14,20 @@ from ..nodes import image_nodes
 from ..nodes.builder import NodeBuilder, Wire
 from ..nodes.writer import NodeWriter, Wires
 from ..state.images import Shown
+from .shared import SharedNodes
 
 # Map UV multiplies by its third component.
 _OPAQUE = (0.0, 0.0, 1.0)
+
+
+def repeats(effect: Effect, key: str) -> bool:
+    return effect.texture(key).kind is TextureKind.NOISE
+
+
+def image_node(nodes: NodeBuilder, shown: Shown) -> NodeSocket:
+    node = nodes.add("CompositorNodeImage", image=shown.image)
+    image_nodes.play(cast(bpy.types.CompositorNodeImage, node), shown.reading)
+    return node.outputs[0]
 
 
 def sample(
@@ -23,14 +35,25 @@ def sample(
 ) -> Wires:
     """Adds the nodes that read a texture. A texture with no image, such as the frame, comes in
     through the group's sockets."""
-    repeats = key in images and effect.texture(key).kind is TextureKind.NOISE
+    is_noise = key in images and repeats(effect, key)
     if key not in writer.images:
-        node = writer.add("CompositorNodeImage", image=images[key].image)
-        image_nodes.play(cast(bpy.types.CompositorNodeImage, node), images[key].reading)
-        writer.images[key] = node.outputs[0]
+        writer.images[key] = image_node(writer, images[key])
     uv = image_nodes.in_file(writer, uv, images[key].reading) if key in images else uv
-    color, alpha = filtered(writer, writer.images[key], uv, repeats)
-    return (writer.vector_math("DOT_PRODUCT", color, (1 / 3,) * 3) if repeats else color), alpha
+    color, alpha = filtered(writer, writer.images[key], uv, is_noise)
+    return (writer.vector_math("DOT_PRODUCT", color, (1 / 3,) * 3) if is_noise else color), alpha
+
+
+def apart(nodes: NodeBuilder, wire: Wire, width: int) -> list[Wire]:
+    """Gives the wires that a function's group takes a value in. An alpha has one of its own."""
+    return [wire, alpha_of(nodes, wire)] if width == 4 else [wire]
+
+
+def joined(nodes: NodeBuilder, sockets: Iterable[NodeSocket], widths: Iterable[int]) -> list[Wire]:
+    """Gives one wire for each output of a function's group, with any alpha put back in its color."""
+    left, found = iter(sockets), list[Wire]()
+    for width in widths:
+        found.append(with_alpha(nodes, next(left), next(left)) if width == 4 else next(left))
+    return found
 
 
 def alpha_of(writer: NodeBuilder, color: Wire) -> NodeSocket:
@@ -43,18 +66,27 @@ def with_alpha(writer: NodeBuilder, color: Wire, alpha: Wire) -> NodeSocket:
     return node.outputs[0]
 
 
+def as_map(nodes: NodeBuilder, uv: Wire) -> NodeSocket:
+    return nodes.vector_math("MULTIPLY_ADD", uv, (1.0, 1.0, 0.0), _OPAQUE)
+
+
 def filtered(writer: NodeBuilder, image: Wire, uv: Wire, repeats: bool) -> Wires:
+    color = mapped(writer, image, as_map(writer, uv), repeats)
+    return color, None if repeats else alpha_of(writer, color)
+
+
+def mapped(nodes: NodeBuilder, image: Wire, at: Wire, repeats: bool) -> NodeSocket:
+    """Reads an image bilinearly. The third component of `at` must be 1."""
     if not compat.IS_5:
-        return _filtered_by_hand(writer, image, uv, repeats)
-    at = writer.vector_math("MULTIPLY_ADD", uv, (1.0, 1.0, 0.0), _OPAQUE)
-    node = writer.add("CompositorNodeMapUV", [image, at])
+        return _BY_HAND[repeats](nodes, image, at)[0]
+    node = nodes.add("CompositorNodeMapUV", [image, at])
     node.inputs["Interpolation"].default_value = "Bilinear"
     for axis in "XY":
         node.inputs[f"Extension {axis}"].default_value = "Repeat" if repeats else "Extend"
-    return node.outputs[0], None if repeats else alpha_of(writer, node.outputs[0])
+    return node.outputs[0]
 
 
-def _filtered_by_hand(writer: NodeBuilder, image: Wire, uv: Wire, repeats: bool) -> Wires:
+def _filtered_by_hand(writer: NodeBuilder, image: Wire, uv: Wire, repeats: bool) -> list[Wire]:
     """Filters an image bilinearly, from four samples. Blender 4.5 filters only anisotropically,
     which blurs, shifts and fades the edge."""
     vector = writer.vector_math
@@ -81,13 +113,24 @@ def _filtered_by_hand(writer: NodeBuilder, image: Wire, uv: Wire, repeats: bool)
         return writer.mix(a[0], b[0], fraction, vectors=True), alpha
 
     low, high = (between(tap(0.0, y), tap(1.0, y), across) for y in (0.0, 1.0))
-    return between(low, high, up)
+    color, alpha = between(low, high, up)
+    return [color if alpha is None else with_alpha(writer, color, alpha)]
+
+
+_BY_HAND = {
+    repeats: SharedNodes(
+        "Bilinear Tile" if repeats else "Bilinear",
+        partial(_filtered_by_hand, repeats=repeats),
+        {"Image": "Color", "UV": "Vector"},
+        {"Image": "Color"},
+    )
+    for repeats in (False, True)
+}
 
 
 def nearest(nodes: NodeBuilder, image: Wire, uv: Wire) -> NodeSocket:
     """Reads the pixel that `uv` lies in."""
-    at = nodes.vector_math("MULTIPLY_ADD", uv, (1.0, 1.0, 0.0), _OPAQUE)
-    node = nodes.add("CompositorNodeMapUV", [image, at])
+    node = nodes.add("CompositorNodeMapUV", [image, as_map(nodes, uv)])
     compat.choose(node, "Interpolation", "Nearest", before_5="filter_type")
     return node.outputs[0]
 
@@ -131,6 +174,12 @@ def unbent_map(nodes: NodeBuilder, image: Wire) -> NodeSocket:
 
 def uv_of(nodes: NodeBuilder, image: Wire) -> NodeSocket:
     return nodes.add("CompositorNodeImageCoordinates", [image]).outputs["Normalized"]
+
+
+def grid_of(nodes: NodeBuilder, larger: Wire, size: Wire) -> NodeSocket:
+    """Gives the UVs of an image of that size in pixels. It takes any image that is no smaller."""
+    width, height, _ = nodes.add("ShaderNodeSeparateXYZ", [size]).outputs
+    return uv_of(nodes, nodes.one("CompositorNodeCrop", larger, 0, 0, width, height))
 
 
 def size_of(nodes: NodeBuilder, image: Wire) -> NodeSocket:

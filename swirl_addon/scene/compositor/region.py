@@ -11,7 +11,7 @@ from bpy.types import NodeSocket
 from ... import compat
 from ..animation.drivers import Variable, drive
 from ..nodes.builder import NodeBuilder, Wire
-from .pixels import alpha_of, as_number, gated, nearest, size_of, switch, uv_of, with_alpha
+from .pixels import alpha_of, as_number, gated, grid_of, nearest, size_of, switch, uv_of, with_alpha
 from .shared import SharedNodes
 
 _ZERO, _ONE, _FLAT = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0), (1.0, 1.0, 0.0)
@@ -60,7 +60,7 @@ class _Region:
         larger = {"X": nodes.math("ADD", width, 2.0), "Y": nodes.math("ADD", height, 2.0)}
         scale = nodes.add("CompositorNodeScale", {"Image": self._rendered, **larger})
         compat.choose(scale, "Type", "Absolute", before_5="space")
-        return uv_of(nodes, nodes.one("CompositorNodeCrop", scale.outputs[0], 0, 0, width, height))
+        return grid_of(nodes, scale.outputs[0], size)
 
     def _in_region(self, uv: Wire) -> NodeSocket:
         vector = self._nodes.vector_math

@@ -2,21 +2,21 @@
 
 import hashlib
 from collections.abc import Mapping
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
-import bpy
-from bpy.types import ID, NodeTree, Scene
+from bpy.types import ID, NodeSocket, NodeTree, Scene
 
 from ...compiler import placement
 from ...compiler.graph import Function
+from ...compiler.grids import FRAME, FRAME_SIZE
+from ...compiler.kernels import plan_of
 from ...compiler.linking import composite_function
 from ...model.effect import Effect, Options, uses_depth
 from ...model.parameters import Role
 from ..animation.drivers import drive_from, targets_of
 from ..nodes.builder import NodeBuilder, Wire
 from ..nodes.generated import new_group
-from ..nodes.groups import GroupLibrary
 from ..state import images, plates, substitutes
 from ..state.contents import Placed
 from ..state.images import Shown
@@ -24,20 +24,25 @@ from ..state.owner import read
 from ..state.schema import Key
 from . import depth, region, sky, view
 from .depth import Given
+from .kernel_groups import KernelGroups
 from .pixels import (
     alpha_of,
+    apart,
     gated,
+    joined,
     keep_on_transparent_film,
-    sample,
+    size_of,
     switch,
     unbent_map,
     uv_of,
-    with_alpha,
 )
 from .sky import Sky
 
 STAGE_KEY = Key("stage", bool)
-
+# These inputs of passes/composite.glsl differ from pixel to pixel.
+_IMAGES = frozenset(("uv", "original", "background", "front", "is_soft", "u_share"))
+# A longer function, such as a user's shader with loops, would take too long to write out.
+_MOST_FOR_KERNELS = 6000
 
 PASSES = {"Glow": "Color", "Matte": "Float", "ST Map": "Color"}  # These follow the image output.
 
@@ -111,8 +116,7 @@ def build(stage: EffectStage, scene: Scene) -> NodeTree:
 class EffectNodes:
     def __init__(self, nodes: NodeBuilder, stage: EffectStage, scene: Scene) -> None:
         self._nodes, self._stage, self._scene = nodes, stage, scene
-        read_image = partial(sample, stage.effect, stage.images)
-        self._library = GroupLibrary("CompositorNodeTree", stage.effect, stage.images, read_image)
+        self._groups = KernelGroups(stage.effect, stage.images)
 
     @cached_property
     def _view(self) -> view.ViewNodes:
@@ -123,26 +127,26 @@ class EffectNodes:
         nodes, stage = self._nodes, self._stage
         given = self._placement()
         # An effect that is hidden, traced or behind the camera takes no time.
-        [is_seen] = given["u_view_scale"]
+        is_seen = given["u_view_scale"]
         rendered = gated(nodes, is_seen, image)
         frame, whole_depth, _ = region.whole_frame(
             nodes, rendered, gated(nodes, is_seen, depth_pass)
         )
-        given |= {"uv": [uv_of(nodes, frame)], "original": [frame, alpha_of(nodes, frame)]}
+        given |= {"uv": uv_of(nodes, frame), "original": frame}
         if stage.uses_depth:
-            given["depth"] = [whole_depth]
+            given["depth"] = whole_depth
             margin = nodes.math("MAXIMUM", 0.0, 0.0)
             drive_from(margin.node.inputs[0], stage.placed.obj, stage.effect, "depth_margin")
             given |= depth.inputs_from_depth(
                 nodes,
-                self._node,
+                self._results,
                 stage.effect,
                 stage.options,
                 given,
                 margin,
                 self._scene.render.film_transparent,
             )
-        results = self.applied(given, given.get("background", [frame])[0])
+        results = self.applied(given, given.get("background", frame))
         bent, glow, matte, st_map = region.cut_out(nodes, rendered, *results)
         self._view.write_drivers()
         st_map = switch(nodes, is_seen, unbent_map(nodes, image), st_map)
@@ -158,43 +162,59 @@ class EffectNodes:
             steps.append(placement.panorama(effect, options))
         given: Given = {}
         for step in steps:
-            for name, socket in zip(step.outputs, self._node(step, given).outputs, strict=True):
+            for name, socket in zip(step.outputs, self._results(step, given), strict=True):
                 key = name.partition("_")[2]
-                given["u_aspect" if key == "aspect" else f"u_camera_{key}"] = [socket]
+                given["u_aspect" if key == "aspect" else f"u_camera_{key}"] = socket
         place = placement.placement(effect, options)
-        outputs = zip(place.outputs, self._node(place, given).outputs, strict=True)
-        return given | {f"u_{key}": [socket] for key, socket in outputs}
+        outputs = zip(place.outputs, self._results(place, given), strict=True)
+        return given | {f"u_{key}": socket for key, socket in outputs}
 
     def applied(self, given: Given, frame: Wire) -> list[Wire]:
         nodes, stage = self._nodes, self._stage
-        node = self._node(composite_function(stage.effect, stage.options), given, frame)
-        color, alpha, st_map, light, matte = node.outputs
-        image = with_alpha(nodes, color, alpha)
+        function = composite_function(stage.effect, stage.options)
+        given = given | {FRAME: frame, FRAME_SIZE: size_of(nodes, frame)}
+        image, st_map, glow = self._results(function, given, frame, _IMAGES)
         if self._scene.render.film_transparent:
-            image = keep_on_transparent_film(nodes, image, light)
-        return [image, with_alpha(nodes, light, matte), matte, st_map]
+            image = keep_on_transparent_film(nodes, image, glow)
+        return [image, glow, alpha_of(nodes, glow), st_map]
 
-    def _node(self, function: Function, given: Given, image: Wire | None = None) -> bpy.types.Node:
-        """Adds a node for the function's group, with drivers on every input that is not given."""
-        owner, effect = self._stage.placed.obj, self._stage.effect
-        colors = frozenset(node for node in function.inputs if node.data in ("original", "behind"))
-        group = self._library.group_for(function, colors)
-        node = self._nodes.add("CompositorNodeGroup", node_tree=group)
+    def _results(
+        self,
+        function: Function,
+        given: Given,
+        image: Wire | None = None,
+        per_pixel: frozenset[str] = frozenset(),
+    ) -> list[Wire]:
+        """Adds a node for the function, and gives its outputs. If `per_pixel` names the inputs that
+        are images, it is written as kernels, which are slower to build and faster to run."""
+        nodes, groups = self._nodes, self._groups
+        as_kernels = bool(per_pixel) and function.size <= _MOST_FOR_KERNELS
+        if as_kernels:
+            plan = plan_of(function, per_pixel, heeds_marks=not self._stage.effect.custom)
+            group, inputs = groups.group_for(plan), plan.inputs
+        else:
+            group, inputs = groups.library.group_for(function), function.inputs
+        node = nodes.add("CompositorNodeGroup", node_tree=group)
         sockets = iter(node.inputs)
-        for wanted in function.inputs:
-            key = wanted.data.removeprefix("u_")
-            if wanted.data in given:
-                for wire in given[wanted.data]:
-                    self._nodes.connect(wire, next(sockets))
-            elif key in view.UNIFORMS:
-                self._nodes.connect(self._view.uniform(key), next(sockets))
-            elif self._stage.sky and key in sky.functions():
-                sky.drive_socket(next(sockets), key, self._stage.sky)
-            else:
-                drive_from(next(sockets), owner, effect, key)
-        passed_in = sorted(function.textures - self._stage.images.keys())
-        for key, socket in zip(passed_in, sockets, strict=True):
-            texture = given[f"t_{key}"][0] if f"t_{key}" in given else image
+        for wanted in inputs:
+            if wanted.data not in given:
+                self._supply(next(sockets), wanted.data.removeprefix("u_"))
+                continue
+            wire = given[wanted.data]
+            for each in [wire] if as_kernels else apart(nodes, wire, wanted.width):
+                nodes.connect(each, next(sockets))
+        for key, socket in zip(groups.passed_in(function), sockets, strict=True):
+            texture = given.get(f"t_{key}", image)
             assert texture is not None
-            self._nodes.connect(texture, socket)
-        return node
+            nodes.connect(texture, socket)
+        if as_kernels:
+            return list(node.outputs)
+        return joined(nodes, node.outputs, [each.width for each in function.outputs.values()])
+
+    def _supply(self, socket: NodeSocket, key: str) -> None:
+        if key in view.UNIFORMS:
+            self._nodes.connect(self._view.uniform(key), socket)
+        elif self._stage.sky and key in sky.functions():
+            sky.drive_socket(socket, key, self._stage.sky)
+        else:
+            drive_from(socket, self._stage.placed.obj, self._stage.effect, key)

@@ -40,17 +40,32 @@ float schwarzschild_shadow(float nearness) {
     return atan(sine, sqrt(1.0 - sine * sine));
 }
 
-vec2 schwarzschild_source(vec2 uv) {
+// A pixel's angle from the hole, and the angle that its ray turns round the hole. Then the angle by which
+// the lens bends it, and roughly how many pixels' width of background it takes in.
+vec4 schwarzschild_smooth_angles(vec2 uv) {
     vec3 direction = sky_direction(uv);
     vec3 home = schwarzschild_home();
-    vec3 ahead = sky_ahead(direction, home);
-    float angle = atan(dot(direction, ahead), -dot(direction, home));
-    float nearness = schwarzschild_nearness();
-    float sweep = geodesic_sweep(geodesic_ray(nearness, sin(angle), cos(angle)));
-    float amount = u_strength * schwarzschild_window(uv) * step(schwarzschild_shadow(nearness), angle);
+    float sine = dot(direction, sky_ahead(direction, home));
+    float cosine = -dot(direction, home);
+    float angle = atan(sine, cosine);
+    vec3 ray = geodesic_ray(schwarzschild_nearness(), sine, cosine);
+    float sweep = geodesic_sweep(ray);
+    float amount = u_strength * schwarzschild_window(uv);
+    float winding = 1.0 - min(ray.z / GEODESIC_CAPTURE, 0.999) * smoothstep(-0.2, 0.2, cosine);
+    float weak = 2.0 * ray.x * (1.0 + cosine) / max(sine * sine, 1e-12);
+    return vec4(angle, sweep, amount * (sweep + angle - FX_PI), 1.0 + min(amount * weak / winding, 100.0));
+}
+
+// The direction in which a pixel's ray leaves, at the angle `exit` round the hole.
+vec3 schwarzschild_leaving(vec2 uv, float exit) {
+    return cos(exit) * schwarzschild_home() + sin(exit) * sky_ahead(sky_direction(uv), schwarzschild_home());
+}
+
+vec2 schwarzschild_source(vec2 uv) {
+    vec4 angles = schwarzschild_smooth_angles(uv);
+    float bend = angles.z * step(schwarzschild_shadow(schwarzschild_nearness()), angles.x);
     // An offset map cannot hold rays that turn right round: they stop a frame's width out.
-    float exit = min(schwarzschild_exit(sweep, angle, amount), FX_PI + atan(1.0, u_view_focal));
-    return sky_frame_uv(cos(exit) * home + sin(exit) * ahead);
+    return sky_frame_uv(schwarzschild_leaving(uv, FX_PI + min(bend - angles.x, atan(1.0, u_view_focal))));
 }
 
 // The disc's axis, and the direction in its plane that its angle counts from.
@@ -101,15 +116,15 @@ vec4 schwarzschild_coordinates(vec2 uv) {
     return vec4(source, schwarzschild_on_disc(hit.x) ? gas : source);
 }
 
-// The disc where the ray meets it, at `u` in the direction `place`. A pixel spans `blur` there.
+// The disc where the ray meets it, at `u` and that many turns round it. A pixel spans `blur` there.
 // Without `is_fine`, the finest wisps are left out.
-vec4 schwarzschild_hit(float u, vec3 place, float momentum, float camera_u, float blur, bool is_fine) {
+vec4 schwarzschild_hit(float u, float turns, float momentum, float camera_u, float blur, bool is_fine) {
     float r = 1.0 / clamp(u, 1.0 / u_disc_size, 1.0 / ACCRETION_INNER);
     if (!schwarzschild_on_disc(u)) {
         return vec4(0.0);
     }
     float shift = accretion_shift(r, momentum, camera_u);
-    return accretion_color(r, schwarzschild_turns(place), shift, u_rings * blur / r, is_fine);
+    return accretion_color(r, turns, shift, u_rings * blur / r, is_fine);
 }
 
 // Light for the thin ring that stands for the disc's later images.
@@ -123,7 +138,7 @@ float schwarzschild_in_ring(float e) {
 }
 
 // The disc's soft thickness, along a ray that is taken as straight until it passes the hole.
-vec4 schwarzschild_haze(vec3 ray, vec3 home, vec3 ahead, float momentum) {
+vec4 schwarzschild_smooth_haze(vec3 ray, vec3 home, vec3 ahead, float momentum) {
     vec3 way = normalize(ahead * ray.x - home * ray.y);
     float to_nearest = -dot(home, way) / ray.x;
     float reach = max(to_nearest, 0.0) + u_disc_size * (1.0 - smoothstep(0.1, 0.19, ray.y > 0.0 ? ray.z : 0.0));
@@ -139,14 +154,14 @@ vec4 schwarzschild_disc(vec3 ray, float sweep, vec3 home, vec3 ahead, float ring
     }
     float first = schwarzschild_crossing(home, ahead);
     vec2 u = schwarzschild_crossings(ray, sweep, first);
-    vec3 place = cos(first) * home + sin(first) * ahead;
+    float turns = schwarzschild_turns(cos(first) * home + sin(first) * ahead);
     float momentum = dot(cross(home, ahead), schwarzschild_pole()) / ray.z;
     // Roughly: a pixel spans more of the disc at a grazing angle, and after a long way round.
     float grazing = fx_square(max(cos(first), 0.0)) / (2.0 * abs(dot(home, schwarzschild_pole())) + 0.1);
     vec2 past_side = max(first + vec2(-0.5, 0.5) * FX_PI, 0.0);
     vec2 blur = (1.0 + vec2(grazing, 0.0) + 2.0 * past_side * past_side) * (pixel / ray.x);
-    vec4 near = schwarzschild_hit(u.x, place, momentum, ray.x, blur.x, true);
-    vec4 far = schwarzschild_hit(u.y, -place, momentum, ray.x, blur.y, false);
+    vec4 near = schwarzschild_hit(u.x, turns, momentum, ray.x, blur.x, true);
+    vec4 far = schwarzschild_hit(u.y, turns + 0.5, momentum, ray.x, blur.y, false);
     if (ring > 1e-3) {
         far.rgb += (1.0 - far.a) * ring * schwarzschild_ring_light(momentum, ray.x);
     }
@@ -155,43 +170,58 @@ vec4 schwarzschild_disc(vec3 ray, float sweep, vec3 home, vec3 ahead, float ring
         return disc;
     }
     // Half of the haze lies behind the disc where a ray crosses it.
-    vec4 haze = schwarzschild_haze(ray, home, ahead, momentum) * (1.0 - 0.5 * near.a);
+    vec4 haze = schwarzschild_smooth_haze(ray, home, ahead, momentum) * (1.0 - 0.5 * near.a);
     return haze + (1.0 - haze.a) * disc;
 }
 
-vec4 schwarzschild_color(vec2 uv) {
+// How far a pixel is outside the shadow's edge, as an angle.
+float schwarzschild_past_shadow(vec2 uv) {
+    return schwarzschild_smooth_angles(uv).x - schwarzschild_shadow(schwarzschild_nearness());
+}
+
+// The part of the frame that the disc may show in. The lens moves its far edge out by about the square
+// root of eight times its radius.
+vec4 schwarzschild_disc_rectangle() {
+    float padding = sqrt(8.0 * u_disc_size + 4.0 + 16.0 * u_thickness * u_thickness);
+    return sky_rectangle(u_disc_size * u_mass, padding * u_mass, schwarzschild_pole());
+}
+
+vec4 schwarzschild_seen_disc(vec2 uv, vec4 within) {
+    vec2 inside = min(uv - within.xy, within.zw - uv);
+    if (min(inside.x, inside.y) <= 0.0) {
+        return vec4(0.0);
+    }
     vec3 direction = sky_direction(uv);
     vec3 home = schwarzschild_home();
     vec3 ahead = sky_ahead(direction, home);
-    float sine = dot(direction, ahead);
-    float cosine = -dot(direction, home);
-    float angle = atan(sine, cosine);
-    vec3 ray = geodesic_ray(schwarzschild_nearness(), sine, cosine);
-    float sweep = geodesic_sweep(ray);
+    vec3 ray = geodesic_ray(schwarzschild_nearness(), dot(direction, ahead), -dot(direction, home));
+    // The ring is spread over a pixel at least, and dimmed to match, so that it does not break up.
+    float thin = 0.04 * ray.x;
+    float wide = max(thin, 0.8 * sky_pixel());
+    float off_ring = (schwarzschild_past_shadow(uv) - thin) / wide;
+    float ring = u_photon_ring * thin / wide * exp(-min(off_ring * off_ring, 60.0));
+    return schwarzschild_disc(ray, schwarzschild_smooth_angles(uv).y, home, ahead, ring, sky_pixel());
+}
+
+vec4 schwarzschild_color(vec2 uv) {
+    vec3 home = schwarzschild_home();
+    vec4 angles = schwarzschild_smooth_angles(uv);
+    float bend = angles.z;
     float window = schwarzschild_window(uv);
-    float pixel = sky_pixel();
-    float past_shadow = angle - schwarzschild_shadow(ray.x);
+    float past_shadow = schwarzschild_past_shadow(uv);
 
-    float exit = schwarzschild_exit(sweep, angle, u_strength * window);
-    vec3 bent = cos(exit) * home + sin(exit) * ahead;
-    float winding = 1.0 - min(ray.z / GEODESIC_CAPTURE, 0.999) * smoothstep(-0.2, 0.2, cosine);
-    float weak = 2.0 * ray.x * (1.0 + cosine) / max(sine * sine, 1e-12);
-    float stretch = 1.0 + min(u_strength * window * weak / winding, 1e4);
-    float margin = clamp(0.5 * (exit + angle - FX_PI) * u_view_focal, 1e-6, 0.1);
-    vec4 color = sky_color(bent, cross(home, ahead), stretch, pixel, margin, uv);
+    vec3 bent = schwarzschild_leaving(uv, FX_PI - angles.x + bend);
+    vec3 sideways = cross(home, sky_ahead(sky_direction(uv), home));
+    float margin = clamp(0.5 * bend * u_view_focal, 1e-6, 0.1);
+    vec4 color = sky_color(bent, sideways, angles.w, margin, uv);
     float is_there = min(16.0 * window, 1.0);
-    color = mix(color, vec4(0.0, 0.0, 0.0, 1.0), is_there * clamp(0.5 - past_shadow / pixel, 0.0, 1.0));
-
+    color = mix(color, vec4(0.0, 0.0, 0.0, 1.0), is_there * clamp(0.5 - past_shadow / sky_pixel(), 0.0, 1.0));
     if (u_use_disc == ON) {
-        // Spread over a pixel at least, and dimmed to match, so that it does not break up.
-        float thin = 0.04 * ray.x;
-        float wide = max(thin, 0.8 * pixel);
-        float ring = u_photon_ring * thin / wide * exp(-min(fx_square((past_shadow - thin) / wide), 60.0));
-        vec4 disc = is_there * schwarzschild_disc(ray, sweep, home, ahead, ring, pixel);
-        color = disc + (1.0 - disc.a) * color;
+        vec4 disc = is_there * schwarzschild_seen_disc(uv, schwarzschild_disc_rectangle());
+        color = color * (1.0 - disc.a) + disc;
     }
     if (u_debug == DEBUG_DEFLECTION) {
-        return vec4(vec3(step(0.0, past_shadow) * (exit + angle - FX_PI)), 1.0);
+        return vec4(vec3(step(0.0, past_shadow) * bend), 1.0);
     }
     float fraction = length(fx_offset(uv)) / max(schwarzschild_extent().x, 1e-9);
     return fx_debug_view(color, schwarzschild_source(uv), window, fraction);
@@ -331,5 +361,5 @@ vec4 schwarzschild_chord_disc(vec3 start, vec3 point, vec3 way, vec2 path, vec3 
     vec3 end = schwarzschild_chord_end(start, point, way, path);
     float momentum = schwarzschild_chord_ray(point, way, end).x;
     float is_there = min(16.0 * schwarzschild_traced_window(point), 1.0);
-    return is_there * schwarzschild_hit(end.x, point, momentum, schwarzschild_eye_nearness(eye), 0.0, true);
+    return is_there * schwarzschild_hit(end.x, schwarzschild_turns(point), momentum, schwarzschild_eye_nearness(eye), 0.0, true);
 }

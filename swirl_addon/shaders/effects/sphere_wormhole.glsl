@@ -46,6 +46,22 @@ float wormhole_depth(float distance_out) {
     return distance_out * (1.0 + 0.5 * u_throat_length / sqrt(1.0 + distance_out * distance_out));
 }
 
+float wormhole_complement(float b) {
+    float modulus = min(b, 1.0 / max(b, 1.0));
+    return sqrt(max((1.0 - modulus) * (1.0 + modulus), 1e-7));
+}
+
+// The elliptic integral for the part of a ray outside the tube. The eye is `flare` beyond the tube's end.
+float wormhole_smooth_flare(float flare, float sine, float cosine) {
+    float r = sqrt(1.0 + flare * flare);
+    float complement = wormhole_complement(r * sine);
+    vec2 amplitude = r * sine < 1.0 ? vec2(1.0, cosine > 0.0 ? -flare : flare) / r : vec2(sine, -cosine);
+    // Near b = 1 it needs one transformation more than the black hole's.
+    vec4 finer = geodesic_gauss(vec4(amplitude.x, 0.0, amplitude.y, 1.0), complement);
+    float mean = 2.0 / (1.0 + complement);
+    return mean * geodesic_elliptic(finer.xy, finer.zw, sqrt(complement) * mean);
+}
+
 // For a ray at an angle of this sine and cosine from the center: the angle that it turns round the
 // wormhole on its way to infinity, its b, and 1 if it passes.
 vec3 wormhole_ray(float distance_out, float sine, float cosine) {
@@ -54,16 +70,10 @@ vec3 wormhole_ray(float distance_out, float sine, float cosine) {
     float flare = max(depth - tube, 0.0);
     float r = sqrt(1.0 + flare * flare);
     float b = r * sine;
-    float modulus = min(b, 1.0 / max(b, 1.0));
-    float complement = sqrt(max((1.0 - modulus) * (1.0 + modulus), 1e-7));
     float toward = cosine > 0.0 ? 1.0 : -1.0;
-    vec2 amplitude = b < 1.0 ? vec2(1.0, -toward * flare) / r : vec2(sine, -cosine);
-    // Near b = 1 the elliptic integral needs one transformation more than the black hole's.
-    vec4 finer = geodesic_gauss(vec4(amplitude.x, 0.0, amplitude.y, 1.0), complement);
-    float mean = 2.0 / (1.0 + complement);
-    float sweep = mean * geodesic_elliptic(finer.xy, finer.zw, sqrt(complement) * mean);
+    float sweep = wormhole_smooth_flare(flare, sine, cosine);
     float in_tube = tube + toward * min(depth, tube);
-    return vec3(b < 1.0 ? b * (sweep + in_tube / complement) : sweep, b, b < 1.0 && cosine > 0.0 ? 1.0 : 0.0);
+    return vec3(b < 1.0 ? b * (sweep + in_tube / wormhole_complement(b)) : sweep, b, b < 1.0 && cosine > 0.0 ? 1.0 : 0.0);
 }
 
 // That angle, had the lens `amount` of its true power. It has all of it in and near the throat.
@@ -90,13 +100,17 @@ vec3 wormhole_far_sky(vec2 at) {
     return t_destination_image(vec2(fract(at.x), at.y)).rgb * u_destination_gain;
 }
 
+vec4 wormhole_smooth_steps(vec3 direction, vec3 along, vec3 across) {
+    vec3 d = wormhole_own_axes(direction);
+    return vec4(sky_map_step(d, wormhole_own_axes(along)), sky_map_step(d, wormhole_own_axes(across)));
+}
+
 // The other sky, averaged over a patch that spans `along` and `across`.
 vec3 wormhole_far_patch(vec3 direction, vec3 along, vec3 across) {
-    vec3 d = wormhole_own_axes(direction);
     vec2 at = wormhole_far_uv(direction);
-    vec2 a = sky_map_step(d, wormhole_own_axes(along));
-    vec2 b = sky_map_step(d, wormhole_own_axes(across));
-    return (wormhole_far_sky(at + a) + wormhole_far_sky(at - 0.5 * a + b) + wormhole_far_sky(at - 0.5 * a - b)) / 3.0;
+    vec4 steps = wormhole_smooth_steps(direction, along, across);
+    vec2 back = at - 0.5 * steps.xy;
+    return (wormhole_far_sky(at + steps.xy) + wormhole_far_sky(back + steps.zw) + wormhole_far_sky(back - steps.zw)) / 3.0;
 }
 
 vec3 wormhole_camera() {
@@ -152,7 +166,7 @@ vec4 sphere_wormhole_color(vec2 uv) {
 
     float margin = clamp(0.5 * bend * u_view_focal, 1e-6, 0.1);
     // A wormhole squeezes the sky far more than a black hole does, and would show little but its blurred copy.
-    vec4 ours = sky_color(bent, sideways, sqrt(stretch), pixel, margin, uv);
+    vec4 ours = sky_color(bent, sideways, sqrt(stretch), margin, uv);
     float spread = min(0.35 * pixel * (stretch - 1.0), 0.2);
     vec3 along = cross(sideways, bent) * spread;
     vec3 across = sideways * min(spread, 0.35 * pixel * b_per_angle);

@@ -5,6 +5,12 @@
 
 const float SKY_SHARP = 2.0;  // up to this stretch, which is the Einstein ring's, one sample will do
 
+// This is for a branch that only saves time. The compositor works out both sides of any, so there it is
+// better to have none.
+bool sky_is_needed(bool is_needed) {
+    return is_needed || FX_CAN_SKIP == OFF;
+}
+
 vec2 sky_axis() {
     return u_view_is_perspective > 0.5 ? u_view_axis : fx_center();
 }
@@ -47,6 +53,23 @@ vec2 sky_frame_uv(vec3 direction) {
     return sky_axis() + direction.xy / max(direction.z, 0.1) * sky_zoom();
 }
 
+// The rectangle in UV that holds a flat disc round the center, padded all round as by a ball. The disc is
+// at right angles to `pole`. Unless all of it is in front of the camera, the rectangle has no bounds.
+vec4 sky_rectangle(float radius, float padding, vec3 pole) {
+    vec3 center = sky_to_center();
+    vec3 squares = radius * radius * (1.0 - pole * pole) + padding * padding;
+    // The slopes of the planes through the camera that touch this ellipsoid solve a quadratic.
+    float in_front = center.z * abs(center.z) - squares.z;
+    float divisor = max(in_front, 0.2 * center.z * center.z + 1e-20);
+    vec2 middle = (center.xy * center.z + radius * radius * pole.xy * pole.z) / divisor;
+    vec2 product = (center.xy * center.xy - squares.xy) / divisor;
+    if (in_front < 0.2 * center.z * center.z) {
+        return vec4(-1e3, -1e3, 1e3, 1e3);
+    }
+    vec2 spread = sqrt(max(middle * middle - product, 0.0));
+    return sky_axis().xyxy + vec4(middle - spread, middle + spread) * sky_zoom().xyxy;
+}
+
 vec3 sky_turned(vec3 v) {
     vec3 world = v.x * u_view_right + v.y * u_view_up + v.z * u_view_forward;
     return vec3(dot(world, u_sky_x), dot(world, u_sky_y), dot(world, u_sky_z));
@@ -59,31 +82,48 @@ vec2 sky_map_step(vec3 d, vec3 change) {
 }
 
 // A pixel that takes in a patch of sky would flicker with one sample. So it adds three more round
-// the first, at `along` and `across`, and then fades to a blurred copy.
-vec4 sky_from_map(vec3 direction, vec3 along, vec3 across, float stretch, float blurred) {
+// the first, and then fades to a blurred copy. These two give how far the patch reaches each way.
+vec3 sky_along(vec3 direction, vec3 sideways, float stretch) {
+    return cross(sideways, direction) * (0.4 * sky_pixel() * min(2.0 * max(stretch - SKY_SHARP, 0.0), min(stretch, 8.0)));
+}
+
+vec3 sky_across(vec3 sideways, float stretch) {
+    return sideways * (0.35 * sky_pixel() * clamp(stretch - SKY_SHARP, 0.0, 6.0));
+}
+
+// These give the same two as steps in the sky's UV, and in the frame's.
+vec4 sky_smooth_map_steps(vec3 direction, vec3 sideways, float stretch) {
     vec3 d = sky_turned(direction);
-    vec2 at = sky_map_uv(d);
+    vec3 along = sky_turned(sky_along(direction, sideways, stretch));
+    return vec4(sky_map_step(d, along), sky_map_step(d, sky_turned(sky_across(sideways, stretch))));
+}
+
+vec4 sky_smooth_frame_steps(vec3 direction, vec3 sideways, float stretch) {
+    vec2 along = sky_frame_uv(direction + sky_along(direction, sideways, stretch));
+    vec2 across = sky_frame_uv(direction + sky_across(sideways, stretch));
+    return vec4(along, across) - sky_frame_uv(direction).xyxy;
+}
+
+vec4 sky_from_map(vec3 direction, vec3 sideways, float stretch, float blurred) {
+    vec2 at = sky_map_uv(sky_turned(direction));
     vec3 rgb = vec3(0.0);
-    if (blurred < 1.0) {
+    if (sky_is_needed(blurred < 1.0)) {
         rgb = t_sky(at).rgb;
-        if (stretch > SKY_SHARP) {
-            vec2 a = sky_map_step(d, sky_turned(along));
-            vec2 b = sky_map_step(d, sky_turned(across));
-            rgb = 0.25 * (rgb + t_sky(at + a).rgb + t_sky(at - 0.5 * a + b).rgb + t_sky(at - 0.5 * a - b).rgb);
+        if (sky_is_needed(stretch > SKY_SHARP)) {
+            vec4 steps = sky_smooth_map_steps(direction, sideways, stretch);
+            vec2 back = at - 0.5 * steps.xy;
+            rgb = 0.25 * (rgb + t_sky(at + steps.xy).rgb + t_sky(back + steps.zw).rgb + t_sky(back - steps.zw).rgb);
         }
     }
-    if (blurred > 0.0) {
+    if (sky_is_needed(blurred > 0.0)) {
         rgb = mix(rgb, t_haze(at).rgb, blurred);
     }
     return vec4(u_sky_base + rgb * (u_sky_gain + u_sky_stars * u_stars), 1.0);
 }
 
-// `stretch` is the width of the pixel's patch in pixels, and `pixel` is a pixel's angle. The frame
-// gives way to the sky over `margin`, in UV, inside its edge.
-vec4 sky_color(vec3 direction, vec3 sideways, float stretch, float pixel, float margin, vec2 uv) {
-    float excess = max(stretch - SKY_SHARP, 0.0);
-    vec3 along = cross(sideways, direction) * (0.4 * pixel * min(2.0 * excess, min(stretch, 8.0)));
-    vec3 across = sideways * (0.35 * pixel * min(excess, 6.0));
+// `stretch` is the width of the pixel's patch in pixels. The frame gives way to the sky over
+// `margin`, in UV, inside its edge.
+vec4 sky_color(vec3 direction, vec3 sideways, float stretch, float margin, vec2 uv) {
     vec2 far = sky_frame_uv(direction);
     vec2 at = fx_reached(far, uv);
     // The sky must not replace something that the ray has met on its way. With Gradual off it meets nothing.
@@ -95,15 +135,15 @@ vec4 sky_color(vec3 direction, vec3 sideways, float stretch, float pixel, float 
     float blurred = smoothstep(4.0, 10.0, stretch);
     float fraction = u_view_has_camera * step(0.0, u_sky_stars) * max(beyond, blurred);
     vec4 color = fx_image_at(at, uv);
-    if (excess > 0.0 && fraction < 1.0) {
-        vec2 a = sky_frame_uv(direction + along) - far;
-        vec2 b = sky_frame_uv(direction + across) - far;
-        color += fx_image_at(at + a, uv) + fx_image_at(at - 0.5 * a + b, uv) + fx_image_at(at - 0.5 * a - b, uv);
+    if (sky_is_needed(stretch > SKY_SHARP && fraction < 1.0)) {
+        vec4 steps = sky_smooth_frame_steps(direction, sideways, stretch);
+        vec2 back = at - 0.5 * steps.xy;
+        color += fx_image_at(at + steps.xy, uv) + fx_image_at(back + steps.zw, uv) + fx_image_at(back - steps.zw, uv);
         color *= 0.25;
     }
-    if (fraction <= 0.0) {
+    if (!sky_is_needed(fraction > 0.0)) {
         return color;
     }
     // As transparent as the frame is, so that transparent film stays so.
-    return mix(color, sky_from_map(direction, along, across, stretch, blurred) * color.a, fraction);
+    return fraction * sky_from_map(direction, sideways, stretch, blurred) * color.a + (1.0 - fraction) * color;
 }

@@ -20,6 +20,11 @@ vec4 fx_composite(vec2 uv, vec4 original, vec4 behind, float front) {
     return vec4(color.rgb, min(color.a, 1.0));
 }
 
+// The background under a wide, soft edge is not known, so there the effect simply fades in.
+vec4 fx_composite_render(vec2 uv, vec4 original, vec4 background, float front, float is_soft) {
+    return fx_composite(uv, original, mix(background, original, is_soft), front);
+}
+
 // Over a frame with nothing in it, this is the effect's own light and how much it covers.
 vec4 fx_composite_alone(vec2 uv, float front) {
     return EFFECT_color(uv) * fx_uncovered(uv, front);
