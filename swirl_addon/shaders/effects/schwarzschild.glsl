@@ -187,8 +187,7 @@ vec4 schwarzschild_disc_rectangle() {
 }
 
 vec4 schwarzschild_seen_disc(vec2 uv, vec4 within) {
-    vec2 inside = min(uv - within.xy, within.zw - uv);
-    if (min(inside.x, inside.y) <= 0.0) {
+    if (sky_is_outside(uv, within)) {
         return vec4(0.0);
     }
     vec3 direction = sky_direction(uv);

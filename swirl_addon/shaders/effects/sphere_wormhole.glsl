@@ -100,19 +100,6 @@ vec3 wormhole_far_sky(vec2 at) {
     return t_destination_image(vec2(fract(at.x), at.y)).rgb * u_destination_gain;
 }
 
-vec4 wormhole_smooth_steps(vec3 direction, vec3 along, vec3 across) {
-    vec3 d = wormhole_own_axes(direction);
-    return vec4(sky_map_step(d, wormhole_own_axes(along)), sky_map_step(d, wormhole_own_axes(across)));
-}
-
-// The other sky, averaged over a patch that spans `along` and `across`.
-vec3 wormhole_far_patch(vec3 direction, vec3 along, vec3 across) {
-    vec2 at = wormhole_far_uv(direction);
-    vec4 steps = wormhole_smooth_steps(direction, along, across);
-    vec2 back = at - 0.5 * steps.xy;
-    return (wormhole_far_sky(at + steps.xy) + wormhole_far_sky(back + steps.zw) + wormhole_far_sky(back - steps.zw)) / 3.0;
-}
-
 vec3 wormhole_camera() {
     return wormhole_eye(-sky_to_center(), step(0.5, u_camera_side));
 }
@@ -151,28 +138,60 @@ vec4 sphere_wormhole_coordinates(vec2 uv) {
     return vec4(source, ray.z > 0.5 ? wormhole_far_uv(wormhole_pixel_direction(uv, ray.x, ray.z)) : source);
 }
 
+// The normal of the plane that a pixel's ray leaves in.
+vec3 wormhole_sideways(vec2 uv, float passes) {
+    vec3 home = wormhole_camera() / max(length(wormhole_camera()), 1e-9);
+    return wormhole_onward(cross(home, sky_ahead(sky_direction(uv), home)), passes);
+}
+
+// How fast b grows with a ray's angle from the center.
+float wormhole_b_per_angle(float angle) {
+    float flare = max(wormhole_depth(length(wormhole_camera())) - 0.5 * u_throat_length, 0.0);
+    return sqrt(1.0 + flare * flare) * max(cos(angle), 0.0);
+}
+
+float wormhole_bend(vec4 ray) {
+    return abs(ray.x + ray.w - FX_PI);
+}
+
+// Roughly, how many pixels' width of sky a pixel takes in. It has no bound at the sphere's edge.
+float wormhole_stretch(vec4 ray) {
+    float steepness = 1.0 / (max(abs(1.0 - ray.y), 1e-4) * fx_square(max(ray.y, 1.0)));
+    float share = max(min(3.0 * wormhole_bend(ray), 1.0), ray.z);
+    return 1.0 + min(wormhole_b_per_angle(ray.w) * steepness * share, 1e4);
+}
+
+// The part of the frame that the other sky may show in. From nearby and from beyond, that is all of it.
+vec4 wormhole_rectangle() {
+    bool is_near = u_camera_side > 0.5 || length(sky_to_center()) < 3.0 * u_throat_radius;
+    return sky_rectangle(0.0, is_near ? 1e9 : u_throat_radius * (1.15 + 0.02 * u_throat_length), vec3(0.0));
+}
+
+// The other sky, averaged over the patch that a pixel takes in.
+vec3 wormhole_far_patch(vec2 uv, vec4 within) {
+    if (sky_is_outside(uv, within)) {
+        return vec3(0.0);
+    }
+    vec4 ray = wormhole_pixel_ray(uv);
+    vec3 bent = wormhole_pixel_direction(uv, ray.x, ray.z);
+    vec3 sideways = wormhole_sideways(uv, ray.z);
+    float spread = min(0.35 * sky_pixel() * (wormhole_stretch(ray) - 1.0), 0.2);
+    vec3 across = sideways * min(spread, 0.35 * sky_pixel() * wormhole_b_per_angle(ray.w));
+    vec2 at = wormhole_far_uv(bent);
+    vec2 a = sky_map_step(wormhole_own_axes(bent), wormhole_own_axes(cross(sideways, bent) * spread));
+    vec2 b = sky_map_step(wormhole_own_axes(bent), wormhole_own_axes(across));
+    return (wormhole_far_sky(at + a) + wormhole_far_sky(at - 0.5 * a + b) + wormhole_far_sky(at - 0.5 * a - b)) / 3.0;
+}
+
 vec4 sphere_wormhole_color(vec2 uv) {
     vec4 ray = wormhole_pixel_ray(uv);
     vec3 bent = wormhole_pixel_direction(uv, ray.x, ray.z);
-    vec3 home = wormhole_camera() / max(length(wormhole_camera()), 1e-9);
-    vec3 sideways = wormhole_onward(cross(home, sky_ahead(sky_direction(uv), home)), ray.z);
-    float pixel = sky_pixel();
-    // Roughly, how many pixels' width of sky this one takes in. It has no bound at the sphere's edge.
-    float flare = max(wormhole_depth(length(wormhole_camera())) - 0.5 * u_throat_length, 0.0);
-    float b_per_angle = sqrt(1.0 + flare * flare) * max(cos(ray.w), 0.0);
-    float steepness = 1.0 / (max(abs(1.0 - ray.y), 1e-4) * fx_square(max(ray.y, 1.0)));
-    float bend = abs(ray.x + ray.w - FX_PI);
-    float stretch = 1.0 + min(b_per_angle * steepness * max(min(3.0 * bend, 1.0), ray.z), 1e4);
-
-    float margin = clamp(0.5 * bend * u_view_focal, 1e-6, 0.1);
+    float margin = clamp(0.5 * wormhole_bend(ray) * u_view_focal, 1e-6, 0.1);
     // A wormhole squeezes the sky far more than a black hole does, and would show little but its blurred copy.
-    vec4 ours = sky_color(bent, sideways, sqrt(stretch), margin, uv);
-    float spread = min(0.35 * pixel * (stretch - 1.0), 0.2);
-    vec3 along = cross(sideways, bent) * spread;
-    vec3 across = sideways * min(spread, 0.35 * pixel * b_per_angle);
-    vec4 theirs = vec4(wormhole_far_patch(bent, along, across), 1.0);
+    vec4 ours = sky_color(bent, wormhole_sideways(uv, ray.z), sqrt(wormhole_stretch(ray)), margin, uv);
+    vec4 theirs = vec4(wormhole_far_patch(uv, wormhole_rectangle()), 1.0);
     // The edge is a pixel and a half wide, inside the sphere.
-    float inside = ray.z * min((1.0 - ray.y) / max(1.5 * pixel * b_per_angle, 1e-9), 1.0);
+    float inside = ray.z * min((1.0 - ray.y) / max(1.5 * sky_pixel() * wormhole_b_per_angle(ray.w), 1e-9), 1.0);
     float window = wormhole_window(uv);
     float is_theirs = abs(step(0.5, u_camera_side) - inside * min(16.0 * window, 1.0));
     float fraction = length(fx_offset(uv)) / max(sphere_wormhole_extent().x, 1e-9);

@@ -20,6 +20,11 @@
 //   _rim_at, _loose_rim, _rim_shown, _glow       the rim that strands and mist follow, and their color
 //   _relief, _sunk_by, _waves, _plume            the throat and the liquid
 //   _haze_weight, _shimmer                       haze
+//
+// Two marks let the compositor run a screen effect's function on fewer pixels. Its arguments must come
+// from `uv` and the uniforms alone.
+//   `_smooth_` in its name        its result changes slowly, so half the frame's resolution will do
+//   an argument `vec4 within`     it gives 0 outside that rectangle in UV: left, bottom, right, top
 
 // A pixel's place from the center, in the unit of the radius.
 vec2 fx_default_offset(vec2 uv) {

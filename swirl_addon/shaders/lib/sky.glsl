@@ -70,6 +70,11 @@ vec4 sky_rectangle(float radius, float padding, vec3 pole) {
     return sky_axis().xyxy + vec4(middle - spread, middle + spread) * sky_zoom().xyxy;
 }
 
+bool sky_is_outside(vec2 uv, vec4 rectangle) {
+    vec2 inside = min(uv - rectangle.xy, rectangle.zw - uv);
+    return min(inside.x, inside.y) <= 0.0;
+}
+
 vec3 sky_turned(vec3 v) {
     vec3 world = v.x * u_view_right + v.y * u_view_up + v.z * u_view_forward;
     return vec3(dot(world, u_sky_x), dot(world, u_sky_y), dot(world, u_sky_z));
