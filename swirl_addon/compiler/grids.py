@@ -14,8 +14,9 @@ from typing import NamedTuple
 from .flattening import Flattening
 from .graph import Node, Term
 
-FRAME, FRAME_SIZE = "frame", "frame_size"  # These are further inputs of an effect with grids.
-FEWEST_ROWS = 540  # The coarse grid keeps this many rows of the frame, or all of a smaller one.
+# These are further inputs of an effect with grids. The coarse grid keeps at least FEWEST_ROWS of the
+# frame's rows, and all those of a smaller frame.
+FRAME, FRAME_SIZE, FEWEST_ROWS = "frame", "frame_size", "fewest_rows"
 
 
 class _Grid(NamedTuple):
@@ -67,7 +68,7 @@ class Grids:
     def _coarse(self) -> _Grid:
         """Its outermost pixels lie on those of the frame, so that the edge is not guessed."""
         frame, build = self._frame_size, self._build
-        shrink = (build.number(FEWEST_ROWS) / frame[1]).apply("clamp", 0.5, 1.0)
+        shrink = (build.term(FEWEST_ROWS) / frame[1]).apply("clamp", 0.5, 1.0)
         size = floor(frame * shrink + 0.5)
         step = ((frame - 1.0) / (size - 1.0).apply("max", 1.0)).apply("max", 1.0)
         return _Grid(build.number(0.0, 0.0), step, size, is_coarse=True)

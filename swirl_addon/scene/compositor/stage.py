@@ -9,7 +9,7 @@ from bpy.types import ID, NodeSocket, NodeTree, Scene
 
 from ...compiler import placement
 from ...compiler.graph import Function
-from ...compiler.grids import FRAME, FRAME_SIZE
+from ...compiler.grids import FEWEST_ROWS, FRAME, FRAME_SIZE
 from ...compiler.kernels import plan_of
 from ...compiler.linking import composite_function
 from ...model.effect import Effect, Options, uses_depth
@@ -172,7 +172,7 @@ class EffectNodes:
     def applied(self, given: Given, frame: Wire) -> list[Wire]:
         nodes, stage = self._nodes, self._stage
         function = composite_function(stage.effect, stage.options)
-        given = given | {FRAME: frame, FRAME_SIZE: size_of(nodes, frame)}
+        given = given | {FRAME: frame, FRAME_SIZE: size_of(nodes, frame), FEWEST_ROWS: 540.0}
         image, st_map, glow = self._results(function, given, frame, _IMAGES)
         if self._scene.render.film_transparent:
             image = keep_on_transparent_film(nodes, image, glow)

@@ -163,8 +163,9 @@ float wormhole_stretch(vec4 ray) {
 
 // The part of the frame that the other sky may show in. From nearby and from beyond, that is all of it.
 vec4 wormhole_rectangle() {
-    bool is_near = u_camera_side > 0.5 || length(sky_to_center()) < 3.0 * u_throat_radius;
-    return sky_rectangle(0.0, is_near ? 1e9 : u_throat_radius * (1.15 + 0.02 * u_throat_length), vec3(0.0));
+    float distance_out = length(sky_to_center());
+    bool is_near = u_camera_side > 0.5 || distance_out < 3.0 * u_throat_radius;
+    return sky_rectangle(0.0, is_near ? distance_out + 1.0 : u_throat_radius * (1.15 + 0.02 * u_throat_length), vec3(0.0));
 }
 
 // The other sky, averaged over the patch that a pixel takes in.

@@ -60,7 +60,7 @@ vec4 sky_rectangle(float radius, float padding, vec3 pole) {
     vec3 squares = radius * radius * (1.0 - pole * pole) + padding * padding;
     // The slopes of the planes through the camera that touch this ellipsoid solve a quadratic.
     float in_front = center.z * abs(center.z) - squares.z;
-    float divisor = max(in_front, 0.2 * center.z * center.z + 1e-20);
+    float divisor = max(in_front, 0.2 * center.z * center.z + 1e-12);
     vec2 middle = (center.xy * center.z + radius * radius * pole.xy * pole.z) / divisor;
     vec2 product = (center.xy * center.xy - squares.xy) / divisor;
     if (in_front < 0.2 * center.z * center.z) {
