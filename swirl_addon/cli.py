@@ -306,15 +306,15 @@ def _pack(arguments: argparse.Namespace) -> None:
 def _bake(arguments: argparse.Namespace) -> None:
     source, options = _asked(arguments)
 
-    from . import api
+    from .api import baking
 
     with closing(_ProgressBar()) as bar:
         if arguments.variants:
-            results = api.bake_variants(
+            results = baking.bake_variants(
                 source, arguments.variants, arguments.out, progress=bar, **options
             )
         else:
-            results = [api.bake_flipbook(source, arguments.out, progress=bar, **options)]
+            results = [baking.bake_flipbook(source, arguments.out, progress=bar, **options)]
     for result in results:
         if sys.stderr.isatty():
             print(f"Baked {result.summary}", file=sys.stderr)

@@ -16,16 +16,15 @@ from ..errors import SwirlError
 from ..flipbook.result import BakeResult, Steps, run_to_end
 from ..model.parameters import Value, Values
 from ..scene.state import image_files, user_library
-from ..sets import flipbook_plane
-from .effects import PathLike
 
 # What bakes is imported on first use, so that a script which bakes nothing does not wait for it.
 if TYPE_CHECKING:
     from ..flipbook.plan import Plan
     from ..flipbook.sources import Bakeable
+    from .effects import PathLike
     from .games import ExportSteps
 
-Overwrite = bool | Collection[PathLike]
+Overwrite = bool | Collection[str | os.PathLike[str]]
 __all__ = [
     "BakeResult",
     "bake_flipbook",
@@ -178,6 +177,8 @@ def pack_gradients(
 def preview_flipbook(sidecar: PathLike, beside: Object | None = None) -> Object:
     """Adds a plane that plays the bake whose JSON is `sidecar`, and gives it. It stands beside
     that object, or else at the 3D cursor."""
+    from ..sets import flipbook_plane
+
     return flipbook_plane.show(image_files.absolute(sidecar), bpy.context, beside)
 
 
@@ -210,7 +211,6 @@ def prepare_bake(
     from ..flipbook.guard import Guard
     from ..flipbook.run import bake_steps
     from ..render.devices import choose_backend
-    from .games import exporter_for
 
     folder, plan = _folder(directory), plan_bake(source, **options)
     guard = Guard(
@@ -223,7 +223,12 @@ def prepare_bake(
             paths[key] = Path(os.path.relpath(file, folder)).as_posix()
     origin = {**plan.source.origin, **({"paths": paths} if paths else {})}
     plan = plan.with_source(origin=origin)
-    steps = bake_steps(plan, guard, choose_backend, exporter_for(source, plan, options))
+    exporter = None
+    if plan.settings.engine:
+        from .games import exporter_for
+
+        exporter = exporter_for(source, plan, options)
+    steps = bake_steps(plan, guard, choose_backend, exporter)
     return Prepared(
         {folder / name for name in plan.files}, steps, plan.source.uses_the_scene, plan.name
     )

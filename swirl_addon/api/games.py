@@ -64,7 +64,7 @@ def exporter_for(source: Bakeable, plan: Plan, options: Values) -> run.Exporter:
     block = bpy.context.active_object if source is None else source
     owner = owner_of(block) if isinstance(block, Object) else block
     is_in_file = isinstance(owner, Object | Material) and effect_of(owner) is plan.effect
-    if not (plan.settings.engine and is_in_file) or plan.source.has_frames:
+    if not is_in_file or plan.source.has_frames:
         return export.export
     assert isinstance(owner, Object | Material)
     carriers = [block] if isinstance(block, Object) else survey.carriers_of(owner)
@@ -109,13 +109,11 @@ def export_effect(
     if not plan.has_live_shader:
         raise SwirlError(f"{plan.name!r} has no live shader to export: bake it instead")
     guard = Guard(folder, plan.name, plan.source.files, overwrite=overwrite, earlier={})
-    exporter, engines = exporter_for(source, plan, options), plan.settings.engine
+    exporter = exporter_for(source, plan, options)
 
     def steps() -> ExportSteps:
         with writing_to(guard) as output:
-            for done, engine in enumerate(engines):
-                writing = exporter(engine, run.Baked(plan, {}, {}, folder), output)
-                yield from (done / len(engines) for _ in writing)
+            yield from exporter(run.Baked(plan, {}, {}, folder), output)
         return Exported(output.files, output.warnings, output.kept)
 
     return steps()
@@ -203,9 +201,9 @@ def _planned(
 def _baked(plan: Plan, folder: Path) -> Generator[float, None, run.Baked]:
     found: list[run.Baked] = []
 
-    def keep(engine: Engine, baked: run.Baked, output: Output) -> Generator[None, None, None]:
+    def keep(baked: run.Baked, _: Output) -> Generator[float, None, None]:
         found.append(baked)
-        yield
+        yield 1.0
 
     yield from run.bake_steps(plan, Guard(folder, plan.name), choose_backend, keep)
     baked = found[0]

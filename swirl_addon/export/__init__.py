@@ -6,23 +6,24 @@ from importlib import import_module
 from ..flipbook.output import Output
 from ..flipbook.run import Baked
 from ..flipbook.settings import Engine, Settings
+from .contents import Contents
 from .folder import Folder
 from .objects import GameObject
 from .takes import Take, take_of
 
 
-def export(
-    engine: Engine, baked: Baked, output: Output, take: Take | None = None
-) -> Generator[None, None, None]:
-    """Writes the engine's folder for one effect, in short steps. `take` is what the effect does in
-    its scene, if it has one."""
-    plan = baked.plan
+def export(baked: Baked, output: Output, take: Take | None = None) -> Generator[float, None, None]:
+    """Writes each engine's folder for one effect, and yields the fraction done. `take` is what the
+    effect does in its scene, if it has one."""
+    plan, engines = baked.plan, baked.plan.settings.engine
+    contents = Contents(baked, take or take_of(plan.timeline))
     # Live shaders alone replace no sheet, so they leave all that an earlier bake wrote.
-    folder = Folder(
-        engine, plan.name, output, plan.effect.credit, plan.name if baked.maps else None
-    )
-    exporter = import_module(f".{engine}", __name__)
-    yield from exporter.export(baked, folder, take or take_of(plan.timeline))
+    replaces = plan.name if baked.maps else None
+    for done, engine in enumerate(engines):
+        folder = Folder(engine, plan.name, output, plan.effect.credit, replaces)
+        for _ in import_module(f".{engine}", __name__).export(contents, folder):
+            yield done / len(engines)
+        yield (done + 1) / len(engines)
 
 
 def layer_prefix(name: str) -> str:

@@ -9,7 +9,7 @@ from string import Template
 
 from .. import shaders
 from ..flipbook.output import Output
-from ..flipbook.records import Record, checksum, export_record, export_record_file
+from ..flipbook.records import Record, export_record, export_record_file
 from .import_settings import merged
 from .textures import ImageFile
 
@@ -27,6 +27,7 @@ class Folder:
         self.location = output.guard.directory / engine
         self._credit, self._replaces = credit, replaces
         self._written: dict[str, Path] = {}
+        self._originals: dict[str, Path] = {}  # of the written files that are copies
         self._settings: dict[str, tuple[str, str]] = {}
         output.before_commit.append(self._finish)
 
@@ -55,6 +56,8 @@ class Folder:
     def add_image(self, image: ImageFile) -> None:
         if not self.has(image.file):
             image.write(self.path(image.file))
+            if isinstance(image.content, Path):
+                self._originals[image.file] = image.content
 
     def previous(self, file: str) -> str:
         """What the file holds from before this bake, if anything."""
@@ -66,7 +69,10 @@ class Folder:
         if self._credit:
             self.write(f"{self.name}_CREDIT.txt", f"{self._credit}\n")
         output, earlier = self._output, export_record(self.location, self.name)
-        entries: dict[str, int | str | None] = {f: checksum(p) for f, p in self._written.items()}
+        contents = self._written | self._originals
+        entries: dict[str, int | str | None] = {
+            f: output.checksum_of(p) for f, p in contents.items()
+        }
         edited = output.make_room(earlier, self._written)
         for file in edited:
             output.withdraw(file)

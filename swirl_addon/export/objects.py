@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -157,6 +158,7 @@ def _single(source: Source) -> GameObject:
     return replace(made, curves=_curves(made, take.curves))
 
 
+@lru_cache(maxsize=8)
 def _keys(curve: Curve) -> Keys:
     before, key, after = bezier_keys(curve, np.linspace(0, 1, 101), 0.004).transpose(1, 2, 0)
     slopes = ((end[1] - key[1]) / (end[0] - key[0]) for end in (before, after))

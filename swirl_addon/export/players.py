@@ -24,7 +24,7 @@ from ..model.parameters import ParamType
 from ..model.textures import TextureKind
 from .growth import growth
 from .instance import eased, instance, with_instance
-from .live import live, size_in_meters, with_files
+from .live import size_in_meters, with_files
 from .open_close import open_close_of
 from .shader import SCREEN, EngineShader, Parameter, Place, Play, along_keys, host, parameter_of
 from .textures import ImageFile, Usage
@@ -38,13 +38,6 @@ def players_of(baked: Baked) -> list[EngineShader]:
     if not baked.maps or not baked.plan.settings.offers(Offer.PLAYER):
         return []
     return [_shader(kind.player, baked) for kind in baked.plan.map_types if kind.player]
-
-
-def shaders_of(baked: Baked) -> list[EngineShader]:
-    shaders = players_of(baked)
-    if baked.plan.has_live_shader:
-        shaders.append(live(baked.plan))
-    return shaders
 
 
 def has_sprite(baked: Baked) -> bool:

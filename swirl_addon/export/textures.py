@@ -1,9 +1,9 @@
 """The textures that exported shaders read, and their files."""
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 
@@ -40,6 +40,8 @@ class ImageFile:
     is_16_bit: bool = False
     is_compressed: bool = False
     is_nearest: bool = False
+    # The file as it was first written, which the other engines get too.
+    _encoded: bytearray = field(default_factory=bytearray, init=False, repr=False)
 
     @property
     def has_mips(self) -> bool:
@@ -61,8 +63,11 @@ class ImageFile:
     def write(self, path: Path) -> None:
         if isinstance(self.content, Path):
             shutil.copyfile(self.content, path)
+        elif self._encoded:
+            path.write_bytes(self._encoded)
         else:
             write_image(path, np.ascontiguousarray(_stored(self.content[::-1], self.usage)))
+            self._encoded.extend(path.read_bytes())
 
 
 def image_of(texture: Texture, name: str, pixels: Pixels, on_screen: bool) -> ImageFile:
@@ -73,10 +78,8 @@ def image_of(texture: Texture, name: str, pixels: Pixels, on_screen: bool) -> Im
     return ImageFile(texture.key, label, file, usage, size, pixels, mips, usage is Usage.IMAGE)
 
 
-def convert(
-    image: ImageFile, path: Path, dtype: DTypeLike, change: Callable[[Texels], Texels] | None
-) -> Iterator[None]:
-    """Writes a map again, in another type or with each band of rows changed. Yields after each."""
+def convert(image: ImageFile, path: Path, dtype: DTypeLike) -> Iterator[None]:
+    """Writes a map again, in another type. Yields after each band of rows."""
     import OpenImageIO as oiio
 
     config = oiio.ImageSpec()
@@ -89,7 +92,7 @@ def convert(
                 band = reader.read_scanlines(
                     0, 0, top, min(top + _BAND, height), 0, 0, channels, kind
                 )
-                add(change(band) if change else band)
+                add(band)
                 yield
 
 

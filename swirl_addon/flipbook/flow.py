@@ -132,9 +132,17 @@ def interpolated(numbers: Floats, axis: int, length: int) -> Floats:
     given = numbers.shape[axis]
     if given == length:
         return numbers
+    before, after, fractions = _steps(given, length)
+    start, rise = numbers.take(before, axis), numbers.take(after, axis)
+    rise -= start
+    rise *= fractions.reshape(-1, *[1] * (numbers.ndim - 1 - axis))
+    rise += start
+    return np.asarray(rise)
+
+
+@lru_cache(maxsize=32)
+def _steps(given: int, length: int) -> tuple[Floats, Floats, Floats]:
+    """Gives the two samples that each new one lies between, and how far along it lies."""
     at = np.clip((np.arange(length, dtype=np.float32) + 0.5) * given / length - 0.5, 0, given - 1)
     before = at.astype(int)
-    rise = np.diff(numbers, axis=axis, append=numbers.take([-1], axis)).take(before, axis)
-    rise *= (at % 1).reshape(-1, *[1] * (numbers.ndim - 1 - axis))
-    rise += numbers.take(before, axis)
-    return np.asarray(rise)
+    return before, np.minimum(before + 1, given - 1), at % 1

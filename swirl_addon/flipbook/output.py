@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..errors import SwirlError
 from .guard import FilesInTheWay, Guard, listed
-from .records import Record, State
+from .records import Record, State, checksum
 
 _CLAIM, _COMMITTING = ".claim", ".committing"
 # On Windows a virus scanner or an engine's importer holds a new file for a moment.
@@ -25,6 +25,7 @@ class Output:
         self.guard, self._directory, self._work_folder = guard, guard.directory, work_folder
         self._pending: dict[Path, Path] = {}  # by where each will be
         self.sheets: dict[str, Path] = {}  # those outside the engines' folders, by name
+        self._checksums: dict[Path, int] = {}
         self._removed: list[Path] = []
         self._set_aside: list[Path] = []
         self.kept: list[Path] = []  # what the user has edited, and the bake leaves in place
@@ -50,6 +51,12 @@ class Output:
         if not folder:
             self.sheets[name] = pending
         return pending
+
+    def checksum_of(self, finished: Path) -> int:
+        """Reads a file only once, though each engine's folder has a copy of it."""
+        if finished not in self._checksums:
+            self._checksums[finished] = checksum(finished)
+        return self._checksums[finished]
 
     def withdraw(self, file: Path) -> None:
         """Leaves the file that is there."""

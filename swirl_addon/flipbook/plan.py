@@ -25,7 +25,7 @@ from .framing import fit, lit_share, zoomed
 from .maps import map_types_named
 from .maps.base import MapType
 from .names import frame_file, safe_stem
-from .settings import ROWS, Alpha, Backdrop, BlendSpace, Format, Offer, Settings
+from .settings import ROWS, Alpha, Backdrop, BlendSpace, Engine, Format, Offer, Settings
 from .sheets import Grid, Sheet, main_among, sheets_for
 from .timing import Clip, Neighbor, Timing, first_given, overlap_of, time_cells
 
@@ -192,6 +192,15 @@ class Plan(Timing):
     def is_sprite(self) -> bool:
         """As against an image that fills the cell."""
         return self.settings.backdrop is Backdrop.NONE
+
+    @property
+    def needs_web_atlas(self) -> bool:
+        """Whether the web folder gets a sheet of its own, as browsers cannot blend this one."""
+        settings = self.settings
+        is_straight = (settings.alpha, settings.blend_space) == (Alpha.STRAIGHT, BlendSpace.SRGB)
+        is_opaque = settings.alpha is Alpha.ADDITIVE or not self.sheet.has_alpha
+        has_sprite = Engine.WEB in settings.engine and settings.offers(Offer.SPRITE)
+        return has_sprite and not (is_straight or is_opaque)
 
     @property
     def options(self) -> Options:

@@ -129,9 +129,9 @@ class SheetRecord(Record):
         return _contains(json.loads(new.read_bytes()), self._description, _MEASURED)
 
 
-def add_checksums(description: Value, files: Mapping[str, Path], sidecar: str) -> None:
+def add_checksums(description: Value, of_files: Mapping[str, int], sidecar: str) -> None:
     """Puts those of the files into a sidecar's data, and then that of the data itself."""
-    checksums = {name: checksum(path) for name, path in files.items()}
+    checksums = dict(of_files)
     description["meta"]["swirl"]["checksums"] = checksums
     checksums[sidecar] = _own_checksum(description, sidecar)
 

@@ -2,13 +2,13 @@
 
 import json
 import time
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..model.parameters import Value
-from ..render.backend import Backend
+from ..render.backend import Backend, Texels
 from . import report, sidecar
 from .cells import LoadedEffect
 from .guard import Guard
@@ -16,7 +16,8 @@ from .output import Output, writing_to
 from .plan import Plan
 from .records import add_checksums
 from .result import BakeResult, Steps
-from .settings import Device, Engine
+from .settings import Device
+from .spool import Spool
 from .writer import SheetWriter
 
 _GETTING_READY = 0.3  # Opening a source counts in the progress for so much of one sheet.
@@ -30,16 +31,18 @@ class Baked:
     sidecar: dict[str, Value]
     maps: Mapping[str, Path]  # by the names in `plan.maps`; they can be read already
     directory: Path  # where the files will be; it still holds the previous bake
+    cells: Iterable[Texels] = ()  # of the color sheet, if the plan needs a web atlas
 
 
-Exporter = Callable[[Engine, Baked, Output], Generator[None, None, None]]
+# Writes the engines' folders, and yields the fraction done.
+Exporter = Callable[[Baked, Output], Generator[float, None, None]]
 
 
 def bake_steps(
-    plan: Plan, guard: Guard, backend_for: Callable[[Device], Backend], export: Exporter
+    plan: Plan, guard: Guard, backend_for: Callable[[Device], Backend], export: Exporter | None
 ) -> Steps:
     started, settings, directory = time.perf_counter(), plan.settings, guard.directory
-    with writing_to(guard) as output, ExitStack() as held:
+    with writing_to(guard) as output, ExitStack() as exporting, ExitStack() as held:
         yield 0.0
         backend = backend_for(settings.backend)
         frames, done = None, 0.0
@@ -49,7 +52,8 @@ def bake_steps(
             total += done
             opening = held.enter_context(closing(plan.source.open_frames(plan, backend, held)))
             plan, frames = yield from scaled(opening, done / total)
-        sheets = SheetWriter(LoadedEffect(plan, backend, frames), output)
+        kept = exporting.enter_context(Spool()) if plan.needs_web_atlas else None
+        sheets = SheetWriter(LoadedEffect(plan, backend, frames), output, kept)
         with closing(sheets.write()) as steps:
             for more in steps:
                 done += more
@@ -58,13 +62,13 @@ def bake_steps(
         plan = sheets.plan
         found, seconds = sheets.inspector.report(), time.perf_counter() - started
         description = sidecar.describe(plan, backend.name, seconds, sheets.scales, found)
-        baked = Baked(plan, description, sheets.paths, directory)
-        for engine in settings.engine:
-            with closing(export(engine, baked, output)) as exporting:
-                yield from (min(done / total, 1.0) for _ in exporting)
-            done += 0.1 * plan.grid.frames
-            yield min(done / total, 1.0)
-        add_checksums(description, output.sheets, f"{plan.name}.json")
+        if export and settings.engine:
+            baked = Baked(plan, description, sheets.paths, directory, kept or ())
+            writing = exporting.enter_context(closing(export(baked, output)))
+            share = min(done / total, 1.0)
+            yield from scaled(writing, 1 - share, share)
+        sums = {name: output.checksum_of(file) for name, file in output.sheets.items()}
+        add_checksums(description, sums, f"{plan.name}.json")
         output.path(f"{plan.name}.json").write_text(json.dumps(description, indent=1), "utf-8")
     warnings = report.sheet_warnings(settings, plan.grid, plan.bloom, plan.values)
     warnings += [*report.warnings(found), *sheets.warnings]

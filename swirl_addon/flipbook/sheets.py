@@ -124,14 +124,15 @@ class Sheet:
 
     def stored(self, numbers: Texels, gain: float = 1.0, offset: float = 0.0) -> Texels:
         """`numbers * gain + offset`, from 0 to 1, as a cell of this sheet."""
-        scaled = np.zeros((*numbers.shape[:2], self.channels), np.float32)
-        for channel in range(numbers.shape[2]):
-            scaled[..., channel] = numbers[..., channel] * (gain * self.white) + offset * self.white
-        np.clip(scaled, 0, self.white, out=scaled)
-        if self.depth is not Depth.HALF:
-            scaled += 0.5  # so that the cast rounds
         width, height = self.grid.cell
-        return np.asarray(interpolated(interpolated(scaled, 1, width), 0, height), self.dtype)
+        cell = np.zeros((height, width, self.channels), self.dtype)
+        for channel in range(numbers.shape[2]):
+            plane = numbers[..., channel] * (gain * self.white) + offset * self.white
+            plane = np.clip(plane, 0, self.white).astype(np.float32, copy=False)
+            if self.depth is not Depth.HALF:
+                plane += 0.5  # so that the cast rounds
+            cell[..., channel] = interpolated(interpolated(plane, 1, width), 0, height)
+        return cell
 
 
 def sheets_for(settings: Settings) -> dict[str, Sheet]:

@@ -19,7 +19,10 @@ _INSTANT = 1 / 32
 # Which sample shows most is judged at this size, and blurred at the second.
 _JUDGED_SIDE = 128
 _BLURRED_SIDE = 96
-_MOTION_TEXTURES = ("soon", "coordinates", "shape")
+# A shape only grows and shifts, so few texels hold its motion.
+_SHAPE_SIDE = 48
+_MOTION_TEXTURES = ("soon", "coordinates", "shape", "later", "misses")
+_ALIGNED = ("soon", "coordinates")  # Each has the size of the pass that reads it.
 
 
 class _MotionPasses:
@@ -51,9 +54,12 @@ class _MotionPasses:
         loaded = self._loaded
         if entry not in self.drawn:
             program = loaded.program.with_sources(entry, "passes/motion").with_uniforms(lead=2)
-            program = program.with_textures(TextureKind.DATA, *_MOTION_TEXTURES)
+            for key in _MOTION_TEXTURES:
+                kind = TextureKind.ALIGNED if key in _ALIGNED else TextureKind.DATA
+                program = program.with_textures(kind, key)
             program = program.with_constants(u_is_sprite=loaded.plan.is_sprite)
-            self.drawn[entry] = loaded.backend.render_pass(program, self._size)
+            size = at_most(self._size, _SHAPE_SIDE) if "shape" in entry else self._size
+            self.drawn[entry] = loaded.backend.render_pass(program, size)
         return loaded.draw(self.drawn[entry], uniforms, **self._unread | textures)
 
     def layer_velocities(self) -> DeviceTexture:
@@ -81,12 +87,12 @@ def picture_velocities(loaded: LoadedEffect, size: tuple[int, int]) -> Iterator[
         yield from (velocities[..., :2] for velocities in layer_velocities(loaded, size))
         return
     passes = _MotionPasses(loaded, at_most(size, _JUDGED_SIDE))
-    steps = ("fx_box", 0.5, 0.5), ("fx_box", 1, 1)
+    steps = ("fx_line", 0.7, 0), ("fx_line", 0, 0.7)
     blur = Filters(loaded.backend, at_most(size, _BLURRED_SIDE), *steps)
     for index in range(plan.grid.frames):
         passes.go_to(index)
         velocities = {"coordinates": passes.layer_velocities(), "shape": passes.shape_velocity()}
         later = passes.draw("fx_brightness", passes.later)
-        misses = passes.draw("fx_misses", passes.now, soon=later, **velocities)
-        passes.draw("fx_motion", passes.now, soon=blur(misses), **velocities)
+        misses = passes.draw("fx_misses", passes.now, later=later, **velocities)
+        passes.draw("fx_motion", passes.now, misses=blur(misses), **velocities)
         yield passes.drawn["fx_motion"].read()[::-1, :, :2]

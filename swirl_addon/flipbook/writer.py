@@ -20,12 +20,15 @@ from .preview import AnimatedPreview
 from .report import Inspector
 from .settings import Alpha
 from .sheets import Grid, Sheet
+from .spool import Spool
 
 
 class SheetWriter:
     """Each of its generators yields how many more cells' worth is done."""
 
-    def __init__(self, loaded: LoadedEffect, output: Output) -> None:
+    def __init__(self, loaded: LoadedEffect, output: Output, kept: Spool | None) -> None:
+        """The color sheet's cells are also added to `kept`."""
+        self._kept = kept
         self._loaded, self.plan, self._output = loaded, loaded.plan, output
         self.paths = {n: output.path(s.file(self.plan.name)) for n, s in self.plan.maps.items()}
         self.scales: dict[str, Values] = {}  # of the sheets whose numbers are scaled to fit
@@ -71,6 +74,8 @@ class SheetWriter:
             drawn = render.cells(probe)
             for index, cell in enumerate(map(quantized, drawn) if quantized else drawn):
                 self.inspector.see(cell)
+                if self._kept:
+                    self._kept.add(cell)
                 if animation:
                     animation.add(index, cell)
                 if plan.settings.sequence:

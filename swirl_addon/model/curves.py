@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 HANDLES = ("auto", "auto_clamped", "vector")
 # Blender's automatic handles reach 1 / 2.5614 of the way to their neighbors.
 _AUTO_SPAN = 2.5614
-_BISECTIONS = 30
+_MOST_STEPS, _TOLERANCE = 40, 1e-12  # of the search for a place on a span
 
 Places = NDArray[np.float64]
 
@@ -47,6 +48,11 @@ class Curve:
         return triples
 
     @cached_property
+    def _spans(self) -> list[list[list[float]]]:
+        """From each point to the next, the four controls of x and then those of y."""
+        return [np.vstack([a[1:], b[:2]]).T.tolist() for a, b in pairwise(self.bezier)]
+
+    @cached_property
     def peak(self) -> float:
         """The highest value from 0 to 1."""
         places = (*np.linspace(0, 1, 65), *(point.x for point in self.points if 0 < point.x < 1))
@@ -62,12 +68,8 @@ class Curve:
         index = next(index for index, point in enumerate(self.points) if point.x > x)
         if x == self.points[index - 1].x:
             return self.points[index - 1].y
-        xs, ys = np.vstack([self.bezier[index - 1, 1:], self.bezier[index, :2]]).T.tolist()
-        low, high = 0.0, 1.0
-        for _ in range(_BISECTIONS):
-            middle = (low + high) / 2
-            low, high = (middle, high) if _cubic(xs, middle) < x else (low, middle)
-        return _cubic(ys, low)
+        xs, ys = self._spans[index - 1]
+        return _cubic(ys, _solved(xs, x))
 
 
 def curve(*points: tuple[float, float] | tuple[float, float, str]) -> Curve:
@@ -77,6 +79,22 @@ def curve(*points: tuple[float, float] | tuple[float, float, str]) -> Curve:
 def _cubic(controls: list[float], t: float) -> float:
     a, b, c, d = controls
     return a + t * (3 * (b - a) + t * (3 * (a - 2 * b + c) + t * (d - a + 3 * (b - c))))
+
+
+def _solved(controls: list[float], x: float) -> float:
+    """Finds where a rising cubic reaches x by Newton's method, and by halving where that strays."""
+    a, b, c, d = controls
+    low, high, t = 0.0, 1.0, (x - a) / (d - a)
+    for _ in range(_MOST_STEPS):
+        miss = _cubic(controls, t) - x
+        if abs(miss) < _TOLERANCE:
+            break
+        low, high = (t, high) if miss < 0 else (low, t)
+        slope = 3 * ((b - a) * (1 - t) ** 2 + 2 * (c - b) * t * (1 - t) + (d - c) * t * t)
+        t = t - miss / slope if slope > 0 else low
+        if not low < t < high:
+            t = (low + high) / 2
+    return t
 
 
 def _with_handles(three: Places, handle: str, is_inner: bool) -> Places:

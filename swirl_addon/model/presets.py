@@ -65,11 +65,23 @@ def save(preset: Preset, file: Path) -> None:
 
 
 @cache
+def _built_in_files() -> dict[str, Path]:
+    return {file.stem: file for file in FOLDER.glob("*/presets/*.json")}
+
+
+@cache
+def built_in_named(name: str) -> Preset | None:
+    """Reads only that one of the presets with a single effect."""
+    file = _built_in_files().get(name)
+    return load(file) if file else None
+
+
+@cache
 def built_in() -> dict[str, Preset]:
     """By effect, each effect's namesake first."""
     order = list(effects())
     presets = sorted(
-        map(load, FOLDER.glob("*/presets/*.json")),
+        filter(None, map(built_in_named, _built_in_files())),
         key=lambda preset: (
             order.index(preset.effect.id),
             preset.id != preset.effect.id,

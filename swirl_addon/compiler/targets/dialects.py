@@ -1,5 +1,6 @@
 """The syntax of each engine's shading language, as a table. A new language is a new table."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -33,7 +34,7 @@ def identifier(name: str) -> str:
 
 def number(value: float) -> str:
     """The shortest literal of a 32-bit float. Only a branch not taken folds to NaN or infinity."""
-    finite = np.float32(np.nan_to_num(value, posinf=_LARGEST, neginf=-_LARGEST))
+    finite = np.float32(0.0 if math.isnan(value) else min(max(value, -_LARGEST), _LARGEST))
     if finite and not 1e-4 <= abs(finite) < 1e6:
         return np.format_float_scientific(finite, trim="0", exp_digits=1).replace("+", "")
     return np.format_float_positional(finite, trim="0")

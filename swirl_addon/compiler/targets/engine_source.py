@@ -4,9 +4,10 @@ Godot has no global variables, so the uniforms travel in a struct, where `u_radi
 The function MAIN fills that struct from what the engine gives it, then calls the entry.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..frontend import translate
@@ -129,7 +130,7 @@ class Writer:
 
     def _samplers(self, functions: Sequence[Function]) -> Iterator[str]:
         dialect = self.dialect
-        nodes = walk(function.result for function in functions)
+        nodes = (node for function in functions for node in function.nodes)
         used = {_sampler_name(node): node for node in nodes if node.op in ("sample", "footprint")}
         for name, node in used.items():
             arguments, lines = {"at": 2}, []
@@ -165,11 +166,18 @@ class Writer:
         return form.format(texture=texture.name, at=at, dx=dx, dy=dy)
 
 
-def _called(roots: Sequence[Node]) -> Iterator[Function]:
+def _called(roots: Sequence[Node]) -> list[Function]:
     """Each function after those that it calls."""
-    for function in dict.fromkeys(node.data for node in walk(roots) if node.op == "call"):
-        yield from _called([function.result])
-        yield function
+    found: dict[Function, None] = {}
+
+    def add(nodes: Iterable[Node]) -> None:
+        for node in nodes:
+            if node.op == "call" and node.data not in found:
+                add(node.data.nodes)
+                found[node.data] = None
+
+    add(walk(roots))
+    return list(found)
 
 
 def _is_uniform(node: Node) -> bool:
@@ -180,6 +188,7 @@ def _field(uniform: str) -> str:
     return identifier(uniform.removeprefix("u_"))
 
 
+@lru_cache(maxsize=1024)
 def _takes_u(function: Function) -> bool:
     return any(map(_is_uniform, function.inputs)) or any(
         node.op in ("sample", "footprint") or (node.op == "call" and _takes_u(node.data))

@@ -32,7 +32,8 @@ class Sampler:
     """Bilinear samples in rows × columns × channels, bottom row first."""
 
     def __init__(self, pixels: Pixels, kind: TextureKind) -> None:
-        repeat, self._is_nearest = kind is TextureKind.NOISE, kind is TextureKind.STRIP
+        repeat = kind is TextureKind.NOISE
+        self._is_nearest = kind in (TextureKind.STRIP, TextureKind.ALIGNED)
         self._height, self._width = pixels.shape[:2]
         self._repeat = repeat
         self._planes = [p.ravel() for p in with_border(pixels, repeat).transpose(2, 0, 1)]
@@ -41,14 +42,17 @@ class Sampler:
         inside = position - np.floor(position) if self._repeat else np.clip(position, 0, 1)
         texel = inside * np.float32(size) + np.float32(0.5)
         whole = np.floor(texel)
-        weight = np.round(texel - whole) if self._is_nearest else texel - whole
-        return whole.astype(np.int32), weight
+        if self._is_nearest:
+            whole += np.round(texel - whole)
+        return whole.astype(np.int32), texel - whole
 
     def __call__(self, u: Floats, v: Floats) -> tuple[Floats, ...]:
         column, across = self._axis(u, self._width)
         row, up = self._axis(v, self._height)
         stride = self._width + 2
         corner = (row * np.int32(stride) + column).astype(np.intp)
+        if self._is_nearest:
+            return tuple(plane.take(corner, mode="clip") for plane in self._planes)
         channels = []
         for plane in self._planes:
             # "clip" keeps the NaN of a branch that is not taken from indexing out of range.

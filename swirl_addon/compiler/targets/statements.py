@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from ..graph import Node, walk
+from ..graph import Function, Node, walk
 from .dialects import Dialect, Precedence, identifier
 
 _LONGEST = 72  # a longer expression gets a variable
@@ -159,5 +160,10 @@ def _is_flag(node: Node) -> bool:
 
 def _samples(node: Node) -> bool:
     if node.op == "call":
-        return any(map(_samples, node.data.nodes))
+        return _function_samples(node.data)
     return node.op in ("sample", "footprint")
+
+
+@lru_cache(maxsize=1024)
+def _function_samples(function: Function) -> bool:
+    return any(map(_samples, function.nodes))

@@ -8,16 +8,15 @@ from itertools import product
 import numpy as np
 
 from ...flipbook.plan import Plan
-from ...flipbook.run import Baked
 from ...flipbook.settings import Offer, Settings
 from ...flipbook.sheets import shown_among
 from .. import players
+from ..contents import Contents
 from ..folder import Folder, filled
 from ..live import linked
-from ..objects import GameObject, live_object, objects_of
-from ..players import has_sprite, images_of, shaders_of
+from ..objects import GameObject, live_object
+from ..players import has_sprite, images_of
 from ..shader import EngineShader
-from ..takes import Take
 from ..textures import ImageFile, Usage, convert
 from . import gdshader, objects, scenes
 from .gdshader import Space
@@ -38,9 +37,9 @@ func _go_on():
 """
 
 
-def export(baked: Baked, folder: Folder, take: Take) -> Iterator[None]:
-    plan, name, offered = baked.plan, baked.plan.name, shaders_of(baked)
-    particles = players.particles(baked)
+def export(contents: Contents, folder: Folder) -> Iterator[None]:
+    baked, offered, particles = contents.baked, contents.shaders, contents.particles
+    plan, name = baked.plan, baked.plan.name
     bare = [*offered, *filter(None, [particles])]
     for image in images_of(baked, bare):
         yield from _add_texture(folder, image)
@@ -55,9 +54,9 @@ def export(baked: Baked, folder: Folder, take: Take) -> Iterator[None]:
         if particles:
             emitter = objects.particles_scene(name, particles, space, plan.duration)
             folder.write(f"{name}_particles_{space}.tscn", emitter)
-    yield from add_objects(folder, objects_of(plan, offered, take), plan.settings)
+    yield from add_objects(folder, contents.objects, plan.settings)
     if plan.has_live_shader and plan.settings.offers(Offer.SPATIAL) and (pair := linked(plan)):
-        item, stem = live_object(plan, pair, take), f"{name}_pair_3d"
+        item, stem = live_object(plan, pair, contents.take), f"{name}_pair_3d"
         yield from _add_layers(folder, stem, item, Space.SPATIAL)
         folder.write(f"{stem}.gd", objects.pair_script(name))
         folder.write(f"{stem}.tscn", objects.pair_scene(name, stem, item))
@@ -100,7 +99,7 @@ def _add_texture(folder: Folder, image: ImageFile) -> Iterator[None]:
     if folder.has(file := scenes.imported_file(image)):
         return
     if image.is_16_bit:
-        yield from convert(image, folder.path(file), np.float16, None)
+        yield from convert(image, folder.path(file), np.float16)
     else:
         folder.add_image(image)
     # Scenes that the user has saved find the texture by its uid.

@@ -1,6 +1,7 @@
 """Godot's text format for resources and scenes."""
 
 import json
+import math
 import re
 from collections.abc import Mapping
 
@@ -21,6 +22,8 @@ def string_name(text: str) -> Raw:
 def value(item: object) -> str:
     if isinstance(item, Raw):
         return item
+    if type(item) is float and math.isfinite(item):  # Tracks hold thousands of these.
+        return repr(item)
     if isinstance(item, Mapping):
         return "{\n" + ",\n".join(f"{value(key)}: {value(v)}" for key, v in item.items()) + "\n}"
     if isinstance(item, list):

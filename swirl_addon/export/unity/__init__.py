@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from uuid import UUID, uuid5
 
-from ...flipbook.run import Baked
 from ...flipbook.settings import Settings
+from ..contents import Contents
 from ..folder import Folder, filled
-from ..objects import GameObject, objects_of
-from ..players import images_of, particles, shaders_of
+from ..objects import GameObject
+from ..players import images_of
 from ..shader import EngineShader
-from ..takes import Take
 from ..textures import ImageFile, Usage
 from . import prefabs, shaderlab
 from .shaderlab import decimal, four, property_name, texture_name
@@ -28,14 +27,15 @@ _IMPORTERS = {
 }
 
 
-def export(baked: Baked, folder: Folder, take: Take) -> Iterator[None]:
-    plan, offered, emitted = baked.plan, shaders_of(baked), particles(baked)
+def export(contents: Contents, folder: Folder) -> Iterator[None]:
+    baked, offered, emitted = contents.baked, contents.shaders, contents.particles
+    plan = baked.plan
     bare = [*filter(None, [emitted]), *offered]
     for image in images_of(baked, bare):
         _add_texture(folder, image)
     for shader in bare:
         yield from _add_material(folder, plan.name, shader)
-    yield from add_objects(folder, objects_of(plan, offered, take), plan.settings)
+    yield from add_objects(folder, contents.objects, plan.settings)
     if emitted:
         name = f"{prefabs.class_name(plan.name)}_particles"
         script = _guid(folder, "SwirlParticles.cs")

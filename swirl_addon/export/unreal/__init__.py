@@ -7,13 +7,12 @@ from dataclasses import replace
 from ...compiler.targets.dialects import UNREAL, number
 from ...compiler.targets.engine_source import Binding
 from ...flipbook.plan import Plan
-from ...flipbook.run import Baked
 from ...flipbook.settings import Alpha
 from ...model.parameters import Values
+from ..contents import Contents
 from ..folder import Folder, filled, plain_name
-from ..players import images_of, players_of, repeated_clip
+from ..players import images_of, repeated_clip
 from ..shader import EngineShader
-from ..takes import Take
 from ..textures import ImageFile, Usage
 
 _CONSTANTS = {"fx_modulate": (1.0,) * 4, "fx_reads_srgb": (0.0,), "fx_writes_srgb": (0.0,)}
@@ -29,8 +28,9 @@ _INPUTS = {
 _BLEND_MODES = {Alpha.STRAIGHT: "Translucent", Alpha.PREMULTIPLIED: "AlphaComposite"}
 
 
-def export(baked: Baked, folder: Folder, _: Take) -> Iterator[None]:
-    plan, images, players = baked.plan, images_of(baked, shaders := players_of(baked)), {}
+def export(contents: Contents, folder: Folder) -> Iterator[None]:
+    baked, shaders = contents.baked, contents.players
+    plan, images, players = baked.plan, images_of(baked, shaders), {}
     for image in images:
         folder.add_image(image)
     for shader in shaders:

@@ -10,27 +10,29 @@ from pathlib import Path
 from ...flipbook.plan import Plan
 from ...flipbook.run import Baked
 from ...flipbook.settings import Alpha, Depth, Settings
+from ..contents import Contents
 from ..folder import Folder, filled
-from ..objects import GameObject, objects_of
-from ..players import has_sprite, images_of, particles, shaders_of
+from ..objects import GameObject
+from ..players import has_sprite, images_of
 from ..shader import EngineShader
-from ..takes import Take
 from . import atlas, three
 
 
-def export(baked: Baked, folder: Folder, take: Take) -> Iterator[None]:
-    baked, plan = _as_browsers_read(baked) if baked.maps else baked, baked.plan
-    offered, emitted = shaders_of(baked), particles(baked)
+def export(contents: Contents, folder: Folder) -> Iterator[None]:
+    plan = contents.baked.plan
+    if contents.baked.maps and plan.settings.data_depth is Depth.WORD:
+        contents = replace(contents, baked=_as_browsers_read(contents.baked))
+    baked, offered, emitted = contents.baked, contents.shaders, contents.particles
     images = images_of(baked, [*filter(None, [emitted]), *offered])
     for image in images:
         folder.add_image(image)
-    _add_module(folder, offered, emitted, objects_of(plan, offered, take))
+    _add_module(folder, offered, emitted, contents.objects)
     if not has_sprite(baked):
         return
     file = images[0].file
-    if not atlas.suits_browsers(plan):
+    if plan.needs_web_atlas:
         file = f"{plan.name}_atlas{Path(file).suffix}"
-        yield from atlas.write_converted(plan, images[0], folder.path(file))
+        yield from atlas.write_converted(baked, folder.path(file))
     folder.write_json(f"{plan.name}.json", _atlas(baked, file))
     folder.write(f"{plan.name}.html", _page(plan, file))
 

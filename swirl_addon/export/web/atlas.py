@@ -8,27 +8,20 @@ import numpy as np
 
 from ...compiler.program import program_of
 from ...compiler.targets.numpy_kernel import Kernel
-from ...flipbook.plan import Plan
-from ...flipbook.settings import Alpha, BlendSpace
+from ...flipbook.encode import write_sheet
+from ...flipbook.run import Baked
 from ...render.backend import Texels, to_bytes
 from ..shader import COLOR_UNIFORMS
-from ..textures import ImageFile, convert
 
 _LEVELS = np.arange(256, dtype=np.float32)
 
 
-def suits_browsers(plan: Plan) -> bool:
-    settings = plan.settings
-    is_straight = (settings.alpha, settings.blend_space) == (Alpha.STRAIGHT, BlendSpace.SRGB)
-    return is_straight or settings.alpha is Alpha.ADDITIVE or not plan.sheet.has_alpha
-
-
-def write_converted(plan: Plan, sheet: ImageFile, path: Path) -> Iterator[None]:
+def write_converted(baked: Baked, path: Path) -> Iterator[None]:
     """With the look that the shaders give it on a canvas, as far as straight alpha can."""
-    colors, alphas = _tables(tuple(plan.constants.items()))
+    colors, alphas = _tables(tuple(baked.plan.constants.items()))
 
-    def converted(band: Texels) -> Texels:
-        red, green, blue, alpha = band.transpose(2, 0, 1).copy()
+    def converted(cell: Texels) -> Texels:
+        red, green, blue, alpha = cell.transpose(2, 0, 1).copy()
         row = alpha.astype(np.uint16) << 8
         light = [colors.take(row | channel) for channel in (red, green, blue)]
         alpha = alphas.take(row | np.minimum(np.minimum(red, green), blue))
@@ -36,7 +29,7 @@ def write_converted(plan: Plan, sheet: ImageFile, path: Path) -> Iterator[None]:
         row = alpha.astype(np.uint16) << 8
         return np.dstack([*(_quotients().take(row | channel) for channel in light), alpha])
 
-    return convert(sheet, path, np.uint8, converted)
+    return (None for _ in write_sheet(path, baked.plan.sheet, map(converted, baked.cells)))
 
 
 @cache

@@ -35,10 +35,10 @@ class EmissionMap(MapType):
 
         from ...model.srgb import to_srgb
         from ..encode import write_sheet
-        from ..spool import Spool
+        from ..spool import LightSpool
 
         sheet, gain = writer.plan.maps[self.id], 2**writer.plan.exposure
-        with Spool() as spool:
+        with LightSpool() as spool:
             for cell in writer.data_cells(self, sheet):
                 spool.add(np.maximum(cell, 0) * gain)
                 yield 0.8

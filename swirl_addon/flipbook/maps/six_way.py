@@ -61,11 +61,11 @@ class SixWayMap(MapType):
     def write(self, writer: SheetWriter) -> Iterator[float]:
         import numpy as np
 
-        from ..spool import Spool
+        from ..spool import LightSpool
 
         positive, negative, tint = (writer.plan.maps[spec.name] for spec in self.sheets)
         gain = 2**writer.plan.exposure
-        with Spool() as spool:
+        with LightSpool() as spool:
             for cell in writer.data_cells(self, positive):
                 spool.add(cell)
                 yield 2.7

@@ -3,29 +3,25 @@
 `source_for` finds the kind of what a user gave, and that source makes the plan.
 """
 
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 
 import bpy
 from bpy.types import Collection, Material, Object, Text
 
+from ...model.custom import is_shader_file
 from ...model.parameters import Values
 from ...model.preset_format import Preset
 from ...scene.state import image_files
 from .. import palettes
 from ..plan import Plan
-from .base import PathLike, Request, Source
-from .effect import EffectSource
-from .footage import FootageSource
-from .objects import ObjectsSource
+from .base import PathLike, Request, Source, is_footage_file
 from .preset import PresetSource
-from .shader import ShaderSource
 from .sidecar import SidecarSource
 
 # None is the active object.
 Bakeable = PathLike | Text | Preset | Object | Material | Collection | Iterable[Object] | None
-# The first that recognizes what was given takes it.
-_ORIGINALS: tuple[type[Source], ...] = (ShaderSource, FootageSource, PresetSource, EffectSource)
 
 
 def source_for(given: Bakeable) -> Source:
@@ -35,10 +31,21 @@ def source_for(given: Bakeable) -> Source:
 
 
 def _original_for(given: Bakeable) -> Source:
-    for kind in _ORIGINALS:
-        if source := kind.recognize(given):
-            return source
-    return ObjectsSource.of(given)
+    """Each kind is imported only when it is met, since a preset needs little of the add-on."""
+    if isinstance(given, Text) or is_shader_file(given):
+        from .shader import ShaderSource
+
+        return ShaderSource.of(given)
+    if is_footage_file(given):
+        from .footage import FootageSource
+
+        return FootageSource(image_files.absolute(given))
+    if isinstance(given, str | os.PathLike | Preset):
+        return PresetSource.of(given)
+    from .effect import EffectSource
+    from .objects import ObjectsSource
+
+    return EffectSource.recognize(given) or ObjectsSource.of(given)
 
 
 def plan_for(given: Bakeable, options: Values, values: Values, image: PathLike | None) -> Plan:

@@ -4,7 +4,9 @@ import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TypeGuard, cast
+
+import bpy
 
 from ...errors import UnusedOption
 from ...model.effect import Effect
@@ -14,6 +16,12 @@ from ..settings import OWN_RAMP, Settings, View
 
 PathLike = str | os.PathLike[str]
 FOOTAGE = "footage"  # the key in a sidecar's `source` that names a movie or a sequence
+MOVIES: frozenset[str] = cast(Value, bpy.path).extensions_movie
+_IMAGES: frozenset[str] = cast(Value, bpy.path).extensions_image
+
+
+def is_footage_file(given: object) -> TypeGuard[PathLike]:
+    return isinstance(given, str | os.PathLike) and Path(given).suffix.lower() in MOVIES | _IMAGES
 
 
 @dataclass(frozen=True)
@@ -33,11 +41,6 @@ class Request:
 
 
 class Source:
-    @classmethod
-    def recognize(cls, given: Value) -> Self | None:
-        """The source for what a user gave, if that is of this kind."""
-        raise NotImplementedError
-
     @property
     def name(self) -> str:
         """What the files are called, unless the user names them."""

@@ -40,16 +40,22 @@ def bake_plan_for(
     sync.update(owner)
     fixed = portable_values(Look(owner, effect, scene)) | fixed
     states: dict[float, State] = {}
+    # Most frames read as the one before them did, and share what that was converted to.
+    last_read: State | None = None
+    converted: State = ({}, {})
     is_planning, to_rec709 = True, color.to_rec709()
     with timeline_of(owner, effect, scene) as keyed:
 
         def state(frame: float) -> State:
             """Reads the owner while the plan is made, and afterwards gives the nearest read."""
+            nonlocal last_read, converted
             if is_planning and frame not in states:
-                values, derived = keyed.state(frame)
-                values = color.converted(effect, values, to_rec709) | fixed
-                _require_finite(effect, values, frame)
-                states[frame] = values, {**derived, **effect.extra_uniforms}
+                values, derived = found = keyed.state(frame)
+                if found != last_read:
+                    values = color.converted(effect, values, to_rec709) | fixed
+                    _require_finite(effect, values, frame)
+                    last_read, converted = found, (values, {**derived, **effect.extra_uniforms})
+                states[frame] = converted
             return states.get(frame) or states[min(states, key=lambda seen: abs(seen - frame))]
 
         integrals = {key: curve for key, curve in keyed.integrals.items() if key not in fixed}

@@ -1,13 +1,11 @@
 """A movie, or a numbered sequence of images. Only the frame being drawn is ever in memory."""
 
 import math
-import os
 from collections.abc import Generator
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Self, cast
 
 import bpy
 import numpy as np
@@ -27,10 +25,8 @@ from ..maps.base import MapType
 from ..plan import BLOOM_MARGIN, BakeSource, Frames, Plan, make_plan, resolved
 from ..settings import Settings
 from ..timing import first_given, overlap_of
-from .base import FOOTAGE, Request, Source, refuse_effect_options, with_origin
+from .base import FOOTAGE, MOVIES, Request, Source, refuse_effect_options, with_origin
 
-_MOVIES: frozenset[str] = cast(Value, bpy.path).extensions_movie
-_IMAGES: frozenset[str] = cast(Value, bpy.path).extensions_image
 _WHOLE: Box = (0.0, 0.0, 1.0, 1.0)
 _PROBED_SIDE = 192
 _FAINTEST = 0.004  # The black of a compressed movie has noise up to about this much light.
@@ -39,13 +35,7 @@ _TEXELS_PER_PIXEL = 3  # Blender shrinks footage in sRGB, so the last of it is d
 
 class FootageSource(Source):
     def __init__(self, file: Path) -> None:
-        self._file, self._is_movie = file, file.suffix.lower() in _MOVIES
-
-    @classmethod
-    def recognize(cls, given: Value) -> Self | None:
-        if isinstance(given, str | os.PathLike) and Path(given).suffix.lower() in _MOVIES | _IMAGES:
-            return cls(image_files.absolute(given))
-        return None
+        self._file, self._is_movie = file, file.suffix.lower() in MOVIES
 
     @property
     def name(self) -> str:

@@ -13,7 +13,6 @@ from ...scene.state import image_files, user_library
 from ..plan import BakeSource, Plan, make_plan
 from ..settings import Backdrop
 from .base import Request, Source, with_origin
-from .images import with_image_file
 from .own_shader import with_own_shader
 
 
@@ -26,13 +25,12 @@ class PresetSource(Source):
         self._preset, self._file = preset, file
 
     @classmethod
-    def recognize(cls, given: Value) -> Self | None:
+    def of(cls, given: Value) -> Self:
+        """From a preset, its id or its file."""
         if is_json(given):
             file = image_files.absolute(given)
             return cls(presets.load(file), file)
-        if isinstance(given, str | os.PathLike):
-            return cls(user_library.find(os.fspath(given)))
-        return cls(given) if isinstance(given, Preset) else None
+        return cls(given if isinstance(given, Preset) else user_library.find(os.fspath(given)))
 
     @property
     def preset(self) -> Preset:
@@ -57,4 +55,8 @@ class PresetSource(Source):
         if plan.settings.backdrop is Backdrop.CAMERA:
             raise SwirlError("A preset has no camera to bake over: bake an effect in a .blend file")
         plan = with_origin(plan, "preset", self._file.name if self._file else self.name, self._file)
-        return with_own_shader(with_image_file(plan, request.image))
+        if request.image is not None:
+            from .images import with_image_file  # It takes longer to import than a plan to make.
+
+            plan = with_image_file(plan, request.image)
+        return with_own_shader(plan)

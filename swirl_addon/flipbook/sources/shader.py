@@ -5,7 +5,6 @@ from typing import Self
 
 from bpy.types import Text
 
-from ...model.custom import is_shader_file
 from ...model.parameters import Value
 from ...model.preset_format import of_shader
 from ...scene.own_shaders import shader_in
@@ -17,12 +16,9 @@ from .preset import PresetSource
 
 class ShaderSource(PresetSource):
     @classmethod
-    def recognize(cls, given: Value) -> Self | None:
-        if isinstance(given, Text):
-            return cls(of_shader(shader_in(given)))
-        if is_shader_file(given):
-            return cls(of_shader(shader_in(given)), image_files.absolute(given))
-        return None
+    def of(cls, given: Value) -> Self:
+        file = None if isinstance(given, Text) else image_files.absolute(given)
+        return cls(of_shader(shader_in(given)), file)
 
     def plan(self, request: Request) -> Plan:
         """It draws as it would on a canvas of the cell's size."""

@@ -24,6 +24,7 @@ class TextureKind(StrEnum):
     IMAGE = auto()  # color, clamped
     STRIP = auto()  # a row of colors to look up
     DATA = auto()  # what one pass hands to the next, clamped; never in a table
+    ALIGNED = auto()  # the same, but read only at its texels' middles, which needs no filter
     FRAME = auto()  # a capture of the viewport; nor is this
     TEXELS = auto()  # read by the number of a texel, and only on a GPU; nor is this
 

@@ -32,7 +32,13 @@ def timeline_of(owner: Owner, effect: Effect, scene: Scene) -> Iterator[Timeline
     stepped through; its frame is put back after."""
     must_step = bool(fcurves.indirectly_animated(owner))
 
+    # With no keys at all, every frame is the same.
+    is_steady = not (must_step or fcurves.played(owner))
+    steady = keyed_state(owner, effect, scene.frame_start) if is_steady else None
+
     def state(frame: float) -> tuple[Values, Uniforms]:
+        if steady:
+            return steady
         if not must_step:
             return keyed_state(owner, effect, frame)
         playhead.go_to(scene, frame)

@@ -62,6 +62,8 @@ def _labeled(label: str) -> Preset | None:
 
 def find(name: str) -> Preset:
     """Finds any preset by its id, or one of the user's by its name."""
+    if found := presets.built_in_named(name):
+        return found
     by_id = presets.all_built_in() | {preset.id: preset for preset in read_library().presets}
     if found := by_id.get(name) or _labeled(str(name).strip()):
         return found

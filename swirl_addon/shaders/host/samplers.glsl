@@ -19,6 +19,12 @@ vec4 t_KEY(vec2 uv) { return textureLod(s_KEY, uv - fx_jitter, 0.0); }
 // [data]
 vec4 t_KEY(vec2 uv) { return textureLod(s_KEY, uv, 0.0); }
 
+// [aligned]
+vec4 t_KEY(vec2 uv) {
+    ivec2 size = textureSize(s_KEY, 0);
+    return texelFetch(s_KEY, clamp(ivec2(uv * vec2(size)), ivec2(0), size - 1), 0);
+}
+
 // [texels]
 vec4 t_KEY(vec2 at) { return texelFetch(s_KEY, ivec2(at), 0); }
 vec4 t_KEY_linear(vec2 uv) { return textureLod(s_KEY, uv, 0.0); }

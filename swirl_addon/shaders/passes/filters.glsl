@@ -11,6 +11,12 @@ vec4 fx_box(vec2 uv) {
     return sum / 16.0;
 }
 
+// The mean of five taps along u_step.
+vec4 fx_line(vec2 uv) {
+    vec4 near = t_source(uv - u_step) + t_source(uv) + t_source(uv + u_step);
+    return (near + t_source(uv - 2.0 * u_step) + t_source(uv + 2.0 * u_step)) / 5.0;
+}
+
 // What is bright enough to bloom.
 vec4 fx_highlights(vec2 uv) {
     vec3 emission = max(fx_box(uv).rgb, 0.0) * u_gain;

@@ -65,11 +65,11 @@ vec4 fx_shape_velocity(vec2 uv) {
 }
 
 float fx_miss(vec4 now, vec2 uv, vec2 velocity) {
-    vec4 difference = t_soon(uv + velocity * u_lead.y) - now;
+    vec4 difference = t_later(uv + velocity * u_lead.y) - now;
     return dot(difference, difference);
 }
 
-// How badly each velocity explains the image. t_soon holds fx_brightness, u_lead.y frames later.
+// How badly each velocity explains the image. t_later holds fx_brightness, u_lead.y frames later.
 vec4 fx_misses(vec2 uv) {
     vec4 now = fx_brightness(uv);
     vec4 coordinates = t_coordinates(uv);
@@ -79,10 +79,10 @@ vec4 fx_misses(vec2 uv) {
 }
 
 // One vector must serve things that move apart, so it follows whichever shows most there.
-// t_soon holds fx_misses, blurred. Where nothing shows, a sprite keeps its shape, and a
+// t_misses holds fx_misses, blurred. Where nothing shows, a sprite keeps its shape, and an
 // image follows the first sample.
 vec4 fx_motion(vec2 uv) {
-    vec3 misses = t_soon(uv).xyz + (u_is_sprite == ON ? vec3(1e-6, 1e-6, 1e-8) : vec3(1e-8, 1e-6, 1e-6));
+    vec3 misses = t_misses(uv).xyz + (u_is_sprite == ON ? vec3(1e-6, 1e-6, 1e-8) : vec3(1e-8, 1e-6, 1e-6));
     vec3 weights = min(min(misses.x, misses.y), misses.z) / misses;
     weights *= weights;
     vec4 coordinates = t_coordinates(uv);
