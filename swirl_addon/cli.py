@@ -211,11 +211,12 @@ def _open(file: Path) -> None:
 
 
 def _source_in(
-    file: Path, name: str | None, collection: str | None
+    file: Path, name: str | None, collection: str | None, options: dict[str, Value]
 ) -> tuple[Value, dict[str, Value]]:
-    """With the options that its panel holds."""
+    """Gives what to bake, and the options together with those that its panel holds."""
     import bpy
 
+    from .flipbook.sources.saved import options_for
     from .scene.state import bake_settings
     from .scene.state.owner import owner_of
 
@@ -225,7 +226,7 @@ def _source_in(
     if collection is not None:
         if collection not in bpy.data.collections:
             raise unknown("collection", collection, bpy.data.collections.keys())
-        return bpy.data.collections[collection], {}
+        return bpy.data.collections[collection], options
     carriers = {obj.name: obj for obj in bpy.data.objects if owner_of(obj)}
     if name is None and not carriers:
         raise SwirlError(f"{file} has no Swirl FX effect: give --object or --collection")
@@ -238,7 +239,7 @@ def _source_in(
         assert bpy.context.window is not None  # An open file has one, even in the background.
         bpy.context.window.scene = obj.users_scene[0]
     holder = owner_of(obj) or obj
-    return bake_settings.subject_of(holder, obj, [obj]), bake_settings.saved_options(holder)
+    return bake_settings.subject_of(holder, obj, [obj]), options_for(holder, options)
 
 
 def _asked(arguments: argparse.Namespace) -> tuple[Value, dict[str, Value]]:
@@ -260,11 +261,10 @@ def _asked(arguments: argparse.Namespace) -> tuple[Value, dict[str, Value]]:
 
     source = arguments.source
     if Path(source).suffix.lower() == ".blend":
-        source, saved = _source_in(Path(source), arguments.object, arguments.collection)
         # One way to play it takes the place of another that was saved.
         if options.get("loop") is not None or options.get("clips"):
             options = {"loop": None, "clips": False} | options
-        options = saved | options
+        source, options = _source_in(Path(source), arguments.object, arguments.collection, options)
     elif arguments.object or arguments.collection:
         raise SwirlError(
             "--object goes with a .blend file, not with a preset; so does --collection"

@@ -8,6 +8,7 @@ from pathlib import Path
 from ..model.parameters import Value
 
 SIDECAR_FORMAT = 1
+_LEAST_SPIN = 0.005  # Less would be shown as 0.00.
 
 
 @dataclass(frozen=True)
@@ -25,11 +26,13 @@ class BakeResult:
     @property
     def summary(self) -> str:
         seconds, report = self.sidecar["meta"]["swirl"]["bake_seconds"], self.report
-        seam = "" if report["loop_seam"] is None else f"seam {report['loop_seam']:.2f} of a step, "
-        return (
-            f"{self.sheet.name} in {seconds:.1f} s: {seam}{report['clipped_highlights']:.1%} "
-            f"clipped, spin {report['spin_per_frame']:.2f} of an arm a frame"
-        )
+        figures = []
+        if report["loop_seam"] is not None:
+            figures.append(f"seam {report['loop_seam']:.2f} of a step")
+        figures.append(f"{report['clipped_highlights']:.1%} clipped")
+        if report["spin_per_frame"] >= _LEAST_SPIN:
+            figures.append(f"spin {report['spin_per_frame']:.2f} of an arm a frame")
+        return f"{self.sheet.name} in {seconds:.1f} s: {', '.join(figures)}"
 
 
 # A bake under way. It yields the fraction done, and closing it leaves the folder as it was.

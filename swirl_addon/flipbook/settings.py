@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, fields, replace
 from ..errors import SwirlError, unknown
 from ..model.menus import POST_PROCESSING, Shape, Tonemap
 from ..model.parameters import Choice, Menu, Param, ParamType, Unit, Value, Values, check
-from .maps import map_types
+from .maps import map_types, map_types_named
 
 OWN_RAMP = "own"
 
@@ -62,7 +62,7 @@ class Engine(Menu):
 
 
 class View(Menu):
-    AUTO = "auto", "Automatic", "Square on to the effect, or else from the front"
+    AUTO = "auto", "Automatic", "Facing an effect or a flat thing, and else from the front"
     FRONT = "front", "Front", "Along +Y"
     TOP = "top", "Top", "From above"
     ISOMETRIC = "isometric", "Isometric", "From a corner, with floor tiles twice as wide as high"
@@ -133,7 +133,7 @@ class Settings:
         Choice(OWN_RAMP, "The Effect's", "Whatever animation the effect has"), *Shape.choices()))
     clips: bool = _option("Clips", "Open, loop and close in one sheet, joining with no jump", False)
     backdrop: Backdrop = _option("Background", "What a distortion is baked over", Backdrop.AUTO)
-    samples: int = _option("Samples", "Samples in each pixel", 4, (1, 64))
+    samples: int = _option("Samples", "More in each pixel give smoother edges", 4, (1, 64))
     exposure: float | None = _from_preset("exposure")
     tonemap: Tonemap | None = _from_preset("tonemap")
     bloom: float | None = _from_preset("bloom")
@@ -179,6 +179,16 @@ class Settings:
     @property
     def is_pixel_art(self) -> bool:
         return bool(self.palette_size or self.palette)
+
+    @property
+    def has_view(self) -> bool:
+        """Whether they ask for more than the effect seen face on."""
+        return self.view is not View.AUTO or self.directions > 1
+
+    @property
+    def needs_render(self) -> bool:
+        """Whether they ask for what an effect's own GLSL cannot give."""
+        return self.has_view or any(kind.needs_render for kind in map_types_named(self.maps))
 
     def offers(self, offer: Offer) -> bool:
         kind = _DIMENSIONS if offer in _DIMENSIONS else set(Offer) - _DIMENSIONS

@@ -192,10 +192,11 @@ class SWIRL_OT_bake_flipbook(BakeOperator):
     def _options(self, owner: Holder, subject: str | None) -> dict[str, Value]:
         """Gives the bake's options. What a script passes wins over what is saved with the
         effect."""
-        options, given = saved_options(owner, subject), self.properties
-        for key in (*ROWS, *LISTS, "name", "size", "loop", "palette"):
-            if given.is_property_set(key):
-                options[key] = getattr(given, key)
+        from ..flipbook.sources.saved import options_for
+
+        given, keys = self.properties, (*ROWS, *LISTS, "name", "size", "loop", "palette")
+        asked = {key: getattr(given, key) for key in keys if given.is_property_set(key)}
+        options = options_for(owner, asked, subject)
         if given.is_property_set("height"):
             width = self.size if given.is_property_set("size") else options["size"][0]
             options["size"] = (width, self.height)
@@ -252,13 +253,14 @@ class SWIRL_OT_bake_all(BakeOperator):
         """Prepares a bake of each effect in use. All are checked before any begins."""
         from ..api.baking import prepare_bake
         from ..flipbook.guard import FilesInTheWay
+        from ..flipbook.sources.saved import options_for
 
         bakes, targets, owners = [], Counter[str](), _owners_in_use()
         in_the_way: list[Path] = []
         if not owners:
             raise SwirlError("The file has no Swirl FX effect to bake")
         for owner in owners:
-            source, options = _source(owner, context), saved_options(owner)
+            source, options = _source(owner, context), options_for(owner, {})
             directory = getattr(owner, SAVED).directory or self.directory
             try:
                 prepared = prepare_bake(

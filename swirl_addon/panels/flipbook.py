@@ -1,6 +1,7 @@
 """The bake settings."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from bpy.types import Context, Scene, UILayout
 
@@ -18,6 +19,7 @@ from ..scene.state.bake_settings import (
     SWIRL_PG_bake,
     bakes_footage,
     effect_to_bake,
+    saved_options,
     unused_options,
 )
 from .widgets import notice, section
@@ -91,6 +93,7 @@ def _outlook(layout: UILayout, owner: Holder) -> None:
 
 
 def draw(layout: UILayout, context: Context, owner: Holder) -> None:
+    from ..flipbook.sources.saved import idle_among_saved
     from ..scene.state.owner import effect_of
 
     saved, effect = getattr(owner, SAVED), effect_to_bake(owner)
@@ -108,46 +111,52 @@ def draw(layout: UILayout, context: Context, owner: Holder) -> None:
     column = layout.column()
     for key in ("directory", "stem", "frames", "size"):
         column.prop(saved, key)
-    unused = unused_options(owner)
-    _rows(column, saved, ("view", "directions", "blend_loop", "alpha_from_brightness"), unused)
+    rows = _Rows(saved, unused_options(owner), idle_among_saved(owner, saved_options(owner)))
+    rows(column, "view", "directions", "blend_loop", "alpha_from_brightness")
     if effect and Role.IMAGE in effect.roles:
         column.prop(saved, "backdrop")
     _toggles(column, saved, "engine", list(Engine))
     _toggles(column, saved, "maps", optional_maps(effect))
-    _sections(layout, saved, unused)
+    _sections(layout, rows)
 
 
-def _rows(layout: UILayout, saved: SWIRL_PG_bake, keys: Sequence[str], unused: set[str]) -> None:
-    for key in keys:
-        if key not in unused:
-            layout.prop(saved, key)
+class _Rows(NamedTuple):
+    """Draws the settings that apply to what is baked, and grays out those that are idle."""
+
+    saved: SWIRL_PG_bake
+    unused: set[str]
+    idle: set[str]
+
+    def __call__(self, layout: UILayout, *keys: str) -> None:
+        for key in keys:
+            if key not in self.unused:
+                row = layout.row()
+                row.active = key not in self.idle
+                row.prop(self.saved, key)
 
 
-def _sections(layout: UILayout, saved: SWIRL_PG_bake, unused: set[str]) -> None:
+def _sections(layout: UILayout, rows: _Rows) -> None:
+    saved = rows.saved
     if body := section(layout, "Timing"):
-        if "clips" not in unused:
+        if "clips" not in rows.unused:
             body.prop(saved, "ramp")
             body.prop(saved, "clips", text="Open, Loop, Close")
         playback = body.row()
-        playback.active = "clips" in unused or not saved.clips
+        playback.active = "clips" in rows.unused or not saved.clips
         playback.prop(saved, "playback")
         _switched(body, saved, "use_duration", "Duration")
         _switched(body, saved, "use_range", "Range")
-        _rows(body, saved, ("repeat", "shutter"), unused)
+        rows(body, "repeat", "shutter")
     if body := section(layout, "Post-Processing"):
-        body.prop(saved, "exposure")
-        tonemap = body.row()
-        tonemap.active = saved.format != "exr"
-        tonemap.prop(saved, "tonemap")
-        _rows(body, saved, ("bloom", "samples"), unused)
+        rows(body, "exposure", "tonemap", "bloom", "samples")
     for title, keys in _PLAIN_SECTIONS.items():
         if body := section(layout, title):
-            for key in keys:
-                body.prop(saved, key)
+            rows(body, *keys)
     if body := section(layout, "Files"):
-        _toggles(body, saved, "scenes", list(Offer))
-        for key in ("format", "alpha", "blend_space", "data_scale", "data_depth"):
-            body.prop(saved, key)
+        scenes = body.column()
+        scenes.active = "scenes" not in rows.idle
+        _toggles(scenes, saved, "scenes", list(Offer))
+        rows(body, "format", "alpha", "blend_space", "data_scale", "data_depth")
         also = body.column(heading="Also")
         also.prop(saved, "sequence")
         also.prop(saved, "preview")

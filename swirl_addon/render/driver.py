@@ -31,12 +31,16 @@ def start_gpu() -> None:
     bpy.data.batch_remove([scene, camera, lens, *results])
 
 
+def probe_script() -> str:
+    script = f"import os\n{inspect.getsource(start_gpu)}\nstart_gpu()\n"
+    return script + f"print({_WORKS!r}, flush=True)\nos._exit(0)"
+
+
 @cache
 def probe(blender: str) -> "subprocess.Popen[bytes] | None":
     """A child that tries it. `blender` is the application, or empty for the bpy module, so the
     command can start this before it imports bpy itself."""
-    script = f"import os\n{inspect.getsource(start_gpu)}\nstart_gpu()\n"
-    script += f"print({_WORKS!r}, flush=True)\nos._exit(0)"
+    script = probe_script()
     command = [sys.executable, "-c", script]
     if blender:
         command = [blender, "--background", "--factory-startup", "--python-expr", script]

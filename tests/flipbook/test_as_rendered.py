@@ -215,3 +215,21 @@ def test_a_sidecar_that_holds_an_ignored_option_still_bakes(tmp_path):
     first.files[-1].write_text(json.dumps(first.sidecar))
     again = api.bake_flipbook(first.files[-1], tmp_path / "b")
     assert again.sheet.read_bytes() == first.sheet.read_bytes()
+
+
+@pytest.mark.parametrize("turn", [(0, 0, 0), (0, np.pi / 2, 0), (0, 0.6, 0)])
+def test_the_automatic_view_faces_a_flat_thing_that_is_edge_on_from_the_front(scene, turn):
+    plate = cube(home := stage())
+    plate.scale.z, plate.rotation_euler = 0.01, turn
+    plate.driver_add("location", 1).driver.expression = "frame / 1000"
+    assert bake_linear(home, size=16)[..., 3].mean() > 0.8
+    assert bake_linear(home, size=16, view="front")[..., 3].mean() < 0.2
+
+
+def test_the_automatic_view_shows_an_upright_effect_and_one_on_the_floor(scene):
+    stage()
+    floor, upright = api.add_effect("classic_portal", size=1), api.add_effect("classic_portal")
+    floor.rotation_euler, floor.location = (0, 0, 0), (2, 0, 0)
+    picture = bake_linear([floor, upright], size=(48, 32))[0, ..., :3].max(axis=2)
+    left, right = ((half > 0.05).any(axis=1).sum() for half in (picture[:, :30], picture[:, 36:]))
+    assert left > 18 and right > 4

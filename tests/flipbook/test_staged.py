@@ -92,9 +92,9 @@ def test_clips_and_sparks_render_as_they_stack_and_the_scene_is_left_as_it_was(s
     stage().cycles.samples = 16
     portal = api.add_effect("spark_ring")
     api.set_values(portal, spark_count=300, use_light=False)
-    before, options = state(), {"frames": 8, "size": 48, "clips": True, "samples": 16}
+    before, options = state(), {"frames": 8, "size": 48, "clips": True}
     assert not api.plan_bake([portal], **options).source.uses_the_scene
-    stacked = np.minimum(bake_linear([portal], **options), 1)
+    stacked = np.minimum(bake_linear([portal], samples=16, **options), 1)
     portal.constraints.new("LIMIT_DISTANCE")
     assert api.plan_bake([portal], **options).source.uses_the_scene
     steps = api.start_bake([portal], tmp_path / "out", **options)
@@ -115,14 +115,7 @@ def test_a_stack_stays_on_the_gpu_and_agrees_with_a_render(scene, tmp_path):
     api.set_values(front, use_strands=False, use_mist=False, throat=0, use_bloom=False)
     api.set_values(front, intensity=2, use_detail=False)  # Fine, hot lines differ by their filter.
     front.location, front.rotation_euler.y = (0.7, -0.2, 0.3), 0.5
-    options = {
-        "frames": 2,
-        "size": 64,
-        "exposure": 0,
-        "view": "front",
-        "samples": 4,
-        "maps": "motion",
-    }
+    options = {"frames": 2, "size": 64, "exposure": 0, "view": "front", "maps": "motion"}
     result = api.bake_flipbook([back, front], tmp_path, **LINEAR | options)
     assert swirl_meta(result)["backend"] == "gpu" and np.abs(vectors_of(result)).max() > 0.02
     back.modifiers.new("Nothing", "TRIANGULATE")

@@ -12,7 +12,7 @@ import numpy as np
 
 from support.pixels import cells, read_image
 from swirl_addon import api, compat
-from swirl_addon.errors import EmptyBake
+from swirl_addon.errors import EmptyBake, UnusedOption
 
 ROOT = Path(__file__).parents[2]
 LINEAR = {"format": "exr", "alpha": "premultiplied", "padding": 0, "bloom": 0}
@@ -24,6 +24,10 @@ def bake_linear(source, **options):
         defaults = {"frames": 1, "size": 96, "samples": 1, **LINEAR}
         try:
             return cells(api.bake_flipbook(source, folder, **defaults | options))
+        except UnusedOption as error:
+            if error.key != "samples" or "samples" in options:
+                raise
+            return bake_linear(source, samples=None, **options)
         except EmptyBake:
             grid = api.plan_bake(source, **defaults | options).grid
             return np.zeros((grid.frames, *grid.cell[::-1], 4), np.float32)

@@ -18,7 +18,7 @@ from swirl_addon.flipbook.encode import write_image
 from swirl_addon.flipbook.settings import Engine
 from swirl_addon.render.devices import choose_backend
 
-from .report import fastest, figure
+from .report import fastest, fastest_by_both, figure
 
 FRAMES, COLUMNS, SIZE, SAMPLES = 64, 8, 256, 4
 
@@ -123,7 +123,12 @@ def run() -> None:
             return lambda: api.bake_flipbook(portal, folder, **{"backend": "gpu", **options})
 
         draw, encode = _floor(bake()().sheet)
-        gpu, drawn, encoded, full = fastest(bake(), draw, encode, bake(**everything), rounds=9)
+        clock, processor = fastest_by_both(bake(), draw, encode, bake(**everything), rounds=9)
+        gpu, drawn, encoded, _ = clock
+        for unit, (alone, *floor, full) in {"time": clock, "processor time": processor}.items():
+            figure(f"Default bake / its floor, in {unit}", alone / sum(floor), "×", at_most=1.3)
+            label = f"Vectors and four engines / color, in {unit}"
+            figure(label, full / alone, "×", at_most=2.5)
         usual, cpu = fastest(lambda: _render_and_stitch(folder), bake(backend="cpu"), rounds=1)
         portal.hide_render = True
         bpy.ops.mesh.primitive_plane_add(rotation=(math.pi / 2, 0, 0))
@@ -140,9 +145,7 @@ def run() -> None:
         figure("Floor: one draw and read-back", drawn, "s")
         figure("Floor: one PNG encode", encoded, "s")
         figure("Render and stitch / default bake", usual / gpu, "×", at_least=12)
-        figure("Default bake / its floor", gpu / (drawn + encoded), "×", at_most=1.3)
         figure("Render and stitch / numpy bake", usual / cpu, "×", at_least=1)
-        figure("With vectors and four engines / color alone", full / gpu, "×", at_most=2.5)
         figure("640 frames / 64 frames", 10 * many / ten, "×", at_most=11)
         for label, options in (("vectors", {"maps": "motion"}), ("four engines too", everything)):
             longest = min(_longest_step(folder, **options) for _ in range(3))

@@ -1,6 +1,7 @@
 """Baking a collection, a cold start of the command, and the memory that footage takes."""
 
 import importlib
+import os
 import subprocess
 import sys
 import tempfile
@@ -11,9 +12,10 @@ import numpy as np
 
 from swirl_addon import api
 from swirl_addon.flipbook.encode import read_image, write_image
+from swirl_addon.render import driver
 from swirl_addon.render.backend import to_bytes
 
-from .report import fastest, figure
+from .report import fastest, fastest_by_both, figure
 
 _FRAMES, _SIDE = 64, 128
 # Needs Linux.
@@ -53,20 +55,27 @@ def _collection(folder: str) -> None:
 
 
 def _cold_start(folder: str) -> None:
-    def command(*arguments: str) -> None:
-        subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+    """With compiled bytecode, as on every start but the first after installing."""
+    cache = os.environ.get("PYTHONPYCACHEPREFIX", f"{folder}/bytecode")
+    environment = os.environ | {"PYTHONPYCACHEPREFIX": cache, "PYTHONDONTWRITEBYTECODE": ""}
 
-    cold, importing, warm = fastest(
+    def command(*arguments: str) -> None:
+        run = [sys.executable, *arguments]
+        subprocess.run(run, check=True, capture_output=True, env=environment)
+
+    (cold, importing, warm, _), used = fastest_by_both(
         lambda: command("-m", "swirl_addon", "bake", "classic_portal", "--out", folder),
         lambda: command("-c", "import bpy, os; os._exit(0)"),
         lambda: api.bake_flipbook("classic_portal", folder),
+        lambda: command("-c", driver.probe_script()),
+        rounds=5,
     )
-    figure(
-        "A cold `swirl bake`, against import bpy and a warm bake",
-        cold / (importing + warm),
-        "×",
-        at_most=1.2,
-    )
+    label = "A cold `swirl bake` / import bpy and a warm bake"
+    figure(label, cold / (importing + warm), "×", at_most=1.2)
+    # The command looks for a graphics driver in a second process, which a free core hides.
+    cold, importing, warm, probe = used
+    figure("The same in processor time", cold / (importing + warm), "×")
+    figure("The same without the driver's probe", (cold - probe) / (importing + warm), "×")
 
 
 def _footage_memory(folder: Path) -> None:

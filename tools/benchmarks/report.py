@@ -1,8 +1,10 @@
 """Timing, and printing a figure against its target."""
 
 import math
+import os
 import time
 from collections.abc import Callable
+from functools import partial
 
 missed: list[str] = []
 
@@ -19,6 +21,24 @@ def fastest(
             if round_:
                 best[index] = min(best[index], clock() - started)
     return best
+
+
+def fastest_by_both(*jobs: Callable[[], object], rounds: int) -> tuple[list[float], list[float]]:
+    """Gives each job's best time on the clock, and its best processor time with its children's."""
+    used: list[list[float]] = [[] for _ in jobs]
+
+    def counted(job: Callable[[], object], times: list[float]) -> None:
+        started = _processor_time()
+        job()
+        times.append(_processor_time() - started)
+
+    timed = (partial(counted, job, times) for job, times in zip(jobs, used, strict=True))
+    return fastest(*timed, rounds=rounds), [min(times[1:]) for times in used]
+
+
+def _processor_time() -> float:
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
 
 
 def figure(

@@ -15,6 +15,7 @@ from ...model.parameters import Values
 from ...model.preset_format import Preset
 from ...scene.state import image_files
 from .. import palettes
+from ..idle import idle_warnings
 from ..plan import Plan
 from .base import PathLike, Request, Source, is_footage_file
 from .preset import PresetSource
@@ -57,4 +58,5 @@ def plan_for(given: Bakeable, options: Values, values: Values, image: PathLike |
         colors = palettes.as_text(palettes.read(palette_files[0]))
         request = replace(request, options={**options, "palette": colors})
     plan = source_for(given).checked_plan(request)
-    return plan.with_source(files=[*plan.source.files, *palette_files])
+    warnings = [*plan.source.warnings, *idle_warnings(request.settings, plan)]
+    return plan.with_source(files=[*plan.source.files, *palette_files], warnings=warnings)

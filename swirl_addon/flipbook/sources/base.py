@@ -12,7 +12,7 @@ from ...errors import UnusedOption
 from ...model.effect import Effect
 from ...model.parameters import Value, Values
 from ..plan import Plan
-from ..settings import OWN_RAMP, Settings, View
+from ..settings import OWN_RAMP, Settings
 
 PathLike = str | os.PathLike[str]
 FOOTAGE = "footage"  # the key in a sidecar's `source` that names a movie or a sequence
@@ -33,11 +33,6 @@ class Request:
     @cached_property
     def settings(self) -> Settings:
         return Settings().updated(self.options)
-
-    @property
-    def has_view(self) -> bool:
-        """Whether it asks for more than the effect seen face on."""
-        return self.settings.view is not View.AUTO or self.settings.directions > 1
 
 
 class Source:
@@ -61,6 +56,11 @@ class Source:
             raise UnusedOption("alpha_from_brightness", "Only a movie or a sequence needs an alpha")
         if plan.settings.blend_loop and not (plan.source.has_frames or plan.source.footage):
             raise UnusedOption("blend_loop", "An effect with no footage loops by itself")
+        if request.options.get("samples") is not None:
+            if plan.source.uses_the_scene:
+                raise UnusedOption("samples", "A render takes the scene's own number of samples")
+            if FOOTAGE in plan.source.origin:
+                raise UnusedOption("samples", "Footage has its pixels already")
         return plan
 
 

@@ -10,7 +10,6 @@ from ...model.parameters import Value
 from ...scene.nodes import materials
 from ...scene.state import owner as owners
 from ...scene.state.owner import Owner
-from ..maps import map_types_named
 from ..plan import Plan
 from .base import Request, Source, with_origin
 from .effect_plan import bake_plan_for
@@ -53,5 +52,4 @@ class EffectSource(Source):
         owner = self._owner
         if isinstance(owner, Material) and owners.effect_of(owner) and materials.is_rewired(owner):
             return True
-        maps = map_types_named(request.settings.maps)
-        return request.has_view or any(kind.needs_render for kind in maps)
+        return request.settings.needs_render

@@ -49,7 +49,7 @@ class FootageSource(Source):
     def plan(self, request: Request) -> Plan:
         if request.values or request.image:
             raise SwirlError("Footage has no parameters, and takes no image")
-        if request.has_view:
+        if request.settings.has_view:
             raise SwirlError("Footage has one view: leave view and directions out")
         refuse_effect_options(request.settings, "Footage has no effect")
         files = self._files()

@@ -175,13 +175,9 @@ def _timed(settings: Settings, owners: Sequence[Owner], scene: Scene) -> Setting
 
 
 def _view_axes(view: View, layers: Sequence[Layer]) -> Matrix:
-    """The automatic view faces the first effect that is on a quad."""
+    """With no effect on a quad, the studio may still turn the automatic view."""
     cells = [layer.cell for layer in layers if layer.cell is not None]
-    if view is not View.AUTO or not cells:
-        return views.axes_of(view)
-    across, up, _ = cells[0]
-    axes = Matrix(np.array([across, up, np.cross(across, up)]).T.tolist())
-    return axes.to_quaternion().to_matrix()
+    return views.showing_quads(cells) if view is View.AUTO and cells else views.axes_of(view)
 
 
 def _known_extent(

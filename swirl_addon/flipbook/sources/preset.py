@@ -45,7 +45,7 @@ class PresetSource(Source):
         return self._preset.effect
 
     def plan(self, request: Request) -> Plan:
-        if request.has_view:
+        if request.settings.has_view:
             raise SwirlError(
                 "A preset is baked face on: for a view or directions, add it to a scene"
             )

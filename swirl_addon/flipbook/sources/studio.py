@@ -28,7 +28,7 @@ from ..framing import lit_box
 from ..maps import map_types
 from ..maps.base import Direction, MapType
 from ..plan import Frames, Plan
-from ..settings import OWN_RAMP
+from ..settings import OWN_RAMP, View
 from . import overrides, simulations, views, visibility
 from .overrides import set_until
 from .stack import Layer
@@ -187,7 +187,10 @@ class _Studio:
             if not len(points):
                 raise EmptyBake(plan.name, "nothing that renders is there in these frames")
             has_geometry = len(points) > len(shoot.points)
-            self._look_through(views.framing(points, shoot.view_axes, plan, has_geometry))
+            axes, has_quads = shoot.view_axes, any(each.cell is not None for each in shoot.layers)
+            if settings.view is View.AUTO and has_geometry and not has_quads:
+                axes = views.turned_to_show(axes, points[len(shoot.points) :])
+            self._look_through(views.framing(points, axes, plan, has_geometry))
         if self._has_screens:
             self.scene.render.use_compositing = True
             sync.update(self.scene)

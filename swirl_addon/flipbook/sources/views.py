@@ -1,10 +1,11 @@
 """The cameras that a bake looks through, and framing that fits the whole animation."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from mathutils import Euler, Matrix, Vector
+from mathutils import Euler, Matrix, Quaternion, Vector
 
 from ...model.srgb import Floats
 from ..framing import Box
@@ -13,6 +14,10 @@ from ..settings import View
 
 _ROTATIONS = {View.TOP: (0, 0, 0), View.ISOMETRIC: (math.pi / 3, 0, math.pi / 4)}
 _FRONT = (math.pi / 2, 0, 0)
+_FLAT = 0.1  # the thickness of a flat thing, against its width
+# These are cosines between a flat thing's normal and the view, and between that and the vertical.
+_EDGE_ON, _LEVEL = 0.2, 0.999
+_LEAN = math.radians(30)
 
 
 class Framing(NamedTuple):
@@ -27,6 +32,40 @@ class Framing(NamedTuple):
 def axes_of(view: View) -> Matrix:
     """The camera's rotation."""
     return Euler(_ROTATIONS.get(view, _FRONT)).to_matrix()
+
+
+def facing(normal: Floats) -> Matrix:
+    """Gives the axes of a camera that sees a flat thing from above, the front or the right."""
+    across, along, up = normal
+    if abs(up) > _LEVEL:
+        return axes_of(View.TOP)
+    side = next(part for part in (up, -along, across) if abs(part) > _EDGE_ON)
+    return Vector((normal * np.sign(side)).tolist()).to_track_quat("Z", "Y").to_matrix()
+
+
+def turned_to_show(axes: Matrix, corners: Floats) -> Matrix:
+    """Gives those axes, unless all the boxes with these corners are flat and edge-on to them."""
+    boxes = corners.reshape(-1, 8, 3)
+    spokes = (boxes - boxes.mean(axis=1, keepdims=True)).reshape(-1, 3)
+    spreads, ways = np.linalg.eigh(spokes.T @ spokes)
+    is_flat = spreads[0] < _FLAT**2 * spreads[1]
+    is_edge_on = abs(ways[:, 0] @ axes.col[2][:]) < _EDGE_ON
+    return facing(ways[:, 0]) if is_flat and is_edge_on else axes
+
+
+def showing_quads(cells: Sequence[Floats]) -> Matrix:
+    """Faces the largest quad, and leans towards the next that would then be edge-on."""
+    normals = [np.cross(across, up) for across, up, _ in cells]
+    areas = np.linalg.norm(normals, axis=1)
+    # Of those that are about as large, the first is taken.
+    first = int(np.argmax(areas >= 0.5 * areas.max()))
+    axes = Matrix(np.array([*cells[first][:2], normals[first]]).T.tolist()).to_quaternion()
+    eye = axes @ Vector((0, 0, 1))
+    for index in np.argsort(-areas, kind="stable"):
+        if abs(normals[index] @ eye[:]) < _EDGE_ON * areas[index]:
+            other = facing(normals[index] / areas[index]).col[2]
+            return (Quaternion(eye.cross(other), _LEAN) @ axes).to_matrix()
+    return axes.to_matrix()
 
 
 def orbit(pivot: Vector, direction: int, directions: int) -> Matrix:

@@ -31,7 +31,7 @@ SWITCHES = {
     "use_padding": ("padding",),
 }
 _OF_OBJECTS = ("view", "directions")
-_OF_EFFECTS = ("ramp", "clips", "repeat", "samples")  # Footage does not use these.
+_OF_EFFECTS = ("ramp", "clips", "repeat")  # Footage does not use these.
 _NOTHING_CHOSEN = "No effect is active, and nothing is selected to bake: or choose footage"
 _PLAYBACK = (
     ("AUTO", "Automatic", "A one-shot if the effect has a ramp, else a loop"),
@@ -221,14 +221,16 @@ def unused_options(holder: Holder, subject: str | None = None) -> set[str]:
         unused.update(_OF_OBJECTS)
         if not any(map(image_files.moves, images.chosen(holder, effect).values())):
             unused.add("blend_loop")
+    if not effect:  # A render has the scene's samples.
+        unused.add("samples")
     if saved.playback == "ONCE" or (saved.clips and not is_footage):
         unused.add("blend_loop")
     return unused
 
 
 def saved_options(holder: Holder, subject: str | None = None) -> dict[str, Value]:
-    """Gives the saved options, as `api.bake_flipbook` takes them. What the panel hides or grays out
-    is left out, since it must not stop a bake."""
+    """Gives the saved options, as `api.bake_flipbook` takes them. What the panel hides is left out,
+    since it must not stop a bake."""
     saved, effect = getattr(holder, SAVED), effect_to_bake(holder, subject)
     unused = {"budget", *unused_options(holder, subject)}
     for switch, keys in SWITCHES.items():

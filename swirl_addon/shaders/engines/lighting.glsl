@@ -2,6 +2,7 @@
 // Each engine's lights on a six-way map, in that engine's own language.
 // The picture's right and up come from how its UV runs across the screen, so they hold for a
 // billboard or a particle too. An even sky counts as six suns, each of 2/3 of its radiance.
+// The six sides are weighed as in playback/lit.glsl.
 
 // [godot_varyings]
 varying vec3 fx_positive;
@@ -33,7 +34,7 @@ vec4(fx_ambient, fx_dark.a)
 // Specular light is not multiplied by the albedo.
 void light() {
     vec3 way = LIGHT * fx_axes;
-    float lit = dot(way * way, mix(fx_negative, fx_positive, step(0.0, way)));
+    float lit = max(0.5 * dot(way, (way + 1.0) * fx_positive + (way - 1.0) * fx_negative), 0.0);
     SPECULAR_LIGHT += fx_hue * LIGHT_COLOR * (lit * ATTENUATION / PI);
 }
 // [three_functions]
@@ -43,7 +44,7 @@ void light() {
 
 vec3 fx_under(IncidentLight light, mat3 axes, vec3 positive, vec3 negative) {
     vec3 way = light.direction * axes;
-    return light.color * dot(way * way, mix(negative, positive, step(0.0, way)));
+    return light.color * max(0.5 * dot(way, (way + 1.0) * positive + (way - 1.0) * negative), 0.0);
 }
 
 vec4 fx_lighted(vec4 dark, vec3 positive, vec3 negative, vec3 tint) {
@@ -97,7 +98,8 @@ fx_lighted($swirl_fx, $swirl_positive.rgb, $swirl_negative.rgb, $swirl_tint.rgb)
 
 float3 SwirlUnder(Light light, float3x3 axes, float3 positive, float3 negative) {
     float3 way = mul(axes, light.direction);
-    return light.color * (light.distanceAttenuation * dot(way * way, lerp(negative, positive, step(0.0, way))));
+    float lit = max(0.5 * dot(way, (way + 1.0) * positive + (way - 1.0) * negative), 0.0);
+    return light.color * (light.distanceAttenuation * lit);
 }
 
 float4 SwirlLighted(float4 dark, float3 positive, float3 negative, float3 tint, float2 at, float3 view, float2 screen) {

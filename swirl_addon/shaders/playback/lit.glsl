@@ -62,7 +62,9 @@ vec4 fx_lit(vec2 uv) {
     vec4 positive = fx_lit_positive(uv);
     vec3 negative = fx_lit_negative(uv).rgb;
     vec3 way = u_sun_direction * vec3(1.0, 1.0, -1.0) / max(length(u_sun_direction), FX_TINY);
-    float direct = dot(way * way, mix(negative, positive.rgb, step(0.0, way)));
+    // Along each axis, a parabola goes through the light from both its sides. It follows the shadows
+    // of thick smoke better than a blend of the three sides that face the sun.
+    float direct = max(0.5 * dot(way, (way + 1.0) * positive.rgb + (way - 1.0) * negative), 0.0);
     // An even sky is six suns, each of a sixth of the sphere over pi.
     float ambient = dot(positive.rgb + negative, vec3(2.0 / 3.0));
     vec3 light = fx_lit_hue(uv) * (u_sun_color * direct + u_ambient_color * ambient);
