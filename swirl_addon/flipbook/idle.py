@@ -7,6 +7,7 @@ the bake goes on and names it in a warning, and the panel grays it out.
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING
 
+from ..compiler.linking import link
 from ..model.bodies import bodies_of
 from .maps import map_types_named
 from .maps.base import Storage
@@ -72,8 +73,17 @@ def _idle_in(plan: "Plan") -> dict[str, str]:
         found["tight"] = "the cell must hold the body" if has_body else "the effect fills its cell"
     if not any(clip.loop for clip in plan.clips):
         found["repeat"] = "the sheet plays once"
+    elif not (source.has_frames or _dissolves(plan)):
+        found["repeat"] = "this effect loops with no dissolve"
     if source.has_whole_frames and not source.uses_the_scene and settings.shutter * plan.step < 2:
         found["shutter"] = "it is open for less than two frames of the footage"
     if source.uses_the_scene:
         found["backend"] = "a render uses the scene's own device"
     return found
+
+
+def _dissolves(plan: "Plan") -> bool:
+    """Tells whether the effect's GLSL asks if its speeds are rounded. Each starts with a library
+    that does."""
+    _, *own = link(plan.effect, plan.options).sources
+    return any("FX_REPEATS" in source.code for source in own)

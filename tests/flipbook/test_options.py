@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from support.flipbooks import listing
-from support.simulations import cube, stage
+from support.simulations import cube, material, stage
 from swirl_addon import api
 from swirl_addon.errors import SwirlError
 from swirl_addon.flipbook.encode import write_image
@@ -52,13 +52,13 @@ CHANGES = {
     "repeat": True,
     "shutter": 1,
     "tight": True,
-    "power_of_two": (True, {"frames": 3}),
+    "power_of_two": True,
     "drop_alpha": True,
     "smallest": True,
     "compress": (True, {"engine": "godot", "scenes": "sprite"}),
     "budget": (0.03, {"size": 32}),
     "palette_size": 3,
-    "dither": (0.0, {"palette_size": 3}),
+    "dither": (0.0, {"palette": "#000 #fff"}),
 }
 # These are what decide whether an option has anything to act on.
 SURROUNDINGS = {
@@ -92,6 +92,7 @@ def objects():
     box.driver_add("location", 0).driver.expression = "frame * frame / 100"
     box.rotation_euler.y = 0.5
     bpy.context.scene.cycles.samples = 4
+    cube(home, size=3).data.materials[0] = material("ShaderNodeBsdfTransparent")[0]
     return home
 
 
@@ -121,7 +122,9 @@ SOURCES = {
 
 
 class Bakes:
-    def __init__(self, source, folder):
+    def __init__(self, source, folder, *told):
+        """`told` names further entries of the sidecar that count as part of the result."""
+        self._told = ("fps", "loop", "backend", *told)
         self._source, self._folder, self._done = source, folder, {}
 
     def outcome(self, options):
@@ -131,14 +134,14 @@ class Bakes:
         return self._done[key]
 
     def _baked(self, options, folder):
-        small = {"size": 16, "backend": "cpu"} | ({} if "budget" in options else {"frames": 2})
+        small = {"size": 18, "backend": "cpu"} | ({} if "budget" in options else {"frames": 2})
         try:
             result = api.bake_flipbook(self._source, folder, **small | options)
         except SwirlError as error:
             return None, str(error)
         files = listing(folder)
         swirl = json.loads(files.pop(result.files[-1].name))["meta"]["swirl"]
-        played = {key: swirl[key] for key in ("fps", "loop", "backend")}
+        played = {key: swirl[key] for key in self._told}
         return files | played, " ".join(result.warnings)
 
     def is_ignored(self, key, value, beside):
@@ -173,7 +176,8 @@ def test_every_option_is_tried():
     ],
 )
 def test_no_source_ignores_an_option(scene, tmp_path, kind, keys):
-    bakes = Bakes(SOURCES[kind](tmp_path), tmp_path)
+    # An opaque picture has the same bytes in each kind of alpha, but a player blends it otherwise.
+    bakes = Bakes(SOURCES[kind](tmp_path), tmp_path, "alpha", "blend_space")
     assert [key for key in sorted(keys) if bakes.is_ignored(key, *change_of(key))] == []
 
 
@@ -202,4 +206,4 @@ def test_the_panel_leaves_out_what_is_idle_and_a_script_is_told(scene, tmp_path)
 def test_only_what_spins_reports_its_spin(scene, tmp_path):
     small = {"frames": 2, "size": 8, "backend": "cpu"}
     assert "spin" not in api.bake_flipbook(footage(tmp_path), tmp_path / "out", **small).summary
-    assert "spin 0." in api.bake_flipbook("classic_portal", tmp_path / "out", **small).summary
+    assert "of an arm" in api.bake_flipbook("classic_portal", tmp_path / "out", **small).summary

@@ -210,3 +210,13 @@ def test_what_cannot_be_is_refused(scene, options, words):
         api.plan_bake([moving_cube()], **options)
     with pytest.raises(api.SwirlError, match="nothing to frame"):
         api.plan_bake([scene.camera])
+
+
+def test_a_portal_with_an_exit_renders_without_a_second_view(scene, tmp_path, capfd):
+    stage()
+    portal = api.add_effect("classic_portal")
+    api.set_destination(portal, api.add_effect("classic_portal"))
+    scene.collection.objects.link(twin := portal.copy())
+    result = api.bake_flipbook([twin], tmp_path, frames=1, size=8)
+    assert "without its exit" in result.warnings[0]
+    assert "Failed to add relation" not in "".join(capfd.readouterr())

@@ -47,6 +47,8 @@ def links_in(scene: Scene) -> dict[Link, Object | None]:
 @survey.remembered
 def sights_in(scene: Scene) -> dict[str, Sight]:
     """Gives them by a name that no other has in this scene."""
+    if survey.STUDIO_KEY in scene:  # A bake shows a portal without its exit.
+        return {}
     by_aov: dict[str, list[Link]] = defaultdict(list)
     for link, window in links_in(scene).items():
         if window:
