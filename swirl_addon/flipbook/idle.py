@@ -7,7 +7,6 @@ the bake goes on and names it in a warning, and the panel grays it out.
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING
 
-from ..compiler.linking import link
 from ..model.bodies import bodies_of
 from .maps import map_types_named
 from .maps.base import Storage
@@ -83,7 +82,7 @@ def _idle_in(plan: "Plan") -> dict[str, str]:
 
 
 def _dissolves(plan: "Plan") -> bool:
-    """Tells whether the effect's GLSL asks if its speeds are rounded. Each starts with a library
-    that does."""
-    _, *own = link(plan.effect, plan.options).sources
+    """Tells whether the effect's GLSL asks if its speeds are rounded. Its first source is the common
+    library, which always does."""
+    _, *own = plan.effect.sources
     return any("FX_REPEATS" in source.code for source in own)
