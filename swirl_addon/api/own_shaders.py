@@ -102,10 +102,11 @@ def at_render_size(preset: Preset) -> Preset:
 
 
 def _start_child() -> None:
-    """The process that tries a new shader starts up while this one reads the shader."""
+    """The viewport needs the shader tried, so that process starts up while this one reads it."""
     from ..cache import worker
 
-    worker.start()
+    if not bpy.app.background:
+        worker.start()
 
 
 def add_shader(
@@ -160,6 +161,8 @@ def shader_text(effect: EffectLike = None) -> Text:
 def _change(found: Owner, shader: CustomShader) -> None:
     if (effect := custom.effect_for(shader)) is not owner.effect_of(found):
         own_shaders.change_effect(found, effect)
+    else:
+        own_shaders.try_replacement(effect, effect)  # Its last trial may have failed.
 
 
 def recompile(effect: EffectLike = None) -> None:

@@ -13,6 +13,7 @@ from ..model.effect import Numbers
 from ..model.passes import Channel, Stock
 from ..model.srgb import to_srgb
 from ..model.textures import Pixels, Texture, look_alikes
+from ..render import cube_maps
 from ..render.backend import Backend, DeviceTexture, RenderPass
 from ..render.passes import Inputs, Sampled, Simulation, finish_program
 from .picture import Picture
@@ -96,9 +97,11 @@ class Drawer:
 
         def upload() -> Sampled:
             pixels = _as_displayed(source.read(frame)) if source else look_alikes.pixels_of(stock)
+            if stock is Stock.SKY:
+                return Sampled.of(cube_maps.from_panorama(pixels))
             return Sampled.tile(pixels) if is_tile else Sampled.of(pixels)
 
-        key = source.stamp_on(frame) if source else stock, is_tile
+        key = source.stamp_on(frame) if source else None, stock, is_tile
         return _recent(self._channels, _MOST_TEXTURES, key, upload)
 
     def _last_passes(

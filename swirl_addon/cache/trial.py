@@ -1,6 +1,7 @@
 """Tries a user's shader in the child process, before this one gives it to the driver.
 
-Loops are capped, but a driver can still hang or crash while it compiles a shader.
+Loops are capped, but a driver can still hang or crash while it compiles a shader. Only what needs
+the driver waits for a trial, so adding a shader does not.
 """
 
 from ..errors import SwirlError
@@ -24,16 +25,24 @@ def begin(effect: Effect) -> Ticket:
     return _trials[effect]
 
 
+def begin_again(effect: Effect) -> Ticket:
+    """Also starts it if the last one failed, since a busy machine can fail a shader that is sound.
+    This is for what the user asks for."""
+    if (ticket := _trials.get(effect)) and ticket.is_done() and ticket.error:
+        del _trials[effect]
+    return begin(effect)
+
+
+def abandon(effect: Effect) -> None:
+    """Ends its trial if that is going on, so that no other shader has to wait for it."""
+    if ticket := _trials.get(effect):
+        ticket.interrupt()
+
+
 def require_passed(effect: Effect) -> None:
-    """Waits for its trial, and raises if it failed. Asking again then tries again, since a busy
-    machine can fail a shader that is sound."""
-    if not effect.custom:
-        return
-    try:
-        begin(effect).result()
-    except (SwirlError, KeyboardInterrupt):
-        _trials.pop(effect, None)
-        raise
+    """Waits for its trial, and raises if it fails."""
+    if effect.custom:
+        begin_again(effect).result()
 
 
 def has_passed(effect: Effect) -> bool:
@@ -44,6 +53,12 @@ def has_passed(effect: Effect) -> bool:
         return False
     begin(effect).result()
     return True
+
+
+def failure(effect: Effect, seconds: float = 0.0) -> SwirlError | None:
+    """Says why its trial failed, after waiting so long for it. It starts none."""
+    ticket = _trials.get(effect)
+    return ticket.error if ticket and ticket.wait(seconds) and not ticket.is_canceled else None
 
 
 def count_finished() -> int:

@@ -157,7 +157,7 @@ class Ticket:
     def __init__(self, request: Request) -> None:
         self.request, self._starts = request, 0
         self._pixels: Pixels | None = None
-        self._error: SwirlError | None = None
+        self.error: SwirlError | None = None
         self._is_done = self.is_canceled = False
         with _lock:
             for other in () if request.can_wait else _patient:
@@ -204,9 +204,9 @@ class Ticket:
     def _finish(self, reply: Reply) -> None:
         match reply:
             case file, line, cause:
-                self._error = CompileError(file, line, cause)
+                self.error = CompileError(file, line, cause)
             case (message,):
-                self._error = SwirlError(message)
+                self.error = SwirlError(message)
             case _ if not (self.request.file or self.request.is_trial):
                 self._pixels = np.load(self._file.with_suffix(PIXELS))
         self._remove_files()
@@ -222,11 +222,20 @@ class Ticket:
         with _lock:
             if not self._is_done:
                 self._is_done = self.is_canceled = True
-                self._error = SwirlError("Drawing was canceled")
+                self.error = SwirlError("Drawing was canceled")
                 with suppress(OSError):
                     self._file.with_suffix(CANCEL).touch()
                 if self._file.with_suffix(REPLY).exists():
                     self._remove_files()
+
+    def interrupt(self) -> None:
+        """Cancels it at once, by ending the child if that is in the middle of it. Other requests go
+        to a new child."""
+        with _lock:
+            is_under_way = not self.is_done() and self._file.with_suffix(PROGRESS).exists()
+            self.cancel()
+            if is_under_way:
+                self._child.end()
 
     def wait(self, seconds: float = float("inf")) -> bool:
         """Gives whether it got done within that time."""
@@ -242,8 +251,8 @@ class Ticket:
                 yield self.fraction
         finally:
             self.cancel()
-        if self._error:
-            raise self._error
+        if self.error:
+            raise self.error
 
     def result(self) -> Pixels | None:
         """Waits for it, and raises its error."""

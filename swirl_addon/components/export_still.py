@@ -75,16 +75,20 @@ def _cell(plan: "Plan", backend: str) -> Texels:
 
 
 def _own_shaders_cell(look: Look, plan: "Plan") -> Texels:
-    """Numpy could take seconds, and the child process has compiled the shader already."""
+    """Has the child process draw it, which has compiled the shader already. Without a window, a
+    shader that is made of nodes needs no such process."""
     from ..cache import trial
     from ..cache.baking import BakedPictures
 
+    is_nodes = substitutes.route_for(look.effect, look.options) is substitutes.Route.NODES
     if bpy.app.background:
-        trial.require_passed(look.effect)
+        if is_nodes:
+            return _cell(plan, "cpu")
+        trial.begin(look.effect).result()
     elif not trial.has_passed(look.effect):
-        raise KeptEdit  # It is built at the next change, or before a save.
-    if not (look.effect.is_foreign or substitutes.FRAMES_KEY.on(look.owner)):
-        return _cell(plan, "cpu" if bpy.app.background else "gpu")
+        raise KeptEdit  # It is built when the trial ends.
+    if is_nodes and not look.effect.is_foreign:
+        return _cell(plan, "gpu")
     pixels = BakedPictures(plan)(plan.cells[0], plan.moment(0))[::-1]
     alpha = pixels[..., 3:]
     return to_bytes(np.dstack([to_srgb(pixels[..., :3] / np.maximum(alpha, 1e-6)), alpha]))

@@ -67,6 +67,11 @@ class Channel(NamedTuple):
         return is_flat and self.filter is Filter.MIPMAP and self.wrap is Wrap.REPEAT
 
     @property
+    def has_mip_texture(self) -> bool:
+        """A cube map holds its mips in its own texture."""
+        return self.filter is Filter.MIPMAP and self.source != Stock.SKY
+
+    @property
     def is_read(self) -> bool:
         """A shader may ask for no more than its size."""
         return not (self.is_guess and self.source == Stock.NOTHING)

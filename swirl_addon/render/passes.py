@@ -24,7 +24,7 @@ from ..errors import SwirlError
 from ..glsl.types import Mistake
 from ..model.custom.isf import evaluated
 from ..model.effect import Effect, Options, Uniforms, option_constants
-from ..model.passes import LARGEST_SIDE, STEPS_A_SECOND, Channel, Filter, Pass, remembering
+from ..model.passes import LARGEST_SIDE, STEPS_A_SECOND, Channel, Pass, remembering
 from ..model.textures import Pixels, TextureKind
 from .backend import Size
 from .gpu_backend import Textures, as_texture, drawing, full_frame, read_color
@@ -143,7 +143,7 @@ def pass_program(effect: Effect, options: Options, each: Pass, has_tiles: bool) 
         program = program.with_constants(**{f"u_c{index}_is_mipped": is_mipped})
         program = program.with_uniforms(**{f"c{index}_size": 2})
         program = program.with_textures(TextureKind.TEXELS, f"c{index}")
-        if channel.filter is Filter.MIPMAP:
+        if channel.has_mip_texture:
             program = program.with_textures(TextureKind.TEXELS, f"c{index}_mips")
     return program
 
@@ -247,7 +247,7 @@ class Simulation:
                     buffers[channel.source] = self._cleared(writer, blank_size)
                 read = buffers[channel.source] if writer else inputs.texture_of(channel)
                 textures[f"c{index}"], uniforms[f"c{index}_size"] = read.texture, read.size
-                if channel.filter is Filter.MIPMAP:
+                if channel.has_mip_texture:
                     textures[f"c{index}_mips"] = read.mips()
             target = self._free_texture(each, size, buffers)
             self._painters[each].draw(target.texture, uniforms, textures)

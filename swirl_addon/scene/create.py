@@ -20,7 +20,7 @@ from .component import Copy, Look, copy_rows_of, preset_values, values_for_place
 from .compositor import screens, user_tree
 from .meshes import project_uvs
 from .nodes import materials
-from .state import color, substitutes
+from .state import color
 from .state.owner import (
     FINISH_KEY,
     PRESET_KEY,
@@ -32,8 +32,6 @@ from .state.owner import (
     write,
 )
 from .state.schema import Scope, keys_of
-
-_TRIAL_PATIENCE = 0.5  # seconds
 
 
 def load_preset(owner: Owner, preset: Preset, scene: Scene, with_ramps: bool = True) -> None:
@@ -142,17 +140,17 @@ def select_only(obj: Object, context: Context) -> None:
 
 
 def _require_sound(preset: Preset) -> None:
-    """Raises for a mistake in the effect, or a shader that hangs the driver, before any change."""
-    effect, options = preset.effect, preset.effect.chosen(preset.values)
-    require_measures(effect, options)
-    if effect.custom:
-        from ..cache import trial
+    """Raises for a mistake in the effect, before any change."""
+    require_measures(preset.effect, preset.effect.chosen(preset.values))
 
-        ticket = trial.begin(effect)
-        # Frames give this process nothing to run, so an artist need not wait for a slow driver.
-        is_cached = substitutes.route_for(effect, options) is substitutes.Route.FRAMES
-        if not (is_cached and sync.defers_slow_updates()) or ticket.wait(_TRIAL_PATIENCE):
-            trial.require_passed(effect)
+
+def _update_added(owner: Owner, preset: Preset) -> None:
+    if preset.effect.custom:
+        from . import own_shaders
+
+        own_shaders.update_added(owner)
+    else:
+        sync.update(owner)
 
 
 def add_object(
@@ -164,7 +162,7 @@ def add_object(
     leave_edit_mode(context)
     matrix = placing.transform(context, align, scale, not preset.effect.on_screen)
     obj = new_object(preset, matrix, collection, context.scene)
-    sync.update(obj.active_material or obj)
+    _update_added(obj.active_material or obj, preset)
     select_only(obj, context)
     return obj
 
@@ -203,7 +201,7 @@ def give_material(preset: Preset, objects: list[Object], scene: Scene) -> Materi
         if not obj.data.uv_layers:
             project_uvs(obj.data)
     load_preset(owner, preset, scene)
-    sync.update(owner)
+    _update_added(owner, preset)
     return owner
 
 

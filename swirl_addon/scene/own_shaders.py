@@ -34,6 +34,7 @@ from .state.schema import Key
 TEXT_KEY = Key("text", Text)
 ERROR_KEY = Key("error", str)  # This is on a Text block, until it compiles.
 STAMP_KEY = Key("sheet_stamp", str)
+_PATIENCE_SECONDS = 1.0
 
 
 def tabs_with(text: Text) -> dict[str, Text]:
@@ -133,13 +134,40 @@ def _carried(owner: Owner, param: Param, old: Param | None, values: Values) -> V
     return round(value) if param.type is ParamType.INT else type(param.default)(value)
 
 
+def update_added(owner: Owner) -> None:
+    """Builds a new effect without waiting for the driver, which compiles it in the child process
+    meanwhile. If that fails, the checks say so."""
+    from ..cache import trial
+    from .frame_cache import filling
+
+    effect = require_effect(owner)
+    route = substitutes.route_for(effect, effect.chosen(read(owner, effect)[0]))
+    if route is not substitutes.Route.FRAMES and bpy.app.background:
+        sync.update(owner)  # Neither its nodes nor its export still need the driver.
+        return
+    trial.begin_again(effect)
+    with sync.deferring_slow_updates():
+        sync.update(owner)
+    filling.finish_before_next_operator(owner)
+
+
+def try_replacement(before: Effect, effect: Effect) -> None:
+    """Raises if the driver fails on it, so that the last good shader stays. An artist is kept
+    waiting only for a moment, and the checks tell them of a later failure."""
+    from ..cache import trial
+
+    if before is not effect:
+        trial.abandon(before)
+    ticket = trial.begin_again(effect)
+    if not sync.defers_slow_updates() or ticket.wait(_PATIENCE_SECONDS):
+        ticket.result()
+
+
 def change_effect(owner: Owner, effect: Effect) -> None:
     """Gives the owner another shader. Values and keys stay. A value that was never changed follows
     a new default."""
-    from ..cache import trial
-
     before = require_effect(owner, editable=True)
-    trial.require_passed(effect)
+    try_replacement(before, effect)
     values, _ = read(owner, before)
     defaults = color.converted(effect, effect.defaults, color.primaries())
     had = color.converted(before, before.defaults, color.primaries())

@@ -81,27 +81,30 @@ def _part(name: str) -> Source:
 def _reader(index: int, channel: Channel) -> list[Source]:
     """Gives the functions that read the channel of that number."""
     key, has_mips = f"c{index}", channel.filter is Filter.MIPMAP
+    if channel.source == Stock.SKY:
+        cube, is_nearest = _part("cube").for_texture(key), channel.filter is Filter.NEAREST
+        text = cube.text.replace("HAS_MIPS", str(has_mips).lower())
+        return [cube._replace(text=text.replace("IS_NEAREST", str(is_nearest).lower()))]
     parts = [_part("bilinear").for_texture(key)]
     if has_mips:
         parts.append(_part("bilinear").for_texture(f"{key}_mips"))
-    around = "volume" if channel.source == Stock.VOLUME_NOISE else "cube"
+    around = "volume" if channel.source == Stock.VOLUME_NOISE else "panorama"
     repeats = "vec2(1.0)" if channel.wrap is Wrap.REPEAT else "vec2(0.0)"
-    wrap = Wrap.REPEAT if channel.source == Stock.SKY else channel.wrap  # A panorama goes round.
-    for name in (wrap, channel.filter, "channel", around):
+    for name in (channel.wrap, channel.filter, "channel", around):
         part = _part(name).for_texture(key)
         parts.append(part._replace(text=part.text.replace("REPEATS", repeats)))
     return parts
 
 
 def _sources(tab: Tab, own: Sequence[Channel]) -> tuple[Source, ...]:
-    if sum(1 + (channel.filter is Filter.MIPMAP) for channel in own) > _MOST_SAMPLERS:
+    if sum(1 + channel.has_mip_texture for channel in own) > _MOST_SAMPLERS:
         raise Mistake(f"a pass may read {_MOST_SAMPLERS} images and buffers at most")
     text = _part("inputs").text
     calls = {
         "FLAT": "fx_flat_KEY(uv, level, is_bias)",
         "AROUND": "fx_around_KEY(at, level, is_bias)",
         "FETCH": "fx_fetch_KEY(vec2(at), float(level))",
-        "SIZE": "u_KEY_size",
+        "SIZE": "fx_size_KEY()",
     }
     for word, call in calls.items():
         cases = (f"index == {n} ? {call.replace('KEY', f'c{n}')} : " for n in range(len(own)))

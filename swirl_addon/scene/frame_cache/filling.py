@@ -18,6 +18,7 @@ from ...cache.files import State
 from ...cache.picture import Picture
 from ...cache.worker import Request, Ticket
 from ...errors import SwirlError
+from .. import sync
 from ..compositor import screens
 from ..state import playhead, survey
 from ..state.contents import effects_in
@@ -45,6 +46,7 @@ class _Render:
 
 render = _Render()
 failures: dict[int, str] = {}  # By an owner's session uid, this says why its last frame failed.
+_has_slow_work = False
 
 
 @dataclass(frozen=True)
@@ -256,6 +258,22 @@ def _drop_stale_render_data(scene: Scene, _: object = None) -> None:
         output.use_persistent_data = True
 
 
+def finish_before_next_operator(owner: Owner) -> None:
+    """Has the slow components built at the scene's next update. No timer does that for a script,
+    but Blender updates the scene before it runs an operator, such as an exporter."""
+    global _has_slow_work
+    if bpy.app.background:
+        _has_slow_work = True
+        owner.update_tag()
+
+
+def _finish_slow_work(scene: Scene, _: object = None) -> None:
+    global _has_slow_work
+    if _has_slow_work:
+        _has_slow_work = False
+        sync.run(scene, with_slow=True)
+
+
 def _before_save(file: str, _: object = None) -> None:
     if file:  # The startup file has no path.
         storage.before_save(file)
@@ -273,6 +291,7 @@ def _after_failed_save(*_: object) -> None:
 
 _HOOKS: tuple[tuple[list[Callable[..., None]], Callable[..., None]], ...] = (
     (handlers.depsgraph_update_post, _drop_stale_render_data),
+    (handlers.depsgraph_update_post, _finish_slow_work),
     (handlers.render_init, _drop_stale_render_data),
     (handlers.render_init, _before_render),
     (handlers.render_pre, _before_frame),

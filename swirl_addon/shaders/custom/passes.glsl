@@ -23,6 +23,10 @@ float fx_level_for(float texels_across, float texels_up) {
     return log2(max(max(texels_across, texels_up), FX_TINY));
 }
 
+vec3 fx_axis_first(vec3 way, float axis) {
+    return axis == 0.0 ? way : (axis == 1.0 ? way.yzx : way.zxy);
+}
+
 // [bilinear]
 // A GPU's own filter counts in 256ths of a texel. So a texel that is read at its center is exact,
 // and state that a buffer keeps there does not seep into its neighbors.
@@ -96,8 +100,60 @@ vec4 fx_fetch_KEY(vec2 at, float level) {
     return level > 0.0 ? fx_filtered_KEY((at + 0.5) / size, level, vec2(0.0)) : t_KEY(at);
 }
 
+vec2 fx_size_KEY() {
+    return u_KEY_size;
+}
+
 // [cube]
-// A cube map is held as a panorama. Y is up, and its middle lies along -Z.
+// render/cube_maps.py describes the layout of this texture.
+vec2 fx_size_KEY() {
+    return vec2(floor(u_KEY_size.y / 3.0 - 1.5));
+}
+
+// `face` is a column and a row of one level's grid, and `place` runs from 0 to 1 on that face.
+vec4 fx_face_KEY(vec2 face, vec2 place, float level) {
+    vec2 side = fx_mip_size(fx_size_KEY(), level);
+    vec2 corner = vec2(4.0 * (fx_size_KEY().x - side.x + level), 0.0) + face * (side + 2.0);
+    vec2 at = IS_NEAREST ? min(floor(place * side), side - 1.0) + 0.5 : place * side;
+    return t_KEY_linear((corner + 1.0 + at) / u_KEY_size);
+}
+
+vec4 fx_around_KEY(vec3 at, float level, bool is_bias) {
+    vec3 extent = abs(at);
+    float axis = extent.z >= max(extent.x, extent.y) ? 2.0 : float(extent.y >= extent.x);
+    vec3 way = fx_axis_first(at, axis);
+    float depth = max(abs(way.x), 1e-20);
+    vec2 face = vec2(float(way.x > 0.0), axis);
+    vec2 place = min(max(0.5 + 0.5 * way.yz / depth, vec2(0.0)), vec2(1.0));
+    if (!HAS_MIPS) {
+        return fx_face_KEY(face, place, 0.0);
+    }
+    if (is_bias) {
+        vec3 across = fx_axis_first(dFdx(at), axis);
+        vec3 up = fx_axis_first(dFdy(at), axis);
+        vec2 slope = way.yz / depth * sign(way.x);
+        float texels = 0.5 * fx_size_KEY().x / depth;
+        level += fx_level_for(
+            length(across.yz - slope * across.x) * texels, length(up.yz - slope * up.x) * texels);
+    }
+    level = min(max(level, 0.0), floor(log2(fx_size_KEY().x) + 0.5));
+    vec4 finer = fx_face_KEY(face, place, floor(level));
+    return mix(finer, fx_face_KEY(face, place, ceil(level)), fract(level));
+}
+
+// Read as a flat image, it is the panorama again.
+vec4 fx_flat_KEY(vec2 uv, float level, bool is_bias) {
+    vec2 turn = (uv - 0.5) * vec2(FX_TAU, FX_PI);
+    vec3 at = vec3(sin(turn.x) * cos(turn.y), sin(turn.y), -cos(turn.x) * cos(turn.y));
+    return fx_around_KEY(at, level, is_bias);
+}
+
+vec4 fx_fetch_KEY(vec2 at, float level) {
+    return fx_flat_KEY((at + 0.5) / fx_mip_size(fx_size_KEY(), level), level, false);
+}
+
+// [panorama]
+// A flat image that is read by a direction is a panorama. Y is up, and its middle lies along -Z.
 vec4 fx_around_KEY(vec3 at, float level, bool is_bias) {
     vec3 way = at / max(length(at), FX_TINY);
     if (is_bias) {
