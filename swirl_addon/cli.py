@@ -149,8 +149,10 @@ def _problems_in(file: Path) -> list[str]:
     found = []
     for scene in bpy.data.scenes:
         place = f"{file}: {scene.name}" if len(bpy.data.scenes) > 1 else file
-        found += [f"{place}: {problem.message}" for problem in api.check_scene(scene)]
-    return found + [f"{file}: {gap}" for gap in api.missing_frames()]
+        # A farm renders the scene that the file opens with, and `swirl cache` draws for that one.
+        problems = api.check_scene(scene, for_farm=scene == bpy.context.scene)
+        found += [f"{place}: {problem.message}" for problem in problems]
+    return found
 
 
 def _problems_of_preset(file: Path) -> list[str]:

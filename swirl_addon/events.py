@@ -94,6 +94,7 @@ def catch_up() -> None:
 
 def _follow_own_shaders() -> float:
     """Shows what the child process has drawn, and the progress of a render that waits for it."""
+    from .scene import sync
     from .scene.frame_cache import filling
     from .viewport import cached_frames
 
@@ -102,6 +103,8 @@ def _follow_own_shaders() -> float:
             if "SWIRL_OT_wait_for_frames" not in window.modal_operators:
                 with bpy.context.temp_override(window=window):
                     bpy.ops.swirl.wait_for_frames("INVOKE_DEFAULT")  # type: ignore[attr-defined]
+    if sync.has_deferred_updates():
+        catch_up()
     return cached_frames.tick(is_busy())
 
 

@@ -2,6 +2,7 @@
 
 fixtures.py save FILE.blend     every effect, animated and mixed with a user's own data
 fixtures.py render FILE.blend   its scenes in this Blender, as FILE.<version>.exr
+fixtures.py sheet FILE.blend    a shader whose Bake to Texture sheet is stored, in release 0.2
 fixtures.py bake FILE.exr       every preset, a row each
 fixtures.py presets FOLDER      a user's presets, each with its sheet and sidecar
 """
@@ -146,6 +147,16 @@ def save(file: Path) -> None:
     bpy.ops.wm.save_as_mainfile(filepath=str(file), compress=True)
 
 
+def sheet(file: Path) -> None:
+    """Its shader has an integer hash, which nodes cannot hold, and changes on every frame."""
+    sys.path.append(str(Path(__file__).parents[1] / "tests"))
+    from support.own_shaders import HASHED, text_block
+
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    api.bake_to_texture(api.add_shader(text_block(HASHED)), frame_start=1, frame_end=4, size=16)
+    bpy.ops.wm.save_as_mainfile(filepath=str(file), compress=True)
+
+
 def _stacked(files: list[Path], target: Path) -> None:
     import OpenImageIO as oiio
 
@@ -183,6 +194,6 @@ def presets(folder: Path) -> None:
 if __name__ == "__main__":
     compat.expose_bundled_modules()
     swirl_addon.register()
-    jobs = {job.__name__: job for job in (save, render, bake, presets)}
+    jobs = {job.__name__: job for job in (save, sheet, render, bake, presets)}
     jobs[sys.argv[1]](Path(sys.argv[2]).absolute())
     os._exit(0)

@@ -64,7 +64,7 @@ def missing_frames(scene: Scene | None = None) -> list[str]:
     """Says which cached frames are missing or stale, so that a farm could not render the scene."""
     scene = scene or bpy.context.scene
     sync.update_all()
-    return list(filling.gaps(filling.owners_in(scene), scene))
+    return [message for _, message in filling.gaps(filling.owners_in(scene), scene)]
 
 
 def steps_for(effect: EffectLike, first: int | None, last: int | None, size: int | None) -> Steps:

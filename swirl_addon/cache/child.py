@@ -10,6 +10,7 @@ import os
 import pickle
 import shutil
 import sys
+import time
 import traceback
 from pathlib import Path
 from typing import NoReturn
@@ -59,9 +60,11 @@ def _draw(request: Request, file: Path, drawer: Drawer, has_gpu: bool) -> None:
 
 
 def _answer(file: Path, drawer: Drawer, has_gpu: bool) -> None:
-    reply: Reply = ()
+    reply: Reply = 0.0
+    started = time.monotonic()
     try:
         _draw(pickle.loads(file.read_bytes()), file, drawer, has_gpu)
+        reply = time.monotonic() - started
     except _Canceled:
         pass
     except CompileError as error:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from ..compiler.capacity import graph_refusal
 from ..compiler.linking import link
 from ..errors import SwirlError
 from ..model.effect import Numbers
@@ -61,6 +62,8 @@ class Drawer:
         self, picture: Picture, report: Callable[[float], None]
     ) -> tuple[RenderPass, DeviceTexture]:
         effect, uniforms = picture.effect, dict(picture.uniforms)
+        if self._backend.name != "gpu" and (cause := graph_refusal(effect, picture.options)):
+            raise SwirlError(f"It needs a GPU, and no graphics driver was found ({cause})")
         if effect.passes:
             program = finish_program(effect, picture.options)
             textures = self._last_passes(picture, report)
@@ -107,8 +110,6 @@ class Drawer:
     def _last_passes(
         self, picture: Picture, report: Callable[[float], None]
     ) -> dict[str, DeviceTexture]:
-        if self._backend.name != "gpu":
-            raise SwirlError(f"{picture.effect.label} needs a GPU, and no driver was found")
         history, times = picture.history, picture.times
 
         def past(seconds: float) -> Inputs:

@@ -11,6 +11,7 @@ from .picture import picture_of
 from .worker import Request, Ticket
 
 SECONDS = 60.0
+SLOW_SECONDS = 2.0
 _SIZE = 16, 16
 
 _trials: dict[Effect, Ticket] = {}
@@ -28,7 +29,7 @@ def begin(effect: Effect) -> Ticket:
 def begin_again(effect: Effect) -> Ticket:
     """Also starts it if the last one failed, since a busy machine can fail a shader that is sound.
     This is for what the user asks for."""
-    if (ticket := _trials.get(effect)) and ticket.is_done() and ticket.error:
+    if failure(effect):
         del _trials[effect]
     return begin(effect)
 
@@ -55,10 +56,25 @@ def has_passed(effect: Effect) -> bool:
     return True
 
 
-def failure(effect: Effect, seconds: float = 0.0) -> SwirlError | None:
-    """Says why its trial failed, after waiting so long for it. It starts none."""
+def failure(effect: Effect) -> SwirlError | None:
+    """Says why its trial failed, if it has had one that did."""
     ticket = _trials.get(effect)
-    return ticket.error if ticket and ticket.wait(seconds) and not ticket.is_canceled else None
+    return ticket.error if ticket and ticket.is_done() and not ticket.is_canceled else None
+
+
+def wait_for_all() -> None:
+    for ticket in list(_trials.values()):
+        ticket.wait()
+
+
+def is_running(effect: Effect) -> bool:
+    return effect in _trials and not _trials[effect].is_done()
+
+
+def was_slow(effect: Effect) -> bool:
+    """Tells whether compiling it in this process would hold Blender up."""
+    ticket = _trials.get(effect)
+    return ticket is not None and ticket.is_done() and ticket.seconds_taken > SLOW_SECONDS
 
 
 def count_finished() -> int:

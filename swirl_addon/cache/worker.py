@@ -48,8 +48,8 @@ spec.loader.exec_module(sys.modules[name])
 importlib.import_module(name + ".cache.child").serve(folder, has_gpu)
 """
 
-# This is empty for a success, and otherwise holds the arguments of the error.
-Reply = tuple[()] | tuple[str] | tuple[str, int, str]
+# This is the seconds that a success took, or else the arguments of the error.
+Reply = float | tuple[str] | tuple[str, int, str]
 
 
 class Request(NamedTuple):
@@ -158,6 +158,7 @@ class Ticket:
         self.request, self._starts = request, 0
         self._pixels: Pixels | None = None
         self.error: SwirlError | None = None
+        self.seconds_taken = 0.0
         self._is_done = self.is_canceled = False
         with _lock:
             for other in () if request.can_wait else _patient:
@@ -207,8 +208,10 @@ class Ticket:
                 self.error = CompileError(file, line, cause)
             case (message,):
                 self.error = SwirlError(message)
-            case _ if not (self.request.file or self.request.is_trial):
-                self._pixels = np.load(self._file.with_suffix(PIXELS))
+            case float(seconds):
+                self.seconds_taken = seconds
+                if not (self.request.file or self.request.is_trial):
+                    self._pixels = np.load(self._file.with_suffix(PIXELS))
         self._remove_files()
         self._is_done = True
 

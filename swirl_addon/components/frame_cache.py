@@ -73,10 +73,12 @@ class FrameCache(LookComponent):
     def problems(self, look: Look, scene: Scene) -> Iterator[Problem]:
         if not FRAMES_KEY.on(look.owner):
             return
+        from ..cache import trial
         from ..scene.frame_cache import filling, sizes
         from ..scene.frame_cache.pictures import Pictures
 
-        if failure := filling.failures.get(look.owner.session_uid):
+        failure = filling.failures.get(look.owner.session_uid)
+        if failure and not trial.failure(look.effect):  # That has a check of its own.
             yield Problem(failure)
         try:
             pictures = Pictures(look.owner, scene)

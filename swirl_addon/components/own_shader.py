@@ -38,9 +38,12 @@ class OwnShader(LookComponent):
             look.owner[own_shaders.STAMP_KEY] = _stamp(look, look.scene)
 
     def problems(self, look: Look, scene: Scene) -> Iterator[Problem]:
+        from ..cache import trial
         from ..model.custom import channels
 
         owner, effect, name = look.owner, look.effect, repr(look.owner.name)
+        if error := trial.failure(effect):
+            yield Problem(f"{name} cannot be drawn. {error}")
         given = {*images.chosen(owner, effect), effect.frame_key}
         for channel, cause in channels.lacking(effect, given):
             if channel.is_guess and is_editable(owner):

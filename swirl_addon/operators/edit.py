@@ -130,7 +130,7 @@ class SWIRL_OT_fix_problem(Operator):
     message: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
 
     def run(self, context: Context) -> None:
-        problems = api.check_scene(context.scene)
+        problems = api.check_scene(context.scene, for_farm=False)
         fixes = (each.fix for each in problems if each.message == self.message and each.fix)
         if not (fix := next(fixes, None)):
             raise SwirlError("That problem is gone, or has no fix")

@@ -54,12 +54,16 @@ def draw(layout: UILayout, owner: Owner) -> None:
     if not effect.custom:
         column.operator("swirl.edit_copy", icon="TEXT")
         return
+    from ..cache import trial
+
     if own_shaders.TEXT_KEY in owner:
         column.prop(owner, path_of(own_shaders.TEXT_KEY), text="")
     row = column.row(align=True)
     row.operator("swirl.edit_shader", text="Edit", icon="TEXT")
     row.operator("swirl.recompile", icon="FILE_REFRESH")
     draw_error(column, own_shaders.text_of(owner))
+    if trial.is_running(effect):
+        notice(column, "Compiling: it shows when the graphics driver is done", "TIME")
     _draw_cache(column, owner)
     if effect.channels and (body := section(layout, "Channels")):
         _draw_channels(body, effect)

@@ -15,11 +15,12 @@ from ..cache import files, trial
 from ..cache.files import State
 from ..cache.worker import Ticket
 from ..errors import SwirlError
+from ..scene import sync
 from ..scene.frame_cache import filling, sizes, storage
 from ..scene.frame_cache.filling import Frame
 from ..scene.frame_cache.pictures import Pictures
 from ..scene.state import survey
-from ..scene.state.owner import Owner, require_effect
+from ..scene.state.owner import Owner, all_owners, require_effect
 from ..scene.state.substitutes import FRAMES_KEY, previews_its_cache
 from .caches import CACHES, Until
 from .handlers import all_areas
@@ -86,6 +87,9 @@ def _follow(owner: Owner, scene: Scene, depsgraph: Depsgraph | None, seconds: fl
         is_wanted = asked.file == frame.file and asked.picture.key == frame.picture.key
         if not is_wanted and (seconds or time.monotonic() > preview.asked_at + _PATIENCE_SECONDS):
             ticket.cancel()
+    elif trial.failure(pictures.effect):  # The checks tell of it.
+        _hold_place(frame, preview, image)
+        return False
     elif not ticket and frame.is_due and frame.picture.key != preview.failed:
         _hold_place(frame, preview, image)
         if trial.has_passed(pictures.effect):
@@ -136,13 +140,21 @@ def finish(scene: Scene) -> None:
         pass
 
 
+def _show_tried_shaders() -> None:
+    """Has all that waited for a trial done: the drawing, the checks and the export still."""
+    CACHES.failures.clear()
+    CACHES.end(Until.EDIT)
+    ACTIVITY.edits += 1
+    sync.touch(*(owner for owner, effect in all_owners() if effect.custom))
+    _redraw()
+
+
 def tick(is_rendering: bool) -> float:
     """Does what a timer must, and gives the seconds until it is needed again."""
     global _looked_at, _trials_finished
     before, _trials_finished = _trials_finished, trial.count_finished()
     if before != _trials_finished:
-        CACHES.end(Until.EDIT)
-        _redraw()
+        _show_tried_shaders()
     state = CACHES.edits, ACTIVITY.builds, _shading()
     if is_rendering or ACTIVITY.is_caching or state == _looked_at:
         return _IDLE_SECONDS

@@ -47,8 +47,9 @@ _found: dict[int, list[_Screen]] = CACHES.table(Until.SCREEN_EDIT)
 
 def _read(placed: Placed, effect: Effect, depsgraph: Depsgraph) -> _Screen:
     values, derived = read(placed.obj.evaluated_get(depsgraph), effect)
-    uniforms = effect.to_uniforms(values, derived)
     in_use = substitutes.in_viewport(placed.obj, effect)
+    effect = substitutes.previewed(placed.obj, effect)
+    uniforms = effect.to_uniforms(values, derived)
     if effect.frame_key:
         in_use.pop(effect.frame_key, None)
     if Role.SKY in effect.roles:

@@ -70,7 +70,7 @@ def is_safe(effect: Effect) -> bool:
         return True
     from ..cache import trial
 
-    return trial.has_passed(effect)
+    return not trial.failure(effect) and trial.has_passed(effect)  # The checks tell of a failure.
 
 
 @dataclass
@@ -96,6 +96,7 @@ def _bound(
 ) -> BoundMaterial | None:
     stored = properties_of(material)
     names = named(in_use := substitutes.in_viewport(material, effect))
+    effect = substitutes.previewed(material, effect)
     settings = [effect.id, names, *map(stored.get, effect.by_key)]
     settings += (stored.get(PREFIX + key) for key in effect.derived if not key.endswith("_phase"))
     if last and last.settings == settings:

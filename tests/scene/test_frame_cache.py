@@ -1,7 +1,11 @@
 """A shader that is not made of nodes reaches a render as frames, with no click."""
 
+import json
+import os
 import resource
 import shutil
+import signal
+from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
@@ -12,12 +16,12 @@ from support import crossing
 from support.own_shaders import COUNTER, HASHED, counted, hashed, image_of, text_block
 from support.pixels import psnr, read_image, to_linear
 from support.stage import shot
-from support.studio import key, render, render_on_farm, set_up_render, swirl
+from support.studio import ROOT, key, render, render_on_farm, set_up_render, swirl
 from swirl_addon import api
 from swirl_addon.cache import files, trial, worker
 from swirl_addon.errors import SwirlError
 from swirl_addon.scene.frame_cache import storage
-from swirl_addon.scene.state.owner import all_owners, is_editable, owner_of, path_of
+from swirl_addon.scene.state.owner import all_owners, effect_of, is_editable, owner_of, path_of
 from swirl_addon.scene.state.substitutes import FRAMES_KEY
 
 pytestmark = pytest.mark.usefixtures("scene")
@@ -38,7 +42,7 @@ def on_disk(owner):
 
 
 def messages():
-    return [problem.message for problem in api.check_scene()]
+    return [problem.message for problem in api.check_scene(for_farm=False)]
 
 
 def shows(expected, frame=None):
@@ -110,7 +114,7 @@ def test_frames_are_as_large_as_the_camera_needs_and_never_shrink_in_silence(sce
     scene.render.resolution_percentage = 25
     assert height(2) == 2 * SIDE
     scene.camera.data.ortho_scale = 0.25
-    [problem] = api.check_scene()
+    [problem] = api.check_scene(for_farm=False)
     assert f"drawn {4 * SIDE} px high, but is seen {8 * SIDE} px high" in problem.message
     problem.fix()
     assert height(2) == 8 * SIDE and messages() == []
@@ -226,16 +230,70 @@ def test_what_is_past_a_limit_is_refused_before_anything_is_drawn(scene):
     assert on_disk(material) == []
 
 
-def test_a_shader_that_the_driver_does_not_finish_gives_a_message(monkeypatch):
+@contextmanager
+def driver_stalled():
+    """The child process stands still meanwhile, as it does while a slow driver compiles."""
+    child = worker.start().process
+    child.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        child.send_signal(signal.SIGCONT)
+
+
+@pytest.mark.each_version
+def test_adding_waits_for_no_driver_and_an_exporter_still_gets_its_picture(tmp_path):
+    with driver_stalled():
+        material = added(f"// Never tried before.\n{HASHED}")
+        assert trial.is_running(effect_of(material))
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "a.gltf"), export_format="GLTF_SEPARATE")
+    still = tmp_path / json.loads((tmp_path / "a.gltf").read_text())["images"][0]["uri"]
+    assert psnr(to_linear(read_image(still)[..., :3]), hashed(256, 0)) > 45
+
+
+def test_a_shader_that_the_driver_does_not_finish_gives_a_message_and_costs_no_work(monkeypatch):
     good = added()
-    monkeypatch.setattr(trial, "SECONDS", 0.001)
+    assert messages() == []
     slow = image_of("for (int i = 0; i < 90000; i++) color.r = sin(color.r + uv.x);")
-    with pytest.raises(SwirlError, match="The graphics driver did not finish Mine"):
-        api.add_shader(text_block(slow))
-    api.shader_text(good).from_string(slow.replace("sin", "cos"))
-    with pytest.raises(SwirlError, match="did not finish"):
-        api.recompile(good)
-    assert len(bpy.data.materials) == 1 and shows(hashed(SIDE, 0), 1)
+    with monkeypatch.context() as patch:
+        patch.setattr(trial, "SECONDS", 0.001)
+        bad = api.add_shader(text_block(slow, "slow.glsl"))
+        [message] = messages()
+        assert "The graphics driver did not finish Slow" in message
+        api.shader_text(good).from_string(slow.replace("sin", "cos"))
+        with pytest.raises(SwirlError, match="did not finish"):
+            api.recompile(good)
+    bad.hide_render = True
+    assert shows(hashed(SIDE, 0), 1)
+    api.recompile(bad)  # The same text is tried again, now with time enough.
+    assert messages() == []
+
+
+def test_a_render_with_no_driver_draws_what_numpy_can_and_says_what_it_cannot(monkeypatch):
+    worker.stop()
+    for name in ("__EGL_VENDOR_LIBRARY_FILENAMES", "VK_DRIVER_FILES", "VK_ICD_FILENAMES"):
+        monkeypatch.setenv(name, os.devnull)
+    try:
+        api.set_values(plain := added(image_of("color.rgb = vec3(0.25);")), render_as="frames")
+        assert shows(to_linear(np.array(0.25)), 1) and on_disk(plain) == [1]
+        for source in (HASHED, COUNTER):
+            api.add_shader(text_block(source))
+        render()
+        first, second = messages()
+        assert "no graphics driver was found" in first and "no graphics driver was found" in second
+    finally:
+        worker.stop()
+
+
+def test_the_checks_name_missing_and_stale_frames_and_their_fix_draws_them(scene):
+    material, scene.frame_end = added(), 3
+    render(2)
+    api.set_values(material, level=0.5)
+    missing, stale = api.check_scene()
+    assert missing.message.startswith("2 of the 3 cached frames of 'Mine' are missing, from frame 1")
+    assert stale.message.startswith("1 of the 3 cached frames of 'Mine' are stale, from frame 2")
+    stale.fix()
+    assert api.check_scene() == [] and scene.frame_current == 2
 
 
 def test_a_short_shader_can_be_told_to_render_as_frames_and_back():
@@ -249,20 +307,17 @@ def test_a_short_shader_can_be_told_to_render_as_frames_and_back():
     assert shows(to_linear(np.array(0.5)))
 
 
-def test_a_stored_sheet_keeps_rendering_until_it_is_freed(scene):
-    """These are the properties that Bake to Texture stored in release 0.2."""
-    material = added()
-    sheet = bpy.data.images.new("Sheet", 2, 1, is_data=True)
-    sheet.pixels = 1, 0, 0, 1, 0, 1, 0, 1
-    sheet.pack()
-    material["swirl_sheet"], material["swirl_sheet_grid"] = sheet, (2.0, 1.0, 1.0)
-    material["swirl_sheet_edge"], material["swirl_sheet_cell"] = (0.5, 0.5), 1.0
-    del material["swirl_built"]
-    assert messages() == [] and shows((0, 1, 0), 2) and FRAMES_KEY not in material
+@pytest.mark.each_version
+def test_a_sheet_that_release_0_2_stored_keeps_rendering_until_it_is_freed():
+    bpy.ops.wm.open_mainfile(filepath=str(ROOT / "tests/released/baked-2-4.5.blend"))
+    scene, material = set_up_render(size=(SIDE, SIDE), width=2), bpy.data.materials["Mine"]
+    for frame in (1, 3):
+        assert psnr(render(frame)[..., :3], hashed(SIDE, frame - 1)) > 45
+    assert api.check_scene() == [] and FRAMES_KEY not in material
     scene.render.fps = 12
     [problem] = api.check_scene()
     problem.fix()
-    assert shows(hashed(SIDE, 2)) and messages() == []
+    assert shows(hashed(SIDE, 4)) and messages() == []
 
 
 def test_a_copy_of_a_built_in_effect_can_be_cached():

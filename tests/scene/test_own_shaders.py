@@ -37,7 +37,7 @@ def gradient(blue, gain=1.0):
 
 
 def messages():
-    return [problem.message for problem in api.check_scene()]
+    return [problem.message for problem in api.check_scene(for_farm=False)]
 
 
 @pytest.mark.parametrize("engine", ["CYCLES", "EEVEE"])

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from support.own_shaders import COUNTER, TABS, counted, image_of, text_block
-from support.pixels import pixel_centers, psnr, to_linear
+from support.pixels import pixel_centers, psnr, to_linear, to_srgb
 from support.stage import plain_world, uv_picture, write_picture
 from support.studio import bake_linear, render, set_up_render
 from swirl_addon import api
@@ -32,7 +32,7 @@ def baked(source, frame=1, **options):
 
 
 def messages():
-    return [problem.message for problem in api.check_scene()]
+    return [problem.message for problem in api.check_scene(for_farm=False)]
 
 
 def exported(tabs, inputs):
@@ -156,6 +156,25 @@ def test_a_cube_map_is_a_sky_a_panorama_or_the_world(tmp_path, monkeypatch):
     # The middle of Blender's own panoramas lies along +X, a quarter turn from the view ahead.
     turned = np.roll(uv_picture((SIDE, SIDE))[..., :3], SIDE // 4, axis=1)
     assert psnr(rendered(), 0.5 * turned) > 40
+
+
+def test_a_cube_maps_mips_blur_alike_in_every_direction_and_leave_no_seam(tmp_path):
+    """Each pixel of this panorama holds its own direction, so a blur leaves that direction as it
+    is. The mips of the panorama itself would shift it near the poles."""
+
+    def directions(u, v):
+        turn, rise = (u - 0.5) * 2 * np.pi, (v - 0.5) * np.pi
+        return np.dstack([np.sin(turn) * np.cos(rise), np.sin(rise), -np.cos(turn) * np.cos(rise)])
+
+    body = """vec2 turn = (uv - 0.5) * vec2(6.2831853, 3.1415927);
+    vec3 way = vec3(sin(turn.x) * cos(turn.y), sin(turn.y), -cos(turn.x) * cos(turn.y));
+    color = textureLod(iChannel0, way, 5.5);"""
+    obj = api.add_shader(text_block(image_of(body)))
+    panorama = np.ones((64, 128, 4), np.float32)
+    panorama[..., :3] = to_linear(0.5 + 0.5 * directions(*pixel_centers(128, 64)))
+    api.set_image(obj, write_picture(tmp_path / "directions.exr", panorama))
+    expected = 0.5 + 0.5 * directions(*pixel_centers(64, 64))
+    assert 0.005 < np.abs(to_srgb(baked(obj, size=64)) - expected).max() < 0.03
 
 
 def test_a_movie_and_a_painted_image_reach_the_passes(tmp_path):

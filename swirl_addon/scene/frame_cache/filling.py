@@ -101,9 +101,11 @@ def frames_rendered(scene: Scene) -> range:
 
 
 def _frames(
-    owners: Sequence[Owner], scene: Scene, numbers: range
+    owners: Sequence[Owner], scene: Scene, numbers: Sequence[int]
 ) -> Generator[tuple[Owner, Frame], None, None]:
     """Plays the scene if a size follows the camera, and puts its playhead back."""
+    if not (owners and numbers):
+        return
     pictures = {owner: Pictures(owner, scene) for owner in owners}
     for owner, own in pictures.items():
         width, height = own.size(None).pixels
@@ -157,17 +159,25 @@ def fill(owners: Sequence[Owner], scene: Scene, numbers: range) -> Generator[flo
     return drawn
 
 
-def gaps(owners: Sequence[Owner], scene: Scene) -> Iterator[str]:
-    """Says which of the scene's frames a farm would lack."""
+def gaps(owners: Sequence[Owner], scene: Scene) -> Iterator[tuple[State, str]]:
+    """Says which of the scene's frames a farm would lack. It plays only those that are on disk."""
     found: dict[tuple[Owner, State], list[int]] = defaultdict(list)
     numbers = frames_rendered(scene)
-    for owner, frame in _frames(owners, scene, numbers):
-        if (state := frame.state) is not State.CURRENT:
-            found[owner, state].append(frame.picture.number)
+    for owner in owners:
+        pictures, folder, on_disk = Pictures(owner, scene), storage.folder_of(owner[FRAMES_KEY]), []
+        for number in numbers:
+            _, file_number = pictures.moment(number)
+            if files.state_of(files.file_of(folder, file_number), b"", 0) is State.MISSING:
+                found[owner, State.MISSING].append(file_number)
+            else:
+                on_disk.append(number)
+        for _, frame in _frames([owner], scene, on_disk):
+            if (state := frame.state) is not State.CURRENT:
+                found[owner, state].append(frame.picture.number)
     for (owner, state), wrong in found.items():
         counted = f"{len(wrong)} of the {len(numbers)} cached frames of {owner.name!r}"
         cure = "delete those that you do not want, and " if state is State.FOREIGN else ""
-        yield f"{counted} are {state.value}, from frame {wrong[0]}: {cure}run `swirl cache`"
+        yield state, f"{counted} are {state.value}, from frame {wrong[0]}: {cure}run `swirl cache`"
 
 
 def _draw_for_render(owner: Owner, scene: Scene, depsgraph: Depsgraph | None) -> None:

@@ -105,13 +105,20 @@ class Pictures:
         values, _ = read(self._owner, self.effect)
         return size_for(self._owner, self.effect, values, self._scene, depsgraph)
 
-    def on(self, number: int, size: FrameSize) -> Picture:
-        """With Time Stretching, EEVEE reads the file of the stretched frame, whereas Cycles and the
-        compositor read that of the frame that is rendered."""
+    def moment(self, number: int) -> tuple[float, int]:
+        """Gives the frame that the scene is evaluated at, and the number of the file that is read.
+
+        With Time Stretching, EEVEE reads the file of the stretched frame, whereas Cycles and the
+        compositor read that of the frame that is rendered.
+        """
         output = self._scene.render
         frame = number * output.frame_map_old / output.frame_map_new
         if output.engine != "CYCLES" and not self.effect.on_screen:
-            frame = number = int(frame)
+            return int(frame), int(frame)
+        return frame, number
+
+    def on(self, number: int, size: FrameSize) -> Picture:
+        frame, number = self.moment(number)
         values, _ = self._state(frame)
         uniforms = self._timeline.uniforms(frame, values["loop_length"] if values["loop"] else None)
         picture = picture_of(

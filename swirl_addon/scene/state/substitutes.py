@@ -73,12 +73,23 @@ def _frames_of(owner: Owner) -> dict[str, Shown]:
 
 
 def previews_its_cache(owner: Owner, effect: Effect) -> bool:
-    """Tells whether the add-on's own drawing in the viewport needs the frame cache too."""
-    return effect.has_buffers or bool(effect.passes and chosen(owner, effect))
+    """Tells whether the add-on's own drawing in the viewport shows the frame cache too. It does
+    for a shader that it cannot draw at once, such as one that the driver is slow to compile."""
+    if not (effect.is_foreign and FRAMES_KEY.on(owner)):
+        return False
+    from ...cache import trial
+
+    return effect.has_buffers or bool(effect.passes and chosen(owner, effect)) or trial.was_slow(effect)
+
+
+def previewed(owner: Owner, effect: Effect) -> Effect:
+    """Gives what the viewport draws: the effect, or a substitute that shows its cached frames."""
+    is_replaced = not effect.passes and previews_its_cache(owner, effect)
+    return _substitute(effect, Route.FRAMES) if is_replaced else effect
 
 
 def in_viewport(owner: Owner, effect: Effect) -> dict[str, Shown]:
-    """Gives the images that the effect's own GLSL reads."""
+    """Gives the images that the viewport reads for the effect."""
     found = shown(owner)
     found.pop(FRAMES.key, None)
     return found | (_frames_of(owner) if previews_its_cache(owner, effect) else {})
