@@ -44,9 +44,9 @@ def _frame_problems(scene: Scene) -> list[Problem]:
         gaps = list(filling.gaps(filling.owners_in(scene), scene))
     except SwirlError as error:
         return [Problem(str(error))]
-    fix = partial(cache_frames, scene)
+    fix, mended = partial(cache_frames, scene), (State.MISSING, State.STALE)
     return [
-        Problem(message) if state is State.FOREIGN else Problem(message, "Cache All Frames", fix)
+        Problem(message, "Cache All Frames", fix) if state in mended else Problem(message)
         for state, message in gaps
     ]
 

@@ -10,6 +10,7 @@ import bpy
 from bpy.types import Image, Scene
 
 from ..cache import files
+from ..compiler.capacity import needs_layers
 from ..errors import SwirlError
 from ..model.parameters import Param, ParamType, check
 from ..scene import own_shaders, sync
@@ -72,7 +73,7 @@ def steps_for(effect: EffectLike, first: int | None, last: int | None, size: int
     scene, table = bpy.context.scene, owner.require_effect(found := owner_from(effect))
     if not table.custom:
         raise SwirlError(f"{table.label} renders as it is: only your own shaders are cached")
-    if table.on_screen and table.reads_frame:
+    if table.is_filter and not needs_layers(table, table.chosen(owner.read(found, table)[0])):
         raise SwirlError(f"{table.label} reads the frame, so it cannot be drawn ahead")
     numbers = _numbers(scene, first, last)
     if size is not None and table.passes:

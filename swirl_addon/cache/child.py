@@ -50,12 +50,14 @@ def _draw(request: Request, file: Path, drawer: Drawer, has_gpu: bool) -> None:
             _end_after(request.seconds)
 
         report(0.0)
-        if request.is_trial and not has_gpu:
+        if request.is_trial and not has_gpu:  # There is no driver that could hang.
+            np.save(file.with_suffix(PIXELS), np.zeros((1, 1, 4), np.float32))
             return
-        pixels = drawer.pixels(request.picture, report)
+        picture = request.picture
+        pixels = (drawer.layers if picture.in_layers else drawer.pixels)(picture, report)
     if request.file:
-        files.write(request.file, pixels, request.picture.key)
-    elif not request.is_trial:
+        files.write(request.file, pixels, picture.key, picture.size[1])
+    elif pixels is not None:
         np.save(file.with_suffix(PIXELS), pixels)
 
 

@@ -9,18 +9,20 @@ import numpy as np
 
 from ..compiler.capacity import graph_refusal
 from ..compiler.linking import link
+from ..compiler.program import Program
 from ..errors import SwirlError
-from ..model.effect import Numbers
+from ..model.effect import Numbers, Uniforms
 from ..model.passes import Channel, Stock
-from ..model.srgb import to_srgb
-from ..model.textures import Pixels, Texture, look_alikes
+from ..model.textures import Pixels, Texture, TextureKind, look_alikes
 from ..render import cube_maps
-from ..render.backend import Backend, DeviceTexture, RenderPass
+from ..render.backend import Backend, DeviceTexture, RenderPass, Size
 from ..render.passes import Inputs, Sampled, Simulation, finish_program
+from . import filters
 from .picture import Picture
 
 _T = TypeVar("_T")
 _MOST_SIMULATIONS, _MOST_TEXTURES, _MOST_PASSES = 6, 24, 4
+_NO_DRIVER = "It needs a GPU, and no graphics driver was found"
 
 
 def _recent(kept: dict[Hashable, _T], most: int, key: Hashable, make: Callable[[], _T]) -> _T:
@@ -29,12 +31,6 @@ def _recent(kept: dict[Hashable, _T], most: int, key: Hashable, make: Callable[[
         del kept[next(iter(kept))]
     kept[key] = kept.pop(key) if key in kept else make()
     return kept[key]
-
-
-def _as_displayed(pixels: Pixels) -> Pixels:
-    """Gives the pixels as a shader from the web reads them: encoded, with straight alpha."""
-    alpha = pixels[..., 3:]
-    return np.dstack([to_srgb(pixels[..., :3] / np.maximum(alpha, 1e-6)), alpha])
 
 
 class Drawer:
@@ -54,6 +50,23 @@ class Drawer:
             pixels[..., :3] = pixels[..., :3] @ np.array(picture.primaries, np.float32)
         return pixels
 
+    def layers(self, picture: Picture, report: Callable[[float], None]) -> Pixels | None:
+        """Gives the cached frame of a filter, or None if there can be none."""
+        if self._backend.name != "gpu":
+            raise SwirlError(_NO_DRIVER)
+        return filters.layers_of(partial(self._over_frame, picture), picture.size, report)
+
+    def _over_frame(
+        self, picture: Picture, size: Size, frame: Pixels, gives_places: bool = False
+    ) -> Pixels:
+        program, uniforms, textures = self._one_function(picture)
+        assert picture.effect.frame_key is not None
+        textures[picture.effect.frame_key] = self._backend.upload(frame, TextureKind.IMAGE)
+        draw = self._pass(filters.places_program(program) if gives_places else program, size)
+        draw(uniforms, textures)
+        pixels: Pixels = np.nan_to_num(draw.read(), copy=False)
+        return pixels
+
     def texture(self, picture: Picture) -> DeviceTexture:
         """It is valid until the next picture is drawn."""
         return self._drawn(picture, lambda _: None)[1]
@@ -61,22 +74,30 @@ class Drawer:
     def _drawn(
         self, picture: Picture, report: Callable[[float], None]
     ) -> tuple[RenderPass, DeviceTexture]:
-        effect, uniforms = picture.effect, dict(picture.uniforms)
+        effect, uniforms = picture.effect, picture.uniforms
         if self._backend.name != "gpu" and (cause := graph_refusal(effect, picture.options)):
-            raise SwirlError(f"It needs a GPU, and no graphics driver was found ({cause})")
+            raise SwirlError(f"{_NO_DRIVER} ({cause})")
         if effect.passes:
             program = finish_program(effect, picture.options)
             textures = self._last_passes(picture, report)
         else:
-            program, textures = link(effect, picture.options), {}
-            if effect.is_foreign:
-                program = replace(program, entry="fx_custom")
-            for texture in effect.textures:
-                textures[texture.key], measured = self._texture(picture, texture)
-                uniforms |= measured
-        make = partial(self._backend.render_pass, program, picture.size)
-        draw = _recent(self._passes, _MOST_PASSES, (program, picture.size), make)
+            program, uniforms, textures = self._one_function(picture)
+        draw = self._pass(program, picture.size)
         return draw, draw(uniforms, textures)
+
+    def _one_function(self, picture: Picture) -> tuple[Program, Uniforms, dict[str, DeviceTexture]]:
+        effect, uniforms, textures = picture.effect, dict(picture.uniforms), {}
+        program = link(effect, picture.options)
+        if effect.is_foreign:
+            program = replace(program, entry="fx_custom")
+        for texture in effect.textures:
+            textures[texture.key], measured = self._texture(picture, texture)
+            uniforms |= measured
+        return program, uniforms, textures
+
+    def _pass(self, program: Program, size: Size) -> RenderPass:
+        make = partial(self._backend.render_pass, program, size)
+        return _recent(self._passes, _MOST_PASSES, (program, size), make)
 
     def _texture(self, picture: Picture, texture: Texture) -> tuple[DeviceTexture, Numbers]:
         source, values = picture.images.get(texture.key), picture.values
@@ -99,7 +120,7 @@ class Drawer:
         is_tile = self._has_tiles and channel.is_plain_tile
 
         def upload() -> Sampled:
-            pixels = _as_displayed(source.read(frame)) if source else look_alikes.pixels_of(stock)
+            pixels = filters.as_displayed(source.read(frame)) if source else look_alikes.pixels_of(stock)
             if stock is Stock.SKY:
                 return Sampled.of(cube_maps.from_panorama(pixels))
             return Sampled.tile(pixels) if is_tile else Sampled.of(pixels)

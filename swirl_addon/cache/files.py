@@ -35,6 +35,7 @@ class State(Enum):
     MISSING = "missing"
     STALE = "stale"
     FOREIGN = "edited or damaged"
+    LEFT_OUT = "left out"  # It is current and clear, since layers cannot hold its filter.
 
 
 def file_of(folder: Path, frame: int) -> Path:
@@ -53,6 +54,8 @@ def state_of(file: Path, key: bytes, height: int) -> State:
         return State.FOREIGN
     if drawn_from == _NO_KEY:
         return State.MISSING
+    if drawn_from == key and not drawn_height:
+        return State.LEFT_OUT
     return State.CURRENT if drawn_from == key and drawn_height >= height else State.STALE
 
 
@@ -87,11 +90,13 @@ def _replacing(file: Path) -> Iterator[Path]:
             draft.unlink()
 
 
-def write(file: Path, pixels: Pixels, key: bytes) -> None:
-    """Takes the bottom row first."""
+def write(file: Path, pixels: Pixels | None, key: bytes, height: int) -> None:
+    """Takes the bottom row first. With no pixels, the frame is clear and has no height."""
+    if pixels is None:
+        pixels, height = np.zeros((1, 1, 4), np.float32), 0
     with _replacing(file) as draft:
         write_image(draft, np.clip(pixels[::-1], -_BRIGHTEST, _BRIGHTEST).astype(np.float16))
-        seal = _SEAL.pack(key, len(pixels), zlib.crc32(draft.read_bytes()), _MARK)
+        seal = _SEAL.pack(key, height, zlib.crc32(draft.read_bytes()), _MARK)
         with draft.open("ab") as stream:
             stream.write(seal)
 
@@ -100,7 +105,7 @@ def write_placeholder(file: Path, like: Path | None) -> None:
     """Puts another frame's image there, or else a clear one. It still counts as missing."""
     if not (like and is_untouched(like)):
         compat.expose_bundled_modules()
-        write(file, np.zeros((1, 1, 4), np.float32), _NO_KEY)
+        write(file, None, _NO_KEY, 0)
         return
     with _replacing(file) as draft:
         image = like.read_bytes()[: -_SEAL.size]

@@ -14,13 +14,14 @@ from ..errors import SwirlError
 from ..model import custom
 from ..model.effect import Effect, Numbers, Options, Uniforms
 from ..model.parameters import OPENED, RADIUS_RAMP, STRENGTH_RAMP, Role, Values
-from ..model.passes import LARGEST_SIDE, remembering
+from ..model.passes import FILTER_GRID, LARGEST_SIDE, remembering
 from ..model.textures import Pixels, Reading
 from ..model.timeline import Timeline
 from ..render.backend import Size
 
 MOST_BUFFER_BYTES = 4 << 30
 LONGEST_FEEDBACK = 1800  # seconds of the shader's time
+_LARGEST_TEXTURE = 16384
 _BYTES_A_PIXEL = 32  # A buffer is two textures of four floats.
 # Nodes apply these to the frames of a shader in another's format, so they draw nothing again.
 _APPLIED_LATER = ["presence", "opacity", "center", "blend", "light_alpha"]
@@ -105,6 +106,7 @@ class Picture:
     images: Mapping[str, ImageSource] = field(default_factory=dict)
     history: History | None = None
     primaries: tuple[tuple[float, ...], ...] = ()  # Rec.709's in the result, if it is another space
+    in_layers: bool = False  # It is a filter, and is wanted as filters.py describes.
 
     @property
     def effect(self) -> Effect:
@@ -145,7 +147,9 @@ class Picture:
         return repr((self.effect.id, self.options, self.size, fixed, images, self.history))
 
 
-def picture_of(effect: Effect, values: Values, uniforms: Uniforms, size: Size) -> Picture:
+def picture_of(
+    effect: Effect, values: Values, uniforms: Uniforms, size: Size, in_layers: bool = False
+) -> Picture:
     """Leaves out what does not change the picture, and refuses one that is past a limit."""
     assert effect.custom is not None
     values, own = dict(values), {key: uniforms[key] for key in effect.uniforms}
@@ -156,7 +160,7 @@ def picture_of(effect: Effect, values: Values, uniforms: Uniforms, size: Size) -
             own[key] = (0.0,) * effect.uniforms[key]
     if menu := effect.roles.get(Role.DESTINATION):
         values[menu] = effect.defaults[menu]
-    picture = Picture(custom.to_stored(effect.custom), values, own, size)
+    picture = Picture(custom.to_stored(effect.custom), values, own, size, in_layers=in_layers)
     _require_limits(picture, effect)
     return picture
 
@@ -165,6 +169,9 @@ def _require_limits(picture: Picture, effect: Effect) -> None:
     (width, height), name = picture.size, effect.label
     if max(width, height) > LARGEST_SIDE:
         raise SwirlError(f"{name} would be {width}x{height} px: the limit is {LARGEST_SIDE} across")
+    if picture.in_layers and height * FILTER_GRID[1] > _LARGEST_TEXTURE:
+        most = _LARGEST_TEXTURE // FILTER_GRID[1]
+        raise SwirlError(f"{name} would be {height} px high: the limit for a filter is {most}")
     if width * height * len(effect.passes) * _BYTES_A_PIXEL > MOST_BUFFER_BYTES:
         raise SwirlError(
             f"The buffers of {name} would take over {MOST_BUFFER_BYTES >> 30} GB at "

@@ -4,6 +4,7 @@ Loops are capped, but a driver can still hang or crash while it compiles a shade
 the driver waits for a trial, so adding a shader does not.
 """
 
+from ..compiler.capacity import needs_layers
 from ..errors import SwirlError
 from ..model.effect import Effect
 from ..model.timeline import steady
@@ -12,7 +13,7 @@ from .worker import Request, Ticket
 
 SECONDS = 60.0
 SLOW_SECONDS = 2.0
-_SIZE = 16, 16
+_SIZE = 24, 24
 
 _trials: dict[Effect, Ticket] = {}
 
@@ -21,7 +22,8 @@ def begin(effect: Effect) -> Ticket:
     """Starts its trial, unless it has had one."""
     if effect not in _trials or _trials[effect].is_canceled:
         uniforms = steady(effect, effect.defaults).uniforms(1, None)
-        picture = picture_of(effect, effect.defaults, uniforms, _SIZE)
+        in_layers = needs_layers(effect, effect.chosen(effect.defaults))
+        picture = picture_of(effect, effect.defaults, uniforms, _SIZE, in_layers)
         _trials[effect] = Ticket(Request(picture, seconds=SECONDS, is_trial=True))
     return _trials[effect]
 
@@ -65,6 +67,12 @@ def failure(effect: Effect) -> SwirlError | None:
 def wait_for_all() -> None:
     for ticket in list(_trials.values()):
         ticket.wait()
+
+
+def is_left_out(effect: Effect) -> bool:
+    """Tells whether its trial has shown it to be a filter that layers cannot hold."""
+    ticket = _trials.get(effect)
+    return ticket is not None and ticket.is_done() and not ticket.error and ticket.result() is None
 
 
 def is_running(effect: Effect) -> bool:

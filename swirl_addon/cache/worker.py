@@ -210,7 +210,7 @@ class Ticket:
                 self.error = SwirlError(message)
             case float(seconds):
                 self.seconds_taken = seconds
-                if not (self.request.file or self.request.is_trial):
+                if self._file.with_suffix(PIXELS).exists():
                     self._pixels = np.load(self._file.with_suffix(PIXELS))
         self._remove_files()
         self._is_done = True
@@ -258,7 +258,8 @@ class Ticket:
             raise self.error
 
     def result(self) -> Pixels | None:
-        """Waits for it, and raises its error."""
+        """Waits for it, and raises its error. A frame that goes into a file gives no pixels, and
+        nor does a filter that layers cannot hold."""
         for _ in self.steps():
             pass
         return self._pixels

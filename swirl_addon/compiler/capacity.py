@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from ..errors import CompileError
 from ..model.effect import Effect, Options
+from ..model.parameters import Role
 from .cycles_stack import floats_held, works_on_vectors
 from .frontend import translate, translate_briefly
 from .graph import FREE, Builder, Node, heaviest, walk
@@ -82,6 +83,13 @@ def node_refusal(effect: Effect, options: Options, in_passes: bool) -> str | Non
         cause = f"its constants take {taken // 1000} KB, and EEVEE has room for 56"
         return _at(effect, heaviest(color), cause)
     return None
+
+
+def needs_layers(effect: Effect, options: Options) -> bool:
+    """Tells whether it is a filter that is cached in layers, since nodes cannot hold it. Those know
+    of no second image and of no camera, which a shader in our own form may follow."""
+    may_have_them = effect.is_filter and effect.is_foreign and Role.SECOND not in effect.roles
+    return may_have_them and node_refusal(effect, options, False) is not None
 
 
 def _uniform_bytes(nodes: Iterable[Node]) -> int:

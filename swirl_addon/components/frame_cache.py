@@ -73,7 +73,7 @@ class FrameCache(LookComponent):
     def problems(self, look: Look, scene: Scene) -> Iterator[Problem]:
         if not FRAMES_KEY.on(look.owner):
             return
-        from ..cache import trial
+        from ..cache import filters, trial
         from ..scene.frame_cache import filling, sizes
         from ..scene.frame_cache.pictures import Pictures
 
@@ -83,9 +83,13 @@ class FrameCache(LookComponent):
         try:
             pictures = Pictures(look.owner, scene)
             pictures.on(scene.frame_end, size := pictures.size(sizes.depsgraph_of(scene)))
+            now = pictures.on(scene.frame_current, size) if look.effect.is_filter else None
         except SwirlError as error:
             yield Problem(str(error))
             return
+        if now and filling.Frame.of(look.owner[FRAMES_KEY], now).is_left_out:
+            cause = substitutes.refusal(look.effect, look.options)
+            yield Problem(f"{look.owner.name!r} {filters.LEFT_OUT} ({cause})")
         if size.wanted:
             height = min(size.wanted, int(LARGEST_SIDE / max(size.aspect, 1)))
             message = filling.enlarged(look.owner, size)

@@ -54,7 +54,7 @@ class OwnShader(LookComponent):
         route = substitutes.route_of(owner, effect, look.options)
         if route is Route.NONE:
             yield Problem(
-                f"{name} reads the frame and is too rich for nodes, so renders leave it out: it "
+                f"{name} reads the frame and is too long for nodes, so renders leave it out: it "
                 f"previews and bakes ({substitutes.refusal(effect, look.options)})"
             )
         is_stamped = route is Route.SHEET and is_editable(owner)

@@ -99,6 +99,11 @@ class Effect:
         return self.kind is Kind.SCREEN
 
     @cached_property
+    def is_filter(self) -> bool:
+        """Tells whether it is a screen effect that reads the frame."""
+        return self.on_screen and self.reads_frame
+
+    @cached_property
     def has_buffers(self) -> bool:
         return any(each.target for each in self.passes)
 

@@ -14,6 +14,10 @@ BUFFERS = ("Buffer A", "Buffer B", "Buffer C", "Buffer D")
 STEPS_A_SECOND = 60  # as on Shadertoy
 MOST_PASSES = 16
 LARGEST_SIDE = 8192  # of a buffer or a frame
+# A filter's cached frame has these columns and rows of layers: one of places, and one for each
+# display-encoded gray. The grays lie closer in the dark, where a gamma curve bends most.
+FILTER_GRID = 2, 4
+FILTER_LEVELS = 0.0, 1 / 32, 1 / 8, 5 / 16, 5 / 8, 1.0, 2.0
 
 
 class Stock(Menu):

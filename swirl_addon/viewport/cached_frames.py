@@ -45,14 +45,19 @@ _looked_at: object = None
 _trials_finished = 0
 
 
-def _shading() -> list[str]:
+def _shading() -> list[tuple[str, str]]:
+    """Gives each 3D view's shading mode, and when its compositor runs."""
     spaces = (area.spaces.active for area in all_areas())
-    return [space.shading.type for space in spaces if isinstance(space, bpy.types.SpaceView3D)]
+    views = (space for space in spaces if isinstance(space, bpy.types.SpaceView3D))
+    return [(view.shading.type, view.shading.use_compositor) for view in views]
 
 
 def _is_in_view(owner: Owner) -> bool:
-    shows_materials = {"MATERIAL", "RENDERED"}.intersection(_shading())
-    if shows_materials or previews_its_cache(owner, require_effect(owner)):
+    effect = require_effect(owner)
+    for mode, compositor in _shading():
+        if mode in ("MATERIAL", "RENDERED") and not (effect.on_screen and compositor == "DISABLED"):
+            return True
+    if previews_its_cache(owner, effect):
         return True
     return any(area.type == "SEQUENCE_EDITOR" for area in all_areas())
 

@@ -1,6 +1,7 @@
 """Draws the frames that a cache lacks: each just before a render needs it, or all at once."""
 
 import atexit
+import math
 from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
@@ -15,9 +16,11 @@ from ... import compat
 from ...activity import ACTIVITY
 from ...cache import files, trial
 from ...cache.files import State
+from ...cache.filters import LEFT_OUT
 from ...cache.picture import Picture
 from ...cache.worker import Request, Ticket
 from ...errors import SwirlError
+from ...model.passes import FILTER_GRID
 from .. import sync
 from ..compositor import screens
 from ..state import playhead, survey
@@ -29,6 +32,10 @@ from .pictures import Pictures
 
 MOST_BYTES = 500 << 30  # of one effect's frames, before they are compressed
 _BYTES_A_PIXEL = 8
+_CURES = {
+    State.FOREIGN: "delete those that you do not want, and run `swirl cache`",
+    State.LEFT_OUT: "there it blurs the frame or mixes its colors, which cached frames cannot do",
+}
 
 
 @dataclass
@@ -41,6 +48,7 @@ class _Render:
     is_canceled: bool = False
     seen: set[tuple[int, int, int]] = field(default_factory=set)  # a scene, an owner and a frame
     enlarged: set[int] = field(default_factory=set)  # The user has been told of these owners.
+    left_out: set[int] = field(default_factory=set)  # They have been told of these too.
     last_frame: int | None = None  # With Persistent Data, Cycles still holds this frame's images.
 
 
@@ -68,6 +76,13 @@ class Frame:
     def is_due(self) -> bool:
         """A frame that the user has painted on is theirs."""
         return self.state in (State.MISSING, State.STALE)
+
+    @property
+    def is_left_out(self) -> bool:
+        """Until it is drawn, this goes by the filter's trial, which has its default values."""
+        if self.is_due:
+            return trial.is_left_out(self.picture.effect)
+        return self.state is State.LEFT_OUT
 
     def ticket(self, can_wait: bool = False) -> Ticket:
         return Ticket(Request(self.picture, self.file, can_wait=can_wait))
@@ -109,7 +124,8 @@ def _frames(
     pictures = {owner: Pictures(owner, scene) for owner in owners}
     for owner, own in pictures.items():
         width, height = own.size(None).pixels
-        if len(numbers) * width * height * _BYTES_A_PIXEL > MOST_BYTES:
+        layers = math.prod(FILTER_GRID) if own.effect.is_filter else 1
+        if len(numbers) * layers * width * height * _BYTES_A_PIXEL > MOST_BYTES:
             raise SwirlError(
                 f"{len(numbers):,} frames of {owner.name!r} at {width}x{height} px are over the "
                 f"limit of {MOST_BYTES >> 30} GB: cache fewer frames, or smaller ones"
@@ -176,8 +192,8 @@ def gaps(owners: Sequence[Owner], scene: Scene) -> Iterator[tuple[State, str]]:
                 found[owner, state].append(frame.picture.number)
     for (owner, state), wrong in found.items():
         counted = f"{len(wrong)} of the {len(numbers)} cached frames of {owner.name!r}"
-        cure = "delete those that you do not want, and " if state is State.FOREIGN else ""
-        yield state, f"{counted} are {state.value}, from frame {wrong[0]}: {cure}run `swirl cache`"
+        cure = _CURES.get(state, "run `swirl cache`")
+        yield state, f"{counted} are {state.value}, from frame {wrong[0]}: {cure}"
 
 
 def _draw_for_render(owner: Owner, scene: Scene, depsgraph: Depsgraph | None) -> None:
@@ -201,6 +217,9 @@ def _draw_for_render(owner: Owner, scene: Scene, depsgraph: Depsgraph | None) ->
             render.ticket.result()
             image.buffers_free()
         failures.pop(owner.session_uid, None)
+        if frame.state is State.LEFT_OUT and owner.session_uid not in render.left_out:
+            render.left_out.add(owner.session_uid)
+            ACTIVITY.tell(f"On frame {number}, {owner.name!r} {LEFT_OUT}")
     except SwirlError as error:
         if not render.is_canceled:
             note_failure(owner, error)
@@ -230,6 +249,7 @@ def _before_render(*_: object) -> None:
     render.is_running, render.is_canceled = True, False
     render.seen.clear()
     render.enlarged.clear()
+    render.left_out.clear()
 
 
 def _after_render(*_: object) -> None:

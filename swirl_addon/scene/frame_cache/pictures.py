@@ -121,9 +121,8 @@ class Pictures:
         frame, number = self.moment(number)
         values, _ = self._state(frame)
         uniforms = self._timeline.uniforms(frame, values["loop_length"] if values["loop"] else None)
-        picture = picture_of(
-            self.effect, values, uniforms | {"aspect": (size.aspect,)}, size.pixels
-        )
+        uniforms = {**uniforms, "aspect": (size.aspect,)}
+        picture = picture_of(self.effect, values, uniforms, size.pixels, self.effect.is_filter)
         primaries = color.primaries()
         rows = () if primaries is color.REC709 else tuple(map(tuple, primaries.round(5).tolist()))
         return replace(

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from bpy.types import Image
 
 from ... import compat, shaders
-from ...compiler.capacity import is_small, node_refusal
+from ...compiler.capacity import is_small, needs_layers, node_refusal
 from ...model.effect import FRAMES, Effect, Options
 from ...model.parameters import Role
+from ...model.passes import FILTER_GRID, FILTER_LEVELS
 from ...model.textures import Placeholder, Reading, Texture, TextureKind
 from ...shaders import Source
 from .images import Shown, chosen, shown
@@ -33,7 +34,7 @@ class Route(Enum):
     NODES = auto()
     FRAMES = auto()
     SHEET = auto()
-    NONE = auto()  # It reads the frame of a render, and nodes cannot hold it.
+    NONE = auto()  # It reads the frame of a render, and neither nodes nor layers can hold it.
 
 
 class Rendered(NamedTuple):
@@ -52,7 +53,9 @@ def route_for(effect: Effect, options: Options) -> Route:
     give the viewport's very picture."""
     if not effect.custom:
         return Route.NODES
-    if effect.on_screen and effect.reads_frame:
+    if needs_layers(effect, options):
+        return Route.FRAMES
+    if effect.is_filter:
         return Route.NONE if refusal(effect, options) else Route.NODES
     menu = effect.by_key["render_as"]
     wish = menu.choice_at(options[effect.options.index(menu)]).id
@@ -75,7 +78,7 @@ def _frames_of(owner: Owner) -> dict[str, Shown]:
 def previews_its_cache(owner: Owner, effect: Effect) -> bool:
     """Tells whether the add-on's own drawing in the viewport shows the frame cache too. It does
     for a shader that it cannot draw at once, such as one that the driver is slow to compile."""
-    if not (effect.is_foreign and FRAMES_KEY.on(owner)):
+    if effect.is_filter or not (effect.is_foreign and FRAMES_KEY.on(owner)):
         return False
     from ...cache import trial
 
@@ -95,6 +98,13 @@ def in_viewport(owner: Owner, effect: Effect) -> dict[str, Shown]:
     return found | (_frames_of(owner) if previews_its_cache(owner, effect) else {})
 
 
+def _applying_layers() -> str:
+    text = shaders.load(f"{_FILE}#filter").code.replace("COUNT", str(len(FILTER_LEVELS)))
+    for word, numbers in (("GRID", FILTER_GRID), ("LEVELS", FILTER_LEVELS)):
+        text = text.replace(word, ", ".join(str(float(number)) for number in numbers))
+    return text
+
+
 @lru_cache(maxsize=32)
 def _substitute(effect: Effect, route: Route) -> Effect:
     """Makes an effect that shows an image in place of the shader. It keeps the table, so that what
@@ -103,7 +113,9 @@ def _substitute(effect: Effect, route: Route) -> Effect:
     if route is Route.FRAMES and effect.is_foreign:
         from ...model.custom.adapter import showing
 
-        last = showing(name, effect.kind, f"t_{FRAMES.key}")
+        last = showing(name, effect.kind, "fx_filtered" if effect.is_filter else f"t_{FRAMES.key}")
+        if effect.is_filter:
+            last = last._replace(text=_applying_layers() + last.text)
     else:
         parts = (shaders.load(f"{_FILE}#{part}") for part in (route.name.lower(), effect.kind))
         last = Source(f"{_FILE}.glsl", "".join(part.text for part in parts))

@@ -16,6 +16,49 @@ vec4 fx_baked(vec2 uv) {
     return t_fx_frames(uv);
 }
 
+// [filter]
+// cache/filters.py describes these layers. GRID, COUNT and LEVELS are filled in.
+vec4 fx_filter_layer(vec2 uv, float index) {
+    vec2 grid = vec2(GRID);
+    float row = floor((index + 0.5) / grid.x);
+    return t_fx_frames((uv + vec2(index - row * grid.x, row)) / grid);
+}
+
+vec4 fx_filtered(vec2 uv) {
+    float levels[COUNT] = float[COUNT](LEVELS);
+    vec4 offset = fx_filter_layer(uv, 0.0);
+    vec4 seen = fx_read_picture(uv + offset.xy + offset.zw);
+    vec4 darkest = fx_filter_layer(uv, 1.0);
+    vec4 below = darkest;
+    vec3 rgb = seen.rgb + darkest.rgb;
+    for (int i = 1; i < COUNT; i++) {
+        vec4 above = fx_filter_layer(uv, float(i + 1));
+        vec3 share = max((seen.rgb - levels[i - 1]) / (levels[i] - levels[i - 1]), 0.0);
+        rgb += (above.rgb - below.rgb) * (i == COUNT - 1 ? share : min(share, 1.0));
+        below = above;
+    }
+    float alpha = seen.a + mix(darkest.a, below.a, seen.a);
+    return vec4(fx_from_srgb(max(rgb, 0.0)) * alpha, alpha);
+}
+
+// [noting]
+// This goes in front of a filter, and notes the first and the last place that it reads.
+vec4 fx_places = vec4(0.0);
+bool fx_has_read = false;
+vec4 fx_noted_picture(vec2 uv) {
+    fx_places = vec4(fx_has_read ? fx_places.xy : uv, uv);
+    fx_has_read = true;
+    return t_picture(uv);
+}
+#define t_picture fx_noted_picture
+
+// [places]
+vec4 fx_places_read(vec2 uv) {
+    fx_places = uv.xyxy;
+    fx_custom(uv);
+    return fx_places;
+}
+
 // [none]
 vec4 fx_baked(vec2 uv) {
     return vec4(0.0);
