@@ -156,16 +156,19 @@ def _problems_in(file: Path) -> list[str]:
 
 
 def _problems_of_preset(file: Path) -> list[str]:
-    from .compiler.capacity import node_refusal
+    from .compiler.capacity import needs_layers, node_refusal
     from .model.custom import channels, is_shader_file, texts
     from .model.preset_format import of_shader
 
     preset = of_shader(texts.read(file)) if is_shader_file(file) else presets.load(file)
     effect = preset.effect
     found = [f"{file}: {cause}" for _, cause in channels.lacking(effect, [effect.frame_key])]
-    if effect.on_screen and effect.reads_frame:
-        cause = node_refusal(effect, effect.chosen(preset.values), in_passes=False)
-        found += [f"{cause}; it bakes, but renders leave it out"] if cause else []
+    options = effect.chosen(preset.values)
+    if effect.is_filter and (cause := node_refusal(effect, options, in_passes=False)):
+        from .cache import trial
+
+        if not needs_layers(effect, options) or trial.begin(effect).result() is None:
+            found.append(f"{cause}; it bakes, but renders leave it out")
     return found
 
 

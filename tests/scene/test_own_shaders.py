@@ -210,7 +210,8 @@ def test_a_file_bakes_with_its_credit_and_bakes_again(tmp_path):
 def test_check_says_what_is_wrong_with_shader_files(tmp_path):
     sources = {"good": GRADIENT, "wrong": image_of("color = 1.0;"), "rich": HASHED}
     bits = "seen.r += float(floatBitsToUint(TIME)); gl_FragColor ="
-    sources["filter"] = INVERT.replace("gl_FragColor =", bits)
+    sources["rich_filter"] = INVERT.replace("gl_FragColor =", bits)
+    sources["filter"] = INVERT.replace("gl_FragColor =", f"seen = seen.gbra; {bits}")
     sources["alone"] = image_of("color = texture(iChannel0, uv);")
     for name, source in sources.items():
         (tmp_path / f"{name}.glsl").write_text(source)
