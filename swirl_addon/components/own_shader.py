@@ -38,9 +38,12 @@ class OwnShader(LookComponent):
             look.owner[own_shaders.STAMP_KEY] = _stamp(look, look.scene)
 
     def problems(self, look: Look, scene: Scene) -> Iterator[Problem]:
+        from ..cache import trial
         from ..model.custom import channels
 
         owner, effect, name = look.owner, look.effect, repr(look.owner.name)
+        if error := trial.failure(effect):
+            yield Problem(f"{name} cannot be drawn. {error}")
         given = {*images.chosen(owner, effect), effect.frame_key}
         for channel, cause in channels.lacking(effect, given):
             if channel.is_guess and is_editable(owner):
@@ -51,7 +54,7 @@ class OwnShader(LookComponent):
         route = substitutes.route_of(owner, effect, look.options)
         if route is Route.NONE:
             yield Problem(
-                f"{name} reads the frame and is too rich for nodes, so renders leave it out: it "
+                f"{name} reads the frame and is too long for nodes, so renders leave it out: it "
                 f"previews and bakes ({substitutes.refusal(effect, look.options)})"
             )
         is_stamped = route is Route.SHEET and is_editable(owner)

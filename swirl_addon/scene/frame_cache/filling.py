@@ -1,6 +1,7 @@
 """Draws the frames that a cache lacks: each just before a render needs it, or all at once."""
 
 import atexit
+import math
 from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
@@ -15,9 +16,12 @@ from ... import compat
 from ...activity import ACTIVITY
 from ...cache import files, trial
 from ...cache.files import State
+from ...cache.filters import LEFT_OUT
 from ...cache.picture import Picture
 from ...cache.worker import Request, Ticket
 from ...errors import SwirlError
+from ...model.passes import FILTER_GRID
+from .. import sync
 from ..compositor import screens
 from ..state import playhead, survey
 from ..state.contents import effects_in
@@ -28,6 +32,10 @@ from .pictures import Pictures
 
 MOST_BYTES = 500 << 30  # of one effect's frames, before they are compressed
 _BYTES_A_PIXEL = 8
+_CURES = {
+    State.FOREIGN: "delete those that you do not want, and run `swirl cache`",
+    State.LEFT_OUT: "there it blurs the frame or mixes its colors, which cached frames cannot do",
+}
 
 
 @dataclass
@@ -40,11 +48,13 @@ class _Render:
     is_canceled: bool = False
     seen: set[tuple[int, int, int]] = field(default_factory=set)  # a scene, an owner and a frame
     enlarged: set[int] = field(default_factory=set)  # The user has been told of these owners.
+    left_out: set[int] = field(default_factory=set)  # They have been told of these too.
     last_frame: int | None = None  # With Persistent Data, Cycles still holds this frame's images.
 
 
 render = _Render()
 failures: dict[int, str] = {}  # By an owner's session uid, this says why its last frame failed.
+_has_slow_work = False
 
 
 @dataclass(frozen=True)
@@ -66,6 +76,13 @@ class Frame:
     def is_due(self) -> bool:
         """A frame that the user has painted on is theirs."""
         return self.state in (State.MISSING, State.STALE)
+
+    @property
+    def is_left_out(self) -> bool:
+        """Until it is drawn, this goes by the filter's trial, which has its default values."""
+        if self.is_due:
+            return trial.is_left_out(self.picture.effect)
+        return self.state is State.LEFT_OUT
 
     def ticket(self, can_wait: bool = False) -> Ticket:
         return Ticket(Request(self.picture, self.file, can_wait=can_wait))
@@ -99,13 +116,16 @@ def frames_rendered(scene: Scene) -> range:
 
 
 def _frames(
-    owners: Sequence[Owner], scene: Scene, numbers: range
+    owners: Sequence[Owner], scene: Scene, numbers: Sequence[int]
 ) -> Generator[tuple[Owner, Frame], None, None]:
     """Plays the scene if a size follows the camera, and puts its playhead back."""
+    if not (owners and numbers):
+        return
     pictures = {owner: Pictures(owner, scene) for owner in owners}
     for owner, own in pictures.items():
         width, height = own.size(None).pixels
-        if len(numbers) * width * height * _BYTES_A_PIXEL > MOST_BYTES:
+        layers = math.prod(FILTER_GRID) if own.effect.is_filter else 1
+        if len(numbers) * layers * width * height * _BYTES_A_PIXEL > MOST_BYTES:
             raise SwirlError(
                 f"{len(numbers):,} frames of {owner.name!r} at {width}x{height} px are over the "
                 f"limit of {MOST_BYTES >> 30} GB: cache fewer frames, or smaller ones"
@@ -155,17 +175,25 @@ def fill(owners: Sequence[Owner], scene: Scene, numbers: range) -> Generator[flo
     return drawn
 
 
-def gaps(owners: Sequence[Owner], scene: Scene) -> Iterator[str]:
-    """Says which of the scene's frames a farm would lack."""
+def gaps(owners: Sequence[Owner], scene: Scene) -> Iterator[tuple[State, str]]:
+    """Says which of the scene's frames a farm would lack. It plays only those that are on disk."""
     found: dict[tuple[Owner, State], list[int]] = defaultdict(list)
     numbers = frames_rendered(scene)
-    for owner, frame in _frames(owners, scene, numbers):
-        if (state := frame.state) is not State.CURRENT:
-            found[owner, state].append(frame.picture.number)
+    for owner in owners:
+        pictures, folder, on_disk = Pictures(owner, scene), storage.folder_of(owner[FRAMES_KEY]), []
+        for number in numbers:
+            _, file_number = pictures.moment(number)
+            if files.state_of(files.file_of(folder, file_number), b"", 0) is State.MISSING:
+                found[owner, State.MISSING].append(file_number)
+            else:
+                on_disk.append(number)
+        for _, frame in _frames([owner], scene, on_disk):
+            if (state := frame.state) is not State.CURRENT:
+                found[owner, state].append(frame.picture.number)
     for (owner, state), wrong in found.items():
         counted = f"{len(wrong)} of the {len(numbers)} cached frames of {owner.name!r}"
-        cure = "delete those that you do not want, and " if state is State.FOREIGN else ""
-        yield f"{counted} are {state.value}, from frame {wrong[0]}: {cure}run `swirl cache`"
+        cure = _CURES.get(state, "run `swirl cache`")
+        yield state, f"{counted} are {state.value}, from frame {wrong[0]}: {cure}"
 
 
 def _draw_for_render(owner: Owner, scene: Scene, depsgraph: Depsgraph | None) -> None:
@@ -189,6 +217,9 @@ def _draw_for_render(owner: Owner, scene: Scene, depsgraph: Depsgraph | None) ->
             render.ticket.result()
             image.buffers_free()
         failures.pop(owner.session_uid, None)
+        if frame.state is State.LEFT_OUT and owner.session_uid not in render.left_out:
+            render.left_out.add(owner.session_uid)
+            ACTIVITY.tell(f"On frame {number}, {owner.name!r} {LEFT_OUT}")
     except SwirlError as error:
         if not render.is_canceled:
             note_failure(owner, error)
@@ -218,6 +249,7 @@ def _before_render(*_: object) -> None:
     render.is_running, render.is_canceled = True, False
     render.seen.clear()
     render.enlarged.clear()
+    render.left_out.clear()
 
 
 def _after_render(*_: object) -> None:
@@ -256,6 +288,22 @@ def _drop_stale_render_data(scene: Scene, _: object = None) -> None:
         output.use_persistent_data = True
 
 
+def finish_before_next_operator(owner: Owner) -> None:
+    """Has the slow components built at the scene's next update. No timer does that for a script,
+    but Blender updates the scene before it runs an operator, such as an exporter."""
+    global _has_slow_work
+    if bpy.app.background:
+        _has_slow_work = True
+        owner.update_tag()
+
+
+def _finish_slow_work(scene: Scene, _: object = None) -> None:
+    global _has_slow_work
+    if _has_slow_work:
+        _has_slow_work = False
+        sync.run(scene, with_slow=True)
+
+
 def _before_save(file: str, _: object = None) -> None:
     if file:  # The startup file has no path.
         storage.before_save(file)
@@ -273,6 +321,7 @@ def _after_failed_save(*_: object) -> None:
 
 _HOOKS: tuple[tuple[list[Callable[..., None]], Callable[..., None]], ...] = (
     (handlers.depsgraph_update_post, _drop_stale_render_data),
+    (handlers.depsgraph_update_post, _finish_slow_work),
     (handlers.render_init, _drop_stale_render_data),
     (handlers.render_init, _before_render),
     (handlers.render_pre, _before_frame),
