@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import bpy
 from bpy.types import Material, Object, Text
+from mathutils import Matrix
 
 from ..errors import CompileError, SwirlError, unknown
 from ..model import custom
@@ -16,19 +17,23 @@ from ..model.effect import CustomShader, Effect, Kind
 from ..model.menus import TEMPLATES
 from ..model.passes import IMAGE_TAB, Stock
 from ..model.preset_format import Preset, of_shader
-from ..scene import create, own_shaders
+from ..scene import create, own_shaders, parts
+from ..scene.animation import ramp_keys
+from ..scene.component import Copy, Look
 from ..scene.state import owner
 from ..scene.state.owner import Owner
-from .effects import EffectLike, PathLike, owner_from, set_image
+from .effects import EffectLike, PathLike, get_values, owner_from, set_image, set_values
 from .library import add_effect, apply_preset
 
 ShaderSource = Text | PathLike
+_IN_FRONT = 0.01  # The inside of a portal lies so many of its radii in front of it.
 __all__ = [
     "add_shader",
     "apply_shader",
     "edit_copy",
     "load_shader",
     "new_shader",
+    "put_inside",
     "recompile",
     "set_channel",
     "set_sliders",
@@ -129,6 +134,32 @@ def apply_shader(
         material = apply_preset(load_shader(source, False, sliders=sliders), objects)
     keep_source(material, source)
     return material
+
+
+def put_inside(portal: Object | None, shader: Object) -> None:
+    """Makes a shader's quad the inside of a round or oval portal. It becomes a round child of the
+    portal, just in front of it, and takes the portal's keys of Progress."""
+    portal = owner.given_or_active(portal)
+    ring, inside = owner_from(portal), owner_from(shader)
+    table, own = owner.require_effect(ring), owner.require_effect(inside, editable=True)
+    if "use_round" not in own.by_key:
+        raise SwirlError(f"{shader.name!r} is no pasted shader on a quad")
+    values = get_values(portal)
+    if values.get("outline") not in ("circle", "oval"):
+        raise SwirlError(f"{portal.name!r} is no round or oval portal")
+    if portal in shader.children_recursive:
+        raise SwirlError(f"{portal.name!r} is a child of {shader.name!r}: clear its parent first")
+    owner.require_editable(shader)
+    axes = parts.surface_frame(Copy(portal, Look(ring, table, bpy.context.scene)))
+    if axes is None:
+        raise SwirlError(f"{portal.name!r} is not flat")
+    size = 2 * values["radius"] * values["rim_position"] / own.size
+    proportion = values["proportion"] if values["outline"] == "oval" else 1.0
+    sides = size * min(proportion, 1.0), size * min(1 / proportion, 1.0), size
+    shader.parent, shader.matrix_parent_inverse = portal, Matrix()
+    shader.matrix_basis = axes @ Matrix.LocRotScale((0, 0, _IN_FRONT), None, sides)
+    ramp_keys.set_keys(inside, *ramp_keys.keys_of(ring))
+    set_values(shader, use_round=True, keep_round=False)
 
 
 def new_shader(template: str = "vortex") -> Text:

@@ -25,6 +25,19 @@ class SWIRL_OT_link_portals(EditingOperator):
         link(given_or_active(context.active_object), others[0])
 
 
+class SWIRL_OT_put_inside(EditingOperator):
+    """Show the other selected shader inside the portal's rim, and have it open with the portal"""
+
+    bl_idname = "swirl.put_inside"
+    bl_label = "Put Inside"
+
+    def run(self, context: Context) -> None:
+        others = [obj for obj in context.selected_objects if obj != context.active_object]
+        if len(others) != 1:
+            raise SwirlError("Select the shader's quad, then the portal")
+        api.put_inside(context.active_object, others[0])
+
+
 class SWIRL_OT_open_destination(ImageOpener):
     """Show an HDRI, an image or a movie through the portal"""
 

@@ -74,6 +74,31 @@ class SWIRL_OT_set_matte(_FootageOpener):
         api.set_up_footage(plate, None if self.remove else matte)
 
 
+class SWIRL_OT_go_behind(Operator):
+    """Key In Front, so that the actor changes sides with the effects on the current frame"""
+
+    bl_idname = "swirl.go_behind"
+    bl_label = "Go Behind Here"
+
+    def run(self, context: Context) -> None:
+        from .. import compat
+        from ..scene.state.owner import path_of
+        from ..scene.state.plates import IN_FRONT
+
+        scene, path = context.scene, path_of(IN_FRONT.key)
+        if IN_FRONT.key not in scene:
+            raise SwirlError("Set the matte first")
+        now, before = scene.frame_current, scene[IN_FRONT.key]
+        for frame, value in ((now - 1, before), (now, float(before < 0.5))):
+            scene[IN_FRONT.key] = value
+            scene.keyframe_insert(path, frame=frame)
+        # The change stays between two frames, however the keys are scaled later.
+        for curve in compat.action_curves(scene):
+            for point in curve.keyframe_points if curve.data_path == path else ():
+                if point.co.x in (now - 1, now):
+                    point.interpolation = "CONSTANT"
+
+
 class SWIRL_OT_remove_footage(Operator):
     """Take the plate and its matte out of the scene, and put its colors and nodes back"""
 

@@ -42,6 +42,8 @@ def draw_beats(
 
 def _draw_action(column: UILayout, owner: Owner, effect: Effect) -> None:
     draw_components(column, owner, ACTIONS)
+    if Role.SIDE in effect.roles:
+        column.operator("swirl.fly_through")
     row = column.row(align=True)
     if effect.on_screen or effect.family is Family.PORTAL:
         row.operator("swirl.pull_in", icon="FORCE_VORTEX")

@@ -35,4 +35,7 @@ def draw(layout: UILayout, scene: Scene) -> None:
     _draw_controls(layout, scene, plates.SHOT_CONTROLS)
     if has_matte(scene):
         _draw_controls(layout, scene, plates.MATTE_CONTROLS)
+        is_behind = scene.get(plates.IN_FRONT.key, 1.0) < 0.5
+        text = "Come in Front Here" if is_behind else "Go Behind Here"
+        layout.operator("swirl.go_behind", text=text, icon="KEYFRAME_HLT")
     layout.operator("swirl.add_passes", icon="RENDERLAYERS")

@@ -41,7 +41,7 @@ class SWIRL_PT_collection(bpy.types.Panel):
         engines = layout.row(align=True)
         for engine in LIVE_ENGINES:
             engines.prop_enum(saved, "engine", engine)
-        layout.prop(saved, "directory", text="")
+        layout.prop(saved, "directory", text="", placeholder="Folder")
         buttons = layout.row(align=True)
         if running.job:
             buttons.progress(factor=running.job.fraction, text=running.job.label)

@@ -5,7 +5,7 @@ from bpy.types import Context, UILayout
 from ..components import strips
 from ..model.effect import Effect, Family, is_traced
 from ..model.parameters import Role
-from ..scene.state.owner import Owner, is_editable, read
+from ..scene.state.owner import Owner, effect_of, is_editable, owner_of, read
 from . import animation, flipbook, library, parameters, shader_controls
 from .tabs import VIEW, View
 from .widgets import notice
@@ -34,8 +34,12 @@ def _shot_buttons(column: UILayout, context: Context, owner: Owner, effect: Effe
         column.operator("swirl.fit_to_camera", icon="VIEW_CAMERA")
 
 
-def _buttons_for_selection(layout: UILayout) -> None:
+def _buttons_for_selection(layout: UILayout, context: Context) -> None:
     """Offers all that a portal can do with the other selected objects."""
+    others = (effect_of(owner_of(obj)) for obj in context.selected_objects[:2])
+    if any(effect and effect.is_foreign for effect in others):
+        layout.operator("swirl.put_inside")
+        return
     grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
     grid.operator("swirl.link_portals", text="Link")
     for name in ("fill_opening", "add_contact", "conform"):
@@ -64,7 +68,7 @@ def draw(layout: UILayout, context: Context, owner: Owner, effect: Effect) -> No
         animation.draw_curves(layout, owner)
     else:
         if Role.DESTINATION in effect.roles and len(context.selected_objects) > 1:
-            _buttons_for_selection(layout)
+            _buttons_for_selection(layout, context)
         draw_sections()
         shader_controls.draw(layout, owner)
         if in_scene:

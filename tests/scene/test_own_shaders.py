@@ -324,3 +324,16 @@ def test_a_loop_may_divide_by_zero_on_its_first_turn():
     body = "color.r = 1.0; for (float t = 0.0; t < 2.5; t++) color.r = min(color.r, uv.x / t);"
     api.add_shader(text_block(image_of(body)))
     assert psnr(rendered()[..., 0], to_linear(U / 2)) > 50
+
+
+def test_a_shader_inside_a_portal_ends_at_its_rim_and_opens_with_it():
+    white = text_block("void mainImage(out vec4 color, in vec2 at) { color = vec4(1.0); }")
+    portal, shader = api.add_effect("classic_portal"), api.add_shader(white)
+    api.set_values(portal, strength=0, radius=0.5, rim_position=1)
+    api.add_ramp(portal, "open", 1, 10)
+    with pytest.raises(SwirlError, match="no pasted shader"):
+        api.put_inside(shader, portal)
+    api.put_inside(portal, shader)
+    set_up_render(size=(SIDE, SIDE), width=2)
+    assert render(1)[..., 0].max() == 0
+    assert render(10)[..., 0].mean() == pytest.approx(np.pi * (0.5 * 0.94) ** 2 / 4, rel=0.03)

@@ -1,170 +1,268 @@
-"""Whole jobs, as an artist does them. Each gives what it made. The tests judge that, and the
-manual's screenshots are taken on the way."""
+"""Whole jobs, as an artist does them from the manual. Each gives what it made. The tests judge
+that, and the manual's pictures are taken on the way.
 
-from support import plates
+In the five large jobs the artist then edits something of the add-on's by hand, makes a client's
+changes, and reopens the file. Clicks are counted up to the first delivery.
+"""
+
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+
+from support import job_sets as sets
+from support import plates, street
 from support.artist import SCREEN
-from support.input_events import add_by_name, click_button, drag, move, open_sidebar, press
-from support.level import trigger
+from support.godot import Project
+from support.input_events import add_by_name, drag, move, open_sidebar, press
 from support.pixels import read_image
+from swirl_addon.model.textures import placeholders
 
-_ROOM = """
-    box((14, 12, 0.2), (0, 0, -0.1), (0.2, 0.19, 0.18), roughness=0.35)
-    box((14, 0.2, 7), (0, 4, 3.5), (0.16, 0.17, 0.22))
-    for x in (-4.5, -2.5, 2.5):
-        box((0.5, 0.5, 7), (x, 3, 3.5), (0.3, 0.3, 0.33))
-    bpy.data.objects["Light"].location, bpy.data.lights["Light"].energy = (3, -4, 4), 250
-    scene.frame_end, scene.cursor.location = 120, (0, 0, 1.15)
-    film_from((2.2, -7.2, 1.5), (1.53, 0, 0.3))
-"""
-_MEADOW = """
-    box((120, 120, 0.2), (0, 130, -0.1), (0.1, 0.45, 0.05))
-    box((120, 0.2, 60), (0, 130, 20), (0.3, 0.55, 1))
-    for n in range(9):
-        box((0.7, 0.7, 1.5 + n % 3), (1.7 * n - 10, 109 + 3 * (n % 2), 0.7), (0.9, 0.7, 0.4))
-    bpy.ops.object.light_add(type="AREA", location=(-4, 88, 24), rotation=(0.8, 0, 0))
-    bpy.context.object.data.energy = 14_000
-    bpy.ops.object.empty_add(type="ARROWS", location=(0, 100, 1.15))
-    exit = bpy.context.object
-"""
-_WALKER = """
-    bpy.ops.object.armature_add()
-    walker = bpy.context.object
-    parts = [((0.42, 0.24, 0.6), (0, 0, 1.15)), ((0.24, 0.24, 0.26), (0, 0, 1.62))]
-    parts += [((0.16, 0.18, 0.84), (x, 0, 0.42)) for x in (-0.12, 0.12)]
-    for size, at in parts:
-        part = box(size, at, (0.9, 0.02, 0.3))
-        part.parent, part.modifiers.new("Rig", "ARMATURE").object = walker, walker
-        part.vertex_groups.new(name="Bone").add(range(8), 1, "REPLACE")
-    travel(walker, {40: (-0.4, -3, 0), 100: (-0.5, 3, 0)})
-"""
-_ARCH = """
-    places = [(x, 0, 0.25 + 0.5 * n) for x in (-1.1, 1.1) for n in range(4)]
-    stones = [box((0.5, 0.7, 0.49), at, (0.3,) * 3) for at in places]
-    for angle in (pi * (n + 0.5) / 9 for n in range(9)):
-        at = 1.1 * cos(angle), 0, 2 + 1.1 * sin(angle)
-        stones.append(box((0.5, 0.7, 0.37), at, (0.3,) * 3, turn=(0, -angle, 0)))
-    for stone in stones:
-        stone.select_set(True)
-    bpy.context.view_layer.objects.active = arch = stones[0]
-    bpy.ops.object.join()
-    arch.location.x, arch.rotation_euler.z = -1.5, 0.4
-    film_from((2.4, -9.5, 1.8), (1.55, 0, 0.3))
-"""
-_MOVIES = """
-    scene.view_settings.view_transform = "Standard"
-    for name in ("distortion", "black_hole"):
-        small = {"frames": 24, "size": (384, 216), "samples": 1}
-        api.bake_flipbook(name, folder, backdrop="picture", sequence=True, **small)
-        files = sorted(__import__("pathlib").Path(folder).glob(f"{name}_frames/*.png"))
-        film = bpy.data.scenes.new("Film")
-        strip = film.sequence_editor_create().strips.new_image(name, str(files[0]), 1, 1)
-        for file in files[1:]:
-            strip.elements.append(file.name)
-        film.frame_end, film.render.resolution_x, film.render.resolution_y = 24, 384, 216
-        film.view_settings.view_transform = "Standard"
-        film.render.image_settings.media_type, film.render.filepath = "VIDEO", f"{folder}{name}.mkv"
-        bpy.ops.render.render(animation=True, scene=film.name)
-        bpy.data.scenes.remove(film)
-"""
 BRAND = ("#1b1464", "#0071bc", "#00d9b5", "#ffd400")
-_WHIRL = """// Whirl. License: MIT
-#define ARMS 3.0
-#define TWIST 5.0
-
-void mainImage(out vec4 color, in vec2 pixel) {
-    vec2 p = (2.0 * pixel - iResolution.xy)
-        / iResolution.y;
-    float r = length(p), glow = 0.0;
-    float turn = ARMS * atan(p.y, p.x)
-        + TWIST * log(r + 0.05);
-    for (float n = 1.0; n < 4.0; n++) {
-        float wave = sin(n * turn + 2.0 * iTime);
-        glow += pow(0.5 + 0.5 * wave, 3.0) / n;
-    }
-    glow *= 1.0 - smoothstep(0.3, 1.0, r);
-    glow += 0.4 * exp(-30.0 * r * r);
-    color = vec4(glow * vec3(0.2, 0.6, 1.0), 1.0);
-}
+_GREEN = "color_inner=(0.5, 1, 0.4), color_outer=(0, 1, 0.05)"
+_EDIT_BY_HAND = """
+    lamp = next(child for child in portal.children if child.type == "LIGHT")
+    lamp.location.x, lamp.data.shadow_soft_size = 0.25, 0.75
+    part = next(child for child in portal.children if child.type == "MESH")
+    part.modifiers.new("Mine", "SMOOTH").iterations = 0
+"""
+_READ_HAND_EDITS = """
+    result = [
+        [(o.location.x, o.data.shadow_soft_size) for o in each.children if o.type == "LIGHT"]
+        == [(0.25, 0.75)] and any("Mine" in o.modifiers for o in each.children)
+        for each in (portal, copy)
+    ]
 """
 
 
-def _ring_of_sparks(artist):
-    artist.run(_ROOM)
+def _revise_portal(artist, made, along_x):
+    """Gives the portal other colors, twice the size, half the time and a copy."""
+    artist.run(_EDIT_BY_HAND + f"    api.set_values(portal, {_GREEN})")
+    artist.doubles("portal")
+    artist.halves_the_time()
+    artist.duplicates("portal", along_x)
+    artist.run("copy = bpy.context.object")
+    artist.saves_and_reopens("portal", "copy")
+    made.kept = artist.run(_READ_HAND_EDITS)
+    made.keys = artist.run("result = key_frames(portal.active_material)")
+    made.copy = artist.run("result = (copy.location - portal.location).x, copy.scale.x")
+
+
+def first_portal(artist):
+    """This is the tutorial."""
+    artist.run(sets.ROOM)
+    artist.adds("Spark Ring")
+    artist.opens("ANIMATE")
+    artist.presses("shape='open'")
+    artist.does("scene.frame_set(100)")
+    artist.presses("shape='collapse'", across=0.7, row=2)
+    artist.run("scene.frame_set(26)")
+    artist.show("animate")
+    artist.run("scene.frame_step, scene.frame_end = 43, 130")
+    artist.run("scene.render.filepath, scene.render.resolution_percentage = folder + 'blast', 15")
+    artist.presses("playblast", across=0.7, row=3)
+    return [read_image(file)[..., :3] for file in sorted(artist.folder.glob("blast*"))]
+
+
+def filmed_street(artist):
+    made, (plate, matte) = SimpleNamespace(), street.film(artist.folder)
+    artist.run(f"""
+        scene.active_clip = bpy.data.movieclips.load({str(plate)!r})
+        bpy.context.view_layer.objects.active, scene.camera.data.lens = None, {street.FOCAL}
+        film_from(*{street.CAMERA})
+    """)
+    artist.sidebar = open_sidebar(artist.window)
+    artist.clicks += 2
+    artist.presses("set_up_footage", row=0)
+    artist.does(f"bpy.ops.swirl.set_matte(filepath={str(matte)!r})", 3)
+    artist.presses("add_passes", row=6)
     artist.adds("Spark Ring")
     artist.run("portal = bpy.context.object")
     artist.opens("ANIMATE")
     artist.presses("shape='open'")
+    artist.does(f"scene.frame_set({street.BEHIND_FROM})")
+    artist.scrolls(30)
+    artist.presses("go_behind", row=14)
+    artist.show("street-panel")
+    artist.scrolls(-30, clicks=0)
+    made.clicks = artist.clicks + 1
+    made.frames = {frame: artist.renders(frame) for frame in (18, 38, 64, 92)}
+    artist.shows_files("street", *made.frames)
+    made.layers = plates.read_layers(artist.folder / "passes/swirl_passes_0092.exr")
+    made.plate = read_image(artist.folder / "street_0092.png")[..., :3]
+    names = ("Light", "Matte", "ST Map", "Sparks", "Glow", "Image")
+    for name in names:
+        light = made.layers[name] * np.ones(3) / (4 if name == "Light" else 1)
+        plates.write(artist.folder / f"{name}.png", np.uint8(plates.levels(light)))
+    artist.shows_files("layers", *names, columns=3, labels=True)
+    artist.run("portal.location.z = 2; addon.compat.action_curves(scene)[0].lock = True")
+    _revise_portal(artist, made, along_x=3)
+    made.revised = artist.renders(30, "revised")
+    return made
 
 
-def walk_through(artist):
-    _ring_of_sparks(artist)
-    artist.run("scene.frame_set(26)")
-    artist.show("animate")
-    artist.run(_MEADOW + _WALKER)
+def liquid_gate(artist):
+    made = SimpleNamespace()
+    artist.run(sets.ROOM + sets.MEADOW + sets.HAND)
+    artist.adds("Liquid Gate")
+    artist.run("portal = bpy.context.object")
     artist.selects("exit", "portal")
-    artist.opens("LOOK")
     artist.presses("link_portals")
-    artist.run("scene.frame_set(48)")
-    artist.show("link")
-    artist.selects("walker", "portal")
+    artist.selects("hand", "portal")
+    artist.presses("add_contact", row=1)
+    artist.run("scene.frame_set(62)")
+    artist.show("gate-panel")
+    artist.run("scene.frame_set(1)")
     artist.opens("ANIMATE")
-    artist.presses("pass_through", row=3)
-    artist.does("scene.frame_set(100)")
-    artist.presses("shape='collapse'", across=0.7, row=2)
-    artist.run("scene.render.filepath, scene.frame_step = folder + 'blast', 43")
-    artist.run("scene.render.resolution_percentage, scene.frame_end = 15, 130")
-    artist.presses("playblast", across=0.7, row=4)
-    made = {"blast": [read_image(file)[..., :3] for file in sorted(artist.folder.glob("blast*"))]}
-    made["eevee"] = artist.renders("BLENDER_EEVEE", 84, "walk-through")
-    made["cycles"] = artist.renders("CYCLES", 84)
+    artist.presses("shape='open'")
+    artist.presses("fly_through", across=0.7, row=3)
+    made.clicks = artist.clicks + 1
+    made.frames = {frame: artist.renders(frame) for frame in (16, 62, 76, 100)}
+    artist.shows_files("gate", *made.frames)
+    _revise_portal(artist, made, along_x=4.5)
+    made.revised = [artist.renders(frame, f"revised {frame}") for frame in (20, 50)]
+    return made
+
+
+def dive(artist):
+    made = SimpleNamespace()
+    stars = placeholders.star_map(1024)[::-1, :, :3] * 0.25
+    plates.write(artist.folder / "stars.png", np.uint8(plates.levels(stars)))
+    artist.run(sets.SPACE)
+    artist.adds("True Black Hole")
+    artist.run("hole = bpy.context.object")
+    artist.does("scene.cursor.location = 3, 14, 0.5")
+    artist.adds("Sphere Wormhole")
+    artist.run("wormhole = bpy.context.object")
+    artist.opens("ANIMATE")
+    artist.presses("fly_through", row=3)
+    artist.run("scene.frame_set(24)")
+    artist.show("dive-panel")
+    artist.saves_and_reopens("hole", "wormhole")
+    made.clicks = artist.clicks + 3
+    made.frames = artist.renders_on_a_farm(1, 40, 74, 110)
+    artist.shows_files("dive", *made.frames)
+    artist.run(f"""
+        tree = addon.compat.compositor_trees(scene)[0]
+        tree.nodes.new("NodeFrame").name = "Mine"
+        hole.rotation_euler.y = 0.25
+        api.set_values(hole, colors="custom", {_GREEN})
+    """)
+    artist.doubles("hole")
+    artist.halves_the_time()
+    artist.duplicates("hole", -14)
+    artist.saves_and_reopens("hole", "wormhole")
+    made.kept = artist.run("""
+        nodes = addon.compat.compositor_trees(scene)[0].nodes
+        result = "Mine" in nodes and hole.rotation_euler.y == 0.25
+    """)
+    made.revised = artist.renders_on_a_farm(2, 55)
+    return made
+
+
+def _play_in_godot(artist, name):
+    project = Project(artist.folder / name)
+    project.add(artist.folder / "export/godot", "effects")
+    films = project.play(Path(__file__).with_name("godot_split_screen.gd"))
+    for side in ("left", "right"):
+        shutil.copy(project.root / f"shots/{side} 000.png", artist.folder / f"{name} {side}.png")
+    return films
+
+
+def spell_in_godot(artist):
+    made = SimpleNamespace()
+    artist.run(sets.PUFF + "    film_from((2.5, -10, 2.5), (1.45, 0, 0.1))")
+    artist.adds("Summoning")
+    artist.run("root = bpy.context.object; spell = root.users_collection[0]")
+    artist.does("spell.swirl_bake.engine = {'godot'}")
+    artist.does("spell.swirl_bake.directory = folder + 'export'", 2)
+    artist.presses("export_collection", row=9)
+    artist.run("scene.frame_set(70); spell.swirl_bake.directory = '//export'")
+    artist.show("spell-panel")
+    artist.selects("puff")
+    artist.run("scene.frame_end, saved = 48, puff.swirl_bake")
+    artist.unfolds(from_top=78)
+    artist.does("saved.engine, saved.maps, saved.view = {'godot'}, {'six_way'}, 'front'", 4)
+    artist.does("saved.directory = folder + 'export'", 2)
+    artist.run("saved.frames, saved.size = 4, (64, 64)")
+    artist.presses("bake_flipbook", row=-1)
+    made.clicks, made.films = artist.clicks, _play_in_godot(artist, "first")
+    artist.shows_files("spell", "first left", "first right")
+    material = next((artist.folder / "export/godot").glob("Summoning*_material.tres"))
+    material.write_text(edited := material.read_text() + "; Mine\n")
+    artist.run(f"""
+        scene.frame_end, portal = 250, bpy.data.objects["Vortex"]
+        for layer in root.children:
+            if layer.active_material:
+                api.set_values(layer, {_GREEN})
+    """)
+    artist.run(_EDIT_BY_HAND)
+    artist.doubles("root")
+    artist.halves_the_time()
+    artist.duplicates("portal", 2.5)
+    artist.run("copy = bpy.context.object")
+    artist.saves_and_reopens("root", "portal", "copy")
+    artist.selects("root")
+    artist.run("bpy.ops.swirl.export_collection(directory=folder + 'export')")
+    made.kept = [*artist.run(_READ_HAND_EDITS), material.read_text() == edited]
+    made.revised = _play_in_godot(artist, "revised")
+    return made
+
+
+def _paste(artist, text):
+    artist.does(f"bpy.context.window_manager.clipboard = {text!r}")
+    move(artist.window, (600, 750))
+    press(artist.window, "ctrl+v", "ctrl+Home")
+
+
+def pasted_shader(artist):
+    made = SimpleNamespace()
+    artist.run(sets.ROOM)
+    drag(artist.window, (600, SCREEN[1] - 85), (600, 640))
+    artist.does("""
+        low = next(each for each in window.screen.areas if each.ui_type == "TIMELINE")
+        low.ui_type = "TEXT_EDITOR"
+        low.spaces[0].text = bpy.data.texts.new("Ink")
+    """, 3)
+    _paste(artist, sets.INK)
+    artist.does("with bpy.context.temp_override(area=low): bpy.ops.swirl.open_tab(tab='Buffer A')", 2)
+    _paste(artist, sets.INK_BUFFER)
+    artist.does("with bpy.context.temp_override(area=low): bpy.ops.swirl.make_effect()")
+    artist.run("ink = bpy.context.object; ink.active_material['resolution'] = 160")
+    artist.adds("Fire Ring")
+    artist.run("portal = bpy.context.object")
+    artist.selects("ink", "portal")
+    artist.presses("put_inside")
+    artist.run("scene.frame_set(48)")
+    artist.show("shader-panel")
+    made.frame = artist.renders(48, "shader", size=(1920, 1080), samples=1)
+    artist.clicks += 1
+    artist.opens("BAKE")
+    artist.run("saved = portal.active_material.swirl_bake; saved.stem = 'ring'")
+    artist.does("saved.subject, saved.quality, saved.engine = 'SELECTION', 'phone', {'godot'}", 3)
+    artist.does("saved.view, saved.blend_loop = 'front', True", 3)
+    artist.does("bpy.ops.swirl.fit_budget(megabytes=0.8)", 3)
+    artist.does("saved.directory = folder + 'phone'", 2)
     return made
 
 
 def fill_an_arch(artist):
-    artist.run(_ROOM + _ARCH)
+    artist.run(sets.ROOM + sets.ARCH)
     artist.adds("Arch Gate")
     artist.run("portal = bpy.context.object")
     artist.selects("arch", "portal")
     artist.presses("fill_opening", across=0.7)
     # The preset has four stops: each takes a click on it, one on its color, and one on Hex.
-    artist.does(f"api.set_gradient(portal, list(zip((0, 0.3, 0.65, 1), {BRAND})))", 12)
+    artist.does(f"api.set_gradient(portal, list(zip((0, 0.3, 0.65, 1), {BRAND})))", 13)
     artist.does("api.set_values(portal, intensity=2)")
     artist.show("arch")
-    return artist.renders("CYCLES", 1)
-
-
-def fly_past_a_hole(artist):
-    artist.run("""
-        box((200, 200, 0.2), (0, 0, -0.1), (0.25, 0.27, 0.33), roughness=0.12)
-        scene.world.node_tree.nodes["Background"].inputs[0].default_value = (0.02, 0.03, 0.07, 1)
-        bpy.ops.mesh.primitive_cone_add(radius1=0.3, depth=1.4, vertices=5, rotation=(0, pi / 2, 0))
-        ship = paint(bpy.context.object, (0.05, 0.9, 0.2))
-        surface = ship.active_material.node_tree.nodes["Principled BSDF"].inputs
-        surface["Emission Color"].default_value = (0, 1, 0.2, 1)
-        surface["Emission Strength"].default_value = 1
-        travel(ship, {1: (-4, -3, 1.2), 13: (3, -1.5, 1.3), 25: (1.2, 4, 2), 37: (-6, 6, 2)})
-        scene.cursor.location, scene.render.filepath = (0, 0, 2), folder
-        film_from((0, -19, 4), (1.4, 0, 0))
-    """)
-    artist.does("scene.render.engine, scene.render.use_motion_blur = 'CYCLES', True", 3)
-    artist.adds("Traced Black Hole")
-    artist.run("scene.frame_set(26)")
-    artist.show("hole")
-    pictures = artist.renders("CYCLES", 26), artist.renders("CYCLES", 7)
-    artist.does(
-        """
-        scene.render.image_settings.media_type = "MULTI_LAYER_IMAGE"
-        scene.frame_start = scene.frame_end = 26
-        bpy.ops.render.render(animation=True)
-        """,
-        3,
-    )
-    return pictures, artist.folder / "0026.exr"
+    return artist.renders(1, size=(192, 108), samples=4)
 
 
 def cut_between_movies(artist):
     """Gives a frame from before, within and after the overlap, and the same of each movie."""
-    artist.run(_MOVIES)
+    artist.run(sets.MOVIES)
     artist.window.screenshot()
     drag(artist.window, (600, SCREEN[1] - 85), (600, 250))
     artist.run("""
@@ -188,86 +286,10 @@ def cut_between_movies(artist):
                 if part.type == "UI": part.active_panel_category = "Swirl FX"
     """)
     artist.show("transition")
-    clicks, shown = artist.clicks, []
+    shown = []
     for alone in ("", "distortion", "black_hole"):
         artist.run(f"for strip in strips: strip.mute = {alone!r} not in ('', strip.name)")
-        shown.append([artist.renders("BLENDER_WORKBENCH", frame) for frame in (12, 18, 25)])
-    artist.clicks = clicks
+        shown.append([artist.renders(frame, engine="BLENDER_WORKBENCH") for frame in (12, 18, 25)])
     return shown[0], shown[1:]
 
 
-def bake_for_a_game(artist):
-    """Gives what `trigger` does, and a sheet of pixel art."""
-    _ring_of_sparks(artist)
-    artist.opens("BAKE")
-    artist.run("saved = portal.active_material.swirl_bake; saved.stem = 'ring'")
-    artist.does("saved.directory = folder + 'small'", 2)
-    artist.does("saved.engine, saved.quality, saved.clips = {'godot'}, 'phone', True", 4)
-    artist.does("bpy.ops.swirl.fit_budget(megabytes=0.8)", 3)
-    artist.presses("bake_flipbook")
-    artist.run("saved.directory = '//ring'; scene.frame_set(60)")
-    artist.show("bake")
-    artist.does("saved.directory = folder + 'pixels'", 2)
-    artist.does("saved.size, saved.palette_size = (48, 48), 8", 4)
-    artist.presses("bake_flipbook")
-    played = trigger(artist.folder, artist.folder / "small/godot")
-    artist.show("trigger", artist.folder / "game/shots/level 001.png")
-    return *played, read_image(artist.folder / "pixels/ring.png")
-
-
-def paste_a_shader(artist):
-    """Gives its renders in both engines, and its sheet."""
-    artist.run(_ROOM)
-    drag(artist.window, (600, SCREEN[1] - 85), (600, 560))
-    artist.does(
-        f"""
-        low = next(each for each in window.screen.areas if each.ui_type == "TIMELINE")
-        low.ui_type = "TEXT_EDITOR"
-        low.spaces[0].text = bpy.data.texts.new("Whirl")
-        bpy.context.window_manager.clipboard = {_WHIRL!r}
-        """,
-        3,
-    )
-    move(artist.window, (600, 700))
-    press(artist.window, "ctrl+v", "ctrl+Home")
-    artist.does("with bpy.context.temp_override(area=low): bpy.ops.swirl.make_effect()")
-    artist.sidebar = open_sidebar(artist.window)
-    artist.does("bpy.ops.swirl.toggle_slider(name='ARMS'); api.set_values(None, arms=4)", 3)
-    artist.does("api.set_values(None, alpha_from='brightness')", 3)
-    artist.show("shader")
-    pictures = [artist.renders(engine, 1) for engine in ("BLENDER_EEVEE", "CYCLES")]
-    artist.opens("BAKE")
-    artist.does("bpy.context.object.active_material.swirl_bake.directory = folder", 2)
-    artist.presses("bake_flipbook")
-    return pictures, read_image(artist.folder / "Whirl.png")
-
-
-def put_into_footage(artist):
-    """Gives the frame, and the file of its layers."""
-    plate, matte = plates.write_plate(artist.folder), plates.write_matte(artist.folder)
-    artist.run(f"""
-        scene.active_clip = bpy.data.movieclips.load({str(plate)!r})
-        bpy.context.view_layer.objects.active, scene.render.filepath = None, folder
-        scene.camera.data.lens = {plates.FOCAL}
-        film_from(*{plates.pose(2)})
-    """)
-    artist.sidebar = open_sidebar(artist.window)
-    click_button(artist.window, "set_up_footage")
-    artist.clicks += 3
-    artist.does(f"bpy.ops.swirl.set_matte(filepath={str(matte)!r})", 3)
-    artist.window.screenshot()
-    click_button(artist.window, "add_passes", below=170)
-    artist.clicks += 1
-    artist.adds("Spark Ring")
-    return artist.renders("CYCLES", 2, percent=100), artist.folder / "passes/swirl_passes_0002.exr"
-
-
-JOBS = (
-    put_into_footage,
-    walk_through,
-    fill_an_arch,
-    fly_past_a_hole,
-    cut_between_movies,
-    bake_for_a_game,
-    paste_a_shader,
-)

@@ -84,7 +84,7 @@ class _Adapter:
 
     def effect(self) -> Effect:
         is_own = self._format is Format.OWN
-        table: Table = {"uses": ["custom", "mouse", "two_images"], "maps": []}
+        table: Table = {"uses": ["custom", "mouse", "round", "two_images"], "maps": []}
         kind = Kind.MATERIAL
         with at_line(self._shader.name, self._head_line):
             if is_own:
@@ -167,8 +167,7 @@ class _Adapter:
         uses = ["custom", "cached"]
         if any(tab.reaches("u_mouse") for tab in self._tabs.values()):
             uses.append("mouse")
-        if kind is Kind.SCREEN:
-            uses.append("full_frame")
+        uses.append("full_frame" if kind is Kind.SCREEN else "round")
         alpha = "opaque" if self._format is Format.SHADERTOY else "shader"
         sections: dict[str, Value] = {"": self._rows.rows, "Images": images}
         sections["Shader"] = {"alpha_from": {"default": alpha}}

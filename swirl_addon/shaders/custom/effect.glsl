@@ -124,7 +124,8 @@ vec4 fx_custom(vec2 uv) {
 vec4 SHADER_color(vec2 uv) {
     vec2 at = (uv - u_center) / max(u_radius_ramp, FX_TINY);
     bool is_inside = u_radius_ramp >= 1.0 || max(abs(at.x), abs(at.y)) < 0.5;
-    return fx_covering(PICTURE(at + 0.5) * (is_inside ? min(u_presence, 1.0) : 0.0));
+    float shown = u_use_round == ON ? 1.0 - smoothstep(0.44, 0.5, length(at)) : (is_inside ? 1.0 : 0.0);
+    return fx_covering(PICTURE(at + 0.5) * (shown * min(u_presence, 1.0)));
 }
 
 // [screen]
