@@ -54,7 +54,7 @@ def test_nothing_shows_outside_the_rectangle_that_is_worked_out(preset):
         pole = random.normal(size=3)
         values = {"disc_size": random.choice([7, 20, 100]), "thickness": random.choice([0, 0.3, 5])}
         values = values if is_hole else {"throat_length": random.choice([0, 2, 50])}
-        size = values["disc_size"] * effect.defaults["mass"] if is_hole else 0.8
+        size = values["disc_size"] * effect.defaults["mass"] if is_hole else 1.2
         view = {
             "view_has_camera": (1.0,),
             "view_is_perspective": (1.0,),
