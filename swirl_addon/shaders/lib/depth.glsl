@@ -97,9 +97,23 @@ float depth_coarse_share(vec2 uv) {
     return depth_share(EFFECT_source(uv), uv);
 }
 
-// Blending across an outline would sweep over what lies between, and draw a ghost of it.
+// The shares of a coarse pixel and of the next ones right and up, so that one read gives all four.
+vec4 depth_corners(vec2 uv, vec2 size) {
+    vec2 next = uv + 1.0 / size;
+    return vec4(t_coarse(uv).r, t_coarse(vec2(next.x, uv.y)).r, t_coarse(vec2(uv.x, next.y)).r, t_coarse(next).r);
+}
+
+float depth_between(vec4 corners, vec2 fraction) {
+    vec2 rows = mix(corners.xz, corners.yw, fraction.x);
+    return mix(rows.x, rows.y, fraction.y);
+}
+
+// Here `coarse` holds those corners. Blending across an outline would sweep over what lies between, and
+// draw a ghost of it.
 float depth_fine_share(vec2 uv, vec2 size) {
-    float blended = t_coarse(uv).r;
-    float nearest = t_coarse((floor(uv * size) + 0.5) / size).r;
+    vec2 at = max(uv * size - 0.5, 0.0);
+    vec4 corners = t_coarse((floor(at) + 0.5) / size);
+    float blended = depth_between(corners, fract(at));
+    float nearest = depth_between(corners, step(0.5, fract(at)));
     return abs(blended - nearest) < 0.03 ? blended : nearest;
 }
