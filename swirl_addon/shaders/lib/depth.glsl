@@ -79,6 +79,24 @@ float depth_last_clear(vec2 at, vec2 uv, float clear) {
     return clear;
 }
 
+// Narrows a hit down within its step. Both ends of a step can lie far from the surface that the ray meets,
+// and a guess from them would tear a sliver off an object's side. It gives `missed` if the ray only passes
+// behind an outline.
+float depth_narrowed(vec2 at, vec2 uv, float guess, float missed) {
+    float start = max(ceil(guess / DEPTH_STEP) - 1.0, 0.0) * DEPTH_STEP;
+    // These are a share before the hit and that of the surface there, and then the same beyond it.
+    vec4 ends = vec4(start, guess, start + DEPTH_STEP, guess);
+    float share = guess;
+    for (int i = 0; i < 4; i++) {
+        float here = depth_share_seen(mix(uv, at, share));
+        ends = here > share ? vec4(share, here, ends.zw) : vec4(ends.xy, share, here);
+        share = 0.5 * (ends.x + ends.z);
+    }
+    vec2 gaps = abs(ends.yw - ends.xz);
+    float crossing = mix(ends.x, ends.z, gaps.x / max(gaps.x + gaps.y, 1e-9));
+    return ends.w < start ? missed : (abs(ends.y - ends.w) < 0.5 * DEPTH_STEP ? crossing : ends.w);
+}
+
 // What a near object hides is not known, so a ray that ends behind one shows the background beside it.
 float depth_share(vec2 at, vec2 uv) {
     vec4 found = vec4(depth_share_at(depth_own(uv)), 2.0, 0.0, 0.0);
@@ -86,9 +104,11 @@ float depth_share(vec2 at, vec2 uv) {
         float share = float(i + 1) * DEPTH_STEP;
         found = depth_step(found, mix(uv, at, share), share);
     }
-    bool is_clear = depth_share_seen(mix(uv, at, found.y)) > found.y - DEPTH_STEP;
-    if (is_clear || found.y < DEPTH_STEP) {
-        return found.y;
+    float off_by = depth_share_seen(mix(uv, at, found.y)) - found.y;
+    if (off_by > -DEPTH_STEP || found.y < DEPTH_STEP) {
+        bool is_on_surface = off_by < 0.0 && off_by > -0.5;
+        bool is_exact = u_use_gradual == OFF || abs(off_by) < 0.004;
+        return is_exact ? found.y : depth_narrowed(at, uv, found.y, is_on_surface ? found.z : found.y);
     }
     return u_use_gradual == ON ? found.z : depth_last_clear(at, uv, found.z);
 }
