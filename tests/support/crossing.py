@@ -26,6 +26,7 @@ from swirl_addon.scene.component import ObjectComponent, Reader, components
 from swirl_addon.scene.nodes.generated import nested
 from swirl_addon.scene.state.owner import all_owners, is_editable, owner_of
 from swirl_addon.scene.state.schema import Scope
+from swirl_addon.scene.state.survey import is_users_scene
 
 ENGINES = ("CYCLES", compat.EEVEE)
 _tags = itertools.count(1)
@@ -323,6 +324,12 @@ def _effect_objects():
     return [obj for obj in bpy.context.view_layer.objects if owner_of(obj) and is_editable(obj)]
 
 
+def _look_at_each_scene():
+    """Blender reports an edit only when it evaluates a scene that the edit is in."""
+    for scene in [each for each in bpy.data.scenes if is_users_scene(each)]:
+        scene.view_layers[0].update()
+
+
 def off_and_on(step):
     had = []
     for owner, effect in _own_effects():
@@ -333,9 +340,11 @@ def off_and_on(step):
     had = step.some(had)
     for owner, key, value in had:
         _put(owner, key, type(value)(0))
+    _look_at_each_scene()
     yield
     for owner, key, value in had:
         _put(owner, key, value)
+    _look_at_each_scene()
     yield
 
 

@@ -4,6 +4,7 @@ import math
 import zlib
 from typing import NamedTuple, cast
 
+import bmesh
 import numpy as np
 from bpy.types import FCurve, FloatVectorAttribute, Mesh, NodesModifier, NodeTree, Object
 
@@ -159,7 +160,7 @@ def _sampled_path(copy: Copy, part: Object) -> tuple[dict[str, Floats], float, f
 def _write_tables(mesh: Mesh, tables: dict[str, Floats]) -> None:
     """Stores lists of vectors on the vertices of a part's own mesh. A short one repeats its end."""
     count = max(map(len, tables.values()))
-    mesh.clear_geometry()
+    bmesh.new().to_mesh(mesh)  # `clear_geometry` would also drop the user's keys and drivers.
     mesh.vertices.add(count)
     for name, vectors in tables.items():
         padded = np.pad(vectors, ((0, count - len(vectors)), (0, 0)), mode="edge")
