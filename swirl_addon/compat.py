@@ -17,7 +17,6 @@ from bpy.types import (
 
 IS_5 = bpy.app.version >= (5, 0)
 EEVEE_HAS_PANORAMAS = bpy.app.version >= (5, 3)
-GPU_COMPOSITOR_IS_ANISOTROPIC = bpy.app.version >= (5, 3)
 Curves = Any  # a channel bag's F-curves, whose class differs between versions, or none
 RenderLayers = bpy.types.CompositorNodeRLayers
 EEVEE = "BLENDER_EEVEE" if IS_5 else "BLENDER_EEVEE_NEXT"

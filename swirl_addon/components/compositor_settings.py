@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-import bpy
 import gpu
 from bpy.types import ID, Scene
 
@@ -61,17 +60,11 @@ def _has_no_graphics_card() -> bool:
     return sys.platform == "linux" and not any(any(Path("/dev").glob(each)) for each in devices)
 
 
-def _blurs_on_gpu() -> bool:
-    """Tells whether the GPU compositor would blur the frame. Mesa 22's software drivers apply the
-    viewport's anisotropic filter to every sample."""
-    if bpy.context.preferences.system.anisotropic_filter == "FILTER_0":
-        return False
+def _has_software_driver() -> bool:
     try:
-        is_software = "llvmpipe" in gpu.platform.renderer_get()
-        is_vulkan = gpu.platform.backend_type_get() == "VULKAN"
+        return "llvmpipe" in gpu.platform.renderer_get()
     except SystemError:  # Without a window, the gpu module starts with the first render.
-        is_software, is_vulkan = _has_no_graphics_card(), False
-    return is_software and (is_vulkan or compat.GPU_COMPOSITOR_IS_ANISOTROPIC)
+        return _has_no_graphics_card()
 
 
 def _needs_no_graphics_card(scene: Scene) -> bool:
@@ -81,7 +74,7 @@ def _needs_no_graphics_card(scene: Scene) -> bool:
 
 class CompositorDevice(SettingComponent):
     """A farm that runs Cycles may have no graphics card. There the GPU compositor is several times
-    slower than the CPU's or, with no driver at all, crashes Blender.
+    slower than the CPU's and may blur the frame or, with no driver at all, crashes Blender.
     The setting is put back once neither that nor this machine's driver is a reason to change it."""
 
     name = "compositor_device"
@@ -92,13 +85,13 @@ class CompositorDevice(SettingComponent):
         return [scene, *compat.compositor_trees(scene)] if _has_nodes(scene) else ()
 
     def needed(self, scene: Scene, users_value: str) -> str | None:
-        if _has_nodes(scene) and (_blurs_on_gpu() or _needs_no_graphics_card(scene)):
+        if _has_nodes(scene) and (_has_software_driver() or _needs_no_graphics_card(scene)):
             return "CPU"
         return None
 
     def notice(self, value: str) -> str:
-        if _blurs_on_gpu():
-            return "The compositor now runs on the CPU, since this driver blurs screen effects"
+        if _has_software_driver():
+            return "The compositor now runs on the CPU, since this machine has no graphics card"
         return "The compositor now runs on the CPU, so that Cycles still needs no graphics card"
 
 

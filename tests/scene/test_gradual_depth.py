@@ -70,6 +70,16 @@ def test_a_floor_has_no_seam_and_a_bake_agrees(scene, preset):
     assert np.abs(np.diff(render()[band] * SIZE, axis=0)).max() > 8
 
 
+def test_no_sliver_is_torn_off_a_prop_just_behind_the_hole(scene):
+    api.set_values(add_hole("schwarzschild", use_bloom=False), mass=0.07)
+    scene.render.resolution_x, scene.render.resolution_y = 360, 120
+    glowing_plane((0, 0, 1), (-1.5, 1.3, 0), 0.8)
+    glowing_plane((1, 0, 0), (-0.75, 0.15, 0), 0.5).rotation_euler.y = 0.2
+    is_prop = render()[..., 0] > 0.5
+    starts = np.diff(is_prop.astype(int), axis=1) == 1
+    assert is_prop.sum() > 1500 and starts.sum(axis=1).max() == 1
+
+
 def test_a_blurred_ship_in_front_leaves_no_ghost(scene):
     hole, ship = add_hole("black_hole", strength=3), glowing_plane((1, 0, 0), (0, -1, 0), 0.3)
     for frame, x in ((0, -0.2), (2, 1.3)):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from support.pixels import pixel_centers, psnr
-from support.stage import feed_compositor, shot
+from support.stage import feed_compositor, glowing_plane, shot
 from support.studio import render
 from swirl_addon import api
 from swirl_addon.compiler.graph import FREE
@@ -15,6 +15,7 @@ from swirl_addon.compiler.linking import composite_function
 from swirl_addon.compiler.placement import function_named, measure
 from swirl_addon.compiler.targets.numpy_kernel import evaluate_each
 from swirl_addon.model.registry import effect_named
+from swirl_addon.scene.compositor import depth
 
 HOLES = ["schwarzschild", "sphere_wormhole"]
 
@@ -39,6 +40,27 @@ def test_the_half_size_warp_matches_the_full_size_one(scene, preset):
     full = render()
     assert np.ptp(full[..., 0]) > 0.9 and 40 < psnr(half, full) < 90
     assert np.abs(half - full)[[0, -1]].max() < 0.01
+
+
+@pytest.mark.each_version
+def test_edges_are_the_same_in_their_box_as_over_the_whole_frame(scene, monkeypatch):
+    """One plane is cut by the frame's edge, and the other is thinner than a coarse pixel."""
+
+    def picture():
+        hole = api.add_effect("black_hole")
+        api.set_values(hole, hole_radius=0.4)
+        found = render()
+        hole.hide_render = True
+        return found
+
+    shot((201, 601)).render.compositor_device = "CPU"
+    glowing_plane((1, 0, 0), (0.4, -1, 0.3), 0.4).rotation_euler.y = 0.2
+    glowing_plane((0, 1, 0), (0, -1, -0.6), 0.3).scale.y = 0.02
+    boxed, round_front = picture(), depth._round_front
+    monkeypatch.setattr(depth, "_round_front", lambda *given: round_front(*given[:-1], 1.0))
+    assert (boxed[..., 1] - boxed[..., 0] > 0.3).sum() > 30
+    # The Anti-Aliasing node rounds a little differently in an image of another size.
+    assert np.abs(boxed - picture()).max() < 0.05
 
 
 @pytest.mark.parametrize("preset", HOLES)

@@ -1,6 +1,7 @@
 """Screen effects in a Render Region, under EEVEE's blur, and under the scene's other settings."""
 
 import bpy
+import gpu
 import numpy as np
 import pytest
 
@@ -8,7 +9,7 @@ from support.pixels import psnr
 from support.shots import mend, own_compositor, said, update
 from support.stage import find_hole, glowing_plane, node_in, shot
 from support.studio import render, render_on_farm
-from swirl_addon import api, compat
+from swirl_addon import api
 from swirl_addon.activity import ACTIVITY
 from swirl_addon.scene import sync
 from swirl_addon.scene.compositor import user_tree
@@ -174,15 +175,21 @@ def test_cycles_composites_on_the_cpu_until_the_last_effect_goes(scene):
 
 
 @pytest.mark.opengl
-def test_other_engines_leave_the_gpu_compositor_only_where_it_would_blur(scene):
+def test_other_engines_leave_the_gpu_compositor_only_on_a_software_driver(scene):
+    """The user may go back to it, and gets the same picture."""
     shot(SIZE, "BLENDER_WORKBENCH").render.compositor_device = "GPU"
-    bpy.context.preferences.system.anisotropic_filter = "FILTER_2"
-    glowing_plane((0, 0, 0), (0.3, 1, 0), 1)
-    api.set_values(api.add_effect("screen_swirl"), strength=0.001)
-    found, device = render(5), scene.render.compositor_device
-    assert said() == [] and (device == "GPU" or compat.GPU_COMPOSITOR_IS_ANISOTROPIC)
-    scene.render.compositor_device = "CPU"
-    assert np.abs(found - render(5)).max() < 0.02
+    glowing_plane((0, 0, 0), (0.3, -1, 0), 1)
+    glowing_plane((0, 0, 0), (-0.5, 1, 0), 1)
+    api.add_effect("black_hole")
+    render()
+    is_software = "llvmpipe" in gpu.platform.renderer_get()
+    assert said() == [] and scene.render.compositor_device == ("CPU" if is_software else "GPU")
+    pictures = []
+    for device in ("CPU", "GPU"):
+        scene.render.compositor_device = device
+        pictures.append(render())
+        assert scene.render.compositor_device == device
+    assert psnr(*pictures) > 40
 
 
 @pytest.mark.thorough
