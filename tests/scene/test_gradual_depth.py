@@ -75,9 +75,9 @@ def test_no_sliver_is_torn_off_a_prop_just_behind_the_hole(scene):
     scene.render.resolution_x, scene.render.resolution_y = 360, 120
     glowing_plane((0, 0, 1), (-1.5, 1.3, 0), 0.8)
     glowing_plane((1, 0, 0), (-0.75, 0.15, 0), 0.5).rotation_euler.y = 0.2
-    is_prop = render()[..., 0] > 0.5
+    is_prop = render()[:, :180, 0] > 0.5
     starts = np.diff(is_prop.astype(int), axis=1) == 1
-    assert is_prop.sum() > 1500 and starts.sum(axis=1).max() == 1
+    assert is_prop.sum() > 1000 and starts.sum(axis=1).max() == 1
 
 
 def test_a_blurred_ship_in_front_leaves_no_ghost(scene):

@@ -80,9 +80,8 @@ float depth_last_clear(vec2 at, vec2 uv, float clear) {
 }
 
 // Narrows a hit down within its step. Both ends of a step can lie far from the surface that the ray meets,
-// and a guess from them would tear a sliver off an object's side. It gives `missed` if the ray only passes
-// behind an outline.
-float depth_narrowed(vec2 at, vec2 uv, float guess, float missed) {
+// and a guess from them would tear a sliver off an object's side.
+float depth_narrowed(vec2 at, vec2 uv, float guess) {
     float start = max(ceil(guess / DEPTH_STEP) - 1.0, 0.0) * DEPTH_STEP;
     // These are a share before the hit and that of the surface there, and then the same beyond it.
     vec4 ends = vec4(start, guess, start + DEPTH_STEP, guess);
@@ -94,7 +93,9 @@ float depth_narrowed(vec2 at, vec2 uv, float guess, float missed) {
     }
     vec2 gaps = abs(ends.yw - ends.xz);
     float crossing = mix(ends.x, ends.z, gaps.x / max(gaps.x + gaps.y, 1e-9));
-    return ends.w < start ? missed : (abs(ends.y - ends.w) < 0.5 * DEPTH_STEP ? crossing : ends.w);
+    // A ray that passes behind an outline shows what is beside it, if a clear place was found there.
+    float beside = ends.x > start || start == 0.0 ? min(guess, ends.x) : guess;
+    return ends.w < start ? beside : (abs(ends.y - ends.w) < 0.5 * DEPTH_STEP ? crossing : ends.w);
 }
 
 // What a near object hides is not known, so a ray that ends behind one shows the background beside it.
@@ -106,9 +107,8 @@ float depth_share(vec2 at, vec2 uv) {
     }
     float off_by = depth_share_seen(mix(uv, at, found.y)) - found.y;
     if (off_by > -DEPTH_STEP || found.y < DEPTH_STEP) {
-        bool is_on_surface = off_by < 0.0 && off_by > -0.5;
         bool is_exact = u_use_gradual == OFF || abs(off_by) < 0.004;
-        return is_exact ? found.y : depth_narrowed(at, uv, found.y, is_on_surface ? found.z : found.y);
+        return is_exact ? found.y : depth_narrowed(at, uv, found.y);
     }
     return u_use_gradual == ON ? found.z : depth_last_clear(at, uv, found.z);
 }
