@@ -213,6 +213,12 @@ def test_a_curved_portal_shows_the_view_all_over(route):
     assert miss(render(), expected) < 0.5 and warnings() == [] and scene.camera
 
 
+def test_the_view_is_whole_through_the_skin_of_a_liquid():
+    _, portal, far, behind = shot_by("rays")
+    api.set_values(portal, finish="liquid", wave_height=0.004)
+    assert miss(render(), from_exit(portal, far, behind)) < 3
+
+
 def test_a_portal_that_multiplies_shows_its_destination_and_goes_back_to_it():
     _, portal, *_ = shot_by("rays")
     expected = render()

@@ -147,7 +147,7 @@ def dive(artist):
         tree = addon.compat.compositor_trees(scene)[0]
         tree.nodes.new("NodeFrame").name = "Mine"
         hole.rotation_euler.y = 0.25
-        api.set_values(hole, colors="custom", {_GREEN})
+        api.set_values(hole, colors="own", {_GREEN})
     """)
     artist.doubles("hole")
     artist.halves_the_time()

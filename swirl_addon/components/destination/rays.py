@@ -64,6 +64,7 @@ def _fill(is_relative: bool, group: NodeTree) -> None:
         "entrance_position": supplied.in_world(nodes, f"{GATE_PREFIX}position", "POINT"),
         **{"point": seen["Position"], "incoming": seen["Incoming"]},
         "traveled": nodes.add("ShaderNodeLightPath").outputs["Ray Length"],
+        "from_camera": nodes.add("ShaderNodeCameraData").outputs["View Distance"],
         "bend": nodes.scale(window, unit.outputs[2]),
     }
     if is_relative:

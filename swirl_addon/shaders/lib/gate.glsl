@@ -80,9 +80,11 @@ vec3 ray_position(vec3 point, vec3 incoming, vec3 bend) {
     return u_exit_position + gate_out(at + gate_step(bend.xy, side) - vec3(0.0, 0.0, GATE_CLEARANCE));
 }
 
-vec3 ray_direction(vec3 incoming, float traveled, vec3 bend) {
+// Cycles measures a ray anew from a liquid's skin or a haze, just in front of the portal. The whole
+// path is never shorter than the way `from_camera`.
+vec3 ray_direction(vec3 incoming, float traveled, float from_camera, vec3 bend) {
     float side = gate_side(incoming);
-    return camera_unit(gate_out(gate_in(incoming * -(traveled + 0.01), side) + gate_step(bend.xy, side)));
+    return camera_unit(gate_out(gate_in(incoming * -(max(traveled, from_camera) + 0.01), side) + gate_step(bend.xy, side)));
 }
 
 // An exit that is instanced along with its portal is given in the entrance's own axes.
