@@ -19,7 +19,8 @@ from .widgets import section
 _OPEN_AT_FIRST = ("Color", "Disc", "Motion", "Stages")
 _NEED_A_SCENE = ("anchor", "size_unit", "half_resolution", "use_traced")
 # What most shots change comes before the fine print.
-_ORDER = {"": -6, "Color": -5, "Gradient": -4, "Body": -3, "Outline": -1, "Destination": -1}
+_ORDER = {"": -6, "Color": -5, "Disc": -5, "Gradient": -4, "Body": -3}
+_ORDER |= {"Outline": -1, "Destination": -1}
 _ORDER |= {body.label: -2 for body in all_bodies().values()}
 _BODY = "Body"
 _DEBUG = "Debug"

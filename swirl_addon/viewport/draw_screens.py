@@ -53,7 +53,7 @@ def _read(placed: Placed, effect: Effect, depsgraph: Depsgraph) -> _Screen:
     if effect.frame_key:
         in_use.pop(effect.frame_key, None)
     if Role.SKY in effect.roles:
-        world = sky.sky_of(depsgraph.scene.world)
+        world = sky.seen_by(placed, depsgraph.scene)
         in_use |= sky.textures(effect, world, may_write=False)
         uniforms |= sky.uniforms(world, depsgraph)
     return _Screen(

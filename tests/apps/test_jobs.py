@@ -1,13 +1,12 @@
-"""The manual's jobs, from the built zip and factory settings, in a window of 1600 by 900.
+"""The manual's jobs, from the built zip and factory settings, in a window of 1400 by 900.
 
-Each of their steps has a quicker test of its own, so the usual run does only one job.
+Each of their steps has a quicker test of its own, so the usual run does only the two shortest.
 """
 
 import numpy as np
-import OpenImageIO as oiio
 import pytest
 
-from support import jobs, plates
+from support import jobs
 from support.artist import SCREEN, Artist
 from support.window import Window
 
@@ -35,41 +34,12 @@ def fire(picture):
     return int(((picture[..., 0] > 0.8) & (picture[..., 2] < 0.5)).sum())
 
 
-@pytest.mark.thorough
-def test_a_ring_opens_on_a_meadow_someone_walks_through_and_it_collapses(artist):
-    made = jobs.walk_through(artist)
-    closed, drawn, open_, gone = made["blast"]  # every 43rd frame
-    assert fire(closed) == fire(gone) == 0 and min(fire(drawn), fire(open_)) > 100
-    assert count(open_, 1) > 500 > 50 > count(closed, 1) + count(gone, 1)
-    for picture in (made["eevee"], made["cycles"]):
-        within = picture[36:78, 80:120]
-        assert count(within, 1, 1.15) > 100 and count(within, 0) > 40
-    assert artist.clicks <= 18
-
-
 def test_a_portal_fills_an_arch_in_four_colors(artist):
     picture = jobs.fill_an_arch(artist)
     blue = (picture[..., 2] > 1.25 * picture[..., 0]) & (picture[..., 2] > 0.3)
     assert blue[40:88, 82:112].mean() > 0.8 and blue[:, :64].sum() + blue[:, 132:].sum() < 60
     assert len(artist.run("result = [at for at, _ in api.get_gradient(portal)]")) == 4
     assert artist.clicks <= 20
-
-
-@pytest.mark.thorough
-def test_a_ship_flies_behind_a_hole_over_a_glossy_floor(artist):
-    (behind, before), file = jobs.fly_past_a_hole(artist)
-    assert count(behind[:20], 1) > 40 > 3 > count(before[:20], 1) and count(before, 1) > 100
-    assert behind[29:33, 94:98].max() < 0.15 and count(behind[:60], 0, 1.1) > 200
-    assert count(behind[75:], 0, 1.1) > 100, "the floor mirrors the disc"
-    assert any(".Combined." in name for name in oiio.ImageBuf(str(file)).spec().channelnames)
-    assert artist.clicks <= 11
-
-
-@pytest.mark.thorough
-def test_a_portal_goes_into_a_filmed_shot_with_its_layers(artist):
-    picture, file = jobs.put_into_footage(artist)
-    assert fire(picture[8:]) > 100 and plates.read_layers(file)["Light"].max() > 1.5
-    assert artist.clicks <= 12
 
 
 def test_one_movie_swirls_into_another(artist):
@@ -85,21 +55,56 @@ def test_one_movie_swirls_into_another(artist):
 
 
 @pytest.mark.thorough
-def test_the_ring_opens_in_godot_in_under_a_megabyte_and_is_pixel_art(artist):
-    (away, near), size, sheet = jobs.bake_for_a_game(artist)
-    assert fire(away) == 0 and fire(near) > 4000 and 1e5 < size < 1e6
-    assert sheet.shape[0] % 48 == 0 and set(np.unique(sheet[..., 3])) == {0, 1}
-    assert 4 <= len(np.unique(sheet[sheet[..., 3] > 0], axis=0)) <= 8
-    assert artist.clicks <= 23
+def test_the_tutorials_ring_opens_and_collapses(artist):
+    closed, drawn, open_, gone = jobs.first_portal(artist)  # This is every 43rd frame.
+    assert fire(closed) == fire(gone) == 0 and min(fire(drawn), fire(open_)) > 100
+    assert artist.clicks <= 8
 
 
 @pytest.mark.thorough
-def test_a_pasted_shader_is_a_material_and_a_flipbook(artist):
-    pictures, sheet = jobs.paste_a_shader(artist)
-    for picture in pictures:
-        assert count(picture[36:78, 76:120], 2) > 150 > 20 > count(picture[:, :60], 2)
-    first, later = sheet[:256, :256], sheet[512:768, :256]
-    assert sheet.shape == (2048, 2048, 4) and first[:8, :8, 3].max() == 0
-    assert count(first, 2) > 5000 and np.abs(first - later).mean() > 0.02
-    assert np.abs(first - np.rot90(first)).mean() < 0.005, "the slider gave it four arms"
-    assert artist.clicks <= 16
+def test_an_actor_walks_through_a_ring_in_a_filmed_street(artist):
+    made = jobs.filmed_street(artist)
+    assert fire(made.frames[64]) > 1.5 * fire(made.frames[18]) > 300
+    assert np.abs(made.frames[92] - made.plate)[:40].max() < 0.01, "the sky is as it was filmed"
+    assert made.layers["Light"].max() > 1.5 and made.clicks <= 16
+    assert made.kept == [True, True] and made.keys == [1, 25] and made.copy == [3, 2]
+    assert count(made.revised, 1) > 2000
+
+
+@pytest.mark.thorough
+def test_a_liquid_gate_bursts_is_touched_and_lets_the_camera_through(artist):
+    made = jobs.liquid_gate(artist)
+    burst, touched, beyond = (made.frames[frame] for frame in (16, 62, 100))
+    assert count(burst, 2) > 10_000 and count(burst, 1) < 500 and made.clicks <= 13
+    for picture in (touched, beyond):
+        assert count(picture[:90, :200], 1, 1.15) < 500 < count(picture[200:, :200], 1, 1.15) / 10
+    assert made.kept == [True, True] and made.keys == [1, 25] and made.copy == [4.5, 2]
+    assert count(made.revised[1][180:], 1, 1.15) > 20_000, "the camera is through in half the time"
+
+
+@pytest.mark.thorough
+def test_a_dive_past_a_hole_and_through_a_wormhole_renders_on_a_farm(artist):
+    made = jobs.dive(artist)
+    far, near, before, beyond = made.frames.values()
+    assert count(near, 0, 1.1) > 4 * count(far, 0, 1.1) > 400 and count(before, 2, 1.1) > 2000
+    assert made.kept and made.clicks <= 12 and count(made.revised[2], 1) > 2000
+    for picture in (beyond, made.revised[55]):
+        assert picture.max(axis=-1).min() > 0.1, "the other sky fills the frame"
+
+
+@pytest.mark.thorough
+def test_a_spell_and_relit_smoke_play_in_split_screen(artist):
+    made = jobs.spell_in_godot(artist)
+    for side in ("left", "right"):
+        assert count(made.revised[side][0], 1) > 2000 > 200 > count(made.films[side][0], 1)
+    assert made.revised["duration"] == pytest.approx(made.films["duration"] / 2, abs=0.1)
+    assert made.kept == [True, True, True] and made.clicks <= 14
+
+
+@pytest.mark.thorough
+def test_a_pasted_shader_is_inside_a_portal_in_a_film_and_on_a_phone(artist):
+    made = jobs.pasted_shader(artist)
+    assert made.frame.shape == (1080, 1920, 3) and count(made.frame, 2) > 50_000
+    assert count(made.on_phone, 2) > 2000 and count(made.on_phone, 0) > 1000
+    assert 1e5 < made.shipped < 1e6 and made.clicks <= 28
+    assert made.kept == [True, True, True] and count(made.revised, 1) > 2000

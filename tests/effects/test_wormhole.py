@@ -123,6 +123,15 @@ def test_a_camera_flies_through_off_center_with_no_jump_on_a_farm(scene, use_tra
     assert np.median(render(17)) < 4
 
 
+def test_a_hole_that_was_left_behind_does_not_frame_the_other_sky_with_ours(scene):
+    wormhole = between_skies()
+    api.add_effect("schwarzschild").location = 2, -9, 0
+    fly(scene, (0, -3, 0), (0, 3, 0), 17)
+    api.add_fly_through(wormhole)
+    for frame in (8, 17):
+        assert render(frame)[..., :3].min() > 4
+
+
 def test_a_camera_that_misses_it_is_told_so(scene):
     wormhole = between_skies()
     fly(scene, (2, -3, 0), (2, 3, 0), 5)

@@ -84,6 +84,7 @@ HAND = """
         travel(scene.camera, {frame: place})
 """
 SPACE = """
+    space.overlay.show_floor = space.overlay.show_axis_x = space.overlay.show_axis_y = False
     tree = scene.world.node_tree
     sky = tree.nodes.new("ShaderNodeTexEnvironment")
     sky.image = bpy.data.images.load(folder + "stars.png")

@@ -14,8 +14,9 @@ import numpy as np
 from support import job_sets as sets
 from support import plates, street
 from support.artist import SCREEN
-from support.godot import Project
+from support.godot import Project, Shot
 from support.input_events import add_by_name, drag, move, open_sidebar, press
+from support.level import shipped_bytes
 from support.pixels import read_image
 from swirl_addon.model.textures import placeholders
 
@@ -183,7 +184,7 @@ def spell_in_godot(artist):
     artist.selects("puff")
     artist.run("scene.frame_end, saved = 48, puff.swirl_bake")
     artist.unfolds(from_top=78)
-    artist.does("saved.engine, saved.maps, saved.view = {'godot'}, {'six_way'}, 'front'", 4)
+    artist.does("saved.engine, saved.maps = {'godot'}, {'six_way'}", 2)
     artist.does("saved.directory = folder + 'export'", 2)
     artist.run("saved.frames, saved.size = 4, (64, 64)")
     artist.presses("bake_flipbook", row=-1)
@@ -229,7 +230,7 @@ def pasted_shader(artist):
     artist.does("with bpy.context.temp_override(area=low): bpy.ops.swirl.open_tab(tab='Buffer A')", 2)
     _paste(artist, sets.INK_BUFFER)
     artist.does("with bpy.context.temp_override(area=low): bpy.ops.swirl.make_effect()")
-    artist.run("ink = bpy.context.object; ink.active_material['resolution'] = 160")
+    artist.run("ink = bpy.context.object")
     artist.adds("Fire Ring")
     artist.run("portal = bpy.context.object")
     artist.selects("ink", "portal")
@@ -237,13 +238,27 @@ def pasted_shader(artist):
     artist.run("scene.frame_set(48)")
     artist.show("shader-panel")
     made.frame = artist.renders(48, "shader", size=(1920, 1080), samples=1)
+    artist.shows_files("shader", "shader", columns=1)
     artist.clicks += 1
     artist.opens("BAKE")
     artist.run("saved = portal.active_material.swirl_bake; saved.stem = 'ring'")
     artist.does("saved.subject, saved.quality, saved.engine = 'SELECTION', 'phone', {'godot'}", 3)
-    artist.does("saved.view, saved.blend_loop = 'front', True", 3)
+    artist.does("saved.blend_loop = True")
     artist.does("bpy.ops.swirl.fit_budget(megabytes=0.8)", 3)
     artist.does("saved.directory = folder + 'phone'", 2)
+    artist.presses("bake_flipbook")
+    made.clicks, project = artist.clicks, Project(artist.folder / "game")
+    scene = project.add(artist.folder / "phone/godot") + "/ring_flipbook_2d.tscn"
+    [made.on_phone] = project.draw([Shot(scene)], "gl_compatibility")
+    made.shipped = shipped_bytes(project, artist.folder / "phone/godot/ring_3d.tscn")
+    artist.run("api.set_values(ink, tint=(1, 0.1, 0.5)); ink.rotation_euler.z = 0.25")
+    artist.run("api.add_ramp(portal, 'open', 1); api.add_ramp(ink, 'open', 1)")
+    _revise_portal(artist, made, along_x=-4.5)
+    made.kept += artist.run("""
+        inside = [o for each in (portal, copy) for o in each.children if o.name.startswith("Ink")]
+        result = [[round(o.rotation_euler.z, 3) for o in inside] == [0.25, 0.25]]
+    """)
+    made.revised = artist.renders(30, "revised")
     return made
 
 
@@ -293,3 +308,15 @@ def cut_between_movies(artist):
     return shown[0], shown[1:]
 
 
+
+
+JOBS = (
+    first_portal,
+    filmed_street,
+    liquid_gate,
+    dive,
+    spell_in_godot,
+    pasted_shader,
+    fill_an_arch,
+    cut_between_movies,
+)

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple, TypeVar, cast
 
 import bpy
-from bpy.types import Depsgraph, Image, NodeSocket, ShaderNodeTree, World
+from bpy.types import Depsgraph, Image, NodeSocket, Scene, ShaderNodeTree, World
 
 from ... import compat
 from ...compiler.frontend import translate
@@ -19,13 +20,17 @@ from ...model.textures.placeholders import HAZE_HEIGHT
 from ..animation.drivers import Variable, drive, driven_terms
 from ..nodes.builder import upstream
 from ..state import image_files, images
+from ..state.contents import Placed
 from ..state.images import Shown
+from ..state.owner import effect_of, path_of
+from . import screens
 
 _Node = TypeVar("_Node", bound=bpy.types.Node)
 Sources = dict[str, list[Variable | float]]
 _PLAIN: Sources = {
     **{"world_color": [0.0] * 3, "world_strength": [1.0], "world_has_image": [0.0]},
     **{"world_rotation": [0.0] * 3, "world_is_inverse": [0.0], "world_is_filmed": [0.0]},
+    "world_wormhole": [0.0, 0.0],
 }
 
 
@@ -68,6 +73,16 @@ def sky_of(world: World | None) -> Sky:
 
 def behind_plate(sky: Sky) -> Sky:
     return sky._replace(sources=sky.sources | {"world_is_filmed": [1.0]})
+
+
+def seen_by(placed: Placed, scene: Scene) -> Sky:
+    """Gives the scene's sky, with the side of the last wormhole that is applied before the effect."""
+    found = sky_of(scene.world)
+    for earlier in takewhile(lambda each: each != placed, screens.in_scene(scene)):
+        if (effect := effect_of(earlier.obj)) and (key := effect.roles.get(Role.SIDE)):
+            side = Variable(earlier.obj, path_of(key), 0.0)
+            found = found._replace(sources=found.sources | {"world_wormhole": [1.0, side]})
+    return found
 
 
 @cache

@@ -61,7 +61,7 @@ class EffectStage(NamedTuple):
 def stage_of(placed: Placed, effect: Effect, scene: Scene, is_traced: bool = False) -> EffectStage:
     values, shown = read(placed.obj, effect)[0], images.shown(placed.obj)
     effect, options, given = substitutes.rendered(placed.obj, effect, effect.chosen(values), shown)
-    textures, world = dict(given), sky.sky_of(scene.world) if Role.SKY in effect.roles else None
+    textures, world = dict(given), sky.seen_by(placed, scene) if Role.SKY in effect.roles else None
     if effect.frame_key:
         textures.pop(effect.frame_key, None)
     if world:

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 // An Ellis wormhole with a tube in its throat. Lengths are in throat radii. A ray stays in one plane,
 // spanned by `home` (from the center to its start) and `ahead`, and passes to the other side if its
-// impact parameter b is under 1. The two sides are mirror images across Way Through, so that a camera
+// impact parameter b is under 1. The two sides are mirror images across its Heading, so that a camera
 // which flies in along that comes out along it.
 
 float sphere_wormhole_bounds() {

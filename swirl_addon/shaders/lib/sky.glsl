@@ -138,7 +138,10 @@ vec4 sky_color(vec3 direction, vec3 sideways, float stretch, float margin, vec2 
     float beyond = smoothstep(0.0, 1.0, max(out_by.x, out_by.y) / margin + 1.0);
     beyond = is_free * max(beyond, 1.0 - smoothstep(0.1, 0.2, direction.z));
     float blurred = smoothstep(4.0, 10.0, stretch);
-    float fraction = u_view_has_camera * step(0.0, u_sky_stars) * max(beyond, blurred);
+    // A wormhole may have filled the frame with another sky by the time this effect is behind the camera.
+    float is_ahead = smoothstep(-0.7, -0.3, sky_to_center().z / max(length(sky_to_center()), 1e-20));
+    float is_ours = step(0.0, u_sky_stars) * clamp(1.0 + is_ahead - u_sky_foreign, 0.0, 1.0);
+    float fraction = u_view_has_camera * is_ours * max(beyond, blurred);
     vec4 color = fx_image_at(at, uv);
     if (sky_is_needed(stretch > SKY_SHARP && fraction < 1.0)) {
         vec4 steps = sky_smooth_frame_steps(direction, sideways, stretch);

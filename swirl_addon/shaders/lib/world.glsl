@@ -14,6 +14,11 @@ float sky_stars() {
     return (1.0 - u_world_has_image) * (1.0 - 2.0 * u_world_is_filmed);
 }
 
+// This is 1 for an effect that is applied after a wormhole, and 2 once the camera has gone through that.
+float sky_foreign() {
+    return u_world_wormhole.x + u_world_wormhole.y;
+}
+
 // A row of the matrix that the Mapping node turns directions by.
 vec3 sky_row(vec3 axis) {
     vec3 row = axis;
