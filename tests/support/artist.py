@@ -183,14 +183,25 @@ class Artist:
             globals().update({name: bpy.data.objects[kept[name]] for name in kept})
         """)
 
+    def _save_screen(self, name, part):
+        self.window.screenshot()
+        screen = [self.window.folder / "screen.bmp", "-crop", part, "-resize", "900"]
+        picture = self.pictures / f"{name}.jpg"
+        subprocess.run(["convert", *screen, "-quality", "78", picture], check=True)
+
     def show(self, name):
         """Saves the 3D view's part of the screen as a picture of the manual."""
         if self.pictures:
             move(self.window, (900, 12))
-            self.window.screenshot()
-            screen = [self.window.folder / "screen.bmp", "-crop", "1148x850+2+26", "-resize", "900"]
-            picture = self.pictures / f"{name}.jpg"
-            subprocess.run(["convert", *screen, "-quality", "78", picture], check=True)
+            self._save_screen(name, "1148x850+2+26")
+
+    def shows_the_add_menu(self):
+        if self.pictures:
+            move(self.window, (250, 300))
+            press(self.window, "shift+a")
+            click(self.window, (160, 755))
+            self._save_screen("add-menu", "1270x545+88+232")
+            press(self.window, "Escape", "Escape")
 
     def shows_files(self, name, *files, columns=2, labels=False):
         """Lays out pictures from the folder as a picture of the manual."""

@@ -53,6 +53,7 @@ def _revise_portal(artist, made, along_x):
 def first_portal(artist):
     """This is the tutorial."""
     artist.run(sets.ROOM)
+    artist.shows_the_add_menu()
     artist.adds("Spark Ring")
     artist.opens("ANIMATE")
     artist.presses("shape='open'")
@@ -227,9 +228,10 @@ def pasted_shader(artist):
         low.spaces[0].text = bpy.data.texts.new("Ink")
     """, 3)
     _paste(artist, sets.INK)
-    artist.does("with bpy.context.temp_override(area=low): bpy.ops.swirl.open_tab(tab='Buffer A')", 2)
+    in_editor = "with bpy.context.temp_override(area=low): bpy.ops.swirl"
+    artist.does(f"{in_editor}.open_tab('INVOKE_DEFAULT', tab='Buffer A')", 2)
     _paste(artist, sets.INK_BUFFER)
-    artist.does("with bpy.context.temp_override(area=low): bpy.ops.swirl.make_effect()")
+    artist.does(f"{in_editor}.make_effect('INVOKE_DEFAULT')")
     artist.run("ink = bpy.context.object")
     artist.adds("Fire Ring")
     artist.run("portal = bpy.context.object")
