@@ -70,5 +70,5 @@ def draw(
                 fx_matrix=view @ instance.matrix,
                 fx_to_view=gpu.matrix.get_model_view_matrix() @ instance.matrix,
             )
-            instance.batch.draw(shader.native)
+            instance.draw(shader.native)
             gpu.shader.unbind()

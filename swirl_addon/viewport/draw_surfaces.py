@@ -56,7 +56,7 @@ def draw(context: Context, scene_buffer: GPUFrameBuffer) -> None:
                 for instance, material in surfaces:
                     if material.is_opaque == is_opaque:
                         material.bind(view, instance)
-                        instance.batch.draw(material.shader.native)
+                        instance.draw(material.shader.native)
                 gpu.shader.unbind()
         meshes.draw_depth((instance for instance, _ in surfaces), view)
     depth_test: DepthTest = "NONE" if sees_through else "LESS_EQUAL"

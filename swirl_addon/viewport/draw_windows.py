@@ -253,7 +253,7 @@ def layer(context: Context) -> tuple[GPUFrameBuffer, Textures] | None:
                 block = shader.block({**window.uniforms, **found, "region": size})
                 read_from = textures_of(window.images) | {"view": far}
                 shader.bind(block, read_from, fx_matrix=view @ matrix, fx_to_view=to_view @ matrix)
-                window.instance.batch.draw(shader.native)
+                window.instance.draw(shader.native)
             gpu.shader.unbind()
     return framebuffer, textures
 

@@ -8,7 +8,7 @@ import bpy
 import gpu
 import numpy as np
 from bpy.types import ID, Depsgraph, Mesh, Object, SpaceView3D
-from gpu.types import GPUBatch, GPUFrameBuffer, GPUShaderCreateInfo, GPUTexture
+from gpu.types import GPUBatch, GPUFrameBuffer, GPUShader, GPUShaderCreateInfo, GPUTexture
 from mathutils import Matrix
 
 from ..compiler.program import program_of
@@ -40,6 +40,9 @@ class MeshInstance:
 
     def is_visible(self, space: SpaceView3D) -> bool:
         return is_visible(self.placer, space)
+
+    def draw(self, shader: GPUShader) -> None:
+        self.batch.draw(shader)
 
 
 def is_visible(name: Name, space: SpaceView3D) -> bool:
@@ -197,5 +200,5 @@ def draw_depth(
         shader.bind()
         for instance in instances:
             shader.uniform_float("fx_matrix", view @ instance.matrix)
-            instance.batch.draw(shader)
+            instance.draw(shader)
         gpu.shader.unbind()

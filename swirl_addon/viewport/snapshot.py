@@ -92,14 +92,19 @@ class BoundMaterial:
         self.shader.bind(self.block, textures, fx_matrix=matrix, fx_to_view=to_view)
 
 
+@CACHES.memoized(32)
+def _timeless_keys(effect: Effect) -> tuple[str, ...]:
+    derived = (PREFIX + key for key in effect.derived if not key.endswith("_phase"))
+    return *effect.by_key, *derived
+
+
 def _bound(
     material: Material, effect: Effect, aspect: float, body: Body | None, last: BoundMaterial | None
 ) -> BoundMaterial | None:
     stored = properties_of(material)
     names = named(in_use := substitutes.in_viewport(material, effect))
     effect = substitutes.previewed(material, effect)
-    settings = [effect.id, names, *map(stored.get, effect.by_key)]
-    settings += (stored.get(PREFIX + key) for key in effect.derived if not key.endswith("_phase"))
+    settings = [effect.id, names, *map(stored.get, _timeless_keys(effect))]
     if last and last.settings == settings:
         keys = (f"{rate.key}_phase" for rate in effect.rates)
         phases = {key: stored.get(PREFIX + key, last.uniforms[key]) for key in keys}

@@ -24,16 +24,24 @@ api.set_values(first, use_light=False, use_sparks=True)
 api.set_values(first, use_light=True, use_sparks=False)
 api.check_scene()
 area.spaces.active.show_region_ui = True
-spent = []
+spent, in_driver = [], [0.0]
 
 def timed(function):
     def run(*given):
-        started = time.thread_time()
+        started = time.thread_time() - in_driver[0]
         try:
             return function(*given)
         finally:
-            spent.append((time.thread_time() - started, function.__name__))
+            spent.append((time.thread_time() - in_driver[0] - started, function.__name__))
     return run
+
+# A software driver works out vertices on this thread, which a graphics card does by itself.
+def draw_call(instance, shader, draw=addon.viewport.meshes.MeshInstance.draw):
+    started = time.thread_time()
+    draw(instance, shader)
+    in_driver[0] += time.thread_time() - started
+
+addon.viewport.meshes.MeshInstance.draw = draw_call
 
 for hook, callback in addon.events._HOOKS:
     hook[hook.index(callback)] = bpy.app.handlers.persistent(timed(callback))
