@@ -21,13 +21,9 @@ from .viewport import handlers as viewport
 _MAIN_THREAD = get_ident()
 _QUIET_SECONDS = 0.4  # The user has paused when there has been no edit for this long.
 _PUBLISH_SECONDS = 0.5
-# In a crowd, Blender can take a second to take in what one slice of work has built. Past this time
-# short slices would only draw the stall out, so the next lasts as long as Blender took.
-_STALL_SECONDS = 0.5
 
 _has_missed_edits = False
 _quiet_at = 0.0
-_cut_short_at: float | None = None
 
 
 def _on_main_thread(callback: Callable[..., None]) -> Callable[..., None]:
@@ -93,9 +89,7 @@ def when_quiet() -> None:
 
 def catch_up() -> None:
     """The same, for a caller that is no edit and so must not put the slow part off."""
-    global _cut_short_at
     if not bpy.app.timers.is_registered(_go_on):
-        _cut_short_at = None
         bpy.app.timers.register(_go_on)
 
 
@@ -116,17 +110,14 @@ def _follow_own_shaders() -> float:
 
 
 def _go_on() -> float | None:
-    global _cut_short_at
     from .scene import changes, sync
 
-    taken, _cut_short_at = (time.monotonic() - _cut_short_at if _cut_short_at else 0.0), None
     is_followed = bpy.app.background or bpy.app.timers.is_registered(_follow_own_shaders)
     if ACTIVITY.has_own_shaders and not is_followed:
         bpy.app.timers.register(_follow_own_shaders)
     if is_busy():
         return _QUIET_SECONDS
-    if not sync.run(bpy.context.scene, taken if taken > _STALL_SECONDS else changes.SLICE_SECONDS):
-        _cut_short_at = time.monotonic()
+    if not changes.run_slice():
         return 0.0
     if (wait := _quiet_at - time.monotonic()) > 0:
         return wait

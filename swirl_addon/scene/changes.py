@@ -1,6 +1,7 @@
 """What the sync engine is told of each of Blender's events, and how long it may then take."""
 
 import math
+import time
 
 import bpy
 from bpy.types import Depsgraph, Scene
@@ -15,12 +16,26 @@ from .state.owner import Owner, effect_of, owner_of, properties_of
 
 # With a window, work that takes longer than this goes on in a timer, so that nothing stalls.
 SLICE_SECONDS = 0.02
+# In a crowd, Blender can take a second to take in what one slice has built. After a few such stalls
+# in a row, short slices would only draw the wait out, so the next lasts as long as Blender took.
+_STALL_SECONDS, _MOST_STALLS = 0.5, 3
 
 _last_input: object = None
+_last_slice_ended, _stalls = 0.0, 0
 
 
 def time_allowed() -> float:
     return math.inf if bpy.app.background else SLICE_SECONDS
+
+
+def run_slice() -> bool:
+    """Goes on with the work that was cut short. Gives whether it got to the end."""
+    global _last_slice_ended, _stalls
+    waited = time.monotonic() - _last_slice_ended
+    _stalls = _stalls + 1 if waited > _STALL_SECONDS else 0
+    is_done = sync.run(bpy.context.scene, waited if _stalls > _MOST_STALLS else SLICE_SECONDS)
+    _last_slice_ended, _stalls = time.monotonic(), 0 if is_done else _stalls
+    return is_done
 
 
 def after_edit(scene: Scene, depsgraph: Depsgraph) -> bool:
