@@ -114,7 +114,7 @@ class Artist:
         self.clicks += 1
 
     def problems(self):
-        return self.run("result = [problem.message for problem in api.check_scene()]")
+        return self.run("result = [each.message for each in api.check_scene(for_farm=False)]")
 
     def renders(self, frame, name=None, size=_FRAME, samples=6, engine="CYCLES"):
         """With F12. The picture is also left in the folder, under that name."""

@@ -237,9 +237,8 @@ def pasted_shader(artist):
     artist.run("portal = bpy.context.object")
     artist.selects("ink", "portal")
     artist.presses("put_inside")
-    artist.run("scene.frame_set(48)")
-    artist.show("shader-panel")
     made.frame = artist.renders(48, "shader", size=(1920, 1080), samples=1)
+    artist.show("shader-panel")
     artist.shows_files("shader", "shader", columns=1)
     artist.clicks += 1
     artist.opens("BAKE")
