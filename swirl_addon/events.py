@@ -117,7 +117,7 @@ def _go_on() -> float | None:
         bpy.app.timers.register(_follow_own_shaders)
     if is_busy():
         return _QUIET_SECONDS
-    if not sync.run(bpy.context.scene, changes.SLICE_SECONDS):
+    if not changes.run_slice():
         return 0.0
     if (wait := _quiet_at - time.monotonic()) > 0:
         return wait
