@@ -219,7 +219,8 @@ vec3 portal_hot(float along, float heat) {
     if (u_use_recolor == OFF) {
         return own;
     }
-    float inner = u_coloring == COLORING_RADIUS ? 1.0 - smoothstep(0.1, 0.8, along) : smoothstep(0.2, 0.65, along);
+    float brighter = smoothstep(0.1, min(1.0 + 0.5 * u_intensity, 3.2), fx_brightest(own));
+    float inner = u_coloring == COLORING_RADIUS ? 1.0 - smoothstep(0.1, 0.8, along) : brighter;
     vec3 hue = mix(u_color_outer / max(fx_brightest(u_color_outer), 1.0), u_color_inner / max(fx_brightest(u_color_inner), 1.0), inner);
     return hue * fx_brightest(own);
 }
