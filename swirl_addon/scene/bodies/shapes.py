@@ -19,9 +19,10 @@ from . import world
 from .tree import BodyTree
 
 HEAT, DATA = "swirl_heat", "swirl_data"  # These attributes carry a body's data to its material.
-_VERSION = 3  # Raise this when the nodes here or in world.py change.
+_VERSION = 4  # Raise this when the nodes here or in world.py change.
 _SKIN_GAP, _GROUND_GAP = 0.004, 0.004
 _GROUND_SIDE, _HIGHEST_LIGHT = 6.0, 0.45  # These are in the effect's units.
+_ASKEW = (0.36, 0.8, 0.48)  # Hardly any trail runs exactly this way.
 
 
 class Layout(NamedTuple):
@@ -95,15 +96,14 @@ def _trails(tree: BodyTree, layout: Layout, share: Wire) -> NodeSocket:
         return node.outputs[0]
 
     chord = tree.minus(at(place, last, "FLOAT_VECTOR"), at(place, 0.0, "FLOAT_VECTOR"))
-    turn = tree.add("FunctionNodeAlignRotationToVector", {"Vector": chord}).outputs[0]
+    way = tree.vector_math("NORMALIZE", tree.plus(chord, (0.0, 0.0, 1e-9)))
     width = tree.math("MULTIPLY", at(radius, 0.0, "FLOAT"), 2.0)
     lacks = tree.math("SUBTRACT", width, tree.vector_math("LENGTH", chord))
     longer = tree.math("MULTIPLY", tree.math("MAXIMUM", lacks, 0.0), along)
-    extra = tree.one("ShaderNodeCombineXYZ", 0.0, 0.0, longer)
-    place = tree.plus(place, tree.one("FunctionNodeRotateVector", extra, turn))
-    tree.values["side"] = (tree.one("FunctionNodeRotateVector", (1.0, 0.0, 0.0), turn),)
-    points = tree.capture(points, ["side"])
-    points = tree.one("GeometryNodeSetPosition", points, None, place)
+    side = tree.vector_math("NORMALIZE", tree.vector_math("CROSS_PRODUCT", way, _ASKEW))
+    tree.values |= {"drawn_out": (tree.plus(place, tree.scale(way, longer)),), "side": (side,)}
+    points = tree.capture(points, ("drawn_out", "side"))
+    points = tree.one("GeometryNodeSetPosition", points, None, tree.value("drawn_out")[0])
     points = _stored(tree, points, HEAT, "FLOAT", tree.value("heat")[0])
     curves = tree.one("GeometryNodePointsToCurves", points, tree.value("index")[0])
     straight = tree.add("GeometryNodeSetCurveNormal", [curves])
