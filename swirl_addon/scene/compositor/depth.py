@@ -68,19 +68,21 @@ def inputs_from_depth(
     height = nodes.add("ShaderNodeSeparateXYZ", [size_of(nodes, nearness)]).outputs[1]
     shrink = nodes.math("MINIMUM", nodes.math("DIVIDE", COARSE_HEIGHT, height), 1.0)
     rows = nodes.math("MULTIPLY", height, shrink)
-    own = as_number(nodes, resized(nodes, nearness, shrink))
-    distance = as_number(nodes, resized(nodes, given["depth"], shrink))
+    # What is in front is grown and then shrunk, since Cycles gives what is blurred a speckled depth.
+    speckle = nodes.math("CEIL", nodes.math("DIVIDE", 1.0, shrink))
+    # Scale and Crop take colors, so one image saves making a color of each of these.
+    fields = grown(nodes, nearness, speckle), nearness, given["depth"]
+    packed = nodes.one("CompositorNodeCombineColor", *fields)
+    small = resized(nodes, packed, shrink)
+    nearest, own, distance, _ = nodes.add("CompositorNodeSeparateColor", [small]).outputs
     found_blur = call(blur_reach(effect, options), given | {"depth": distance}, None, _PLAIN)
     *reaches, is_blurred, has_defocus = found_blur
     reach, defocus = (nodes.math("MULTIPLY", each, rows) for each in reaches)
-    # What is in front is grown and then shrunk, since Cycles gives what is blurred a speckled depth.
-    speckle = nodes.math("CEIL", nodes.math("DIVIDE", 1.0, shrink))
-    nearest = grown(nodes, nearness, speckle)
     is_gradual = option_constants(effect.options, options)["u_use_gradual"]
     # Defocus spreads far, and the fill that is used without Gradual needs the frame's coarse grid.
     is_whole = has_defocus if is_gradual else 1.0
-    box = _round_front(nodes, image, resized(nodes, nearest, shrink), speckle, is_whole)
-    [front] = call(functions["front"], {"nearness": as_number(nodes, box.cut(nearest))}, None, _PLAIN)
+    box = _round_front(nodes, image, nearest, speckle, is_whole)
+    [front] = call(functions["front"], {"nearness": as_number(nodes, box.cut(packed))}, None, _PLAIN)
     front = grown(nodes, front, nodes.math("MULTIPLY", speckle, -1.0))
     hidden = grown(nodes, nodes.math("GREATER_THAN", front, 0.99), _SPILL)
     soft, is_soft = _out_of_focus(nodes, front, shrink, defocus, has_defocus)
@@ -111,7 +113,7 @@ def _round_front(
 ) -> Box:
     """Gives the box round all that is in front of the effect, or else the whole frame. `nearest`
     has a pixel for each `spacing` of the image's."""
-    is_front = nodes.math("GREATER_THAN", as_number(nodes, nearest), 1.0)
+    is_front = nodes.math("GREATER_THAN", nearest, 1.0)
     margin = nodes.math("MULTIPLY_ADD", spacing, 3.0, _SPILL + _FILL_BLUR)
     return Box(nodes, image, is_front, nodes.math("MULTIPLY_ADD", is_whole, _ANY_FRAME, margin))
 
@@ -141,7 +143,7 @@ def _share(
     rise = nodes.math("SUBTRACT", grown(nodes, around, 1), around)
     around = nodes.mix(around, ON_OUTLINE, nodes.math("GREATER_THAN", rise, OUTLINE))
     on_grid: Given = {"uv": uv_of(nodes, nearness), "u_own_nearness": nearness}
-    [coarse] = call(functions["coarse_share"], given | on_grid, around, _PLAIN)
+    [coarse] = call(functions["coarse_share"], given | on_grid, around, frozenset(on_grid))
     sized: Given = given | {"size": size_of(nodes, nearness)}
     [corners] = call(functions["corners"], sized | on_grid, coarse, frozenset(["uv"]))
     return call(functions["fine_share"], sized, corners, frozenset(["uv"]))[0]

@@ -190,7 +190,8 @@ class EffectNodes:
         nodes, groups = self._nodes, self._groups
         as_kernels = bool(per_pixel) and function.size <= _MOST_FOR_KERNELS
         if as_kernels:
-            plan = plan_of(function, per_pixel, heeds_marks=not self._stage.effect.custom)
+            heeds_marks = FRAME in given and not self._stage.effect.custom
+            plan = plan_of(function, per_pixel, heeds_marks)
             group, inputs = groups.group_for(plan), plan.inputs
         else:
             group, inputs = groups.library.group_for(function), function.inputs
