@@ -244,7 +244,6 @@ def pasted_shader(artist):
     artist.opens("BAKE")
     artist.run("saved = portal.active_material.swirl_bake; saved.stem = 'ring'")
     artist.does("saved.subject, saved.quality, saved.engine = 'SELECTION', 'phone', {'godot'}", 3)
-    artist.does("saved.blend_loop = True")
     artist.does("bpy.ops.swirl.fit_budget(megabytes=0.8)", 3)
     artist.does("saved.directory = folder + 'phone'", 2)
     artist.presses("bake_flipbook")
