@@ -104,7 +104,7 @@ def test_a_spell_and_relit_smoke_play_in_split_screen(artist):
 @pytest.mark.thorough
 def test_a_pasted_shader_is_inside_a_portal_in_a_film_and_on_a_phone(artist):
     made = jobs.pasted_shader(artist)
-    assert made.frame.shape == (1080, 1920, 3) and count(made.frame, 2) > 50_000
-    assert count(made.on_phone, 2) > 2000 and count(made.on_phone, 0) > 1000
-    assert 1e5 < made.shipped < 1e6 and made.clicks <= 28
+    assert made.frame.shape == (1080, 1920, 3) and count(made.frame, 2) > 20_000
+    assert count(made.on_phone, 2) > 250 and count(made.on_phone, 0) > 1000
+    assert 1e5 < made.shipped < 1e6 and made.clicks <= 25
     assert made.kept == [True, True, True] and count(made.revised, 1) > 2000

@@ -120,7 +120,7 @@ def liquid_gate(artist):
     artist.presses("shape='open'")
     artist.presses("fly_through", across=0.7, row=3)
     made.clicks = artist.clicks + 1
-    made.frames = {frame: artist.renders(frame) for frame in (16, 62, 76, 100)}
+    made.frames = {frame: artist.renders(frame) for frame in (16, 46, 62, 100)}
     artist.shows_files("gate", *made.frames)
     _revise_portal(artist, made, along_x=4.5)
     made.revised = [artist.renders(frame, f"revised {frame}") for frame in (20, 50)]
