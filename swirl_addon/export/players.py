@@ -23,10 +23,20 @@ from ..flipbook.timing import Clip
 from ..model.parameters import ParamType
 from ..model.textures import TextureKind
 from .growth import growth
-from .instance import eased, instance, with_instance
+from .instance import SOFT_FADE, eased, instance, with_instance
 from .live import size_in_meters, with_files
 from .open_close import open_close_of
-from .shader import SCREEN, EngineShader, Parameter, Place, Play, along_keys, host, parameter_of
+from .shader import (
+    DEPTH,
+    SCREEN,
+    EngineShader,
+    Parameter,
+    Place,
+    Play,
+    along_keys,
+    host,
+    parameter_of,
+)
 from .textures import ImageFile, Usage
 
 _HOST_UNIFORMS = ("screen_uv", "uv_steps", "screen_steps", "texel")
@@ -53,9 +63,15 @@ def images_of(baked: Baked, used_by: Iterable[EngineShader] = ()) -> list[ImageF
     return list({image.file: image for image in images}.values())
 
 
+def _texture_key(sheet: str) -> str:
+    """The level's own depth has the name that a depth map would get."""
+    return f"{sheet}_map" if sheet == DEPTH else sheet
+
+
 def _image(plan: Plan, sheet: Sheet, path: Path) -> ImageFile:
-    settings, label = plan.settings, sheet.name.replace("_", " ").title()
-    image = ImageFile(sheet.name, label, sheet.file(plan.name), Usage.MAP, sheet.grid.size, path)
+    settings, key = plan.settings, _texture_key(sheet.name)
+    label = key.replace("_", " ").title()
+    image = ImageFile(key, label, sheet.file(plan.name), Usage.MAP, sheet.grid.size, path)
     if sheet.spec.content is Content.COLOR and sheet.spec.table_size:
         image = replace(image, usage=Usage.STRIP)
     elif sheet.spec.content is Content.COLOR:
@@ -112,6 +128,7 @@ def _blending(plan: Plan) -> Program:
 def _shader(player: Player, baked: Baked) -> EngineShader:
     plan, rows = baked.plan, list(player.parameters)
     images, constants, (width, height) = images_of(baked), plan.constants, plan.grid.cell
+    relief = ""
     if player.shades_effect:
         program, textures = with_files(plan)
         images += textures
@@ -120,6 +137,8 @@ def _shader(player: Player, baked: Baked) -> EngineShader:
         rows += (row for kind in plan.map_types for row in kind.playback_parameters)
         if shown_among(plan.maps) is not plan.sheet:  # it was made from the plain color
             constants = plan.plain().constants
+        if player is not _SPRITE and (source := _steps(plan).get("relief")):
+            program, relief = program.with_sources("", source), "fx_relief"
     program = program.with_sources(player.entry, *(_steps(plan).get(s, s) for s in player.sources))
     if player.bends_screen:
         program = program.with_textures(TextureKind.DATA, SCREEN).with_constants(u_zoom=plan.zoom)
@@ -134,9 +153,10 @@ def _shader(player: Player, baked: Baked) -> EngineShader:
     }
     program = with_instance(program, plan)
     program = program.with_uniforms(**{key: term.node.width for key, term in state.items()})
+    program = program.with_textures(TextureKind.DATA, *map(_texture_key, plan.maps))
     return EngineShader(
         id=player.id,
-        program=program.with_textures(TextureKind.DATA, *plan.maps).with_constants(**constants),
+        program=program.with_constants(**constants),
         all_state=tracks | state,
         all_parameters=parameters,
         all_images=images,
@@ -144,6 +164,7 @@ def _shader(player: Player, baked: Baked) -> EngineShader:
         meters=size_in_meters(plan, (width, height)),
         plays=_plays(plan),
         period=repeated_clip(plan).frames / plan.fps,
+        relief=relief,
     )
 
 
@@ -175,6 +196,8 @@ def _state(
     per_direction = frames if directions > 1 else 0  # with 0, Direction is compiled away
     state["first"] = state["direction"].apply("clamp", 0, directions - 1) * per_direction
     state |= {"cell_scale": build.number(*plan.cell_scale), "gain": build.number(2**plan.exposure)}
+    state["cell_meters"] = build.number(size_in_meters(plan, grid.cell)[0])
+    state["soft_fade"] = SOFT_FADE.term(build)
     for key, described in baked.sidecar["meta"]["swirl"]["maps"].items():
         state[f"{key}_texel"] = build.number(*(1 / side for side in plan.maps[key].grid.cell))
         if "zero" in described:

@@ -124,6 +124,7 @@ class EngineShader:
     plays: Mapping[str, "Play"] = field(default_factory=dict)
     period: float | None = None  # seconds after which it repeats on the engine's clock
     own_entries: Mapping[str, Function] = field(default_factory=dict)  # CORNER, DATA or MAIN
+    relief: str = ""  # the function of its program that reads a depth map, if it has one
 
     @cached_property
     def entries(self) -> dict[str, Function]:

@@ -57,6 +57,16 @@ def test_depth_is_in_meters_for_surfaces_and_for_volumes(scene, tmp_path):
     assert depth[16, (4, 27)] == pytest.approx((1, -1), abs=0.1)
 
 
+def test_a_depth_map_through_a_camera_gives_its_quad_the_true_size(scene, tmp_path):
+    cube(home := stage())
+    lens = scene.camera.data
+    lens.type, lens.lens, lens.sensor_width = "PERSP", 50, 25
+    scene.camera.location.y = -12
+    api.bake_flipbook(home, tmp_path, maps="depth", engine="godot", name="box", **SMALL)
+    saved = (tmp_path / "godot/box_flipbook_3d.tscn").read_text()
+    assert float(saved.partition("size = Vector2(")[2].split(",")[0]) == pytest.approx(6, abs=0.01)
+
+
 @pytest.mark.parametrize("maps", ["six_way", "six_way,emission,motion"])
 def test_the_lit_player_shows_smoke_as_cycles_lights_it(scene, tmp_path, maps):
     smoke(home := stage(24, 2.2, samples=16), glow=(0.2, 0.05, 0))

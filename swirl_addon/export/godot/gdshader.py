@@ -12,7 +12,7 @@ from ...compiler.targets.dialects import GODOT, identifier, number
 from ...compiler.targets.engine_source import Binding
 from ...model.parameters import ParamType
 from ...model.srgb import to_srgb
-from .. import lighting
+from .. import lighting, spatial
 from ..folder import filled
 from ..instance import SOFT_FADE
 from ..shader import (
@@ -77,8 +77,12 @@ def texture_name(image: ImageFile) -> str:
     return f"{image.key}_texture"
 
 
+def in_space(shader: EngineShader, space: Space) -> EngineShader:
+    return spatial.in_3d(shader) if space is Space.SPATIAL else shader
+
+
 def source(shader: EngineShader, space: Space) -> str:
-    shader = lighting.with_engine_lights(shader) if space is Space.SPATIAL else shader
+    shader = in_space(shader, space)
     parameters, images = shader.parameters, shader.images
     textures = {image.key: Binding(texture_name(image), image.mips) for image in images}
     textures |= {SCREEN: Binding("screen_texture"), EXIT: Binding("exit_texture")}
@@ -91,7 +95,7 @@ def source(shader: EngineShader, space: Space) -> str:
         functions = _piece("linear_color") + functions
     modes = [] if lighting.is_lit(shader) else ["unshaded"]
     modes.append("blend_mul" if shader.multiplies else "blend_premul_alpha")
-    host = _HOSTS[space] | {"fx_time": _time(shader.period)}
+    host = {**spatial.host_for(shader, _HOSTS[space]), "fx_time": _time(shader.period)}
     vertex, call = "", lighting.call(shader, "godot", host)
     if shader.place is Place.BODY:
         corner, data = (shader.call(host | {"fx_uv": "UV"}, entry) for entry in (CORNER, DATA))
@@ -135,6 +139,7 @@ def source(shader: EngineShader, space: Space) -> str:
         modes=", ".join(modes),
         uniforms="\n".join(uniforms),
         fragment=_piece("gap", fades)
+        + spatial.relief_piece(shader, "godot", host)
         + _piece("overlap", overlaps)
         + lighting.piece(shader, "godot_fragment", host),
         functions=functions,

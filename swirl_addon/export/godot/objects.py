@@ -17,7 +17,7 @@ from ..folder import filled
 from ..layers import Layer, rounded
 from ..objects import GameObject, Keys
 from ..shader import EngineShader
-from .gdshader import Space
+from .gdshader import Space, in_space
 from .resources import Document, Raw, made, node_name, string_name, value
 from .scenes import material, material_properties
 
@@ -51,7 +51,7 @@ def resources(stem: str, item: GameObject, space: Space) -> Iterator[tuple[str, 
     for layer in item.layers:
         document, surface = (
             Document("gd_resource", type="ShaderMaterial"),
-            shaders_of(layer, space)[0],
+            in_space(shaders_of(layer, space)[0], space),
         )
         file = shader_file(layer.stem, surface, space)
         document.add("resource", {}, material_properties(document, surface, file))
@@ -159,7 +159,7 @@ def pair_scene(name: str, stem: str, item: GameObject) -> str:
 
 def particles_scene(name: str, shader: EngineShader, space: Space, seconds: float) -> str:
     document, is_flat = Document("gd_scene"), space is Space.FLAT
-    drawn = material(document, shader, f"{name}_{shader.id}_{space}.gdshader")
+    drawn = material(document, in_space(shader, space), f"{name}_{shader.id}_{space}.gdshader")
     alphas = (part for alpha in (0, 1, 1, 0) for part in (1, 1, 1, alpha))
     fade = {"offsets": made("PackedFloat32Array", 0, 0.15, 0.6, 1)}
     gradient = document.internal("Gradient", fade | {"colors": made("PackedColorArray", *alphas)})

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from ...model.parameters import Value
 from ..shader import EngineShader, Place, Play
 from ..textures import ImageFile
-from .gdshader import Space, texture_name
+from .gdshader import Space, in_space, texture_name
 from .resources import Document, Raw, made, node_name, string_name
 
 _FAR = 16384.0  # a margin that keeps a screen effect from being culled
@@ -13,8 +13,7 @@ _FULL_RECT, _IGNORE_MOUSE, _COPY_VIEWPORT, _DISCRETE = 15, 2, 2, 1
 
 
 def scene(name: str, shader: EngineShader, space: Space, shader_file: str) -> str:
-    document = Document("gd_scene")
-
+    document, shader = Document("gd_scene"), in_space(shader, space)
     nodes = (_nodes_2d if space is Space.FLAT else _nodes_3d)(
         document, shader, material(document, shader, shader_file)
     )

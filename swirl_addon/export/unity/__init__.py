@@ -11,6 +11,7 @@ from ..folder import Folder, filled
 from ..objects import GameObject
 from ..players import images_of
 from ..shader import EngineShader
+from ..spatial import in_3d
 from ..textures import ImageFile, Usage
 from . import prefabs, shaderlab
 from .shaderlab import decimal, four, property_name, texture_name
@@ -124,7 +125,7 @@ def _material(folder: Folder, shader: EngineShader, stem: str) -> str:
         f"        m_Texture: {{fileID: 2800000, guid: {_guid(folder, image.file)}, type: 3}}\n"
         "        m_Scale: {x: 1, y: 1}\n"
         "        m_Offset: {x: 0, y: 0}"
-        for image in shader.images
+        for image in in_3d(shader).images
     )
     floats = (
         f"{property_name(p.key)}: {decimal(p.default[0])}" for p in parameters if not p.is_vector

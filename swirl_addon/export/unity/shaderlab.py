@@ -11,7 +11,7 @@ from ... import shaders
 from ...compiler.targets.dialects import UNITY
 from ...compiler.targets.engine_source import Binding
 from ...model.parameters import ParamType
-from .. import lighting
+from .. import lighting, spatial
 from ..folder import filled
 from ..instance import SECTION
 from ..shader import (
@@ -91,7 +91,7 @@ def texture_name(image: ImageFile) -> str:
 
 def parameters_of(shader: EngineShader) -> list[Parameter]:
     """A full-screen pass has no object, so its material says where the effect is."""
-    shader = lighting.with_engine_lights(shader)
+    shader = spatial.in_3d(shader)
     return _TRANSFORM + shader.parameters if shader.on_screen else shader.parameters
 
 
@@ -106,7 +106,7 @@ def four(parameter: Parameter) -> list[str]:
 
 
 def source(shader: EngineShader, name: str) -> str:
-    shader = lighting.with_engine_lights(shader)
+    shader = spatial.in_3d(shader)
     on_surface, parameters = not shader.on_screen, parameters_of(shader)
     textures = {image.key: Binding(texture_name(image), image.mips) for image in shader.images}
     blit = "SAMPLE_TEXTURE2D_X_LOD(_BlitTexture, sampler_LinearClamp, {at}, 0)"
@@ -119,7 +119,8 @@ def source(shader: EngineShader, name: str) -> str:
         f'[NoScaleOffset] {texture_name(image)} ("{plain_text(image.label)}", 2D) = "black" {{}}'
         for image in shader.images
     ]
-    call, vertex, fades = lighting.call(shader, "unity", _HOST), "", "fx_gap" in shader.arguments
+    host = spatial.host_for(shader, _HOST)
+    call, vertex, fades = lighting.call(shader, "unity", host), "", "fx_gap" in shader.arguments
     for entry in (CORNER, DATA):
         if entry in shader.entries:
             vertex += Template(_piece(entry)).substitute(call=shader.call(_HOST, entry))
@@ -139,7 +140,8 @@ def source(shader: EngineShader, name: str) -> str:
         functions=shader.functions(writer, ()) + lighting.piece(shader, "unity_functions", _HOST),
         call=call,
         vertex=vertex,
-        fragment=_piece("gap") if fades else "",
+        output=spatial.relief_piece(shader, "unity_output", host).rstrip(),
+        fragment=(_piece("gap") if fades else "") + spatial.relief_piece(shader, "unity", host),
         hidden=_HIDDEN if is_hidden else "",
     )
 

@@ -10,7 +10,7 @@ from ... import shaders
 from ...compiler.targets.dialects import GLSL, identifier
 from ...compiler.targets.engine_source import MAIN, Binding
 from ...model.parameters import Values
-from .. import lighting
+from .. import lighting, spatial
 from ..folder import filled
 from ..layers import in_camel_case, rounded
 from ..objects import GameObject
@@ -95,14 +95,16 @@ def _stage(shader: EngineShader, *entries: str) -> tuple[str, str]:
 
 
 def fragment_shader(shader: EngineShader) -> str:
-    declarations, functions = _stage(shader, MAIN, *lighting.ENTRIES)
-    functions += lighting.piece(shader, "three_functions", _HOST)
+    declarations, functions = _stage(shader, MAIN, spatial.RELIEF, *lighting.ENTRIES)
+    host = spatial.host_for(shader, _HOST)
+    functions += lighting.piece(shader, "three_functions", host)
     pieces = {name: _piece(name) for name in ("varyings", "depth")}
     return filled(
         "three.frag",
         declarations=declarations,
         functions=functions,
-        call=lighting.call(shader, "three", _HOST),
+        relief=spatial.relief_piece(shader, "three", host),
+        call=lighting.call(shader, "three", host),
         **pieces,
     )
 
@@ -121,7 +123,7 @@ def _entry(name: str, fields: dict[str, object], *more: str) -> str:
 
 
 def _kind(name: str, shader: EngineShader) -> str:
-    shader = lighting.with_engine_lights(shader)
+    shader = spatial.in_3d(shader)
     fields = {
         "size": shader.meters,
         "isLit": lighting.is_lit(shader),

@@ -17,11 +17,12 @@ _MOSTLY_SURFACES = 0.8  # of all the alpha; the rest is then taken for their sof
 
 class DepthMap(MapType):
     id, label = "depth", "Depth"
-    tooltip = "How near each pixel is, with white the nearest, for the game to give it volume"
+    tooltip = "How near each pixel is, so that it meets the game's walls and floor in its own shape"
     number = 8
     sheets = (SheetSpec("depth", Content.METERS, channels=1),)
     render_pass = "use_pass_z"
     needs_render = needs_depth = True
+    playback_steps = {"relief": "playback/play#depth"}
 
     def from_render(self, frame: RenderedFrame, plan: Plan) -> Pixels:
         import numpy as np

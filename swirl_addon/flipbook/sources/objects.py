@@ -107,7 +107,7 @@ def _plan(name: str, objects: Sequence[Object], scene: Scene, settings: Settings
         view_axes = _view_axes(settings.view, layers)
         if len(unmeasured) == len(objects) and _can_stack(plan, layers, view_axes, scene):
             framed = views.framing(points, view_axes, plan, has_geometry=False)
-            plan = views.with_size_of(plan, framed)
+            plan = views.with_width(plan, framed.width)
             return plan.with_source(open_frames=partial(stack.open_stack, layers, framed))
     _require_renderable(plan, objects, scene)
     shoot = studio.Shoot(objects, scene, layers, view_axes, points, unmeasured)

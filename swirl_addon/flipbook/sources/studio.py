@@ -197,7 +197,10 @@ class _Studio:
         if self.framing and settings.tight:
             yield from (0.5 + 0.5 * done for done in self._tighten(self.framing))
         if self.framing:
-            self.plan = views.with_size_of(plan, self.framing)
+            self.plan = views.with_width(plan, self.framing.width)
+        elif needs_corners:  # A depth map is in meters, so its quad must be too.
+            middle = sum(self.depth_range(self.camera(0, 0))) / 2
+            self.plan = views.with_width(plan, views.width_seen(self.scene, middle))
 
     def _look_through(self, framing: Framing) -> None:
         assert self.scene.camera

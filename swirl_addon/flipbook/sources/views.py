@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
+from bpy.types import Camera, Scene
 from mathutils import Euler, Matrix, Quaternion, Vector
 
 from ...model.srgb import Floats
@@ -98,8 +99,19 @@ def narrowed(wide: Framing, box: Box, plan: Plan) -> Framing:
     return wide._replace(matrix=matrix, width=wide.width * share) if share < 1 else wide
 
 
-def with_size_of(plan: Plan, framed: Framing) -> Plan:
-    """Tells the plan how large its cell is in meters, for the engines' quads."""
+def width_seen(scene: Scene, distance: float) -> float:
+    """Gives the meters across the view of the scene's camera, that far from it."""
+    assert scene.camera
+    lens = cast(Camera, scene.camera.data)
+    corners = np.array(lens.view_frame(scene=scene), float)
+    width = float(np.ptp(corners[:, 0]))
+    if lens.type == "ORTHO":
+        return width
+    return width * max(distance, 1e-3) / abs(float(corners[0, 2]))
+
+
+def with_width(plan: Plan, meters: float) -> Plan:
+    """Tells the plan how wide its cell is, for the engines' quads."""
     width, height = plan.inner_size
-    reach = framed.width * min(1, height / width) / plan.effect.size
+    reach = meters * min(1, height / width) / plan.effect.size
     return plan.with_uniforms(lambda uniforms: {**uniforms, "reach": (reach,)})

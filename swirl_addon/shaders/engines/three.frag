@@ -13,6 +13,6 @@ void main() {
     float fx_srgb = step(0.6, linearToOutputTexel(vec4(0.5)).r);
     vec2 fx_screen = gl_FragCoord.xy / screen_size;
     float fx_clearance = min(fx_view.z + fx_scene_distance(fx_screen), 1000.0);
-    gl_FragColor = $call;
 #include <logdepthbuf_fragment>
+$relief    gl_FragColor = $call;
 }

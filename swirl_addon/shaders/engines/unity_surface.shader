@@ -55,7 +55,7 @@ SwirlVaryings SwirlVertex(SwirlAttributes input) {
 $vertex    return output;
 }
 
-float4 SwirlFragment(SwirlVaryings input) : SV_Target {
+float4 SwirlFragment(SwirlVaryings input$output) : SV_Target {
     UNITY_SETUP_STEREO_EYE_INDEX_POST_VERTEX(input);
     float2 at = input.uv.xy;
     float2 screen = GetNormalizedScreenSpaceUV(input.position);

@@ -2,41 +2,23 @@
 // Lights a sheet through its six-way map. All light here is linear and premultiplied.
 
 // [frames]
-vec3 fx_lit_between() {
-    return fx_between(mix(u_frame, u_edge_frame, step(0.5, u_edge_share)));
-}
-
-// Where the frame before is read, and the frame after.
-vec4 fx_lit_places(vec2 uv) {
-    vec3 between = fx_lit_between();
-    vec4 zoom = mix(u_growth.xyxy, u_growth.zwzw, step(0.5, u_edge_share));
-    return vec4(fx_moved(uv, between.x, between.z, zoom.x), fx_moved(uv, between.y, between.z - 1.0, zoom.y));
-}
-
-// The same two places in a sheet.
-vec4 fx_lit_taps(vec2 uv, vec2 texel) {
-    vec3 between = fx_lit_between();
-    vec4 places = fx_lit_places(uv);
-    return vec4(fx_in_sheet(places.xy, between.x, texel), fx_in_sheet(places.zw, between.y, texel));
-}
-
 // Under a sun to the right, above and behind, and then the alpha.
 vec4 fx_lit_positive(vec2 uv) {
-    vec4 taps = fx_lit_taps(uv, u_six_way_positive_texel);
-    vec4 texel = mix(t_six_way_positive(taps.xy), t_six_way_positive(taps.zw), fx_lit_between().z);
+    vec4 taps = fx_main_taps(uv, u_six_way_positive_texel);
+    vec4 texel = mix(t_six_way_positive(taps.xy), t_six_way_positive(taps.zw), fx_main_between().z);
     return vec4(texel.rgb * u_six_way_positive_strength, texel.a);
 }
 
 // Under a sun to the left, below and in front, and then how much it glows.
 vec4 fx_lit_negative(vec2 uv) {
-    vec4 taps = fx_lit_taps(uv, u_six_way_negative_texel);
-    vec4 texel = mix(t_six_way_negative(taps.xy), t_six_way_negative(taps.zw), fx_lit_between().z);
+    vec4 taps = fx_main_taps(uv, u_six_way_negative_texel);
+    vec4 texel = mix(t_six_way_negative(taps.xy), t_six_way_negative(taps.zw), fx_main_between().z);
     return vec4(texel.rgb * u_six_way_negative_strength, texel.a);
 }
 
 vec3 fx_lit_hue(vec2 uv) {
-    vec4 taps = fx_lit_taps(uv, u_six_way_tint_texel);
-    return mix(t_six_way_tint(taps.xy), t_six_way_tint(taps.zw), fx_lit_between().z).rgb;
+    vec4 taps = fx_main_taps(uv, u_six_way_tint_texel);
+    return mix(t_six_way_tint(taps.xy), t_six_way_tint(taps.zw), fx_main_between().z).rgb;
 }
 
 // [own_glow]
@@ -46,14 +28,14 @@ vec3 fx_lit_glow(vec2 uv) {
 
 // [emission_map]
 vec3 fx_lit_glow(vec2 uv) {
-    vec4 taps = fx_lit_taps(uv, u_emission_texel);
+    vec4 taps = fx_main_taps(uv, u_emission_texel);
     vec3 before = t_emission(taps.xy).rgb;
     vec3 after = t_emission(taps.zw).rgb;
     if (u_eight_bit == ON) {
         before = fx_read_srgb(before);
         after = fx_read_srgb(after);
     }
-    return mix(before, after, fx_lit_between().z) * u_emission_strength;
+    return mix(before, after, fx_main_between().z) * u_emission_strength;
 }
 
 // [player]

@@ -55,6 +55,34 @@ vec4 fx_flipbook(vec2 uv) {
     return fx_written(fx_played(uv));
 }
 
+// Other maps are read from whichever clip shows most.
+vec3 fx_main_between() {
+    return fx_between(mix(u_frame, u_edge_frame, step(0.5, u_edge_share)));
+}
+
+// Where the frame before is read, and the frame after.
+vec4 fx_main_places(vec2 uv) {
+    vec3 between = fx_main_between();
+    vec4 zoom = mix(u_growth.xyxy, u_growth.zwzw, step(0.5, u_edge_share));
+    return vec4(fx_moved(uv, between.x, between.z, zoom.x), fx_moved(uv, between.y, between.z - 1.0, zoom.y));
+}
+
+// The same two places in a sheet.
+vec4 fx_main_taps(vec2 uv, vec2 texel) {
+    vec3 between = fx_main_between();
+    vec4 places = fx_main_places(uv);
+    return vec4(fx_in_sheet(places.xy, between.x, texel), fx_in_sheet(places.zw, between.y, texel));
+}
+
+// [depth]
+// How far in front of the quad a pixel stands: in the quad's widths, and then further in meters.
+// The map holds the middle of smoke, so that is where half of the soft fade is over.
+vec4 fx_relief(vec2 uv) {
+    vec4 taps = fx_main_taps(uv, u_depth_texel);
+    vec4 texel = mix(t_depth_map(taps.xy), t_depth_map(taps.zw), fx_main_between().z);
+    return vec4(fx_vectors(texel, u_depth_vectors).x / u_cell_meters, 0.5 * u_soft_fade, 0.0, 0.0);
+}
+
 // [sprite]
 vec4 fx_sprite(vec2 uv) {
     return fx_written(fx_sheet_light(fx_shaded(u_texel)));

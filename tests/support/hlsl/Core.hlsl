@@ -26,6 +26,7 @@ cbuffer StandIn {
 
 float4 TransformObjectToHClip(float3 place) { return mul(stand_in_matrix, float4(place, 1.0)); }
 float4 TransformWorldToHClip(float3 place) { return TransformObjectToHClip(place); }
+float4 TransformWViewToHClip(float3 place) { return TransformObjectToHClip(place); }
 float3 TransformWorldToView(float3 place) { return TransformObjectToHClip(place).xyz; }
 float2 GetNormalizedScreenSpaceUV(float4 pixel) { return pixel.xy / _ScreenParams.xy; }
 
