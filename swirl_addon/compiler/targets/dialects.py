@@ -62,7 +62,7 @@ class Spelling(NamedTuple):
         return self.form.count("{0}") > 1
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Dialect:
     """Each text is a form for `str.format`, with the fields that its comment names."""
 

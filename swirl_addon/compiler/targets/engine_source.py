@@ -69,7 +69,7 @@ class Writer:
         fields = {"uv": 2} | {_field(name): node.width for name, node in self.state.items()}
         members = [f"{self.dialect.type(width)} {name};" for name, width in fields.items()]
         blocks = [_block(f"struct {_STATE}", members) + ";", *self._samplers(functions)]
-        blocks += [self._function(function, taken) for function in functions]
+        blocks += [_definition(self.dialect, function, frozenset(taken)) for function in functions]
         blocks += [self._main(name, entry, taken) for name, entry in entries.items()]
         return "\n\n".join(blocks)
 
@@ -95,27 +95,6 @@ class Writer:
         body = Statements([result], self.dialect, external, {}, ())
         return "\n".join([*body.lines, f"return {body[result]};"])
 
-    def _signature(self, width: int, name: str, arguments: Mapping[str, int], state: bool) -> str:
-        declared = [f"{self.dialect.type(size)} {key}" for key, size in arguments.items()]
-        if state:
-            declared.append(f"{_STATE} u")
-        return f"{self.dialect.type(width)} {name}({', '.join(declared)})"
-
-    def _function(self, function: Function, taken: Sequence[str]) -> str:
-        own = [node for node in function.inputs if not _is_uniform(node)]
-        names = {node: identifier(node.data) for node in own}
-        names = {node: f"{name}_in" if name in taken else name for node, name in names.items()}
-        body = Statements(
-            [function.result],
-            self.dialect,
-            _external(lambda node: names.get(node) or f"u.{_field(node.data)}"),
-            function.names,
-            [*taken, *names.values()],
-        )
-        arguments = {name: node.width for node, name in names.items()}
-        head = self._signature(function.result.width, function.name, arguments, _takes_u(function))
-        return _block(head, [*body.lines, f"return {body[function.result]};"])
-
     def _main(self, name: str, entry: Entry, taken: Sequence[str]) -> str:
         function, arguments = entry
         read = {node.data: self.state[node.data] for node in function.inputs if _is_uniform(node)}
@@ -126,7 +105,7 @@ class Writer:
             text = body[node] if key in read else self.dialect.constant([0.0] * node.width)
             lines.append(f"u.{_field(key)} = {text};")
         result = _call(function, ["u.uv"] * len(function.inputs))
-        return _block(self._signature(4, name, arguments, False), [*lines, f"return {result};"])
+        return _block(_signature(self.dialect, 4, name, arguments, False), [*lines, f"return {result};"])
 
     def _samplers(self, functions: Sequence[Function]) -> Iterator[str]:
         dialect = self.dialect
@@ -152,7 +131,7 @@ class Writer:
                     side = dialect.call("mix", "at", "other", f"step(0.5, use_other - {edge})")
                     lines.append(f"at = {side};")
                 result = self._sample(node.data, "at", "u.uv", gradients) + _swizzle(node)
-            head = self._signature(node.width, name, arguments, True)
+            head = _signature(self.dialect, node.width, name, arguments, True)
             yield _block(head, [*lines, f"return {result};"])
 
     def _sample(self, key: str, at: str, uv: str, steps: tuple[str, str] | None = None) -> str:
@@ -164,6 +143,31 @@ class Writer:
         plain = dialect.sample_mipped if texture.mips is Mips.LOOKUP else dialect.sample_top
         form = texture.read or (dialect.sample_graded if steps else plain)
         return form.format(texture=texture.name, at=at, dx=dx, dy=dy)
+
+
+def _signature(dialect: Dialect, width: int, name: str, arguments: Mapping[str, int], state: bool) -> str:
+    declared = [f"{dialect.type(size)} {key}" for key, size in arguments.items()]
+    if state:
+        declared.append(f"{_STATE} u")
+    return f"{dialect.type(width)} {name}({', '.join(declared)})"
+
+
+@lru_cache(maxsize=1024)
+def _definition(dialect: Dialect, function: Function, taken: frozenset[str]) -> str:
+    """Gives the function's text. An engine's shaders for 2D and for 3D share most of these."""
+    own = [node for node in function.inputs if not _is_uniform(node)]
+    names = {node: identifier(node.data) for node in own}
+    names = {node: f"{name}_in" if name in taken else name for node, name in names.items()}
+    body = Statements(
+        [function.result],
+        dialect,
+        _external(lambda node: names.get(node) or f"u.{_field(node.data)}"),
+        function.names,
+        [*taken, *names.values()],
+    )
+    arguments = {name: node.width for node, name in names.items()}
+    head = _signature(dialect, function.result.width, function.name, arguments, _takes_u(function))
+    return _block(head, [*body.lines, f"return {body[function.result]};"])
 
 
 def _called(roots: Sequence[Node]) -> list[Function]:
