@@ -7,6 +7,7 @@ import pytest
 
 from support.flipbooks import listing
 from support.pixels import read_image
+from swirl_addon.flipbook.encode import write_image
 
 JOB = "addon.operators.modal.running.job"
 
@@ -40,6 +41,27 @@ def test_blender_answers_during_a_bake_and_esc_keeps_the_previous_files(window, 
     window.xdotool("mousemove", 400, 300, "sleep", 0.3, "key", "Escape")
     window.wait_for(f"not {JOB} and not window.modal_operators")
     assert listing(tmp_path / "out") == saved
+
+
+@pytest.mark.parametrize("source", ["footage", "render"])
+def test_a_long_bake_of_anything_shows_its_progress_and_cancels(window, tmp_path, source):
+    for frame in range(200):
+        write_image(tmp_path / f"fire_{frame:04}.png", np.full((32, 32, 3), frame + 50, np.uint8))
+    footage = str(tmp_path / "fire_0000.png") if source == "footage" else ""
+    state = "len(bpy.data.scenes), len(bpy.data.objects), bpy.context.scene.frame_current"
+    before = window.run(f"""
+        bpy.context.scene.render.engine = "BLENDER_WORKBENCH"
+        bpy.ops.mesh.primitive_cube_add()
+        result = {state}
+        bpy.ops.swirl.bake_flipbook("INVOKE_DEFAULT", directory={str(tmp_path / "out")!r},
+                                    footage={footage!r}, frames=200, maps={{"motion"}})
+    """)
+    window.wait_for(f"{JOB}.fraction > 0")
+    window.wait_for(f"{JOB}.fraction > {window.run(f'result = {JOB}.fraction')}")
+    window.xdotool("mousemove", 400, 300, "sleep", 0.3, "key", "Escape")
+    window.wait_for(f"not {JOB} and not window.modal_operators")
+    assert not listing(tmp_path / "out")
+    assert window.run(f"result = {state}") == before
 
 
 def test_a_file_that_is_saved_and_loaded_mid_bake_bakes_again(window, saved, tmp_path):
