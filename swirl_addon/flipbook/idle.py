@@ -82,7 +82,7 @@ def _idle_in(plan: "Plan") -> dict[str, str]:
 
 
 def _dissolves(plan: "Plan") -> bool:
-    """Tells whether the effect's GLSL asks if its speeds are rounded. Its first source is the common
-    library, which always does."""
+    """Tells whether the effect's GLSL asks if its speeds are rounded. Its first source is the
+    common library, which always does."""
     _, *own = plan.effect.sources
     return any("FX_REPEATS" in source.code for source in own)

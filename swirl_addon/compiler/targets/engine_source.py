@@ -105,7 +105,9 @@ class Writer:
             text = body[node] if key in read else self.dialect.constant([0.0] * node.width)
             lines.append(f"u.{_field(key)} = {text};")
         result = _call(function, ["u.uv"] * len(function.inputs))
-        return _block(_signature(self.dialect, 4, name, arguments, False), [*lines, f"return {result};"])
+        return _block(
+            _signature(self.dialect, 4, name, arguments, False), [*lines, f"return {result};"]
+        )
 
     def _samplers(self, functions: Sequence[Function]) -> Iterator[str]:
         dialect = self.dialect
@@ -145,7 +147,9 @@ class Writer:
         return form.format(texture=texture.name, at=at, dx=dx, dy=dy)
 
 
-def _signature(dialect: Dialect, width: int, name: str, arguments: Mapping[str, int], state: bool) -> str:
+def _signature(
+    dialect: Dialect, width: int, name: str, arguments: Mapping[str, int], state: bool
+) -> str:
     declared = [f"{dialect.type(size)} {key}" for key, size in arguments.items()]
     if state:
         declared.append(f"{_STATE} u")
