@@ -22,7 +22,8 @@ def test_an_effects_labels_fit(effect):
     labels = [(texture.label, BESIDE_A_FIELD) for texture in effect.textures]
     for param in effect.params:
         room = BESIDE_A_BOX if param.type is ParamType.BOOL else BESIDE_A_FIELD
-        labels += [(param.label, room), *((choice.label, IN_A_MENU) for choice in param.choices)]
+        text = f"{param.label} X" if param.type is ParamType.VECTOR else param.label
+        labels += [(text, room), *((choice.label, IN_A_MENU) for choice in param.choices)]
     assert not too_long(labels)
 
 
