@@ -52,7 +52,8 @@ class Artist:
 
             def key_frames(*blocks):
                 curves = (each for block in blocks for each in addon.compat.action_curves(block))
-                return sorted({{round(key.co.x, 2) for each in curves for key in each.keyframe_points}})
+                keys = (key for each in curves for key in each.keyframe_points)
+                return sorted({{round(key.co.x, 2) for key in keys}})
         """)
 
     def does(self, code, clicks=1):

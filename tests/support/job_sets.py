@@ -73,7 +73,8 @@ HAND = """
     bpy.ops.object.join()
     bpy.ops.object.transform_apply()
     hand = paint(bpy.context.object, (0.6, 0.33, 0.22))
-    travel(hand, {1: (1.6, -1, 0.5), 40: (0.9, -0.6, 0.9), 62: (0.25, 0.05, 1.2), 90: (1.6, -1, 0.5)})
+    away = 1.6, -1, 0.5
+    travel(hand, {1: away, 40: (0.9, -0.6, 0.9), 62: (0.25, 0.05, 1.2), 90: away})
     scene.camera.data.lens = 30
     film_from((-1.7, -2.9, 1.3), (1.53, 0, -0.5))
     for frame, place, turn in (

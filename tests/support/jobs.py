@@ -222,11 +222,14 @@ def pasted_shader(artist):
     made = SimpleNamespace()
     artist.run(sets.ROOM)
     drag(artist.window, (600, SCREEN[1] - 85), (600, 640))
-    artist.does("""
+    artist.does(
+        """
         low = next(each for each in window.screen.areas if each.ui_type == "TIMELINE")
         low.ui_type = "TEXT_EDITOR"
         low.spaces[0].text = bpy.data.texts.new("Ink")
-    """, 3)
+    """,
+        3,
+    )
     _paste(artist, sets.INK)
     in_editor = "with bpy.context.temp_override(area=low): bpy.ops.swirl"
     artist.does(f"{in_editor}.open_tab('INVOKE_DEFAULT', tab='Buffer A')", 2)
@@ -306,8 +309,6 @@ def cut_between_movies(artist):
         artist.run(f"for strip in strips: strip.mute = {alone!r} not in ('', strip.name)")
         shown.append([artist.renders(frame, engine="BLENDER_WORKBENCH") for frame in (12, 18, 25)])
     return shown[0], shown[1:]
-
-
 
 
 JOBS = (

@@ -76,7 +76,7 @@ def behind_plate(sky: Sky) -> Sky:
 
 
 def seen_by(placed: Placed, scene: Scene) -> Sky:
-    """Gives the scene's sky, with the side of the last wormhole that is applied before the effect."""
+    """Gives the scene's sky, with the side of the last wormhole to be applied before the effect."""
     found = sky_of(scene.world)
     for earlier in takewhile(lambda each: each != placed, screens.in_scene(scene)):
         if (effect := effect_of(earlier.obj)) and (key := effect.roles.get(Role.SIDE)):
