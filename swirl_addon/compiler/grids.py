@@ -14,8 +14,8 @@ from typing import NamedTuple
 from .flattening import Flattening
 from .graph import Node, Term
 
-# These are further inputs of an effect with grids. The coarse grid keeps at least FEWEST_ROWS of the
-# frame's rows, and all those of a smaller frame.
+# These are further inputs of an effect with grids. The coarse grid keeps at least FEWEST_ROWS of
+# the frame's rows, and all those of a smaller frame.
 FRAME, FRAME_SIZE, FEWEST_ROWS = "frame", "frame_size", "fewest_rows"
 
 

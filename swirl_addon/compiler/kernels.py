@@ -38,7 +38,7 @@ class Plan(NamedTuple):
 
 
 def _stored(node: Node) -> Node:
-    """Gives the image that holds a value. Each kernel takes a color or a vector apart for itself."""
+    """Gives the image that holds a value. Each kernel takes a color or a vector apart itself."""
     return node.args[0] if node.op == "part" else node
 
 
@@ -91,7 +91,7 @@ class _Planner:
         return Plan(self._function, first, tuple(steps), self._outputs, inputs)
 
     def _by_grid(self, steps: Sequence[Node]) -> list[list[Node]]:
-        """Sorts the steps by the grid that they run on. Each grid comes before those that read it."""
+        """Sorts the steps by their grid. Each grid comes before those that read it."""
         grids: dict[Node, Node | None] = {}
         for node in filter(self._varies, self._nodes):
             source = next(filter(self._varies, node.args), None)
@@ -111,7 +111,9 @@ class _Planner:
             done |= needed
             can_be_done: dict[Node, None] = {}
             for node in left:
-                waits = (a in own and a not in done and a not in can_be_done for a in self._args[node])
+                waits = (
+                    a in own and a not in done and a not in can_be_done for a in self._args[node]
+                )
                 if node not in done and node.op not in _READS and not any(waits):
                     can_be_done[node] = None
             done.update(best_done_before(list(can_be_done), done, self._args, readers))

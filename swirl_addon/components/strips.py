@@ -19,7 +19,7 @@ from ..scene.animation.drivers import retarget
 from ..scene.component import KeptEdit, Look, LookComponent, Order, SceneComponent
 from ..scene.compositor import screens, stage
 from ..scene.compositor.depth import Given
-from ..scene.compositor.pixels import alpha_of, size_of, uv_of
+from ..scene.compositor.pixels import size_of, uv_of
 from ..scene.nodes import generated
 from ..scene.nodes.builder import NodeBuilder
 from ..scene.state import survey
@@ -86,12 +86,11 @@ def _fill(group: NodeTree, wanted: stage.EffectStage, scene: Scene) -> None:
     width, height, _ = nodes.add("ShaderNodeSeparateXYZ", [size_of(nodes, image)]).outputs
     given: Given = {"uv": uv_of(nodes, image), "original": image}
     given["u_aspect"] = nodes.math("DIVIDE", width, height)
-    given[f"u_{roles[Role.IMAGE]}_texel"] = nodes.vector_math("DIVIDE", (1.0, 1.0, 0.0), size_of(nodes, image))
+    given[f"u_{roles[Role.IMAGE]}_texel"] = nodes.vector_math(
+        "DIVIDE", (1.0, 1.0, 0.0), size_of(nodes, image)
+    )
     if transition:
-        given |= {
-            f"t_{roles[Role.SECOND]}": transition[0],
-            f"u_{roles[Role.MIX]}": transition[1],
-        }
+        given |= {f"t_{roles[Role.SECOND]}": transition[0], f"u_{roles[Role.MIX]}": transition[1]}
         own = {key: shown for key, shown in wanted.images.items() if key != roles[Role.SECOND]}
         wanted = wanted._replace(images=own)
     nodes.add("NodeGroupOutput", stage.EffectNodes(nodes, wanted, scene).applied(given, image)[:1])

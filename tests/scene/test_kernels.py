@@ -69,7 +69,9 @@ def test_nothing_shows_outside_the_rectangle_that_is_worked_out(preset):
     options = effect.chosen(effect.defaults)
     is_hole = preset == HOLES[0]
     rectangle = "schwarzschild_disc_rectangle" if is_hole else "wormhole_rectangle"
-    shown = function_named(effect, options, "schwarzschild_seen_disc" if is_hole else "wormhole_pixel_ray")
+    shown = function_named(
+        effect, options, "schwarzschild_seen_disc" if is_hole else "wormhole_pixel_ray"
+    )
     u, v = (each.astype(np.float32).ravel() for each in pixel_centers(96, 96))
     bounded = 0
     for _ in range(60):

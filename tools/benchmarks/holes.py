@@ -64,7 +64,7 @@ def shown():
 
 without, match = cost(is_muted=True), None
 added = [a - b for a, b in zip(cost(is_muted=False), without)]
-nodes = [node for group in bpy.data.node_groups for node in group.nodes if "original" in node.inputs]
+nodes = [node for each in bpy.data.node_groups for node in each.nodes if "original" in node.inputs]
 for node in (node for node in nodes if "fewest_rows" in node.inputs and sys.argv[3] == "CPU"):
     half = shown()
     node.inputs["fewest_rows"].default_value = scene.render.resolution_y

@@ -47,7 +47,9 @@ class Box:
     def put_back(self, image: Wire) -> NodeSocket:
         """Gives an image of the frame's size, which is 0 outside the box."""
         nodes, vector = self._nodes, self._nodes.vector_math
-        first, size = (nodes.one("ShaderNodeCombineXYZ", *each) for each in (self._first, self._size))
+        first, size = (
+            nodes.one("ShaderNodeCombineXYZ", *each) for each in (self._first, self._size)
+        )
         scale, shift = (vector("DIVIDE", each, size) for each in (self._frame_size, first))
         uv = vector("MULTIPLY_ADD", uv_of(nodes, self._frame), scale, nodes.scale(shift, -1.0))
         return nearest(nodes, image, uv)

@@ -68,7 +68,7 @@ def inputs_from_depth(
     height = nodes.add("ShaderNodeSeparateXYZ", [size_of(nodes, nearness)]).outputs[1]
     shrink = nodes.math("MINIMUM", nodes.math("DIVIDE", COARSE_HEIGHT, height), 1.0)
     rows = nodes.math("MULTIPLY", height, shrink)
-    # What is in front is grown and then shrunk, since Cycles gives what is blurred a speckled depth.
+    # The front is grown and then shrunk, since Cycles gives what is blurred a speckled depth.
     speckle = nodes.math("CEIL", nodes.math("DIVIDE", 1.0, shrink))
     # Scale and Crop take colors, so one image saves making a color of each of these.
     fields = grown(nodes, nearness, speckle), nearness, given["depth"]
@@ -82,7 +82,9 @@ def inputs_from_depth(
     # Defocus spreads far, and the fill that is used without Gradual needs the frame's coarse grid.
     is_whole = has_defocus if is_gradual else 1.0
     box = _round_front(nodes, image, nearest, speckle, is_whole)
-    [front] = call(functions["front"], {"nearness": as_number(nodes, box.cut(packed))}, None, _PLAIN)
+    [front] = call(
+        functions["front"], {"nearness": as_number(nodes, box.cut(packed))}, None, _PLAIN
+    )
     front = grown(nodes, front, nodes.math("MULTIPLY", speckle, -1.0))
     hidden = grown(nodes, nodes.math("GREATER_THAN", front, 0.99), _SPILL)
     soft, is_soft = _out_of_focus(nodes, front, shrink, defocus, has_defocus)

@@ -28,7 +28,9 @@ _SOCKETS = {1: "Float", 2: "Vector", 3: "Vector", 4: "Color"}
 def _declare(group: NodeTree, outputs: Mapping[str, Node], inputs: Iterable[Node]) -> None:
     declare_sockets(group, {name: _SOCKETS[node.width] for name, node in outputs.items()}, {})
     for node in inputs:
-        socket = group.interface.new_socket(node.data, socket_type=f"NodeSocket{_SOCKETS[node.width]}")
+        socket = group.interface.new_socket(
+            node.data, socket_type=f"NodeSocket{_SOCKETS[node.width]}"
+        )
         if node.width == 2 and compat.IS_5:
             socket.dimensions = 2  # Otherwise UVs would be copied into a wider image.
 
@@ -101,10 +103,16 @@ class KernelGroups:
         nodes.add("NodeGroupOutput", [wires[node] for node in plan.outputs.values()])
 
     def _add_once(
-        self, nodes: NodeBuilder, once: Kernel, wires: dict[Node, Wire], textures: Mapping[str, Wire]
+        self,
+        nodes: NodeBuilder,
+        once: Kernel,
+        wires: dict[Node, Wire],
+        textures: Mapping[str, Wire],
     ) -> None:
         if once.gives:
-            inputs = [wire for node in once.takes for wire in pixels.apart(nodes, wires[node], node.width)]
+            inputs = [
+                wire for node in once.takes for wire in pixels.apart(nodes, wires[node], node.width)
+            ]
             inputs += (textures[key] for key in self.passed_in(once.function))
             group = self.library.group_for(once.function)
             outputs = nodes.add("CompositorNodeGroup", inputs, node_tree=group).outputs

@@ -49,7 +49,7 @@ def apart(nodes: NodeBuilder, wire: Wire, width: int) -> list[Wire]:
 
 
 def joined(nodes: NodeBuilder, sockets: Iterable[NodeSocket], widths: Iterable[int]) -> list[Wire]:
-    """Gives one wire for each output of a function's group, with any alpha put back in its color."""
+    """Gives a wire for each output of a function's group, with any alpha back in its color."""
     left, found = iter(sockets), list[Wire]()
     for width in widths:
         found.append(with_alpha(nodes, next(left), next(left)) if width == 4 else next(left))
