@@ -6,6 +6,7 @@ In these groups a value of four components travels in one color socket, as an im
 import hashlib
 from collections.abc import Iterable, Mapping
 from functools import partial
+from typing import Final, cast
 
 from bpy.types import NodeSocket, NodeTree
 
@@ -13,6 +14,7 @@ from ... import compat
 from ...compiler.graph import Function, Node
 from ...compiler.kernels import Kernel, Plan
 from ...model.effect import Effect
+from ...model.parameters import Value
 from ..nodes import image_nodes
 from ..nodes.builder import NodeBuilder, Wire, declare_sockets
 from ..nodes.generated import shared_group
@@ -21,7 +23,7 @@ from ..nodes.writer import NodeWriter
 from ..state.images import Shown
 from . import pixels
 
-_TREE = "CompositorNodeTree"
+_TREE: Final = "CompositorNodeTree"
 _SOCKETS = {1: "Float", 2: "Vector", 3: "Vector", 4: "Color"}
 
 
@@ -32,7 +34,8 @@ def _declare(group: NodeTree, outputs: Mapping[str, Node], inputs: Iterable[Node
             node.data, socket_type=f"NodeSocket{_SOCKETS[node.width]}"
         )
         if node.width == 2 and compat.IS_5:
-            socket.dimensions = 2  # Otherwise UVs would be copied into a wider image.
+            # Otherwise UVs would be copied into a wider image.
+            cast(Value, socket).dimensions = 2
 
 
 class _KernelWriter(NodeWriter):
