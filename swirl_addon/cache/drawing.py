@@ -14,7 +14,7 @@ from ..errors import SwirlError
 from ..model.effect import Numbers, Uniforms
 from ..model.passes import Channel, Stock
 from ..model.textures import Pixels, Texture, TextureKind, look_alikes
-from ..render import cube_maps
+from ..render import cube_maps, volumes
 from ..render.backend import Backend, DeviceTexture, RenderPass, Size
 from ..render.passes import Inputs, Sampled, Simulation, finish_program
 from . import filters
@@ -120,9 +120,13 @@ class Drawer:
         is_tile = self._has_tiles and channel.is_plain_tile
 
         def upload() -> Sampled:
-            pixels = filters.as_displayed(source.read(frame)) if source else look_alikes.pixels_of(stock)
+            pixels = (
+                filters.as_displayed(source.read(frame)) if source else look_alikes.pixels_of(stock)
+            )
             if stock is Stock.SKY:
                 return Sampled.of(cube_maps.from_panorama(pixels))
+            if stock is Stock.VOLUME_NOISE:
+                return Sampled.of(volumes.with_mips(pixels))
             return Sampled.tile(pixels) if is_tile else Sampled.of(pixels)
 
         key = source.stamp_on(frame) if source else None, stock, is_tile

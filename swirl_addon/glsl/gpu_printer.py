@@ -15,7 +15,9 @@ from .inventory import Inventory, is_constant
 from .metal import Rewriter, members_of
 from .printer import ATOM, START, Printer
 from .tree import Construct, Expression, Operation, Statement, Storage, Variable
-from .types import Mistake, Type
+from .types import INT, Mistake, Type
+
+_LONGEST_LISTED = 64  # of an array's zeros: a driver takes seconds over a list of a thousand
 
 
 def _is_stored_array(item: Expression) -> bool:
@@ -117,6 +119,9 @@ class GpuPrinter(Printer):
     def _start(self, variables: Sequence[Variable]) -> None:
         self._put(f"void {START}() {{")
         for variable in variables:
+            if self._starts_with_many_zeros(variable):
+                self._clear(variable)
+                continue
             target = tree.Use(variable.type, (), variable)
             value = variable.value or self._zero_value(variable.type)
             pairs: list[tuple[Expression, Expression]] = [(target, value)]
@@ -125,6 +130,24 @@ class GpuPrinter(Printer):
             for target_part, value_part in pairs:
                 self._put(f"{self._text(target_part)} = {self._text(value_part)};")
         self._put("}")
+
+    def _statement(self, item: Statement) -> None:
+        if isinstance(item, tree.Declare) and self._starts_with_many_zeros(item.variable):
+            self._put(f"{self._declared(item.variable.type, self._name(item.variable))};")
+            self._clear(item.variable)
+        else:
+            super()._statement(item)
+
+    def _starts_with_many_zeros(self, variable: Variable) -> bool:
+        return variable.value is None and variable.type.length > _LONGEST_LISTED
+
+    def _clear(self, array: Variable) -> None:
+        assert array.type.element is not None
+        index, items = self._name(Variable("index", INT)), tree.Use(array.type, (), array)
+        head = f"for (int {index} = 0; {index} < {array.type.length}; {index}++)"
+        self._put(
+            f"{head} {{ {self._indexed(items)}[{index}] = {self._zero(array.type.element)}; }}"
+        )
 
     def _with_temporaries(self, print_function: Callable[[], None]) -> None:
         """Declares those that the function turns out to need, right after its head."""

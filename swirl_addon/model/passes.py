@@ -65,15 +65,19 @@ class Channel(NamedTuple):
         return f"{self.tab}/{self.name}"
 
     @property
+    def is_flat(self) -> bool:
+        return self.source not in (Stock.SKY, Stock.VOLUME_NOISE)
+
+    @property
     def is_plain_tile(self) -> bool:
         """Tells whether it is read as Blender's own textures are: flat, tiled and with mips."""
-        is_flat = self.source in list(Stock) and self.source not in (Stock.SKY, Stock.VOLUME_NOISE)
-        return is_flat and self.filter is Filter.MIPMAP and self.wrap is Wrap.REPEAT
+        is_image = self.source in list(Stock) and self.is_flat
+        return is_image and self.filter is Filter.MIPMAP and self.wrap is Wrap.REPEAT
 
     @property
     def has_mip_texture(self) -> bool:
-        """A cube map holds its mips in its own texture."""
-        return self.filter is Filter.MIPMAP and self.source != Stock.SKY
+        """A cube map or a volume holds its mips in its own texture."""
+        return self.filter is Filter.MIPMAP and self.is_flat
 
     @property
     def is_read(self) -> bool:

@@ -287,7 +287,9 @@ def test_the_checks_name_missing_and_stale_frames_and_their_fix_draws_them(scene
     render(2)
     api.set_values(material, level=0.5)
     missing, stale = api.check_scene()
-    assert missing.message.startswith("2 of the 3 cached frames of 'Mine' are missing, from frame 1")
+    assert missing.message.startswith(
+        "2 of the 3 cached frames of 'Mine' are missing, from frame 1"
+    )
     assert stale.message.startswith("1 of the 3 cached frames of 'Mine' are stale, from frame 2")
     stale.fix()
     assert api.check_scene() == [] and scene.frame_current == 2
@@ -305,8 +307,9 @@ def test_a_short_shader_can_be_told_to_render_as_frames_and_back():
 
 
 @pytest.mark.each_version
-def test_a_sheet_that_release_0_2_stored_keeps_rendering_until_it_is_freed():
-    bpy.ops.wm.open_mainfile(filepath=str(ROOT / "tests/released/baked-2-4.5.blend"))
+def test_a_sheet_that_release_0_2_stored_keeps_rendering_until_it_is_freed(tmp_path):
+    file = shutil.copy(ROOT / "tests/released/baked-2-4.5.blend", tmp_path)
+    bpy.ops.wm.open_mainfile(filepath=str(file))
     scene, material = set_up_render(size=(SIDE, SIDE), width=2), bpy.data.materials["Mine"]
     for frame in (1, 3):
         assert psnr(render(frame)[..., :3], hashed(SIDE, frame - 1)) > 45

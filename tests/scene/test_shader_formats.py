@@ -84,6 +84,28 @@ def test_shadertoys_json_says_what_each_channel_reads_and_bakes_for_games(tmp_pa
         baked(file, backend="cpu")
 
 
+def test_a_channel_that_the_json_leaves_empty_is_black_and_is_no_buffer():
+    tabs = {
+        "Common": "#define EMPTY texture(iChannel0, uv).rgb",
+        "Buffer A": image_of("color.rgb = EMPTY + 0.25;"),
+        "Image": image_of("color.rgb = EMPTY + texture(iChannel1, uv).rgb;"),
+    }
+    api.add_shader(text_block(exported(tabs, {"Image": [channel(1, "buffer", 257)]})))
+    assert psnr(rendered(3), to_linear(np.full(3, 0.25))) > 50 and messages() == []
+
+
+@pytest.mark.parametrize("route", ["nodes", "frames"])
+def test_an_image_is_filtered_and_wrapped_as_its_channel_says(tmp_path, route):
+    body = "color.rgb = texture(iChannel0, 2.0 * uv).rgb;"
+    video = channel(0, "video", filter="nearest", wrap="clamp")
+    obj = api.add_shader(text_block(exported({"Image": image_of(body)}, {"Image": [video]})))
+    api.set_image(obj, write_picture(tmp_path / "uv.exr", uv_picture((2, 2))))
+    api.set_values(obj, render_as=route)
+    assert psnr(rendered()[..., 0], np.where(U < 0.25, 0.25, 0.75)) > 50
+    api.set_channel(obj, "iChannel0", "Image, nearest, repeat")
+    assert psnr(rendered()[..., 0], np.where(U % 0.5 < 0.25, 0.25, 0.75)) > 50
+
+
 def test_a_shader_file_reads_no_file_that_it_names(tmp_path):
     secret = write_picture(tmp_path / "secret.exr", np.full((4, 4, 4), 9, np.float32))
     tabs = {"Image": image_of("color = texelFetch(iChannel0, ivec2(at), 0);")}
@@ -133,6 +155,33 @@ def test_a_channel_has_mips(wrap):
     averaged = noise.reshape(SIDE, 4, SIDE, 4, 3).mean(axis=(1, 3))
     source = text_block(image_of("color.rgb = texture(iChannel0, uv).rgb;", head))
     assert psnr(baked(source), to_linear(averaged)) > 50
+
+
+@pytest.mark.parametrize(
+    "lookup",
+    [
+        "texture(iChannel0, vec3(at, 2.5) * 2.0 / iChannelResolution[0])",
+        "texelFetch(iChannel0, ivec3(at, 2), 1)",
+    ],
+)
+def test_a_volume_has_mips_and_three_sides(lookup):
+    noise = look_alikes.pixels_of(Stock.VOLUME_NOISE)
+    averaged = noise.reshape(SIDE, 2, SIDE, 2, SIDE, 2, 4).mean(axis=(1, 3, 5))
+    source = image_of(f"color.rgb = {lookup}.rgb;", "// iChannel0: Volume Noise\n")
+    assert psnr(baked(text_block(source)), to_linear(averaged[2, ::-1, :, :3])) > 50
+
+
+def test_long_arrays_start_at_zero_without_a_list_that_the_driver_is_slow_to_compile():
+    body = """for (int turn = 0; turn < 2; turn++) {
+        float own[1000];
+        own[int(at.x)] += 0.25;
+        total[int(at.y)].x += own[int(at.x)] + own[999];
+    }
+    color.rg = total[int(at.y)];"""
+    text = text_block(image_of(body, "vec2 total[100];"))
+    assert psnr(baked(text), to_linear(np.array([0.5, 0, 0]))) > 50
+    [own] = (each for each in api.load_shader(text).effect.sources if each.name == text.name)
+    assert own.for_gpu.text.count("0.0") < 100
 
 
 def test_a_cube_map_is_a_sky_a_panorama_or_the_world(tmp_path, monkeypatch):

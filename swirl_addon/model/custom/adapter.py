@@ -16,7 +16,7 @@ from ...glsl.types import Mistake
 from ...shaders import Source
 from ..effect import FRAMES, CustomShader, Effect, Kind
 from ..parameters import Value
-from ..passes import IMAGE_TAB, Channel, Stock
+from ..passes import IMAGE_TAB, Channel, Filter, Stock, Wrap
 from ..registry import Table, from_table
 from . import isf, multipass, tables, tabs, texts
 from .approximations import approximations_in
@@ -228,7 +228,10 @@ class _Adapter:
         parts = ["two_images"] if is_transition else []
         if _FIRST in images and kind is Kind.MATERIAL:
             parts.append("image")
-        own = self._image_rows(images)
+        keyed = {
+            key: each._replace(image_key=key) for each, key in zip(found, images, strict=False)
+        }
+        own = self._image_rows(images, keyed)
         table = self._foreign_table(kind, own, parts)
         clips = kind is Kind.MATERIAL or _FIRST not in images
         table["sections"]["Shader"]["use_clip"] = {"default": clips}
@@ -237,30 +240,35 @@ class _Adapter:
             table["sections"]["Shader"] |= {"render_as": hidden, "frame_size": hidden}
         pixel = _part("pixel")._replace(gpu_text=_part("pixel_on_a_gpu").text)
         before = [_part("resolution"), pixel]
-        before += (_part("channel" if key in own else "image").for_texture(key) for key in images)
+        for key in images:
+            part = _part("channel" if key in own else "image").for_texture(key)
+            is_nearest = key in keyed and keyed[key].filter is Filter.NEAREST
+            before.append(
+                part._replace(text=part.text.replace("IS_NEAREST", str(is_nearest).lower()))
+            )
         before.append(_inputs(list(images), tab.reaches("fx_seconds"), is_filter))
         if is_transition:
             before.append(_part("progress"))
         frames = _part("frames").text.replace("ENTRY", tab.inventory.name(tab.roots["shade"]))
         effect = self._from_table(table, kind, showing(self._name, kind, "fx_custom"))
-        keyed = (c._replace(image_key=key) for c, key in zip(found, images, strict=False))
         return replace(
             self._with_shader(effect, before, [Source(_EFFECT, frames)]),
             reads_frame=kind is Kind.SCREEN and is_filter,
-            channels=self._for_the_panel(list(keyed)),
+            channels=self._for_the_panel(list(keyed.values())),
         )
 
-    def _image_rows(self, images: dict[str, str]) -> dict[str, Value]:
+    def _image_rows(self, images: dict[str, str], keyed: dict[str, Channel]) -> dict[str, Value]:
         rows: dict[str, Value] = {}
         for key, label in images.items():
             if key not in (_FIRST, _SECOND):
+                is_clamped = key in keyed and keyed[key].wrap is Wrap.CLAMP
                 rows[key] = {"label": label, "tooltip": "An image that the shader reads"}
                 rows[key] |= {"type": "image", "generator": "clouds"}
                 rows[f"{key}_repeat"] = {
                     "label": "Repeat",
                     "tooltip": f"Tile {label} past its edges",
                     "type": "bool",
-                    "default": self._format is Format.SHADERTOY,
+                    "default": self._format is Format.SHADERTOY and not is_clamped,
                 }
         return rows
 

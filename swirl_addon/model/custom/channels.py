@@ -39,6 +39,10 @@ class Lookup(NamedTuple):
         return self.call.args[1].type.width == 3 and self.call.routine.name != "textureProj"
 
     @property
+    def is_of_a_texel(self) -> bool:
+        return self.call.routine.name == "texelFetch"
+
+    @property
     def asks_for_a_blur(self) -> bool:
         if len(self.call.args) != 3 or self.call.routine.name not in ("texture", "textureLod"):
             return False
@@ -112,7 +116,7 @@ def _guessed_stock(lookups: Collection[Lookup]) -> Stock | None:
     if not lookups:
         return Stock.NOTHING
     if any(each.is_in_space for each in lookups):
-        is_volume = any(each.is_scaled_by(_VOLUME_SIDE) for each in lookups)
+        is_volume = any(each.is_scaled_by(_VOLUME_SIDE) or each.is_of_a_texel for each in lookups)
         return Stock.VOLUME_NOISE if is_volume else Stock.SKY
     for side, stock in _NOISE_SIDES.items():
         if any(each.is_scaled_by(side) for each in lookups):

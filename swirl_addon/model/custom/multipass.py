@@ -80,19 +80,24 @@ def _part(name: str) -> Source:
 
 def _reader(index: int, channel: Channel) -> list[Source]:
     """Gives the functions that read the channel of that number."""
-    key, has_mips = f"c{index}", channel.filter is Filter.MIPMAP
-    if channel.source == Stock.SKY:
-        cube, is_nearest = _part("cube").for_texture(key), channel.filter is Filter.NEAREST
-        text = cube.text.replace("HAS_MIPS", str(has_mips).lower())
-        return [cube._replace(text=text.replace("IS_NEAREST", str(is_nearest).lower()))]
+    key = f"c{index}"
     parts = [_part("bilinear").for_texture(key)]
-    if has_mips:
+    if channel.has_mip_texture:
         parts.append(_part("bilinear").for_texture(f"{key}_mips"))
-    around = "volume" if channel.source == Stock.VOLUME_NOISE else "panorama"
-    repeats = "vec2(1.0)" if channel.wrap is Wrap.REPEAT else "vec2(0.0)"
-    for name in (channel.wrap, channel.filter, "channel", around):
-        part = _part(name).for_texture(key)
-        parts.append(part._replace(text=part.text.replace("REPEATS", repeats)))
+    if channel.source == Stock.SKY:
+        parts = [_part("cube").for_texture(key)]
+    elif channel.source == Stock.VOLUME_NOISE:
+        parts.append(_part("volume").for_texture(key))
+    else:
+        names = channel.wrap, channel.filter, "channel", "panorama"
+        parts += (_part(name).for_texture(key) for name in names)
+    words = {
+        "HAS_MIPS": str(channel.filter is Filter.MIPMAP).lower(),
+        "IS_NEAREST": str(channel.filter is Filter.NEAREST).lower(),
+        "REPEATS": "vec2(1.0)" if channel.wrap is Wrap.REPEAT else "vec2(0.0)",
+    }
+    for word, text in words.items():
+        parts = [part._replace(text=part.text.replace(word, text)) for part in parts]
     return parts
 
 
@@ -109,6 +114,10 @@ def _sources(tab: Tab, own: Sequence[Channel]) -> tuple[Source, ...]:
     for word, call in calls.items():
         cases = (f"index == {n} ? {call.replace('KEY', f'c{n}')} : " for n in range(len(own)))
         text = text.replace(f"{word}_CASES", "".join(cases))
+    volumes = (n for n, channel in enumerate(own) if channel.source == Stock.VOLUME_NOISE)
+    text = text.replace(
+        "DEPTH_CASES", "".join(f"index == {n} ? fx_size_c{n}().x : " for n in volumes)
+    )
     readers = [part for index, channel in enumerate(own) for part in _reader(index, channel)]
     entry = _part("entry").text.replace("ENTRY", tab.inventory.name(tab.roots["shade"]))
     head = shaders.load("lib/common"), shaders.load("lib/tonemap"), _part("common")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 
 from ...errors import CompileError
+from ...shaders import Source
 from ..parameters import Value
 from ..passes import BUFFERS, IMAGE_TAB, Stock
 
@@ -125,8 +126,12 @@ def _converted(name: str, shader: Value) -> tuple[str, str]:
         writers |= {str(output["id"]): tab for output in passes[tab].get("outputs", ())}
     tabs = {}
     for tab, each in passes.items():
-        inputs = sorted(each.get("inputs", ()), key=lambda given: given["channel"])
-        comments = "".join(_channel_comment(given, writers) for given in inputs)
+        # A channel that the export leaves empty is black, and nothing is to be guessed for it.
+        code = "" if tab == COMMON else each["code"] + passes.get(COMMON, {}).get("code", "")
+        named = re.findall(r"\biChannel([0-3])\b", Source(name, code).code)
+        inputs = {int(number): {"channel": number, "type": "none"} for number in named}
+        inputs |= {int(given["channel"]): given for given in each.get("inputs", ())}
+        comments = "".join(_channel_comment(inputs[number], writers) for number in sorted(inputs))
         tabs[tab] = comments + re.sub(r"\r\n?", "\n", each["code"])
     info = {
         key: " ".join(str(value).split())[:200] for key, value in shader.get("info", {}).items()

@@ -43,12 +43,13 @@ vec4 fx_tiled_KEY(vec2 uv) {
     return mix(near_row, mix(t_KEY(vec2(at.x, far.y)), t_KEY(far), share.x), share.y);
 }
 
-vec4 fx_read_KEY(vec2 uv) {
-    return fx_as_displayed(u_KEY_repeat == ON ? fx_tiled_KEY(uv) : t_KEY(uv));
-}
-
 vec2 fx_size_KEY(vec2 uv) {
     return floor(1.0 / max(u_KEY_texel, FX_TINY) + 0.5);
+}
+
+vec4 fx_read_KEY(vec2 uv) {
+    vec2 at = IS_NEAREST ? (floor(uv * fx_size_KEY(uv)) + 0.5) / fx_size_KEY(uv) : uv;
+    return fx_as_displayed(u_KEY_repeat == ON ? fx_tiled_KEY(at) : t_KEY(at));
 }
 
 // [inputs]
@@ -61,6 +62,10 @@ vec4 fx_read(int index, vec2 uv, float level, bool is_bias) {
 
 vec2 fx_size(int index, vec2 uv) {
     return SIZE;
+}
+
+float fx_slices(int index) {
+    return 1.0;
 }
 
 // Outside the image it is 0, as in WebGL.

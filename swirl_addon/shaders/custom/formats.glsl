@@ -19,6 +19,7 @@ vec4 fx_read(int index, vec2 uv, float level, bool is_bias);
 vec4 fx_read_around(int index, vec3 at, float level, bool is_bias);
 vec4 fx_fetch(int index, ivec2 at, int level);
 vec2 fx_size(int index, vec2 uv);
+float fx_slices(int index);
 vec2 fx_resolution();
 vec2 fx_pixel_at(vec2 at);
 int fx_steps(float seconds);
@@ -38,6 +39,7 @@ uniform vec2 fx_pixel = fx_pixel_at(fx_here * fx_pixels);
 uniform vec4 gl_FragCoord = vec4(fx_pixel, 0.5, 1.0);
 
 vec2 fx_size_of(sampler2D map) { return fx_size(map.index, vec2(0.0)); }
+vec3 fx_sides_of(sampler2D map) { return vec3(fx_size_of(map), fx_slices(map.index)); }
 ivec2 textureSize(sampler2D map, int level) { return ivec2(max(fx_size_of(map) / exp2(float(level)), 1.0)); }
 vec4 texture(sampler2D map, vec2 uv) { return fx_read(map.index, uv, 0.0, true); }
 vec4 texture(sampler2D map, vec2 uv, float bias) { return fx_read(map.index, uv, bias, true); }
@@ -55,6 +57,9 @@ vec4 texture(sampler2D map, vec3 at) { return fx_read_around(map.index, at, 0.0,
 vec4 texture(sampler2D map, vec3 at, float bias) { return fx_read_around(map.index, at, bias, true); }
 vec4 textureLod(sampler2D map, vec3 at, float level) { return fx_read_around(map.index, at, level, false); }
 vec4 textureGrad(sampler2D map, vec3 at, vec3 dx, vec3 dy) { return textureLod(map, at, 0.0); }
+vec4 texelFetch(sampler2D map, ivec3 at, int level) {
+    return textureLod(map, (vec3(at) + 0.5) * exp2(float(level)) / fx_sides_of(map), float(level));
+}
 
 void fx_enter(vec2 uv, float seconds) {
     fx_here = uv;
@@ -75,8 +80,7 @@ uniform vec4 iMouse = vec4(fx_mouse_pixel, 0.0, 0.0);
 uniform vec4 iDate = fx_date;
 uniform float iChannelTime[4] = float[4](fx_seconds, fx_seconds, fx_seconds, fx_seconds);
 uniform vec3 iChannelResolution[4] = vec3[4](
-    vec3(fx_size_of(iChannel0), 1.0), vec3(fx_size_of(iChannel1), 1.0),
-    vec3(fx_size_of(iChannel2), 1.0), vec3(fx_size_of(iChannel3), 1.0));
+    fx_sides_of(iChannel0), fx_sides_of(iChannel1), fx_sides_of(iChannel2), fx_sides_of(iChannel3));
 // A plain main() knows these by other names.
 uniform float fx_frames_so_far = float(fx_frames);
 uniform vec2 fx_place = fx_here, fx_from_center = (fx_here - 0.5) * fx_pixels / fx_pixels.y;

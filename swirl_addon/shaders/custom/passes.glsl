@@ -165,14 +165,42 @@ vec4 fx_around_KEY(vec3 at, float level, bool is_bias) {
 }
 
 // [volume]
-// A volume is a cube, whose slices lie one above the other.
-vec4 fx_around_KEY(vec3 at, float level, bool is_bias) {
-    vec2 size = u_KEY_size.xx;
-    float depth = at.z * size.x - 0.5;
+// render/volumes.py describes the layout of this texture.
+vec2 fx_size_KEY() {
+    return vec2(0.5 * (u_KEY_size.x + 1.0));
+}
+
+vec4 fx_level_KEY(vec3 at, float level) {
+    vec2 size = fx_mip_size(fx_size_KEY(), level);
+    vec3 place = IS_NEAREST ? (floor(at * size.x) + 0.5) / size.x : at;
+    float depth = place.z * size.x - 0.5;
+    float left = 2.0 * (fx_size_KEY().x - size.x);
     vec2 slices = fx_inside(floor(depth) + vec4(0.0, 1.0, 0.0, 0.0), size, REPEATS).xy;
-    vec4 front = fx_bilinear_KEY(at.xy, size, vec2(0.0, slices.x * size.x), REPEATS);
-    vec4 back = fx_bilinear_KEY(at.xy, size, vec2(0.0, slices.y * size.x), REPEATS);
+    vec4 front = fx_bilinear_KEY(place.xy, size, vec2(left, slices.x * size.x), REPEATS);
+    vec4 back = fx_bilinear_KEY(place.xy, size, vec2(left, slices.y * size.x), REPEATS);
     return mix(front, back, fract(depth));
+}
+
+vec4 fx_around_KEY(vec3 at, float level, bool is_bias) {
+    float side = fx_size_KEY().x;
+    if (is_bias) {
+        level += fx_level_for(length(dFdx(at)) * side, length(dFdy(at)) * side);
+    }
+    level = HAS_MIPS ? min(max(level, 0.0), floor(log2(side) + 0.5)) : 0.0;
+    vec4 color = fx_level_KEY(at, floor(level));
+    if (fract(level) > 0.0) {
+        color = mix(color, fx_level_KEY(at, ceil(level)), fract(level));
+    }
+    return color;
+}
+
+// Read as a flat image, it is its first slice.
+vec4 fx_flat_KEY(vec2 uv, float level, bool is_bias) {
+    return fx_around_KEY(vec3(uv, 0.5 / fx_size_KEY().x), level, is_bias);
+}
+
+vec4 fx_fetch_KEY(vec2 at, float level) {
+    return fx_flat_KEY((at + 0.5) / fx_mip_size(fx_size_KEY(), level), level, false);
 }
 
 // [inputs]
@@ -190,6 +218,10 @@ vec4 fx_fetch(int index, ivec2 at, int level) {
 
 vec2 fx_size(int index, vec2 uv) {
     return SIZE_CASES vec2(1.0);
+}
+
+float fx_slices(int index) {
+    return DEPTH_CASES 1.0;
 }
 
 vec2 fx_resolution() {
