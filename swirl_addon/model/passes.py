@@ -59,6 +59,7 @@ class Channel(NamedTuple):
     wrap: Wrap = Wrap.CLAMP
     is_guess: bool = False
     image_key: str = ""  # the effect's texture that takes the user's image for it
+    is_blurred: bool = False  # The shader asks for coarser mips of it, and it has them.
 
     @property
     def place(self) -> str:

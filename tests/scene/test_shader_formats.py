@@ -184,6 +184,15 @@ def test_long_arrays_start_at_zero_without_a_list_that_the_driver_is_slow_to_com
     assert own.for_gpu.text.count("0.0") < 100
 
 
+def test_an_image_is_blurred_when_the_shader_asks_for_a_mip(tmp_path):
+    text = text_block(image_of("color.rgb = textureLod(iChannel0, uv, 2.0).rgb;"))
+    stripes = np.ones((SIDE, SIDE, 4), np.float32)
+    stripes[:, ::2, :3] = 0
+    api.set_image(api.add_shader(text), write_picture(tmp_path / "stripes.exr", stripes))
+    assert psnr(rendered(), to_linear(np.full(3, 0.5))) > 50
+    assert api.load_shader(text, on_screen=True).effect.reads_frame
+
+
 def test_a_cube_map_is_a_sky_a_panorama_or_the_world(tmp_path, monkeypatch):
     body = """vec2 turn = (uv - 0.5) * vec2(6.2831853, 3.1415927);
     vec3 way = vec3(sin(turn.x) * cos(turn.y), sin(turn.y), -cos(turn.x) * cos(turn.y));

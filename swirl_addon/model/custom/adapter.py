@@ -131,7 +131,13 @@ class _Adapter:
         return multipass.channels_of(self._shader, self._tabs)
 
     def _needs_passes(self, found: Sequence[Channel]) -> bool:
-        """One function can read plain images, and so become nodes and live shaders."""
+        """One function can read plain images, and so become nodes and live shaders. It has no mips
+        to blur them with, but nothing else can read the frame of a render."""
+        may_read_frame = self._shader.kind is Kind.SCREEN or any(
+            each.name in _IMAGE_KEYS for each in found
+        )
+        if not may_read_frame and any(each.is_blurred for each in found):
+            return True
         has_buffers = len(self._tabs) > 1
         if self._format is Format.ISF:
             has_buffers = bool(isf.passes(self._head or {}))

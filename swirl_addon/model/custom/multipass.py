@@ -32,7 +32,9 @@ def channels_of(shader: CustomShader, read: Mapping[str, Tab]) -> list[Channel]:
         for sampler in samplers:
             guess = channels.guessed(tab_name, sampler.name, lookups[sampler], buffers, is_only)
             choice = channels.described(tab_name, sampler.name, chosen.get(guess.place, ""))
-            found.append(choice or commented.get(sampler.name) or guess)
+            channel = choice or commented.get(sampler.name) or guess
+            is_asked = any(each.asks_for_a_blur for each in lookups[sampler])
+            found.append(channel._replace(is_blurred=is_asked and channel.filter is Filter.MIPMAP))
     return found
 
 
