@@ -245,6 +245,7 @@ class Rewriter:
             whole, each = ("all", "equal") if sign == "==" else ("any", "notEqual")
             return _builtin(whole, _builtin(each, a, b))
         self._spell_out(a.type)
+        self._spell_out(b.type)
         pairs = zip(_leaves(self._held(a), 4), _leaves(self._held(b), 4), strict=True)
         return _joined("&&" if sign == "==" else "||", [Operation(BOOL, p, sign) for p in pairs])
 
