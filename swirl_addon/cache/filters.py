@@ -72,7 +72,9 @@ def _predicted(frame: Pixels, places: Pixels, grays: list[Pixels]) -> Pixels:
     return color
 
 
-def _measured(draw: Draw, size: Size, report: Callable[[float], None]) -> tuple[Pixels, list[Pixels]]:
+def _measured(
+    draw: Draw, size: Size, report: Callable[[float], None]
+) -> tuple[Pixels, list[Pixels]]:
     """Gives where each pixel reads, and its color over each level of gray."""
     grays = []
     for level in FILTER_LEVELS:

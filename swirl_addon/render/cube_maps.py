@@ -49,7 +49,9 @@ def _with_borders(faces: Pixels) -> Pixels:
     # Three faces meet at a corner.
     for row, inner_row in ((0, 1), (-1, -2)):
         for column, inner_column in ((0, 1), (-1, -2)):
-            meeting = padded[:, :, [row, inner_row, inner_row], [inner_column, column, inner_column]]
+            meeting = padded[
+                :, :, [row, inner_row, inner_row], [inner_column, column, inner_column]
+            ]
             padded[:, :, row, column] = meeting.mean(axis=2)
     return padded
 

@@ -70,7 +70,9 @@ def test_a_lens_renders_on_a_farm():
 
 
 def test_a_filter_that_layers_cannot_hold_is_left_out_and_says_so(scene):
-    blur = "color = 0.5 * unit() * (texture(iChannel0, uv) + texture(iChannel0, uv + 0.1 * spread));"
+    blur = (
+        "color = 0.5 * unit() * (texture(iChannel0, uv) + texture(iChannel0, uv + 0.1 * spread));"
+    )
     empty = filtering(image_of(blur, f"uniform float spread; // = 1\n{_ONE}"), noisy_picture())
     [problem] = api.check_scene(for_farm=False)
     assert "renders leave it out" in problem.message

@@ -82,7 +82,11 @@ def previews_its_cache(owner: Owner, effect: Effect) -> bool:
         return False
     from ...cache import trial
 
-    return effect.has_buffers or bool(effect.passes and chosen(owner, effect)) or trial.was_slow(effect)
+    return (
+        effect.has_buffers
+        or bool(effect.passes and chosen(owner, effect))
+        or trial.was_slow(effect)
+    )
 
 
 def previewed(owner: Owner, effect: Effect) -> Effect:
