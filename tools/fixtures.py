@@ -20,6 +20,7 @@ import numpy as np
 import swirl_addon
 from swirl_addon import api, compat
 from swirl_addon.model.preset_format import FORMAT
+from swirl_addon.scene.state.survey import is_users_scene
 
 FRAME = 12
 BAKE = {"frames": 3, "size": 40, "samples": 2, "format": "exr", "backend": "cpu"}
@@ -112,6 +113,10 @@ def _vortex() -> Any:
     return vortex
 
 
+def _spell() -> Any:
+    return api.add_effect("summoning").users_collection[0]
+
+
 def _cube(name: str, location: tuple[float, float, float]) -> Any:
     bpy.ops.mesh.primitive_cube_add(size=0.7, location=location)
     bpy.context.object.name = name
@@ -130,12 +135,47 @@ def _places() -> None:
     api.pull_in(hole, [_cube("Pulled", (2.5, 0, 1))], 1, 40)
 
 
+def _bodies() -> None:
+    _stage("Bodies")
+    bpy.ops.mesh.primitive_plane_add(size=5, location=(-2, 0, -1.3))
+    thrown = api.add_effect("spark_ring")
+    for frame, x in ((1, -3.0), (20, -1.5)):
+        thrown.location.x = x
+        thrown.keyframe_insert("location", frame=frame)
+    liquid = api.add_effect("liquid_gate")
+    api.add_ramp(liquid, "open", 1, 14)
+    api.add_contact(liquid, [_cube("Touching", (0, 0, 0))])
+    bpy.ops.mesh.primitive_cylinder_add(radius=1.2, depth=3, location=(2.3, 1.2, 0))
+    column, bent = bpy.context.object, api.add_effect("portal")
+    bent.location.x = 2.3
+    api.set_values(bent, use_recolor=True, color_inner=(1, 0.8, 0.2), color_outer=(0, 0.4, 0.1))
+    api.conform(bent, column)
+
+
+def _wormhole() -> None:
+    _stage("Wormhole")
+    api.set_destination(api.add_effect("sphere_wormhole"), _image("Other Sky", 3), "panorama")
+
+
+def _footage() -> None:
+    _stage("Footage")
+    api.set_up_footage(_image("Plate", 4))
+    api.add_effect("summoning")
+
+
+def _cached() -> None:
+    """Its shader has a buffer, so it renders from frames that lie beside the file."""
+    from support.own_shaders import COUNTER, text_block
+
+    _stage("Cached")
+    api.add_shader(text_block(COUNTER))
+
+
 def save(file: Path) -> None:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     first = bpy.context.scene
-    _materials()
-    _screens()
-    _places()
+    for add_scenes in (_materials, _screens, _places, _bodies, _wormhole, _footage, _cached):
+        add_scenes()
     api.add_ramp(api.add_portal_scene(), "open", 1, 20)
     bpy.data.scenes.remove(first)
     for scene in bpy.data.scenes:
@@ -145,11 +185,13 @@ def save(file: Path) -> None:
         scene.frame_start = scene.frame_end = scene.frame_current = FRAME
         scene.render.filepath = "//"
     bpy.ops.wm.save_as_mainfile(filepath=str(file), compress=True)
+    api.cache_frames(bpy.data.scenes["Cached"])
+    bpy.context.preferences.filepaths.save_version = 0
+    bpy.ops.wm.save_mainfile(compress=True)
 
 
 def sheet(file: Path) -> None:
     """Its shader has an integer hash, which nodes cannot hold, and changes on every frame."""
-    sys.path.append(str(Path(__file__).parents[1] / "tests"))
     from support.own_shaders import HASHED, text_block
 
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
@@ -167,8 +209,9 @@ def _stacked(files: list[Path], target: Path) -> None:
 def render(file: Path) -> None:
     bpy.ops.wm.open_mainfile(filepath=str(file))
     with tempfile.TemporaryDirectory() as folder:
-        files = [Path(folder, f"{index}.exr") for index in range(len(bpy.data.scenes))]
-        for scene, frame in zip(bpy.data.scenes, files, strict=True):
+        scenes = list(filter(is_users_scene, bpy.data.scenes))
+        files = [Path(folder, f"{index}.exr") for index in range(len(scenes))]
+        for scene, frame in zip(scenes, files, strict=True):
             bpy.context.window.scene, scene.render.filepath = scene, str(frame)
             scene.render.compositor_device = "CPU"
             bpy.ops.render.render(write_still=True)
@@ -176,7 +219,7 @@ def render(file: Path) -> None:
 
 
 def bake(file: Path) -> None:
-    ids = sorted(preset.id for preset in api.presets())
+    ids = sorted(preset.id for preset in api.presets() if not preset.layers)
     with tempfile.TemporaryDirectory() as folder:
         _stacked([api.bake_flipbook(id, folder, columns=3, **BAKE).sheet for id in ids], file)
     file.with_suffix(".txt").write_text("\n".join(ids) + "\n")
@@ -184,14 +227,17 @@ def bake(file: Path) -> None:
 
 def presets(folder: Path) -> None:
     small: dict[str, Any] = {"frames": 4, "size": 32, "backend": "cpu"}
-    for name, make in (("ring", _ring), ("vortex", _vortex)):
-        saved = api.save_preset(make(), name)
+    for name, make in (("ring", _ring), ("vortex", _vortex), ("spell", _spell)):
+        saved = api.save_preset(made := make(), name)
         file = api.export_preset(saved, folder / f"{name}-{FORMAT}.json")
         api.delete_preset(saved)
-        api.bake_flipbook(file, folder, name=f"{file.stem}-sheet", **small)
+        api.bake_flipbook(
+            made if saved.layers else file, folder, name=f"{file.stem}-sheet", **small
+        )
 
 
 if __name__ == "__main__":
+    sys.path.append(str(Path(__file__).parents[1] / "tests"))
     compat.expose_bundled_modules()
     swirl_addon.register()
     jobs = {job.__name__: job for job in (save, sheet, render, bake, presets)}
