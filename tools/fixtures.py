@@ -114,6 +114,9 @@ def _vortex() -> Any:
 
 
 def _spell() -> Any:
+    """A collection bakes through the scene's engine."""
+    scene = bpy.context.scene
+    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 8, False
     return api.add_effect("summoning").users_collection[0]
 
 
@@ -228,6 +231,7 @@ def bake(file: Path) -> None:
 def presets(folder: Path) -> None:
     small: dict[str, Any] = {"frames": 4, "size": 32, "backend": "cpu"}
     for name, make in (("ring", _ring), ("vortex", _vortex), ("spell", _spell)):
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
         saved = api.save_preset(made := make(), name)
         file = api.export_preset(saved, folder / f"{name}-{FORMAT}.json")
         api.delete_preset(saved)
