@@ -8,6 +8,7 @@ from dataclasses import fields, replace
 from typing import TYPE_CHECKING
 
 from ..model.bodies import bodies_of
+from ..model.parameters import Values
 from .maps import map_types_named
 from .maps.base import Storage
 from .settings import Alpha, BlendSpace, Device, Engine, Format, Offer, Settings
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
 
 def idle_options(settings: Settings) -> dict[str, str]:
     """Gives each option that these settings leave with no effect, and the cause."""
-    found = {}
+    found: dict[str, str] = {}
+    keys: tuple[str, ...]
     if not settings.engine:
         found |= dict.fromkeys(("scenes", "compress"), "no engine is chosen")
     if settings.is_hdr:
@@ -48,7 +50,8 @@ def idle_warnings(asked: Settings, plan: "Plan") -> list[str]:
     usual = Settings()
     chosen = {each.name: getattr(asked, each.name) for each in fields(Settings)}
     chosen = {key: value for key, value in chosen.items() if value != getattr(usual, key)}
-    idle = idle_options(replace(plan.settings, **chosen | {"maps": plan.settings.maps}))
+    changes: Values = chosen | {"maps": plan.settings.maps}
+    idle = idle_options(replace(plan.settings, **changes))
     if plan.settings.is_pixel_art:  # It is no mistake to ask for what pixel art gets anyway.
         gets = {"alpha": Alpha.STRAIGHT, "blend_space": BlendSpace.SRGB}
         chosen = {key: value for key, value in chosen.items() if gets.get(key) is not value}

@@ -41,5 +41,5 @@ def run() -> None:
     _smoke()
     _footage()
     for preset in api.presets():
-        if preset.effect.family is Family.PORTAL:
+        if preset.effect.family is Family.PORTAL and not preset.layers:
             _compare(preset.id, preset.id, 0, loop=True, duration=2)
