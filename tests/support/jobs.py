@@ -14,8 +14,9 @@ import numpy as np
 from support import job_sets as sets
 from support import plates, street
 from support.artist import SCREEN
-from support.godot import Project
+from support.godot import Project, Shot
 from support.input_events import add_by_name, drag, move, open_sidebar, press
+from support.level import shipped_bytes
 from support.pixels import read_image
 from swirl_addon.model.textures import placeholders
 
@@ -52,6 +53,7 @@ def _revise_portal(artist, made, along_x):
 def first_portal(artist):
     """This is the tutorial."""
     artist.run(sets.ROOM)
+    artist.shows_the_add_menu()
     artist.adds("Spark Ring")
     artist.opens("ANIMATE")
     artist.presses("shape='open'")
@@ -118,7 +120,7 @@ def liquid_gate(artist):
     artist.presses("shape='open'")
     artist.presses("fly_through", across=0.7, row=3)
     made.clicks = artist.clicks + 1
-    made.frames = {frame: artist.renders(frame) for frame in (16, 62, 76, 100)}
+    made.frames = {frame: artist.renders(frame) for frame in (16, 46, 62, 100)}
     artist.shows_files("gate", *made.frames)
     _revise_portal(artist, made, along_x=4.5)
     made.revised = [artist.renders(frame, f"revised {frame}") for frame in (20, 50)]
@@ -147,7 +149,7 @@ def dive(artist):
         tree = addon.compat.compositor_trees(scene)[0]
         tree.nodes.new("NodeFrame").name = "Mine"
         hole.rotation_euler.y = 0.25
-        api.set_values(hole, colors="custom", {_GREEN})
+        api.set_values(hole, colors="own", {_GREEN})
     """)
     artist.doubles("hole")
     artist.halves_the_time()
@@ -183,7 +185,7 @@ def spell_in_godot(artist):
     artist.selects("puff")
     artist.run("scene.frame_end, saved = 48, puff.swirl_bake")
     artist.unfolds(from_top=78)
-    artist.does("saved.engine, saved.maps, saved.view = {'godot'}, {'six_way'}, 'front'", 4)
+    artist.does("saved.engine, saved.maps = {'godot'}, {'six_way'}", 2)
     artist.does("saved.directory = folder + 'export'", 2)
     artist.run("saved.frames, saved.size = 4, (64, 64)")
     artist.presses("bake_flipbook", row=-1)
@@ -220,30 +222,46 @@ def pasted_shader(artist):
     made = SimpleNamespace()
     artist.run(sets.ROOM)
     drag(artist.window, (600, SCREEN[1] - 85), (600, 640))
-    artist.does("""
+    artist.does(
+        """
         low = next(each for each in window.screen.areas if each.ui_type == "TIMELINE")
         low.ui_type = "TEXT_EDITOR"
         low.spaces[0].text = bpy.data.texts.new("Ink")
-    """, 3)
+    """,
+        3,
+    )
     _paste(artist, sets.INK)
-    artist.does("with bpy.context.temp_override(area=low): bpy.ops.swirl.open_tab(tab='Buffer A')", 2)
+    in_editor = "with bpy.context.temp_override(area=low): bpy.ops.swirl"
+    artist.does(f"{in_editor}.open_tab('INVOKE_DEFAULT', tab='Buffer A')", 2)
     _paste(artist, sets.INK_BUFFER)
-    artist.does("with bpy.context.temp_override(area=low): bpy.ops.swirl.make_effect()")
-    artist.run("ink = bpy.context.object; ink.active_material['resolution'] = 160")
+    artist.does(f"{in_editor}.make_effect('INVOKE_DEFAULT')")
+    artist.run("ink = bpy.context.object")
     artist.adds("Fire Ring")
     artist.run("portal = bpy.context.object")
     artist.selects("ink", "portal")
     artist.presses("put_inside")
-    artist.run("scene.frame_set(48)")
-    artist.show("shader-panel")
     made.frame = artist.renders(48, "shader", size=(1920, 1080), samples=1)
+    artist.show("shader-panel")
+    artist.shows_files("shader", "shader", columns=1)
     artist.clicks += 1
     artist.opens("BAKE")
     artist.run("saved = portal.active_material.swirl_bake; saved.stem = 'ring'")
     artist.does("saved.subject, saved.quality, saved.engine = 'SELECTION', 'phone', {'godot'}", 3)
-    artist.does("saved.view, saved.blend_loop = 'front', True", 3)
     artist.does("bpy.ops.swirl.fit_budget(megabytes=0.8)", 3)
     artist.does("saved.directory = folder + 'phone'", 2)
+    artist.presses("bake_flipbook")
+    made.clicks, project = artist.clicks, Project(artist.folder / "game")
+    scene = project.add(artist.folder / "phone/godot") + "/ring_flipbook_2d.tscn"
+    [made.on_phone] = project.draw([Shot(scene)], "gl_compatibility")
+    made.shipped = shipped_bytes(project, artist.folder / "phone/godot/ring_3d.tscn")
+    artist.run("api.set_values(ink, tint=(1, 0.1, 0.5)); ink.rotation_euler.z = 0.25")
+    artist.run("api.add_ramp(portal, 'open', 1); api.add_ramp(ink, 'open', 1)")
+    _revise_portal(artist, made, along_x=-4.5)
+    made.kept += artist.run("""
+        inside = [o for each in (portal, copy) for o in each.children if o.name.startswith("Ink")]
+        result = [[round(o.rotation_euler.z, 3) for o in inside] == [0.25, 0.25]]
+    """)
+    made.revised = artist.renders(30, "revised")
     return made
 
 
@@ -293,3 +311,13 @@ def cut_between_movies(artist):
     return shown[0], shown[1:]
 
 
+JOBS = (
+    first_portal,
+    filmed_street,
+    liquid_gate,
+    dive,
+    spell_in_godot,
+    pasted_shader,
+    fill_an_arch,
+    cut_between_movies,
+)
