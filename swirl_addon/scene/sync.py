@@ -46,7 +46,8 @@ class _Queue:
         # These are the jobs to queue when a data-block changes, or a component builds.
         self.watchers: dict[int | str, set[_Job]] = defaultdict(set)
         self.known_scenes: set[int] = set()
-        self.is_running = self.may_have_leftovers = self.have_collections_changed = False
+        self.is_running = self.have_collections_changed = False
+        self.may_have_leftovers = True  # Blender counts users afresh when it opens a file.
         self.is_behind = False  # This tells that more than the slow components may be waiting.
 
 
