@@ -80,6 +80,12 @@ def test_no_sliver_is_torn_off_a_prop_just_behind_the_hole(scene):
     assert is_prop.sum() > 1000 and starts.sum(axis=1).max() == 1
 
 
+def test_a_prop_that_reaches_past_the_hole_has_no_crack(scene):
+    add_hole("black_hole", strength=3)
+    glowing_plane((1, 0, 0), (-0.75, 0, 0), 0.5).rotation_euler.z = 0.7
+    assert render()[54:74, 49:63, 0].min() > 0.9
+
+
 def test_a_blurred_ship_in_front_leaves_no_ghost(scene):
     hole, ship = add_hole("black_hole", strength=3), glowing_plane((1, 0, 0), (0, -1, 0), 0.3)
     for frame, x in ((0, -0.2), (2, 1.3)):

@@ -100,7 +100,9 @@ float depth_narrowed(vec2 at, vec2 uv, float guess) {
 
 // What a near object hides is not known, so a ray that ends behind one shows the background beside it.
 float depth_share(vec2 at, vec2 uv) {
-    vec4 found = vec4(depth_share_at(depth_own(uv)), 2.0, 0.0, 0.0);
+    // What is only just in front hides the effect in part, and must not have the background show through it.
+    float own = depth_own(uv);
+    vec4 found = vec4(depth_share_at(own < 1.06 ? min(own, 1.0) : own), 2.0, 0.0, 0.0);
     for (int i = 0; i < 12; i++) {
         float share = float(i + 1) * DEPTH_STEP;
         found = depth_step(found, mix(uv, at, share), share);
