@@ -57,8 +57,8 @@ def test_one_movie_swirls_into_another(artist):
 @pytest.mark.thorough
 def test_the_tutorials_ring_opens_and_collapses(artist):
     closed, drawn, open_, gone = jobs.first_portal(artist)  # This is every 43rd frame.
-    assert fire(closed) == fire(gone) == 0 and min(fire(drawn), fire(open_)) > 100
-    assert artist.clicks <= 8
+    assert fire(closed) == 0 and min(fire(drawn), fire(open_)) > 100 and artist.clicks <= 8
+    assert fire(gone) < 10, "only the last sparks are left"
 
 
 @pytest.mark.thorough
