@@ -63,10 +63,12 @@ class NodeBuilder:
     def scale(self, vector: Wire, factor: Wire) -> NodeSocket:
         return self.vector_math("SCALE", vector, None, None, factor)
 
-    def mix(self, a: Wire, b: Wire, factor: Wire, vectors: bool = False) -> NodeSocket:
+    def mix(
+        self, a: Wire, b: Wire, factor: Wire, vectors: bool = False, clamp: bool = False
+    ) -> NodeSocket:
         kind, gap = ("VECTOR", 3) if vectors else ("FLOAT", 1)
         inputs = (factor, *[None] * gap, a, b)
-        node = self.add("ShaderNodeMix", inputs, data_type=kind, clamp_factor=False)
+        node = self.add("ShaderNodeMix", inputs, data_type=kind, clamp_factor=clamp)
         return node.outputs.values()[int(vectors)]
 
     def emit(self, emission: Wire, transparency: Wire, empty: Wire | None = None) -> None:

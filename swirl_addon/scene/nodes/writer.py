@@ -191,7 +191,9 @@ class NodeWriter(NodeBuilder):
         match node.op, node.args:
             case ("mix", (a, b, t)) | ("select", (t, b, a)):
                 ends = self.vector(a, width), self.vector(b, width)
-                return self.mix(*ends, self.scalar(t), vectors=True)
+                is_clamped = t.op == "clamp" and t.args[1].is_all(0) and t.args[2].is_all(1)
+                factor = t.args[0] if is_clamped else t
+                return self.mix(*ends, self.scalar(factor), vectors=True, clamp=is_clamped)
             case ("multiply", (a, b)) if 1 in (a.width, b.width):
                 factor, vector = (a, b) if a.width == 1 else (b, a)
                 return self.scale(self.vector(vector), self.scalar(factor))

@@ -32,14 +32,14 @@ float body_off_wall(float z, float deepest, float room) {
 
 // Whole numbers below 2048 that stay below 2^24 on the way, so that every target gets the same.
 vec3 body_shuffled(vec3 x) {
-    vec3 mixed = x * (2.0 * x + vec3(1.0, 531.0, 1207.0)) + floor(x.yzx / 8.0) * 37.0;
-    return mixed - 2048.0 * floor(mixed / 2048.0);
+    vec3 mixed = x * (2.0 * x + vec3(1.0, 531.0, 1207.0)) + floor(x.yzx * 0.125) * 37.0;
+    return floor(mixed * (1.0 / 2048.0)) * -2048.0 + mixed;
 }
 
 // Three such numbers for one life of one piece.
 vec3 body_seed(float index, float life) {
     vec3 seed = index * vec3(613.0, 283.0, 151.0) + (life + 211.0 * floor(index / 2048.0)) * vec3(89.0, 397.0, 719.0);
-    return body_shuffled(body_shuffled(seed - 2048.0 * floor(seed / 2048.0)));
+    return body_shuffled(body_shuffled(floor(seed * (1.0 / 2048.0)) * -2048.0 + seed));
 }
 
 // How much of what is behind a body's light and alpha shows through it.

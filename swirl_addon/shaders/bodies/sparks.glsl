@@ -20,16 +20,16 @@ vec3 spark_time(float index) {
 
 // Each from 0 to 1: where on the rim it starts (xy), and how long it lasts. Then 1 if it is in a clump.
 vec4 spark_seed(float index, vec3 time) {
-    return vec4(body_seed(index, time.z) / 2048.0, float(fract(0.618034 * mod(index, 89.0)) < 0.6 * u_spark_clumping));
+    return vec4(body_seed(index, time.z) * (1.0 / 2048.0), float(fract(0.618034 * mod(index, 89.0)) < 0.6 * u_spark_clumping));
 }
 
 vec3 spark_clump(float index, vec3 time) {
-    return body_seed(floor(index / SPARK_CLUMP) + 977.0, time.z) / 2048.0;
+    return body_seed(floor(index / SPARK_CLUMP) + 977.0, time.z) * (1.0 / 2048.0);
 }
 
 // Each from 0 to 1: its speed outward, along the rim, and out of the plane.
 vec3 spark_random(vec4 seed, vec3 clump) {
-    return mix(body_shuffled(2048.0 * seed.xyz) / 2048.0, fract(clump.yzx * vec3(1.0, 1.0, 37.0)), 0.72 * seed.w);
+    return mix(body_shuffled(2048.0 * seed.xyz) * (1.0 / 2048.0), fract(clump.yzx * vec3(1.0, 1.0, 37.0)), 0.72 * seed.w);
 }
 
 // The effect's radius, strength and opening at its birth.
