@@ -120,7 +120,7 @@ def liquid_gate(artist):
     artist.presses("shape='open'")
     artist.presses("fly_through", across=0.7, row=3)
     made.clicks = artist.clicks + 1
-    made.frames = {frame: artist.renders(frame) for frame in (16, 62, 76, 100)}
+    made.frames = {frame: artist.renders(frame) for frame in (16, 46, 62, 100)}
     artist.shows_files("gate", *made.frames)
     _revise_portal(artist, made, along_x=4.5)
     made.revised = [artist.renders(frame, f"revised {frame}") for frame in (20, 50)]
@@ -222,11 +222,14 @@ def pasted_shader(artist):
     made = SimpleNamespace()
     artist.run(sets.ROOM)
     drag(artist.window, (600, SCREEN[1] - 85), (600, 640))
-    artist.does("""
+    artist.does(
+        """
         low = next(each for each in window.screen.areas if each.ui_type == "TIMELINE")
         low.ui_type = "TEXT_EDITOR"
         low.spaces[0].text = bpy.data.texts.new("Ink")
-    """, 3)
+    """,
+        3,
+    )
     _paste(artist, sets.INK)
     in_editor = "with bpy.context.temp_override(area=low): bpy.ops.swirl"
     artist.does(f"{in_editor}.open_tab('INVOKE_DEFAULT', tab='Buffer A')", 2)
@@ -244,7 +247,6 @@ def pasted_shader(artist):
     artist.opens("BAKE")
     artist.run("saved = portal.active_material.swirl_bake; saved.stem = 'ring'")
     artist.does("saved.subject, saved.quality, saved.engine = 'SELECTION', 'phone', {'godot'}", 3)
-    artist.does("saved.blend_loop = True")
     artist.does("bpy.ops.swirl.fit_budget(megabytes=0.8)", 3)
     artist.does("saved.directory = folder + 'phone'", 2)
     artist.presses("bake_flipbook")
@@ -307,8 +309,6 @@ def cut_between_movies(artist):
         artist.run(f"for strip in strips: strip.mute = {alone!r} not in ('', strip.name)")
         shown.append([artist.renders(frame, engine="BLENDER_WORKBENCH") for frame in (12, 18, 25)])
     return shown[0], shown[1:]
-
-
 
 
 JOBS = (
