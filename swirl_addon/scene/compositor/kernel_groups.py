@@ -6,6 +6,7 @@ In these groups a value of four components travels in one color socket, as an im
 import hashlib
 from collections.abc import Iterable, Mapping
 from functools import partial
+from typing import Final, cast
 
 from bpy.types import NodeSocket, NodeTree
 
@@ -13,6 +14,7 @@ from ... import compat
 from ...compiler.graph import Function, Node
 from ...compiler.kernels import Kernel, Plan
 from ...model.effect import Effect
+from ...model.parameters import Value
 from ..nodes import image_nodes
 from ..nodes.builder import NodeBuilder, Wire, declare_sockets
 from ..nodes.generated import shared_group
@@ -21,16 +23,19 @@ from ..nodes.writer import NodeWriter
 from ..state.images import Shown
 from . import pixels
 
-_TREE = "CompositorNodeTree"
+_TREE: Final = "CompositorNodeTree"
 _SOCKETS = {1: "Float", 2: "Vector", 3: "Vector", 4: "Color"}
 
 
 def _declare(group: NodeTree, outputs: Mapping[str, Node], inputs: Iterable[Node]) -> None:
     declare_sockets(group, {name: _SOCKETS[node.width] for name, node in outputs.items()}, {})
     for node in inputs:
-        socket = group.interface.new_socket(node.data, socket_type=f"NodeSocket{_SOCKETS[node.width]}")
+        socket = group.interface.new_socket(
+            node.data, socket_type=f"NodeSocket{_SOCKETS[node.width]}"
+        )
         if node.width == 2 and compat.IS_5:
-            socket.dimensions = 2  # Otherwise UVs would be copied into a wider image.
+            # Otherwise UVs would be copied into a wider image.
+            cast(Value, socket).dimensions = 2
 
 
 class _KernelWriter(NodeWriter):
@@ -101,10 +106,16 @@ class KernelGroups:
         nodes.add("NodeGroupOutput", [wires[node] for node in plan.outputs.values()])
 
     def _add_once(
-        self, nodes: NodeBuilder, once: Kernel, wires: dict[Node, Wire], textures: Mapping[str, Wire]
+        self,
+        nodes: NodeBuilder,
+        once: Kernel,
+        wires: dict[Node, Wire],
+        textures: Mapping[str, Wire],
     ) -> None:
         if once.gives:
-            inputs = [wire for node in once.takes for wire in pixels.apart(nodes, wires[node], node.width)]
+            inputs = [
+                wire for node in once.takes for wire in pixels.apart(nodes, wires[node], node.width)
+            ]
             inputs += (textures[key] for key in self.passed_in(once.function))
             group = self.library.group_for(once.function)
             outputs = nodes.add("CompositorNodeGroup", inputs, node_tree=group).outputs

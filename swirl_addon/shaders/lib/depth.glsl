@@ -79,6 +79,25 @@ float depth_last_clear(vec2 at, vec2 uv, float clear) {
     return clear;
 }
 
+// Narrows a hit down within its step. Both ends of a step can lie far from the surface that the ray meets,
+// and a guess from them would tear a sliver off an object's side.
+float depth_narrowed(vec2 at, vec2 uv, float guess) {
+    float start = max(ceil(guess / DEPTH_STEP) - 1.0, 0.0) * DEPTH_STEP;
+    // These are a share before the hit and that of the surface there, and then the same beyond it.
+    vec4 ends = vec4(start, guess, start + DEPTH_STEP, guess);
+    float share = guess;
+    for (int i = 0; i < 4; i++) {
+        float here = depth_share_seen(mix(uv, at, share));
+        ends = here > share ? vec4(share, here, ends.zw) : vec4(ends.xy, share, here);
+        share = 0.5 * (ends.x + ends.z);
+    }
+    vec2 gaps = abs(ends.yw - ends.xz);
+    float crossing = mix(ends.x, ends.z, gaps.x / max(gaps.x + gaps.y, 1e-9));
+    // A ray that passes behind an outline shows what is beside it, if a clear place was found there.
+    float beside = ends.x > start || start == 0.0 ? min(guess, ends.x) : guess;
+    return ends.w < start ? beside : (abs(ends.y - ends.w) < 0.5 * DEPTH_STEP ? crossing : ends.w);
+}
+
 // What a near object hides is not known, so a ray that ends behind one shows the background beside it.
 float depth_share(vec2 at, vec2 uv) {
     vec4 found = vec4(depth_share_at(depth_own(uv)), 2.0, 0.0, 0.0);
@@ -86,9 +105,10 @@ float depth_share(vec2 at, vec2 uv) {
         float share = float(i + 1) * DEPTH_STEP;
         found = depth_step(found, mix(uv, at, share), share);
     }
-    bool is_clear = depth_share_seen(mix(uv, at, found.y)) > found.y - DEPTH_STEP;
-    if (is_clear || found.y < DEPTH_STEP) {
-        return found.y;
+    float off_by = depth_share_seen(mix(uv, at, found.y)) - found.y;
+    if (off_by > -DEPTH_STEP || found.y < DEPTH_STEP) {
+        bool is_exact = u_use_gradual == OFF || abs(off_by) < 0.004;
+        return is_exact ? found.y : depth_narrowed(at, uv, found.y);
     }
     return u_use_gradual == ON ? found.z : depth_last_clear(at, uv, found.z);
 }
@@ -97,9 +117,23 @@ float depth_coarse_share(vec2 uv) {
     return depth_share(EFFECT_source(uv), uv);
 }
 
-// Blending across an outline would sweep over what lies between, and draw a ghost of it.
+// The shares of a coarse pixel and of the next ones right and up, so that one read gives all four.
+vec4 depth_corners(vec2 uv, vec2 size) {
+    vec2 next = uv + 1.0 / size;
+    return vec4(t_coarse(uv).r, t_coarse(vec2(next.x, uv.y)).r, t_coarse(vec2(uv.x, next.y)).r, t_coarse(next).r);
+}
+
+float depth_between(vec4 corners, vec2 fraction) {
+    vec2 rows = mix(corners.xz, corners.yw, fraction.x);
+    return mix(rows.x, rows.y, fraction.y);
+}
+
+// Here `coarse` holds those corners. Blending across an outline would sweep over what lies between, and
+// draw a ghost of it.
 float depth_fine_share(vec2 uv, vec2 size) {
-    float blended = t_coarse(uv).r;
-    float nearest = t_coarse((floor(uv * size) + 0.5) / size).r;
+    vec2 at = max(uv * size - 0.5, 0.0);
+    vec4 corners = t_coarse((floor(at) + 0.5) / size);
+    float blended = depth_between(corners, fract(at));
+    float nearest = depth_between(corners, step(0.5, fract(at)));
     return abs(blended - nearest) < 0.03 ? blended : nearest;
 }
