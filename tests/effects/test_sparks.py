@@ -169,8 +169,10 @@ def test_they_and_their_glow_end_at_a_platforms_edge(ring, ground):
     if ground is not None:
         bpy.ops.mesh.primitive_plane_add(size=30, location=(0, 0, ground))
     # It has more faces than are copied.
-    bpy.ops.mesh.primitive_grid_add(x_subdivisions=70, y_subdivisions=70, size=2, location=(0, 0, 0))
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=70, y_subdivisions=70, size=2)
     platform = bpy.context.object
+    platform.location.z = 0
+    update()
     api.set_values(ring, spark_light=1)
 
     def level_with_it(places, above):
