@@ -10,7 +10,7 @@ from .stage import factory_scene, montage, still
 
 
 def make(folder: Path) -> None:
-    scene = factory_scene((880, 495), 24, is_night=True)
+    scene = factory_scene((800, 450), 8, is_night=True)
     surface = bpy.data.materials["Material"].node_tree.nodes["Principled BSDF"].inputs
     surface["Base Color"].default_value, surface["Roughness"].default_value = (0.4,) * 4, 0.08
     scene.camera.location, scene.camera.rotation_euler = (0, -14, 4.4), (1.39, 0, 0)
