@@ -17,7 +17,14 @@ from ..scene import motion, parts, sync
 from ..scene.animation import fcurves
 from ..scene.animation.drivers import drive, driver_of
 from ..scene.bodies import keys, platforms
-from ..scene.bodies.keys import FLOOR_KEY, FOUND_FLOOR_KEY, HAS_FLOOR_KEY, LOWEST_KEY, PLATFORM_KEY, ROOM_KEY
+from ..scene.bodies.keys import (
+    FLOOR_KEY,
+    FOUND_FLOOR_KEY,
+    HAS_FLOOR_KEY,
+    LOWEST_KEY,
+    PLATFORM_KEY,
+    ROOM_KEY,
+)
 from ..scene.bodies.platforms import DEEPEST_FLOOR, Platform
 from ..scene.component import Copy, CopyComponent, Look, Order, Problem
 from ..scene.solids import solids_in

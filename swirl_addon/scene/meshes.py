@@ -67,8 +67,8 @@ def uv_plane(
     relief: FloatVectorAttribute | None = None,
 ) -> tuple[NDArray[np.float64], bool] | None:
     """Fits a plane to the faces of a material. Gives the 4 × 3 matrix from UV to the object's
-    space, and whether the faces do lie flat and evenly mapped. Each vertex is first moved back by its
-    `relief`."""
+    space, and whether the faces do lie flat and evenly mapped. Each vertex is first moved back by
+    its `relief`."""
     mesh = mesh or obj.data
     if (
         obj.data.is_editmode

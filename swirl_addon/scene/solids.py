@@ -104,9 +104,7 @@ class Solids:
                 inverse @ start, own_way, distance=own_way.length
             )
             if is_hit:
-                hits.append(
-                    Hit(placed, (matrix @ point - start).length, normal.dot(own_way) > 0)
-                )
+                hits.append(Hit(placed, (matrix @ point - start).length, normal.dot(own_way) > 0))
         return min(hits, key=lambda hit: hit.distance, default=None)
 
 

@@ -10,7 +10,14 @@ from ..state.owner import FORMAT, FORMAT_KEY
 from ..state.schema import Key
 from . import edits
 from .builder import NodeBuilder
-from .effect_node import AFTER_EFFECT_KEY, INPUTS_KEY, OUTPUTS_KEY, effect_nodes, inputs_of, outputs_of
+from .effect_node import (
+    AFTER_EFFECT_KEY,
+    INPUTS_KEY,
+    OUTPUTS_KEY,
+    effect_nodes,
+    inputs_of,
+    outputs_of,
+)
 from .supplied import SUPPLIERS, is_tile_node
 
 HELPER_KEY = Key("helper", int)  # This marks a material that is removed once nothing uses it.
