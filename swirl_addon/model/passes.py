@@ -35,7 +35,8 @@ class Stock(Menu):
     STARS = "stars", "Stars", "A dark field with bright specks"
     SKY = "sky", "Sky", "A cube map: a generated sky, or a panorama of your own"
     VOLUME_NOISE = "volume_noise", "Volume Noise", "Like its Noise3D"
-    NOTHING = "nothing", "Nothing", "Black, in place of a keyboard or a sound"
+    NOTHING = "nothing", "Nothing", "Black, in place of a keyboard"
+    SOUND = "sound", "Sound", "A steady spectrum and wave, in place of music"
 
 
 class Filter(Menu):

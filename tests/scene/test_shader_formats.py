@@ -106,6 +106,14 @@ def test_an_image_is_filtered_and_wrapped_as_its_channel_says(tmp_path, route):
     assert psnr(rendered()[..., 0], np.where(U % 0.5 < 0.25, 0.25, 0.75)) > 50
 
 
+def test_a_shader_that_takes_its_brightness_from_music_is_lit():
+    body = "color.r = texelFetch(iChannel0, ivec2(128, 0), 0).r;"
+    body += "color.g = texture(iChannel0, vec2(uv.x, 0.75)).r;"
+    source = exported({"Image": image_of(body)}, {"Image": [channel(0, "musicstream")]})
+    loudness, wave, _ = to_srgb(baked(text_block(source))).reshape(-1, 3).T
+    assert 0.3 < loudness.mean() < 0.7 and wave.min() < 0.45 and wave.max() > 0.55
+
+
 def test_a_shader_file_reads_no_file_that_it_names(tmp_path):
     secret = write_picture(tmp_path / "secret.exr", np.full((4, 4, 4), 9, np.float32))
     tabs = {"Image": image_of("color = texelFetch(iChannel0, ivec2(at), 0);")}

@@ -22,6 +22,7 @@ _OTHER_WORDS = {
     "noise3d": Stock.VOLUME_NOISE,
     "cube": Stock.SKY,
     "keyboard": Stock.NOTHING,
+    "music": Stock.SOUND,
 }
 # A lookup of noise divides by the texture's side, or wraps round at it.
 _NOISE_SIDES = {256: Stock.COLOR_NOISE, 64: Stock.SMALL_COLOR_NOISE}

@@ -17,7 +17,7 @@ from .reader import Tab
 
 _FILE = "custom/passes.glsl"
 _MOST_SAMPLERS = 16  # for one pass, which is all that some GPUs have
-_TAKE_NO_IMAGE = (Stock.NOTHING, Stock.VOLUME_NOISE)
+_TAKE_NO_IMAGE = (Stock.NOTHING, Stock.VOLUME_NOISE, Stock.SOUND)
 
 
 def channels_of(shader: CustomShader, read: Mapping[str, Tab]) -> list[Channel]:

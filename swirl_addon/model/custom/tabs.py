@@ -30,6 +30,7 @@ _STOCK_FILES = {
 _FONT_FILE = "08b42b43"
 _STOCK_TYPES = {"cubemap": Stock.SKY, "volume": Stock.VOLUME_NOISE}
 _STOCK_TYPES |= {"video": Stock.IMAGE, "webcam": Stock.IMAGE}
+_STOCK_TYPES |= {"music": Stock.SOUND, "musicstream": Stock.SOUND, "mic": Stock.SOUND}
 
 
 def named_in(text: str) -> str | None:

@@ -101,6 +101,15 @@ def _sky() -> Field:
     return _opaque(ground + (sky - ground) * np.clip((rise - crest) * 150, 0, 1))
 
 
+def _sound() -> Field:
+    """The first row is the spectrum and the second is the wave. Many shaders take their brightness
+    from the music, and silence would leave them black."""
+    along = np.linspace(0, 1, 512)
+    spectrum = 0.2 + 0.65 * np.exp(-3 * along) + 0.05 * np.sin(90 * along)
+    wave = 0.5 + 0.15 * np.sin(6 * np.pi * along) + 0.07 * np.sin(22 * np.pi * along)
+    return _opaque(np.stack([spectrum, wave])[..., None])
+
+
 _GENERATORS: dict[str, Callable[[], Field]] = {
     Stock.IMAGE: _stone,
     Stock.COLOR_NOISE: partial(_color_noise, 256),
@@ -115,6 +124,7 @@ _GENERATORS: dict[str, Callable[[], Field]] = {
     Stock.SKY: _sky,
     Stock.VOLUME_NOISE: lambda: np.random.RandomState(12).rand(_VOLUME_SIDE**2, _VOLUME_SIDE, 4),
     Stock.NOTHING: lambda: np.zeros((1, 1, 4)),
+    Stock.SOUND: _sound,
 }
 
 
