@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from support.pixels import pixel_centers, psnr
-from support.stage import feed_compositor, shot
+from support.stage import feed_compositor, glowing_plane, shot
 from support.studio import render
 from swirl_addon import api
 from swirl_addon.compiler.graph import FREE
@@ -15,6 +15,7 @@ from swirl_addon.compiler.linking import composite_function
 from swirl_addon.compiler.placement import function_named, measure
 from swirl_addon.compiler.targets.numpy_kernel import evaluate_each
 from swirl_addon.model.registry import effect_named
+from swirl_addon.scene.compositor import depth
 
 HOLES = ["schwarzschild", "sphere_wormhole"]
 
@@ -41,20 +42,43 @@ def test_the_half_size_warp_matches_the_full_size_one(scene, preset):
     assert np.abs(half - full)[[0, -1]].max() < 0.01
 
 
+@pytest.mark.each_version
+def test_edges_are_the_same_in_their_box_as_over_the_whole_frame(scene, monkeypatch):
+    """One plane is cut by the frame's edge, and the other is thinner than a coarse pixel."""
+
+    def picture():
+        hole = api.add_effect("black_hole")
+        api.set_values(hole, hole_radius=0.4)
+        found = render()
+        hole.hide_render = True
+        return found
+
+    shot((201, 601)).render.compositor_device = "CPU"
+    glowing_plane((1, 0, 0), (0.4, -1, 0.3), 0.4).rotation_euler.y = 0.2
+    glowing_plane((0, 1, 0), (0, -1, -0.6), 0.3).scale.y = 0.02
+    boxed, round_front = picture(), depth._round_front
+    monkeypatch.setattr(depth, "_round_front", lambda *given: round_front(*given[:-1], 1.0))
+    assert (boxed[..., 1] - boxed[..., 0] > 0.3).sum() > 30
+    # The Anti-Aliasing node rounds a little differently in an image of another size.
+    assert np.abs(boxed - picture()).max() < 0.05
+
+
 @pytest.mark.parametrize("preset", HOLES)
 def test_nothing_shows_outside_the_rectangle_that_is_worked_out(preset):
     effect, random = effect_named(preset), np.random.default_rng(25)
     options = effect.chosen(effect.defaults)
     is_hole = preset == HOLES[0]
     rectangle = "schwarzschild_disc_rectangle" if is_hole else "wormhole_rectangle"
-    shown = function_named(effect, options, "schwarzschild_seen_disc" if is_hole else "wormhole_pixel_ray")
+    shown = function_named(
+        effect, options, "schwarzschild_seen_disc" if is_hole else "wormhole_pixel_ray"
+    )
     u, v = (each.astype(np.float32).ravel() for each in pixel_centers(96, 96))
     bounded = 0
     for _ in range(60):
         pole = random.normal(size=3)
         values = {"disc_size": random.choice([7, 20, 100]), "thickness": random.choice([0, 0.3, 5])}
         values = values if is_hole else {"throat_length": random.choice([0, 2, 50])}
-        size = values["disc_size"] * effect.defaults["mass"] if is_hole else 0.8
+        size = values["disc_size"] * effect.defaults["mass"] if is_hole else 1.2
         view = {
             "view_has_camera": (1.0,),
             "view_is_perspective": (1.0,),
