@@ -195,7 +195,7 @@ def test_an_eevee_render_takes_no_user_from_anything(scene):
 
 
 def test_a_sync_in_slices_does_not_go_back_over_what_is_done(scene, monkeypatch):
-    """Here a slice is two looks at something. Each slice adds objects, which many components watch."""
+    """Here a slice is two looks at something. Each adds objects, which many components watch."""
     portal = api.add_effect("classic_portal")
     api.set_values(portal, use_light=True)
     looks = []
