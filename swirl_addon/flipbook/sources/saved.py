@@ -13,8 +13,8 @@ def idle_among_saved(holder: Holder, options: Values, subject: str | None = None
     """Names what would do nothing in a bake with those options. The panel grays it out."""
     settings = Settings().updated(options)
     idle = set(idle_options(settings))
-    is_material = isinstance(holder, Material) and effect_to_bake(holder, subject)
-    if settings.needs_render or (is_material and materials.is_rewired(holder)):
+    material = holder if isinstance(holder, Material) and effect_to_bake(holder, subject) else None
+    if settings.needs_render or (material and materials.is_rewired(material)):
         idle.add("samples")
     return idle
 

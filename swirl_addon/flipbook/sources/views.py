@@ -65,7 +65,7 @@ def showing_quads(cells: Sequence[Floats]) -> Matrix:
     for index in np.argsort(-areas, kind="stable"):
         if abs(normals[index] @ eye[:]) < _EDGE_ON * areas[index]:
             other = facing(normals[index] / areas[index]).col[2]
-            return (Quaternion(eye.cross(other), _LEAN) @ axes).to_matrix()
+            return (Quaternion(np.cross(eye[:], other[:]).tolist(), _LEAN) @ axes).to_matrix()
     return axes.to_matrix()
 
 
