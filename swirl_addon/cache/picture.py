@@ -22,7 +22,7 @@ from ..render.backend import Size
 MOST_BUFFER_BYTES = 4 << 30
 LONGEST_FEEDBACK = 1800  # seconds of the shader's time
 _LARGEST_TEXTURE = 16384
-_BYTES_A_PIXEL = 32  # A buffer is two textures of four floats.
+_BYTES_A_PIXEL = 48  # A buffer is three textures of four floats.
 # Nodes apply these to the frames of a shader in another's format, so they draw nothing again.
 _APPLIED_LATER = ["presence", "opacity", "center", "blend", "light_alpha"]
 _APPLIED_LATER += [STRENGTH_RAMP, RADIUS_RAMP, OPENED]

@@ -167,6 +167,9 @@ class Simulation:
         self._steps = 0
         # These are the buffers of the last picture, if that was the step after those.
         self._ahead: dict[str, Sampled] = {}
+        # These are the steps and buffers of the picture before. A loop that is blended shut goes to
+        # and fro between two times, and would otherwise start from 0 for every frame.
+        self._left: tuple[int, dict[str, Sampled]] = 0, {}
 
     def picture(
         self,
@@ -183,10 +186,10 @@ class Simulation:
         """
         step = step_at(seconds)
         is_on_step = past is None and abs(seconds - step / STEPS_A_SECOND) < _ON_A_STEP
-        if self._steps > step:
-            self._kept, self._steps = {}, 0
-        elif self._ahead and self._steps < step:
+        if self._ahead and self._steps < step:
             self._keep(self._ahead)
+        if self._steps != step:
+            self._start_near(step)
         first, self._ahead = self._steps, {}
         while self._remembering and self._steps < step:
             then = self._steps / STEPS_A_SECOND
@@ -198,6 +201,12 @@ class Simulation:
         if is_on_step and self._remembering:
             self._ahead = buffers
         return buffers[self._passes[-1].target].texture
+
+    def _start_near(self, step: int) -> None:
+        """Goes to the latest buffers that are not past that step."""
+        here = self._steps, self._kept
+        starts = (each for each in (here, self._left, (0, {})) if each[0] <= step)
+        (self._steps, self._kept), self._left = max(starts, key=lambda each: each[0]), here
 
     def _keep(self, buffers: Mapping[str, Sampled]) -> None:
         self._kept = {p.target: buffers[p.target] for p in self._remembering if p.is_persistent}
@@ -218,7 +227,7 @@ class Simulation:
         return width, height
 
     def _free_texture(self, each: Pass, size: Size, buffers: Mapping[str, Sampled]) -> Sampled:
-        in_use = self._kept.get(each.target), buffers.get(each.target)
+        in_use = [held.get(each.target) for held in (self._kept, self._left[1], buffers)]
         own = [texture for texture in self._textures[each.target] if texture.size == size]
         found = next((texture for texture in own if texture not in in_use), None)
         if found is None:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
+import gpu
 import numpy as np
 import pytest
 
@@ -20,8 +21,18 @@ from support.studio import ROOT, key, render, render_on_farm, set_up_render, swi
 from swirl_addon import api
 from swirl_addon.cache import files, trial, worker
 from swirl_addon.errors import SwirlError
+from swirl_addon.render.devices import choose_backend
+from swirl_addon.render.gpu_backend import read_color
+from swirl_addon.render.passes import Inputs, Simulation
 from swirl_addon.scene.frame_cache import storage
-from swirl_addon.scene.state.owner import all_owners, effect_of, is_editable, owner_of, path_of
+from swirl_addon.scene.state.owner import (
+    all_owners,
+    effect_of,
+    is_editable,
+    owner_of,
+    path_of,
+    read,
+)
 from swirl_addon.scene.state.substitutes import FRAMES_KEY
 
 pytestmark = pytest.mark.usefixtures("scene")
@@ -130,6 +141,20 @@ def test_frame_100_of_a_feedback_shader_is_the_same_however_it_is_reached(scene,
     bpy.ops.render.render(animation=True)
     assert np.array_equal(read_image(tmp_path / "f0100.exr"), alone)
     assert np.array_equal(render_on_farm(100, 100)[0], alone)
+
+
+def test_going_to_and_fro_between_two_times_goes_on_from_each():
+    material = added(COUNTER)
+    choose_backend("gpu")
+    effect = effect_of(material)
+    values, derived = read(material, effect)
+    inputs = Inputs(effect.to_uniforms(values, derived), texture_of=None)
+    simulation, steps = Simulation(effect, effect.chosen(values), (4, 4), has_tiles=False), []
+    for step in (60, 300, 63, 303, 66, 306):
+        texture = simulation.picture(step / 60, inputs, None, steps.append)
+        pixel = read_color(gpu.types.GPUFrameBuffer(color_slots=texture), (0, 0), (1, 1))
+        assert pixel[0, 0, 1] * 400 == pytest.approx(step + 1, abs=0.3)
+    assert len(steps) < 320
 
 
 def test_the_cache_goes_along_with_the_file_and_one_command_fills_it(scene, tmp_path):
