@@ -22,7 +22,6 @@ HEAT, DATA = "swirl_heat", "swirl_data"  # These attributes carry a body's data 
 _VERSION = 4  # Raise this when the nodes here or in world.py change.
 _SKIN_GAP, _GROUND_GAP = 0.004, 0.004
 _GROUND_SIDE, _HIGHEST_LIGHT = 6.0, 0.45  # These are in the effect's units.
-_ASKEW = (0.36, 0.8, 0.48)  # Hardly any trail runs exactly this way.
 
 
 class Layout(NamedTuple):
@@ -100,7 +99,8 @@ def _trails(tree: BodyTree, layout: Layout, share: Wire) -> NodeSocket:
     width = tree.math("MULTIPLY", at(radius, 0.0, "FLOAT"), 2.0)
     lacks = tree.math("SUBTRACT", width, tree.vector_math("LENGTH", chord))
     longer = tree.math("MULTIPLY", tree.math("MAXIMUM", lacks, 0.0), along)
-    side = tree.vector_math("NORMALIZE", tree.vector_math("CROSS_PRODUCT", way, _ASKEW))
+    # This is where the shortest turn from Z to the trail's way takes X.
+    side = tree.vector_math("REFLECT", (1.0, 0.0, 0.0), tree.plus(way, (0.0, 0.0, 1.0)))
     tree.values |= {"drawn_out": (tree.plus(place, tree.scale(way, longer)),), "side": (side,)}
     points = tree.capture(points, ("drawn_out", "side"))
     points = tree.one("GeometryNodeSetPosition", points, None, tree.value("drawn_out")[0])
