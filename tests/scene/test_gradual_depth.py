@@ -86,6 +86,28 @@ def test_a_prop_that_reaches_past_the_hole_has_no_crack(scene):
     assert render()[54:74, 49:63, 0].min() > 0.9
 
 
+def test_a_second_effect_does_not_tear_the_first_where_a_prop_stands_behind_it(scene):
+    first, second = add_hole("glowing_hole", use_bloom=False), api.add_effect("black_hole")
+    first.name, first.location.x, second.location.x, second.hide_render = "A", -0.6, 0.9, True
+    api.set_values(second, strength=3, radius=1.5)
+    glowing_plane((0, 0, 0), (-1.4, 3, 0), 0.8)
+    alone = render()[..., 0]
+    second.hide_render = False
+    is_lit = alone > 0.5
+    assert is_lit.sum() > 50 and np.percentile(np.abs(render()[..., 0] - alone)[is_lit], 90) < 0.05
+
+
+def test_what_a_prop_hides_is_filled_without_teeth(scene):
+    add_hole("black_hole", strength=3, hole_radius=0)
+    scene.render.resolution_x, scene.render.resolution_y = SIZE[0] * 2, SIZE[1] * 2
+    glowing_plane((0, 0, 0), (-0.15, -1, 0), 0.6)
+    show_pass("ST Map")
+    read = render()[SIZE[1], :, 0] * SIZE[0] * 2
+    edge = np.flatnonzero(np.abs(read - np.arange(len(read)) - 0.5) > 1)
+    left = read[edge[0] : edge[np.flatnonzero(np.diff(edge) > 1)[0]]]
+    assert len(left) > 20 and np.diff(left).min() > -1
+
+
 def test_a_blurred_ship_in_front_leaves_no_ghost(scene):
     hole, ship = add_hole("black_hole", strength=3), glowing_plane((1, 0, 0), (0, -1, 0), 0.3)
     for frame, x in ((0, -0.2), (2, 1.3)):

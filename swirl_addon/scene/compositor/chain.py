@@ -97,7 +97,7 @@ def _over(nodes: NodeBuilder, own: Wires, earlier: Wires) -> Wires:
 def _match_sockets(chain: NodeTree, stages: Sequence[NodeTree]) -> None:
     """Gives the group the inputs that its stages need, and the outputs that they give. An output
     stays once it is there, with whatever the user has wired to it."""
-    given = {"Image", "Depth", *stage.PASSES, *LIGHT_LAYERS}
+    given = {"Image", "Depth", stage.BENT_DEPTH, *stage.PASSES, *LIGHT_LAYERS}
     needed: dict[str, Value] = {}
     for group in stages:
         needed |= {k: item for k, item in _sockets(group, "INPUT").items() if k not in given}
@@ -126,7 +126,8 @@ def _nearest(nodes: NodeBuilder, depths: list[NodeSocket]) -> Wire:
 def _run(nodes: NodeBuilder, group: NodeTree, wires: Wires) -> Wires:
     """Adds a stage's node, and gives what it changes. A stage that takes Glow gives the passes
     whole, and those of any other are laid over the earlier ones."""
-    node = nodes.add("CompositorNodeGroup", [wires["Image"], wires["Depth"]], node_tree=group)
+    depth = wires[stage.BENT_DEPTH if stage.BENT_DEPTH in _sockets(group, "INPUT") else "Depth"]
+    node = nodes.add("CompositorNodeGroup", [wires["Image"], depth], node_tree=group)
     node.label = group.name.lstrip(".")
     nodes.feed(node, {s.name: wires[s.name] for s in node.inputs[2:] if s.name in wires})
     own: Wires = {socket.name: socket for socket in node.outputs[1:]}
@@ -143,7 +144,7 @@ def fill(chain: NodeTree, stages: Sequence[NodeTree]) -> None:
     image, *others, _ = nodes.add("NodeGroupInput").outputs
     depths = [socket for socket in others if _is_depth(socket.name)]
     wires: Wires = {socket.name: socket for socket in others}
-    wires |= {"Image": image, "Depth": _nearest(nodes, depths)}
+    wires |= {"Image": image, **dict.fromkeys(("Depth", stage.BENT_DEPTH), _nearest(nodes, depths))}
     for group in stages:
         wires |= _run(nodes, group, wires)
     for name in (name for name in LIGHT_LAYERS if name in wires):

@@ -12,10 +12,10 @@ from ...compiler.graph import Function
 from ...compiler.grids import FEWEST_ROWS, FRAME, FRAME_SIZE
 from ...compiler.kernels import plan_of
 from ...compiler.linking import composite_function
-from ...model.effect import Effect, Options, uses_depth
+from ...model.effect import Effect, Options, option_constants, uses_depth
 from ...model.parameters import Role
 from ..animation.drivers import drive_from, targets_of
-from ..nodes.builder import NodeBuilder, Wire
+from ..nodes.builder import NodeBuilder, Wire, declare_sockets
 from ..nodes.generated import new_group
 from ..state import images, plates, substitutes
 from ..state.contents import Placed
@@ -28,9 +28,11 @@ from .kernel_groups import KernelGroups
 from .pixels import (
     alpha_of,
     apart,
+    as_number,
     gated,
     joined,
     keep_on_transparent_film,
+    nearest,
     size_of,
     switch,
     unbent_map,
@@ -45,6 +47,9 @@ _IMAGES = frozenset(("uv", "original", "background", "front", "is_soft", "u_shar
 _MOST_FOR_KERNELS = 6000
 
 PASSES = {"Glow": "Color", "Matte": "Float", "ST Map": "Color"}  # These follow the image output.
+# This is the depth of the image as the effects so far have left it, with their own light in it.
+BENT_DEPTH = "Bent Depth"
+_LEAST_COVER = 0.2  # Where an effect hides or lights more than this, a pixel is at its distance.
 
 
 class EffectStage(NamedTuple):
@@ -85,11 +90,11 @@ def placed_by(group: NodeTree) -> tuple[ID | None, ...]:
     return tuple(targets_of(group, view.EXISTS, *view.PLACERS_HIDDEN))
 
 
-def add_sockets(group: NodeTree) -> None:
+def add_sockets(group: NodeTree, depth_name: str = "Depth") -> None:
     group.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
     add_passes(group)
     group.interface.new_socket("Image", socket_type="NodeSocketColor")
-    add_depth_socket(group, "Depth")
+    add_depth_socket(group, depth_name)
 
 
 def add_depth_socket(group: NodeTree, name: str) -> None:
@@ -104,7 +109,10 @@ def add_passes(group: NodeTree) -> None:
 
 def build(stage: EffectStage, scene: Scene) -> NodeTree:
     def fill(group: NodeTree) -> None:
-        add_sockets(group)
+        # With Gradual, the depth of an image that is no longer there would tear the one that is.
+        is_gradual = option_constants(stage.effect.options, stage.options).get("u_use_gradual")
+        add_sockets(group, BENT_DEPTH if is_gradual else "Depth")
+        declare_sockets(group, {BENT_DEPTH: "Float"}, {})
         nodes = NodeBuilder(group)
         image, depth, _ = nodes.add("NodeGroupInput").outputs
         nodes.add("NodeGroupOutput", EffectNodes(nodes, stage, scene).over(image, depth))
@@ -123,7 +131,7 @@ class EffectNodes:
         return view.ViewNodes(self._nodes, self._stage.placed, self._scene, self._stage.is_traced)
 
     def over(self, image: Wire, depth_pass: Wire) -> list[Wire]:
-        """Applies the effect to an image. Gives the new image, followed by PASSES."""
+        """Applies the effect to an image. Gives the new image, followed by PASSES and BENT_DEPTH."""
         nodes, stage = self._nodes, self._stage
         given = self._placement()
         # An effect that is hidden, traced or behind the camera takes no time.
@@ -150,7 +158,19 @@ class EffectNodes:
         bent, glow, matte, st_map = region.cut_out(nodes, rendered, *results)
         self._view.write_drivers()
         st_map = switch(nodes, is_seen, unbent_map(nodes, image), st_map)
-        return [switch(nodes, is_seen, image, bent), glow, matte, st_map]
+        left = self._depth_left(depth_pass, given["u_view_depth"], glow, st_map)
+        return [switch(nodes, is_seen, image, bent), glow, matte, st_map, left]
+
+    def _depth_left(self, depth_pass: Wire, distance: Wire, glow: Wire, st_map: Wire) -> Wire:
+        nodes = self._nodes
+        bent = as_number(nodes, nearest(nodes, depth_pass, st_map))
+        if not self._stage.uses_depth:
+            return bent
+        # The effect never shows what is in front of it anywhere else.
+        is_front = nodes.math("LESS_THAN", bent, distance)
+        cover = nodes.math("MAXIMUM", as_number(nodes, glow), alpha_of(nodes, glow))
+        is_covered = nodes.math("GREATER_THAN", cover, _LEAST_COVER)
+        return nodes.mix(nodes.mix(bent, depth_pass, is_front), distance, is_covered)
 
     def _placement(self) -> Given:
         """Gives the `view_*` uniforms, and the camera's where an eye or a panorama changes them."""

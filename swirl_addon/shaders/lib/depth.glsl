@@ -41,7 +41,9 @@ float depth_own(vec2 uv) {
     return u_own_nearness;
 }
 // [march]
-const float DEPTH_STEP = 1.0 / 12.0;
+const float DEPTH_STEPS = 12.0;
+// These stand for the share of a hit while there is none, before and after the ray has passed behind something.
+const float DEPTH_NO_HIT = 2.0, DEPTH_WAS_HIDDEN = 3.0;
 
 // The share at which a ray is that far away. A thin lens gives 1 - nearness, and would fold a floor
 // where it starts; this starts from rest.
@@ -53,66 +55,85 @@ float depth_share_seen(vec2 at) {
     return depth_share_at(depth_around(fx_mirrored(at)));
 }
 
+// The shares at which a step starts and ends. The first steps are short, since props stand near the effect.
+vec2 depth_step_ends(float index) {
+    vec2 even = vec2(index, index + 1.0) / DEPTH_STEPS;
+    return u_use_gradual == ON ? even * sqrt(even) : even;
+}
+
+float depth_steps_to(float share) {
+    return DEPTH_STEPS * (u_use_gradual == ON ? pow(max(share, 1e-9), 2.0 / 3.0) : share);
+}
+
 // `found` has the share of the last surface looked at and of the first that was hit; then that of
-// the last point with a clear view of the background, and of that background.
-vec4 depth_step(vec4 found, vec2 at, float share) {
-    float here = depth_share_seen(at);
-    float middle = share - 0.5 * DEPTH_STEP;
+// the last point with a clear view of the background, and of that background. The whole way is `way` frames high.
+vec4 depth_step(vec4 found, vec2 at, vec2 ends, float way) {
+    float nearness = depth_around(fx_mirrored(at));
+    float here = depth_share_at(nearness);
+    float stride = ends.y - ends.x, middle = 0.5 * (ends.x + ends.y);
     float rise = here - found.x;
-    float crossing = share + DEPTH_STEP * (here - share) / max(DEPTH_STEP - rise, 1e-4);
+    float crossing = ends.y + stride * (here - ends.y) / max(stride - rise, 1e-4);
     // Across an outline, either surface may lie within this step.
     float either = abs(found.x - middle) < abs(here - middle) ? found.x : here;
     float hit = abs(rise) < 0.35 ? crossing : either;
-    bool is_hit = abs(hit - middle) < 0.501 * DEPTH_STEP;
-    vec2 clear = here < max(share, found.w - 0.1) ? found.zw : vec2(share, here);
-    return vec4(here, is_hit ? min(found.y, hit) : found.y, clear);
+    // What a long ray meets behind other things is seen only through gaps, and would show as shreds.
+    bool is_shred = found.y > DEPTH_NO_HIT && hit * way > 0.35 && hit < found.w - 0.1;
+    bool is_hit = abs(hit - middle) < 0.501 * stride && !is_shred;
+    bool is_hidden = nearness > 0.0 && here < ends.x;
+    float first = found.y < 1.5 ? found.y : (is_hit ? hit : (is_hidden ? DEPTH_WAS_HIDDEN : found.y));
+    return vec4(here, first, here < max(ends.y, found.w - 0.1) ? found.zw : vec2(ends.y, here));
 }
 
-// Moves `clear` on to the edge of the object that follows it within a step. A share that steps sends
-// whole bands of rays behind an object, and the steps would show in them as teeth.
-float depth_last_clear(vec2 at, vec2 uv, float clear) {
-    float stride = DEPTH_STEP;
-    for (int i = 0; i < 4; i++) {
-        stride *= 0.5;
-        clear += depth_share_seen(mix(uv, at, clear + stride)) > 0.0 ? stride : 0.0;
-    }
-    return clear;
-}
-
-// Narrows a hit down within its step. Both ends of a step can lie far from the surface that the ray meets,
-// and a guess from them would tear a sliver off an object's side.
-float depth_narrowed(vec2 at, vec2 uv, float guess) {
-    float start = max(ceil(guess / DEPTH_STEP) - 1.0, 0.0) * DEPTH_STEP;
-    // These are a share before the hit and that of the surface there, and then the same beyond it.
-    vec4 ends = vec4(start, guess, start + DEPTH_STEP, guess);
-    float share = guess;
+// Halves a step four times, from `share`, toward the place where the ray goes behind a surface or meets one
+// that is nearer than `least`. Gives a share before that place and that of the surface there, and then the
+// same beyond it. Without this, the steps would show as teeth and slivers.
+vec4 depth_narrowed(vec2 at, vec2 uv, vec2 step_ends, float share, float least) {
+    vec4 ends = vec4(step_ends.x, share, step_ends.y, share);
     for (int i = 0; i < 4; i++) {
         float here = depth_share_seen(mix(uv, at, share));
-        ends = here > share ? vec4(share, here, ends.zw) : vec4(ends.xy, share, here);
+        ends = here > max(share, least) ? vec4(share, here, ends.zw) : vec4(ends.xy, share, here);
         share = 0.5 * (ends.x + ends.z);
     }
+    return ends;
+}
+
+// The share at which a ray ends that the steps found to hit something, from `depth_narrowed`.
+float depth_hit(vec4 found, vec2 step_ends, vec4 ends) {
     vec2 gaps = abs(ends.yw - ends.xz);
     float crossing = mix(ends.x, ends.z, gaps.x / max(gaps.x + gaps.y, 1e-9));
-    // A ray that passes behind an outline shows what is beside it, if a clear place was found there.
-    float beside = ends.x > start || start == 0.0 ? min(guess, ends.x) : guess;
-    return ends.w < start ? beside : (abs(ends.y - ends.w) < 0.5 * DEPTH_STEP ? crossing : ends.w);
+    float start = step_ends.x;
+    if (ends.w >= start) {
+        return abs(ends.y - ends.w) < 0.5 * (step_ends.y - start) ? crossing : ends.w;
+    }
+    // It only passes behind an outline. It shows the background, or else what is beside that outline.
+    float beside = ends.x > start || start == 0.0 ? min(found.y, ends.x) : found.y;
+    return start > 0.0 && found.w > ends.y + 0.1 ? found.z : beside;
 }
 
 // What a near object hides is not known, so a ray that ends behind one shows the background beside it.
 float depth_share(vec2 at, vec2 uv) {
     // What is only just in front hides the effect in part, and must not have the background show through it.
-    float own = depth_own(uv);
-    vec4 found = vec4(depth_share_at(own < 1.06 ? min(own, 1.0) : own), 2.0, 0.0, 0.0);
-    for (int i = 0; i < 12; i++) {
-        float share = float(i + 1) * DEPTH_STEP;
-        found = depth_step(found, mix(uv, at, share), share);
+    float nearness = depth_own(uv);
+    float own = depth_share_at(nearness < 1.06 ? min(nearness, 1.0) : nearness);
+    float way = length((at - uv) * vec2(u_aspect, 1.0));
+    vec4 found = vec4(own, DEPTH_NO_HIT, 0.0, own);
+    for (int i = 0; i < int(DEPTH_STEPS); i++) {
+        vec2 ends = depth_step_ends(float(i));
+        found = depth_step(found, mix(uv, at, ends.y), ends, way);
     }
+    vec2 of_hit = depth_step_ends(max(ceil(depth_steps_to(found.y)) - 1.0, 0.0));
     float off_by = depth_share_seen(mix(uv, at, found.y)) - found.y;
-    if (off_by > -DEPTH_STEP || found.y < DEPTH_STEP) {
-        bool is_exact = u_use_gradual == OFF || abs(off_by) < 0.004;
-        return is_exact ? found.y : depth_narrowed(at, uv, found.y);
+    bool has_hit = found.y < 1.5 && (off_by > of_hit.x - of_hit.y || of_hit.x == 0.0);
+    if (has_hit && (u_use_gradual == OFF || abs(off_by) < 0.004)) {
+        return found.y;
     }
-    return u_use_gradual == ON ? found.z : depth_last_clear(at, uv, found.z);
+    vec2 of_clear = depth_step_ends(floor(depth_steps_to(found.z) + 0.5));
+    vec2 step_ends = has_hit ? of_hit : of_clear;
+    float guess = has_hit ? found.y : 0.5 * (of_clear.x + of_clear.y);
+    vec4 ends = depth_narrowed(at, uv, step_ends, guess, has_hit ? 0.0 : found.w - 0.1);
+    // A blurred object colors the background right beside it.
+    float kept_off = u_use_gradual == ON ? 0.015 / max(way, FX_TINY) : 0.0;
+    return has_hit ? depth_hit(found, step_ends, ends) : max(ends.x - kept_off, 0.0);
 }
 // [coarse]
 float depth_coarse_share(vec2 uv) {
@@ -135,7 +156,7 @@ float depth_between(vec4 corners, vec2 fraction) {
 float depth_fine_share(vec2 uv, vec2 size) {
     vec2 at = max(uv * size - 0.5, 0.0);
     vec4 corners = t_coarse((floor(at) + 0.5) / size);
-    float blended = depth_between(corners, fract(at));
-    float nearest = depth_between(corners, step(0.5, fract(at)));
-    return abs(blended - nearest) < 0.03 ? blended : nearest;
+    vec2 high = max(corners.xy, corners.zw), low = min(corners.xy, corners.zw);
+    bool is_smooth = max(high.x, high.y) - min(low.x, low.y) < 0.04;
+    return depth_between(corners, is_smooth ? fract(at) : step(0.5, fract(at)));
 }
