@@ -56,15 +56,16 @@ def _fill(is_relative: bool, group: NodeTree) -> None:
         "ShaderNodeAttribute", attribute_type="OBJECT", attribute_name=f"{GATE_PREFIX}unit"
     )
     axes = [supplied.in_world(nodes, GATE_PREFIX + axis) for axis in "xy"]
-    handedness = supplied.handedness(nodes)
+    handedness, path = supplied.handedness(nodes), nodes.add("ShaderNodeLightPath").outputs
+    from_camera = nodes.add("ShaderNodeCameraData").outputs["View Distance"]
     given: dict[str, Wire] = {
         **dict(zip(_EXIT, far, strict=True)),
         **{"entrance_x": axes[0], "entrance_y": axes[1]},
         "entrance_z": nodes.scale(nodes.vector_math("CROSS_PRODUCT", *axes), handedness),
         "entrance_position": supplied.in_world(nodes, f"{GATE_PREFIX}position", "POINT"),
         **{"point": seen["Position"], "incoming": seen["Incoming"]},
-        "traveled": nodes.add("ShaderNodeLightPath").outputs["Ray Length"],
-        "from_camera": nodes.add("ShaderNodeCameraData").outputs["View Distance"],
+        "traveled": path["Ray Length"],
+        "from_camera": nodes.math("MULTIPLY", from_camera, path["Is Camera Ray"]),
         "bend": nodes.scale(window, unit.outputs[2]),
     }
     if is_relative:

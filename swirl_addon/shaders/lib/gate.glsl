@@ -81,7 +81,7 @@ vec3 ray_position(vec3 point, vec3 incoming, vec3 bend) {
 }
 
 // Cycles measures a ray anew from a liquid's skin or a haze, just in front of the portal. The whole
-// path is never shorter than the way `from_camera`.
+// path of a camera's ray is never shorter than the way `from_camera`, which is 0 for any other.
 vec3 ray_direction(vec3 incoming, float traveled, float from_camera, vec3 bend) {
     float side = gate_side(incoming);
     return camera_unit(gate_out(gate_in(incoming * -(max(traveled, from_camera) + 0.01), side) + gate_step(bend.xy, side)));
