@@ -20,6 +20,7 @@ import numpy as np
 from .. import compat
 from ..errors import SwirlError
 from ..flipbook.encode import write_image
+from ..model.passes import WRITTEN_ALPHA
 from ..model.textures import Pixels
 
 _MARK = b"Swirl FX frame"
@@ -93,7 +94,7 @@ def _replacing(file: Path) -> Iterator[Path]:
 def write(file: Path, pixels: Pixels | None, key: bytes, height: int) -> None:
     """Takes the bottom row first. With no pixels, the frame is clear and has no height."""
     if pixels is None:
-        pixels, height = np.zeros((1, 1, 4), np.float32), 0
+        pixels, height = np.array([[[0, 0, 0, WRITTEN_ALPHA]]], np.float32), 0
     with _replacing(file) as draft:
         write_image(draft, np.clip(pixels[::-1], -_BRIGHTEST, _BRIGHTEST).astype(np.float16))
         seal = _SEAL.pack(key, height, zlib.crc32(draft.read_bytes()), _MARK)

@@ -20,7 +20,7 @@ import numpy as np
 from .. import shaders
 from ..compiler.program import Program
 from ..compiler.targets.sampling import Sampler
-from ..model.passes import FILTER_GRID, FILTER_LEVELS, Stock
+from ..model.passes import FILTER_GRID, FILTER_LEVELS, WRITTEN_ALPHA, Stock
 from ..model.srgb import from_srgb, to_srgb
 from ..model.textures import Pixels, TextureKind, look_alikes
 from ..render.backend import Size
@@ -113,8 +113,12 @@ def layers_of(draw: Draw, size: Size, report: Callable[[float], None]) -> Pixels
     for level, layer in zip(FILTER_LEVELS, layers, strict=True):
         layer -= np.float32([level, level, level, 1.0])
     layers[0][..., 3] = draw(size, _flat(0.0, 0.0))[..., 3]  # This alpha is over a clear frame.
+    for layer in layers[1:-1]:
+        layer[..., 3] = 0  # These will hold only the sign that the frame was written.
     centers = np.meshgrid((np.arange(width) + 0.5) / width, (np.arange(height) + 0.5) / height)
     offsets = places - np.dstack(centers)
     coarse = offsets.astype(np.float16)  # One half float is too coarse for a place.
     layers.insert(0, np.dstack([coarse, offsets - coarse]).astype(np.float32))
+    for layer in layers:
+        layer[..., 3] += WRITTEN_ALPHA
     return np.vstack([np.hstack(layers[row * columns :][:columns]) for row in range(rows)])

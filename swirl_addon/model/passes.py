@@ -18,6 +18,9 @@ LARGEST_SIDE = 8192  # of a buffer or a frame
 # display-encoded gray. The grays lie closer in the dark, where a gamma curve bends most.
 FILTER_GRID = 2, 4
 FILTER_LEVELS = 0.0, 1 / 32, 1 / 8, 5 / 16, 5 / 8, 1.0, 2.0
+# The compositor reads a missing file as zeros. So a filter's layers, and a clear frame, have this
+# added to their alpha. It is the least that a half float holds on every device.
+WRITTEN_ALPHA = 2.0**-14
 
 
 class Stock(Menu):

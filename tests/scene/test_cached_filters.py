@@ -9,7 +9,9 @@ from support.pixels import pixel_centers, psnr
 from support.stage import feed_compositor, shot
 from support.studio import render, render_on_farm
 from swirl_addon import api
+from swirl_addon.cache import files
 from swirl_addon.model.srgb import from_srgb, to_srgb
+from swirl_addon.scene.frame_cache import storage
 from swirl_addon.scene.state.substitutes import FRAMES_KEY
 
 pytestmark = pytest.mark.usefixtures("scene")
@@ -60,15 +62,6 @@ def test_a_lens_bends_the_render_and_keeps_its_alpha():
     assert psnr(render()[..., 3], abs(U - 0.5) < 0.375) > 60
 
 
-@pytest.mark.thorough
-def test_a_lens_renders_on_a_farm():
-    filtering(LENS, picture := noisy_picture())
-    bpy.data.images["Feed"].pack()
-    api.cache_frames(frame_start=13, frame_end=13)
-    [frame] = render_on_farm(13, 13)
-    assert psnr(to_srgb(frame[..., :3]), through_lens(picture, 0.5)) > 40
-
-
 def test_a_filter_that_layers_cannot_hold_is_left_out_and_says_so(scene):
     blur = (
         "color = 0.5 * unit() * (texture(iChannel0, uv) + texture(iChannel0, uv + 0.1 * spread));"
@@ -82,3 +75,32 @@ def test_a_filter_that_layers_cannot_hold_is_left_out_and_says_so(scene):
     api.set_values(empty, spread=0, one=0.5)
     assert psnr(to_srgb(render()[..., :3]), 0.5 * to_srgb(noisy_picture()[..., :3])) > 50
     assert api.check_scene() == []
+
+
+@pytest.mark.each_version
+def test_on_a_farm_a_missing_frame_is_magenta_and_a_placeholder_is_not():
+    empty = filtering(LENS, picture := noisy_picture())
+    assert api.get_values(empty)["render_as"] == "auto"
+    bpy.data.images["Feed"].pack()
+    api.cache_frames(frame_start=13, frame_end=13)
+    files.write_placeholder(files.file_of(storage.folder_of(empty[FRAMES_KEY]), 12), None)
+    missing, held, drawn, missing_later = render_on_farm(11, 14)
+    assert np.allclose([missing, missing_later], (1, 0, 1, 1), atol=1e-3)
+    assert psnr(held, picture) > 60
+    assert psnr(to_srgb(drawn[..., :3]), through_lens(picture, 0.5)) > 40
+
+
+@pytest.mark.each_version
+def test_a_missing_frame_of_a_shader_over_the_screen_is_magenta_too():
+    shot(SIZE)
+    source = image_of("color = vec4(0.0, 1.0, 0.0, step(0.5, uv.x));")
+    empty = api.add_shader(text_block(source), on_screen=True)
+    api.set_values(empty, render_as="frames", alpha_from="shader")
+    feed_compositor(picture := noisy_picture())
+    bpy.data.images["Feed"].pack()
+    api.cache_frames(frame_start=13, frame_end=13)
+    files.write_placeholder(files.file_of(storage.folder_of(empty[FRAMES_KEY]), 12), None)
+    missing, held, drawn = render_on_farm(11, 13)
+    assert np.allclose(missing, (1, 0, 1, 1), atol=1e-3)
+    assert psnr(held, picture) > 60
+    assert psnr(drawn, np.where(U[..., None] > 0.5, (0, 1, 0, 1), picture)) > 50

@@ -142,7 +142,7 @@ class KernelGroups:
             return pixels.mapped(nodes, textures[key], at, repeats=False)
         shown = self._images[key]
         if key not in textures:
-            textures[key] = pixels.image_node(nodes, shown)
+            textures[key] = pixels.texture_node(nodes, self._effect, key, shown)
         if any(shown.reading.turn):
             at = pixels.as_map(nodes, image_nodes.in_file(nodes, at, shown.reading))
         return pixels.mapped(nodes, textures[key], at, pixels.repeats(self._effect, key))

@@ -8,7 +8,7 @@ import bpy
 from bpy.types import NodeSocket
 
 from ... import compat
-from ...model.effect import Effect
+from ...model.effect import FRAMES, Effect
 from ...model.textures import TextureKind
 from ..nodes import image_nodes
 from ..nodes.builder import NodeBuilder, Wire
@@ -30,6 +30,16 @@ def image_node(nodes: NodeBuilder, shown: Shown) -> NodeSocket:
     return node.outputs[0]
 
 
+def texture_node(nodes: NodeBuilder, effect: Effect, key: str, shown: Shown) -> NodeSocket:
+    """Gives an effect's image. A cached frame that is missing is magenta, as it is in a material.
+    A filter's frame holds layers and not colors, so its own GLSL sees to that."""
+    image = image_node(nodes, shown)
+    if key != FRAMES.key or effect.is_filter:
+        return image
+    width = nodes.add("ShaderNodeSeparateXYZ", [size_of(nodes, image)]).outputs[0]
+    return switch(nodes, nodes.math("LESS_THAN", width, 0.5), image, (1.0, 0.0, 1.0, 1.0))
+
+
 def sample(
     effect: Effect, images: Mapping[str, Shown], writer: NodeWriter, key: str, uv: Wire
 ) -> Wires:
@@ -37,7 +47,7 @@ def sample(
     through the group's sockets."""
     is_noise = key in images and repeats(effect, key)
     if key not in writer.images:
-        writer.images[key] = image_node(writer, images[key])
+        writer.images[key] = texture_node(writer, effect, key, images[key])
     uv = image_nodes.in_file(writer, uv, images[key].reading) if key in images else uv
     color, alpha = filtered(writer, writer.images[key], uv, is_noise)
     return (writer.vector_math("DOT_PRODUCT", color, (1 / 3,) * 3) if is_noise else color), alpha

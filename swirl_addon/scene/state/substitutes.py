@@ -12,7 +12,7 @@ from ... import compat, shaders
 from ...compiler.capacity import is_small, needs_layers, node_refusal
 from ...model.effect import FRAMES, Effect, Options
 from ...model.parameters import Role
-from ...model.passes import FILTER_GRID, FILTER_LEVELS
+from ...model.passes import FILTER_GRID, FILTER_LEVELS, WRITTEN_ALPHA
 from ...model.textures import Placeholder, Reading, Texture, TextureKind
 from ...shaders import Source
 from .images import Shown, chosen, shown
@@ -104,7 +104,9 @@ def in_viewport(owner: Owner, effect: Effect) -> dict[str, Shown]:
 
 def _applying_layers() -> str:
     text = shaders.load(f"{_FILE}#filter").code.replace("COUNT", str(len(FILTER_LEVELS)))
-    for word, numbers in (("GRID", FILTER_GRID), ("LEVELS", FILTER_LEVELS)):
+    words: dict[str, tuple[float, ...]]
+    words = {"GRID": FILTER_GRID, "LEVELS": FILTER_LEVELS, "WRITTEN": (WRITTEN_ALPHA,)}
+    for word, numbers in words.items():
         text = text.replace(word, ", ".join(str(float(number)) for number in numbers))
     return text
 

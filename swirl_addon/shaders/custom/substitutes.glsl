@@ -17,11 +17,11 @@ vec4 fx_baked(vec2 uv) {
 }
 
 // [filter]
-// cache/filters.py describes these layers. GRID, COUNT and LEVELS are filled in.
+// cache/filters.py describes these layers. GRID, COUNT, LEVELS and WRITTEN are filled in.
 vec4 fx_filter_layer(vec2 uv, float index) {
     vec2 grid = vec2(GRID);
     float row = floor((index + 0.5) / grid.x);
-    return t_fx_frames((uv + vec2(index - row * grid.x, row)) / grid);
+    return t_fx_frames((uv + vec2(index - row * grid.x, row)) / grid) - vec4(0.0, 0.0, 0.0, WRITTEN);
 }
 
 vec4 fx_filtered(vec2 uv) {
@@ -37,7 +37,11 @@ vec4 fx_filtered(vec2 uv) {
         rgb += (above.rgb - below.rgb) * (i == COUNT - 1 ? share : min(share, 1.0));
         below = above;
     }
-    float alpha = seen.a + mix(darkest.a, below.a, seen.a);
+    // Only the zeros that stand for a missing file lack the alpha that a middle layer was given.
+    if (abs(fx_filter_layer(uv, 4.0).a / WRITTEN + 1.0) < 0.01) {
+        return vec4(1.0, 0.0, 1.0, 1.0);
+    }
+    float alpha = max(seen.a + mix(darkest.a, below.a, seen.a), 0.0);
     return vec4(fx_from_srgb(max(rgb, 0.0)) * alpha, alpha);
 }
 
