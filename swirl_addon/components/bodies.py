@@ -62,6 +62,9 @@ class BodyPart(parts.PartComponent):
     def built_from(self, copy: Copy) -> object:
         return body_modifier.built_from(copy, self.body)
 
+    def cause(self, copy: Copy) -> Object | None:
+        return body_modifier.neighbors_of(copy, self.body).followed
+
     def frame(self, copy: Copy) -> Matrix | None:
         return parts.surface_frame(copy, spans_uvs=True)
 

@@ -232,19 +232,26 @@ class PartComponent(CopyComponent):
             keep_frame(part, frame)
         sync.touch(part)
         self.update(copy, part)
-        self._hide_with_carrier(obj, part)
+        self._hide_with_carrier(obj, part, self.cause(copy))
 
     def hides_itself(self, part: Object) -> bool:
         """Tells whether it leaves a render along with its carrier, with no driver on its own render
         toggle. That toggle is then the user's. A mesh does, since its modifier is switched off."""
         return part.type == "MESH"
 
-    def _hide_with_carrier(self, obj: Object, part: Object) -> None:
+    def cause(self, copy: Copy) -> Object | None:
+        """Gives another part, without which this one makes no sense in a render."""
+        return None
+
+    def _hide_with_carrier(self, obj: Object, part: Object, cause: Object | None) -> None:
         hidden = {"hidden": Variable(obj, "hide_render")}
         part[HIDDEN_KEY] = obj.hide_render
         drive(part, path_of(HIDDEN_KEY), "hidden", **hidden)
+        shown, toggles = "not hidden", dict(hidden)
+        if cause:
+            shown, toggles["no_cause"] = "not (hidden or no_cause)", Variable(cause, "hide_render")
         for modifier in modifiers.modifiers_made(part, "")[:1]:
-            drive_unless_changed((modifier, "show_render", -1), "show_render", "not hidden", hidden)
+            drive_unless_changed((modifier, "show_render", -1), "show_render", shown, toggles)
         toggle = driver_of(part, "hide_render")
         if not self.hides_itself(part):
             is_keyed = any(curve.data_path == "hide_render" for curve in fcurves.all_curves(part))

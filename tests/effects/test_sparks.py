@@ -196,6 +196,24 @@ def test_they_and_their_glow_end_at_a_platforms_edge(ring, ground):
     assert heads(ring, 30)[:, 2].min() >= 0.01 and level_with_it(glow(), 0.02)[1] > 100
 
 
+def test_their_glow_leaves_a_farms_render_with_them(ring):
+    camera = set_up_render(size=(24, 24), width=4.5).camera
+    camera.location, camera.rotation_euler = (0, 0, 5), (0, 0, 0)
+    bpy.ops.mesh.primitive_plane_add(size=30, location=(0, 0, 0))
+    update()
+    api.set_values(ring, spark_light=20, spark_count=200, time_scale=0, phase=1)
+    sparks, glow = (parts.active_parts(ring)[kind] for kind in ("sparks", "spark_light"))
+    # On frame 30 only the sparks are disabled, and on frame 31 the user disables the glow too.
+    for part, first_hidden in ((sparks, 30), (glow, 31)):
+        for frame in (first_hidden - 1, first_hidden):
+            part.hide_render = frame == first_hidden
+            part.keyframe_insert("hide_render", frame=frame)
+    bpy.context.scene.frame_set(29)
+    assert glow.modifiers[0].show_render and not glow.hide_render
+    lit, without_sparks, without_both = (each[..., :3].sum() for each in render_on_farm(29, 31))
+    assert abs(without_sparks - without_both) < 0.02 * (lit - without_both)
+
+
 def test_they_run_down_stairs_that_are_colliders(ring):
     steps = bpy.data.collections.new("Steps")
     for step in range(3):
