@@ -63,7 +63,7 @@ def _maps(settings: Settings, effect: Effect, has_image: bool) -> list[MapType]:
     wanted = map_types_named(settings.maps)
     for kind in wanted:
         if not kind.is_offered_by(effect):
-            raise SwirlError(f"{effect.label} has no {kind.id} map")
+            raise SwirlError(f"{effect.label} has no {kind.id} map: leave it out of maps")
     offered = [kind for kind in map_types().values() if kind.is_offered_by(effect)]
     is_automatic = settings.backdrop is Backdrop.AUTO
     over_nothing = settings.backdrop is Backdrop.NONE or (is_automatic and not has_image)

@@ -14,7 +14,7 @@ _ID = "staged"  # sidecars hold it
 def frames_effect() -> Effect:
     rows = {"frame": {"type": "image", "generator": "chart"}, "blend": {"default": "alpha"}}
     table = {
-        "kinds": {"material": {"id": _ID, "label": "A collection or a selection"}},
+        "kinds": {"material": {"id": _ID, "label": "A render or footage"}},
         "maps": optional_maps(None),
         "targets": ["numpy"],
         "sections": {"": rows},

@@ -58,7 +58,20 @@ def idle_warnings(asked: Settings, plan: "Plan") -> list[str]:
     if asked.backend is Device.CPU:  # A bake that renders finishes its cells on the processor.
         del chosen["backend"]
     idle = _idle_in(plan) | idle
-    return [f"{key} does nothing here, as {idle[key]}" for key in chosen if key in idle]
+    found = [f"{key} does nothing here, as {idle[key]}" for key in chosen if key in idle]
+    return found + _unread_maps(plan)
+
+
+def _unread_maps(plan: "Plan") -> list[str]:
+    """Names each map that only gives a shape in 3D, if all that is exported is 2D."""
+    settings = plan.settings
+    if {*settings.engine} != {Engine.GODOT} or settings.offers(Offer.SPATIAL):
+        return []
+    return [
+        f"No exported scene reads the {kind.id} map, as scenes has only 2d: add 3d to use it"
+        for kind in plan.map_types
+        if {*kind.playback_steps} == {"relief"}
+    ]
 
 
 def _idle_in(plan: "Plan") -> dict[str, str]:

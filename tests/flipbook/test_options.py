@@ -207,3 +207,24 @@ def test_only_what_spins_reports_its_spin(scene, tmp_path):
     small = {"frames": 2, "size": 8, "backend": "cpu"}
     assert "spin" not in api.bake_flipbook(footage(tmp_path), tmp_path / "out", **small).summary
     assert "of an arm" in api.bake_flipbook("classic_portal", tmp_path / "out", **small).summary
+
+
+@pytest.mark.parametrize("kind", ["objects", "footage"])
+def test_what_is_no_effect_names_what_it_refuses(scene, tmp_path, kind):
+    source = SOURCES[kind](tmp_path)
+    for key, value in {"values": {"radius": 1}, "image": "any.png"}.items():
+        with pytest.raises(SwirlError, match=f"leave {key} out"):
+            api.plan_bake(source, **{key: value})
+    with pytest.raises(SwirlError, match="A render or footage has no layers map: leave it out"):
+        api.plan_bake(source, maps="layers")
+
+
+def test_a_depth_map_that_no_scene_reads_is_named(scene, tmp_path):
+    source = SOURCES["objects"](tmp_path)
+
+    def is_named(**options):
+        plan = api.plan_bake(source, maps="depth", frames=1, size=8, **options)
+        return any("reads the depth map" in warning for warning in plan.source.warnings)
+
+    assert is_named(engine="godot", scenes="2d")
+    assert not is_named(engine="godot") and not is_named(engine="godot,unity", scenes="2d")

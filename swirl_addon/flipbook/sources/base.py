@@ -72,6 +72,13 @@ def refuse_effect_options(settings: Settings, because: str) -> None:
             raise UnusedOption(key, f"{because} for {key} to act on")
 
 
+def refuse_changes(request: Request, because: str) -> None:
+    """Refuses the values and the image that only an effect could take."""
+    for key, given in {"values": request.values, "image": request.image}.items():
+        if given:
+            raise UnusedOption(key, because)
+
+
 def with_origin(plan: Plan, key: str, entry: Value, file: Path | None = None) -> Plan:
     """With one more entry in the sidecar's `source`, and the file that it names."""
     source = plan.source

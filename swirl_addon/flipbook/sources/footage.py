@@ -25,7 +25,15 @@ from ..maps.base import MapType
 from ..plan import BLOOM_MARGIN, BakeSource, Frames, Plan, make_plan, resolved
 from ..settings import Settings
 from ..timing import first_given, overlap_of
-from .base import FOOTAGE, MOVIES, Request, Source, refuse_effect_options, with_origin
+from .base import (
+    FOOTAGE,
+    MOVIES,
+    Request,
+    Source,
+    refuse_changes,
+    refuse_effect_options,
+    with_origin,
+)
 
 _WHOLE: Box = (0.0, 0.0, 1.0, 1.0)
 _PROBED_SIDE = 192
@@ -47,8 +55,7 @@ class FootageSource(Source):
         return frames_effect()
 
     def plan(self, request: Request) -> Plan:
-        if request.values or request.image:
-            raise SwirlError("Footage has no parameters, and takes no image")
+        refuse_changes(request, "Footage has no parameters, and takes no image")
         if request.settings.has_view:
             raise SwirlError("Footage has one view: leave view and directions out")
         refuse_effect_options(request.settings, "Footage has no effect")

@@ -28,7 +28,7 @@ from ..plan import BakeSource, Plan, make_plan, resolved
 from ..settings import OWN_RAMP, Device, Settings, View
 from ..timing import first_given, time_cells
 from . import simulations, stack, studio, views, visibility
-from .base import Request, Source, refuse_effect_options, with_origin
+from .base import Request, Source, refuse_changes, refuse_effect_options, with_origin
 from .stack import Layer
 
 
@@ -58,8 +58,7 @@ class ObjectsSource(Source):
         return frames_effect()
 
     def plan(self, request: Request) -> Plan:
-        if request.values or request.image:
-            raise SwirlError("What is rendered bakes as it is in the scene: change it there")
+        refuse_changes(request, "What is rendered bakes as it is in the scene, so change it there")
         scene, objects = bpy.context.scene, _with_children(self._objects)
         shown = visibility.in_renders(objects, scene)
         if not _effects_on(shown) and (cause := visibility.why_hidden(objects, scene)):
