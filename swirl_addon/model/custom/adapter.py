@@ -241,9 +241,10 @@ class _Adapter:
         table = self._foreign_table(kind, own, parts)
         clips = kind is Kind.MATERIAL or _FIRST not in images
         table["sections"]["Shader"]["use_clip"] = {"default": clips}
-        if kind is Kind.SCREEN and is_filter:  # Only nodes can read the frame.
+        if kind is Kind.SCREEN and is_filter:  # A filter's route is never the user's to choose.
             hidden = {"shown_if": ["loop"]}
-            table["sections"]["Shader"] |= {"render_as": hidden, "frame_size": hidden}
+            automatic = {**hidden, "default": "auto"}
+            table["sections"]["Shader"] |= {"render_as": automatic, "frame_size": hidden}
         pixel = _part("pixel")._replace(gpu_text=_part("pixel_on_a_gpu").text)
         before = [_part("resolution"), pixel]
         for key in images:
