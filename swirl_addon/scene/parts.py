@@ -217,7 +217,7 @@ class PartComponent(CopyComponent):
     def signature(self, copy: Copy) -> object:
         frame, part = self.frame(copy), part_of(copy.obj, self.name)
         is_whole = part is not None and (part.type != "MESH" or len(part.modifiers) > 0)
-        return part, is_whole, frame and _as_list(frame), self.built_from(copy)
+        return part, is_whole, frame and _as_list(frame), self.cause(copy), self.built_from(copy)
 
     def sources(self, copy: Copy) -> Iterable[ID | str | None]:
         return [pointed_at(copy.obj, self.name)]
