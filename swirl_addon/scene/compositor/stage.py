@@ -131,7 +131,7 @@ class EffectNodes:
         return view.ViewNodes(self._nodes, self._stage.placed, self._scene, self._stage.is_traced)
 
     def over(self, image: Wire, depth_pass: Wire) -> list[Wire]:
-        """Applies the effect to an image. Gives the new image, followed by PASSES and BENT_DEPTH."""
+        """Applies the effect to an image. Gives the new image, then PASSES and BENT_DEPTH."""
         nodes, stage = self._nodes, self._stage
         given = self._placement()
         # An effect that is hidden, traced or behind the camera takes no time.
