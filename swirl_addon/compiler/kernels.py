@@ -81,14 +81,14 @@ class _Planner:
             done.update(steps)
             for of_one_grid in self._by_grid(steps):
                 runs += self._runs(of_one_grid)
-        steps = [run[0] if run[0].op in _READS else self._kernel(run) for run in runs]
+        planned = [run[0] if run[0].op in _READS else self._kernel(run) for run in runs]
         used = [*(node for node in self._nodes if self._readers[node]), *self._outputs.values()]
         singles = [n for n in used if not self._varies(n) and n.op not in ("input", "constant")]
         named = {f"value_{index}": node for index, node in enumerate(dict.fromkeys(singles), 1)}
         once = function_of(f"{self._name} Settings", named, self._order, self._names)
         inputs = function_of("", self._outputs, self._order).inputs
         first = Kernel(once, once.inputs, tuple(named.values()))
-        return Plan(self._function, first, tuple(steps), self._outputs, inputs)
+        return Plan(self._function, first, tuple(planned), self._outputs, inputs)
 
     def _by_grid(self, steps: Sequence[Node]) -> list[list[Node]]:
         """Sorts the steps by their grid. Each grid comes before those that read it."""
