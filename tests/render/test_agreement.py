@@ -19,7 +19,7 @@ from swirl_addon.model.effect import CustomShader
 from swirl_addon.model.registry import effect_named
 from swirl_addon.render.devices import choose_backend
 from swirl_addon.scene.compositor import user_tree
-from swirl_addon.scene.compositor.stage import with_alpha
+from swirl_addon.scene.compositor.pixels import with_alpha
 from swirl_addon.scene.nodes.builder import NodeBuilder
 from swirl_addon.scene.nodes.groups import GroupLibrary
 
