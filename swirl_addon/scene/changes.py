@@ -8,7 +8,7 @@ from bpy.types import Depsgraph, Scene
 
 from ..model.effect import Effect
 from ..model.ramps import WRAP
-from . import migration, sync
+from . import cleanup, migration, sync
 from .animation import fcurves
 from .nodes import generated
 from .state import widgets
@@ -87,4 +87,5 @@ def after_import() -> None:
 
 def before_save() -> None:
     sync.update_all()
+    cleanup.remove_unused(spares_undo=False)
     generated.note_edits()

@@ -218,3 +218,16 @@ def test_a_sync_in_slices_does_not_go_back_over_what_is_done(scene, monkeypatch)
         bpy.context.view_layer.update()
     assert all(len(copy.children) == 1 for copy in copies)
     assert max(count for (_, uid), count in Counter(looks).items() if uid == portal.session_uid) < 5
+
+
+def test_a_group_that_an_undo_may_bring_back_stays_until_the_file_is_saved(scene, tmp_path):
+    portal = api.add_effect("classic_portal")
+    before = {group.session_uid for group in bpy.data.node_groups}
+    with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
+        bpy.ops.ed.undo_push()
+        bpy.ops.ed.undo_push()
+    api.set_values(portal, loop=not api.get_values(portal)["loop"])
+    assert before < {group.session_uid for group in bpy.data.node_groups}
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
+    assert all(group.users for group in bpy.data.node_groups)
+    assert before - {group.session_uid for group in bpy.data.node_groups}
