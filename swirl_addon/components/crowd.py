@@ -3,6 +3,7 @@
 Blender works every body out again after any edit of the scene. Renders show them all.
 """
 
+import bpy
 from bpy.types import Object, Scene
 
 from ..activity import ACTIVITY
@@ -65,8 +66,9 @@ for _ in range({MOST_SHOWN + 1}):
 
 
 def _unmark(objects: set[Object]) -> None:
-    """An object that is in several scenes may be in a crowd in another."""
+    """An object may be in a crowd in another scene, also one that only instances it."""
+    for scene in filter(survey.is_users_scene, bpy.data.scenes) if objects else ():
+        objects = objects.difference(_with_bodies(scene)[:-MOST_SHOWN])
     for obj in filter(is_editable, objects):
-        if not any(obj in _with_bodies(each)[:-MOST_SHOWN] for each in survey.scenes_of(obj)):
-            del obj[CROWDED_KEY]
-            sync.touch(obj)
+        del obj[CROWDED_KEY]
+        sync.touch(obj)

@@ -18,8 +18,10 @@ from support.shots import animation_frame
 from support.stage import shot
 from support.studio import ROOT, render, render_on_farm, set_up_render
 from swirl_addon import api, compat
+from swirl_addon.components import crowd
 from swirl_addon.errors import SwirlError
 from swirl_addon.scene import changes, sync
+from swirl_addon.scene.bodies.keys import CROWDED_KEY
 
 
 def hooks():
@@ -231,3 +233,17 @@ def test_a_group_that_an_undo_may_bring_back_stays_until_the_file_is_saved(scene
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
     assert all(group.users for group in bpy.data.node_groups)
     assert before - {group.session_uid for group in bpy.data.node_groups}
+
+
+def test_portals_that_are_a_crowd_only_where_they_are_instanced_settle(scene, monkeypatch):
+    monkeypatch.setattr(crowd, "MOST_SHOWN", 1)
+    for name in "AB":
+        api.set_values(portal := api.add_effect("classic_portal"), throat=1)
+        portal.name = name
+    bpy.data.collections.new("Shared").objects.link(portal)
+    bpy.context.window.scene = bpy.data.scenes.new("Other")
+    empty = bpy.data.objects.new("Instance", None)
+    empty.instance_type, empty.instance_collection = "COLLECTION", bpy.data.collections["Shared"]
+    bpy.context.scene.collection.objects.link(empty)
+    api.set_values(api.add_effect("classic_portal"), throat=1)
+    assert sorted(obj.name for obj in bpy.data.objects if CROWDED_KEY in obj) == ["A", "B"]
