@@ -15,6 +15,7 @@ from ..errors import CompileError, SwirlError, unknown
 from ..model import custom
 from ..model.effect import CustomShader, Effect, Kind
 from ..model.menus import TEMPLATES
+from ..model.parameters import Role
 from ..model.passes import IMAGE_TAB, Stock
 from ..model.preset_format import Preset, of_shader
 from ..scene import create, own_shaders, parts
@@ -146,7 +147,7 @@ def put_inside(portal: Object | None, shader: Object) -> None:
     if "use_round" not in own.by_key:
         raise SwirlError(f"{shader.name!r} is no pasted shader on a quad")
     values = get_values(portal)
-    if values.get("outline") not in ("circle", "oval"):
+    if Role.RIM not in table.roles or values.get("outline") not in ("circle", "oval"):
         raise SwirlError(f"{portal.name!r} is no round or oval portal")
     if portal in shader.children_recursive:
         raise SwirlError(f"{portal.name!r} is a child of {shader.name!r}: clear its parent first")
@@ -154,7 +155,7 @@ def put_inside(portal: Object | None, shader: Object) -> None:
     axes = parts.surface_frame(Copy(portal, Look(ring, table, bpy.context.scene)))
     if axes is None:
         raise SwirlError(f"{portal.name!r} is not flat")
-    size = 2 * values["radius"] * values["rim_position"] / own.size
+    size = 2 * values[table.roles[Role.RADIUS]] * values[table.roles[Role.RIM]] / own.size
     proportion = values["proportion"] if values["outline"] == "oval" else 1.0
     sides = size * min(proportion, 1.0), size * min(1 / proportion, 1.0), size
     shader.parent, shader.matrix_parent_inverse = portal, Matrix()

@@ -57,6 +57,7 @@ class Role(StrEnum):
 
     STRENGTH = auto()
     RADIUS = auto()
+    RIM = auto()  # where its rim lies, as a share of the radius
     FRAMES = auto()  # the image sequence that a user's shader is drawn into
     INNER_COLOR = auto()
     OUTER_COLOR = auto()

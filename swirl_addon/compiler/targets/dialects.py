@@ -34,7 +34,9 @@ def identifier(name: str) -> str:
 
 def number(value: float) -> str:
     """The shortest literal of a 32-bit float. Only a branch not taken folds to NaN or infinity."""
-    finite = np.float32(0.0 if math.isnan(value) else min(max(value, -_LARGEST), _LARGEST))
+    if not math.isfinite(value):
+        value = 0.0 if math.isnan(value) else math.copysign(_LARGEST, value)
+    finite = np.float32(value)
     if finite and not 1e-4 <= abs(finite) < 1e6:
         return np.format_float_scientific(finite, trim="0", exp_digits=1).replace("+", "")
     return np.format_float_positional(finite, trim="0")
