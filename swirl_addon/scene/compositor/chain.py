@@ -131,6 +131,8 @@ def _run(nodes: NodeBuilder, group: NodeTree, wires: Wires) -> Wires:
     node.label = group.name.lstrip(".")
     nodes.feed(node, {s.name: wires[s.name] for s in node.inputs[2:] if s.name in wires})
     own: Wires = {socket.name: socket for socket in node.outputs[1:]}
+    if "Depth" in own:
+        own[stage.BENT_DEPTH] = own["Depth"]
     if "Glow" in wires and "Glow" not in node.inputs and own.keys() >= stage.PASSES.keys():
         own |= _over(nodes, own, wires)
     return own | {"Image": node.outputs[0]}
