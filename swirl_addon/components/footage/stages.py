@@ -45,6 +45,8 @@ _WHITE_HOT = (0.05, 0.05, 0.05)  # This share of the light above white runs into
 _SOLID = 0.98  # A matte or an alpha above this hides all that is behind it.
 _AT_THE_LENS = 1e-3  # The actor is given this depth.
 _WRAP_REACH, _BRIGHTEST_WRAP = 0.015, (2.0, 2.0, 2.0)  # The reach is in frame heights.
+# On the CPU, Map UV can read the next pixel for a UV that rounding has left just short of a center.
+_PAST_ROUNDING = (3e-7, 3e-7, 0.0)
 _HAZE_ROWS = 360  # Haze is smooth, so it is worked out on at most this many rows of pixels.
 
 
@@ -181,7 +183,8 @@ def _into(shot: _Shot, nodes: NodeBuilder, given: Wires) -> Wires:
     gain = given["Light"]
     if shot.has_haze or shot.has_screen_effects:
         ends = (frame.through_lens(uv, to_render=False) for uv in (given["ST Map"], frame.uv))
-        source = vector("ADD", frame.uv, distorted(vector("SUBTRACT", *ends)))
+        moved = distorted(vector("SUBTRACT", *ends))
+        source = vector("ADD", vector("ADD", frame.uv, _PAST_ROUNDING), moved)
         bent, gain = frame.plate(source), frame.read(gain, given["ST Map"])
     gain = distorted(gain)
     kept = nodes.scale(gain, nodes.math("SUBTRACT", 1.0, cover))
