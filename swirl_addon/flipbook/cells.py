@@ -150,8 +150,7 @@ class CellRenderer:
         self._probe = Filters(backend, at_most(inner, _PROBE_SIDE), ("fx_gained", 0, 0), gain=gain)
         cell = program_of("fx_cell", "lib/tonemap", "lib/grade", "passes/cell")
         cell = cell.with_uniforms(cell_scale=2, gain=1, bloom=1).with_constants(**plan.constants)
-        cell = cell.with_textures(TextureKind.ALIGNED, "frame")
-        cell = cell.with_textures(TextureKind.DATA, "bloom", "fill")
+        cell = cell.with_textures(TextureKind.DATA, "frame", "bloom", "fill")
         self._encode = backend.render_pass(cell, plan.grid.cell, eight_bit=not settings.is_hdr)
         self._grade = {"cell_scale": plan.cell_scale, "gain": (gain,), "bloom": (plan.bloom,)}
 
