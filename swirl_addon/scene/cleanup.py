@@ -46,7 +46,7 @@ def _unused_views() -> list[bpy.types.Scene]:
 def _can_undo() -> bool:
     for window in bpy.context.window_manager.windows[:1]:
         with bpy.context.temp_override(window=window):
-            return bool(bpy.ops.ed.undo.poll())  # type: ignore[attr-defined]
+            return bool(bpy.ops.ed.undo.poll())  # type: ignore[call-arg]
     return False
 
 
