@@ -35,7 +35,11 @@ def bake_all(root):
     bent = {"size": SQUARE, "padding": 0, "values": {"radius": 0.5, "strength": 2.0}}
     exact = SHEETS["premultiplied"]
     found = {key: baked(key, "dark_vortex", **options) for key, options in SHEETS.items()}
-    found |= {f"live_{k}": baked(f"live_{k}", k, **truth_options(k, root, WIDE)) for k in LIVE}
+    for key in LIVE:
+        options = truth_options(key, root, WIDE)
+        if key == "ink_whirl":  # Its glints are a pixel wide, and a browser filters them otherwise.
+            options["values"]["intensity"] = 1
+        found[f"live_{key}"] = baked(f"live_{key}", key, **options)
     return found | {
         "blended": baked("blended", "classic_portal", frames=32, maps="motion,layers", **sized),
         "true": export("classic_portal", root / "true", frames=64, alpha="premultiplied", **sized),
