@@ -1,12 +1,20 @@
 """Where a portal leads, and what goes through it."""
 
 from bpy.props import BoolProperty
-from bpy.types import Context
+from bpy.types import Context, Object
 
 from .. import api
 from ..errors import SwirlError
 from .add import show_new_scene
 from .base import EditingOperator, ImageOpener, Operator, active_owner
+
+
+def _other_selected(context: Context, what: str) -> Object:
+    """Gives the one object that is selected beside the active portal."""
+    others = [obj for obj in context.selected_objects if obj != context.active_object]
+    if len(others) != 1:
+        raise SwirlError(f"Select {what}, then the portal")
+    return others[0]
 
 
 class SWIRL_OT_link_portals(EditingOperator):
@@ -18,11 +26,9 @@ class SWIRL_OT_link_portals(EditingOperator):
     def run(self, context: Context) -> None:
         from ..scene.state.owner import given_or_active, owner_of
 
-        others = [obj for obj in context.selected_objects if obj != context.active_object]
-        if len(others) != 1:
-            raise SwirlError("Select the exit, then the portal")
-        link = api.link_portals if owner_of(others[0]) else api.set_destination
-        link(given_or_active(context.active_object), others[0])
+        other = _other_selected(context, "the exit")
+        link = api.link_portals if owner_of(other) else api.set_destination
+        link(given_or_active(context.active_object), other)
 
 
 class SWIRL_OT_put_inside(EditingOperator):
@@ -32,10 +38,7 @@ class SWIRL_OT_put_inside(EditingOperator):
     bl_label = "Put Inside"
 
     def run(self, context: Context) -> None:
-        others = [obj for obj in context.selected_objects if obj != context.active_object]
-        if len(others) != 1:
-            raise SwirlError("Select the shader's quad, then the portal")
-        api.put_inside(context.active_object, others[0])
+        api.put_inside(context.active_object, _other_selected(context, "the shader's quad"))
 
 
 class SWIRL_OT_open_destination(ImageOpener):
