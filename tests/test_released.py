@@ -69,9 +69,14 @@ def test_a_newer_format_is_refused_by_name(scene, tmp_path, name, use):
     assert not bpy.data.objects
 
 
-def test_a_blend_of_format_2_opens_whole_and_renders_the_same(scene):
-    expected = read_image(RELEASED / "scenes-2-4.5.{}.{}.exr".format(*bpy.app.version))
-    bpy.ops.wm.open_mainfile(filepath=str(RELEASED / "scenes-2-4.5.blend"))
+@pytest.mark.parametrize("format", [2, 3])
+def test_a_blend_of_many_scenes_opens_whole_and_renders_the_same(scene, tmp_path, capfd, format):
+    stem = f"scenes-{format}-4.5"
+    expected = read_image(RELEASED / "{}.{}.{}.exr".format(stem, *bpy.app.version))
+    # A render may add to the frames that lie beside a file.
+    for frames in RELEASED.glob(f"{stem}_frames"):
+        shutil.copytree(frames, tmp_path / frames.name)
+    bpy.ops.wm.open_mainfile(filepath=shutil.copy(RELEASED / f"{stem}.blend", tmp_path))
     ring, scenes = bpy.data.objects["Spark Ring"], list(filter(is_users_scene, bpy.data.scenes))
     assert api.get_values(ring)["outline"] == "polygon"
     assert api.get_gradient(ring)[1][0] == pytest.approx(0.6)
@@ -81,17 +86,25 @@ def test_a_blend_of_format_2_opens_whole_and_renders_the_same(scene):
     for shown, picture in zip(scenes, np.split(expected, len(scenes)), strict=True):
         bpy.context.window.scene, shown.render.compositor_device = shown, "CPU"
         assert psnr(render(), picture) > 45, shown.name
+    assert "Dependency cycle" not in "".join(capfd.readouterr())
 
 
-@pytest.mark.parametrize("name", ["ring-2", "vortex-2"])
+@pytest.mark.parametrize("name", ["ring-2", "vortex-2", "ring-3", "vortex-3"])
 @pytest.mark.parametrize("file", ["{}.json", "{}-sheet.json"], ids=["preset", "sidecar"])
-def test_a_preset_of_format_2_bakes_the_same(tmp_path, name, file):
+def test_a_users_preset_bakes_the_same(tmp_path, name, file):
     options = {} if "sheet" in file else {"frames": 4, "size": 32, "backend": "cpu"}
     result = api.bake_flipbook(RELEASED / file.format(name), tmp_path, **options)
     assert psnr(read_image(result.sheet), read_image(RELEASED / f"{name}-sheet.png")) > 45
 
 
-@pytest.mark.parametrize("release", ["0.1", "0.2"])
+def test_a_layered_preset_bakes_the_same(scene, tmp_path):
+    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 8, False
+    layers = api.add_effect(api.import_preset(RELEASED / "spell-3.json")[0]).users_collection[0]
+    result = api.bake_flipbook(layers, tmp_path, frames=4, size=32, backend="cpu")
+    assert psnr(read_image(result.sheet), read_image(RELEASED / "spell-3-sheet.png")) > 45
+
+
+@pytest.mark.parametrize("release", ["0.1", "0.2", "0.3"])
 def test_every_released_preset_bakes_the_same(tmp_path, release):
     ids = (RELEASED / f"presets-{release}.txt").read_text().split()
     options = {
@@ -103,11 +116,12 @@ def test_every_released_preset_bakes_the_same(tmp_path, release):
         "backend": "cpu",
     }
     rows = np.split(read_image(RELEASED / f"presets-{release}.exr"), len(ids))
-    # Portals and the true hole are retuned, so each is baked from the file that the release had.
-    retuned = json.loads((RELEASED / "portals-0.2.json").read_text())
-    retuned |= json.loads((RELEASED / "holes-0.2.json").read_text())
+    # A preset that has been retuned since is baked from the file that the release had.
+    retuned = {}
+    for file in ("portals-0.2.json", "holes-0.2.json") if release != "0.3" else ():
+        retuned |= json.loads((RELEASED / file).read_text())
     for id, expected in zip(ids, rows, strict=True):
-        sources = ["classic_portal"] if id == "portal" else [] if id in retuned else [id]
+        sources = [id] if id not in retuned else ["classic_portal"] if id == "portal" else []
         if id in retuned:
             sources.append(tmp_path / f"released {id}.json")
             sources[-1].write_text(json.dumps(retuned[id]))

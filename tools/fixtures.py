@@ -235,9 +235,11 @@ def presets(folder: Path) -> None:
         saved = api.save_preset(made := make(), name)
         file = api.export_preset(saved, folder / f"{name}-{FORMAT}.json")
         api.delete_preset(saved)
-        api.bake_flipbook(
-            made if saved.layers else file, folder, name=f"{file.stem}-sheet", **small
-        )
+        source = made if saved.layers else file
+        sheet = api.bake_flipbook(source, folder, name=f"{file.stem}-sheet", **small).sheet
+        if saved.layers:
+            # Its sidecar leads to a .blend that was never saved.
+            sheet.with_suffix(".json").unlink()
 
 
 if __name__ == "__main__":

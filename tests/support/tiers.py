@@ -46,7 +46,7 @@ _REPEATS = _any_of(
 # There is one for each thing that differs between Blenders.
 _ON_EACH_VERSION = _any_of(
     # Files, installing, and the shader, compositor and gpu targets of the compiler.
-    r"test_released\.py::test_a_blend_opens|test_the_zip_installs_and_runs\[disk",
+    r"test_released\.py::test_a_blend_|test_the_zip_installs_and_runs\[disk",
     r"the_same_numbers\[\w+-0\]|a_shader_error_names|test_metal\.py::test_a_rewritten_construct",
     r"agrees_with_the_bake\[portal\]|the_default_is_a_loop|would_overflow_the_stack",
     # Drivers, actions and strips.

@@ -200,8 +200,10 @@ def switch_by_engine(scene: Scene, views: list[Scene]) -> None:
     view that it traces.
 
     The drivers are the scene's and not the views', since the scene's are the only ones that Blender
-    evaluates before it decides which view layers to render.
+    evaluates before it decides which view layers to render. They name the scene, because a view
+    evaluates them too, and would otherwise depend on itself.
     """
+    engines = {"engine": ENGINE._replace(block=scene), "cycles": IS_CYCLES._replace(block=scene)}
     for curve in drivers_of(scene):
         if fnmatchcase(curve.data_path[2:], _RENDERS_KEYS):
             scene.animation_data_create().drivers.remove(curve)
@@ -211,7 +213,7 @@ def switch_by_engine(scene: Scene, views: list[Scene]) -> None:
         scene[key := _RENDERS_KEYS.replace("*", str(number))] = view
         formula = "cycles" if view.render.engine == "CYCLES" else "engine==0"
         curve = scene.animation_data_create().drivers.new(_layer_switch(key))
-        set_driver(curve, formula, {"engine": ENGINE, "cycles": IS_CYCLES})
+        set_driver(curve, formula, engines)
     data = scene.animation_data
     if data and not (data.action or data.drivers or data.nla_tracks):
         scene.animation_data_clear()
