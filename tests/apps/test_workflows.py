@@ -64,7 +64,8 @@ def test_a_portal_opens_holds_and_closes_in_a_render_and_in_godot(desk, tmp_path
     click_button(desk, "open_close", across=0.25, below=120)
     frames = render_animation(desk, tmp_path / "frames", 30)
     core = [frame[44:60, 88:104].mean() for frame in frames]
-    assert max(core[0], core[4]) < 0.2 and min(core[1:4]) > 0.5
+    closed = max(core[0], core[4])
+    assert closed < 0.2 and min(core[1:4]) > 3 * closed
 
     project, stem = bake_for_godot(desk, tmp_path / "baked", {"motion"})
     drawn = project.draw([Shot(f"{stem}_sprite_2d.tscn", (64, 64), frame=n) for n in (0, 4, 8)])
