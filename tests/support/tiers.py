@@ -47,7 +47,9 @@ _REPEATS = _any_of(
 _ON_EACH_VERSION = _any_of(
     # Files, installing, and the shader, compositor and gpu targets of the compiler.
     r"test_released\.py::test_a_blend_|test_the_zip_installs_and_runs\[disk",
-    r"the_same_numbers\[\w+-0\]|a_shader_error_names|test_metal\.py::test_a_rewritten_construct",
+    # Debian's software Vulkan takes minutes to compile the first seed as a user's shader.
+    r"the_same_numbers\[(eevee-0|\w+-1)\]",
+    r"a_shader_error_names|test_metal\.py::test_a_rewritten_construct",
     r"agrees_with_the_bake\[portal\]|the_default_is_a_loop|would_overflow_the_stack",
     # Drivers, actions and strips.
     r"a_keyed_speed_does_not_lurch|a_driver_or_strip_plays|a_portal_agrees_on_every_frame",
