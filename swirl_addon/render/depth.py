@@ -13,12 +13,18 @@ from .backend import Texels
 
 COARSE_HEIGHT = 270.0
 OUTLINE, ON_OUTLINE = 0.04, -1e4  # a step in nearness, and what marks one
+LEAST_COVER = 0.2  # Where an effect hides or lights more than this, a pixel is at its distance.
 
 
 def depth_program(effect: Effect, options: Options) -> Program:
     """The effect over a frame, which it reads together with the textures `depth` and `nearest`."""
     program = with_depth(link(effect, options)).with_uniforms(depth_pixel=2)
     return program.with_sources("fx_frame", "passes/composite", "passes/frame")
+
+
+def traces_program(effect: Effect, options: Options) -> Program:
+    """Gives what the effect does to each pixel's depth, as `fx_frame_traces` describes it."""
+    return depth_program(effect, options).with_sources("fx_frame_traces")
 
 
 def _grown(field: Texels, reach: int) -> Texels:

@@ -11,8 +11,8 @@ from ..compiler.program import Program
 from ..compiler.targets.gpu_source import host_text
 from ..model.effect import Effect, Options, Uniforms
 from ..model.textures import TextureKind
-from ..render.backend import Size
-from ..render.gpu_backend import FullFrame, Textures, drawing
+from ..render.backend import Size, Texels
+from ..render.gpu_backend import FullFrame, Textures, drawing, read_color
 from . import background
 from .blender_textures import SAMPLERS, with_storage
 from .caches import CACHES
@@ -72,6 +72,7 @@ class Canvas:
     image: GPUTexture
     background: Uniforms
     is_tone_mapped: bool
+    depth: Texels | None = None  # This is the depth of `image`, once an effect has changed it.
     _merges: int = 0
 
     def _in_capture(self, box: Box) -> tuple[float, ...]:
@@ -96,6 +97,12 @@ class Canvas:
                 fx_to_capture=(across, up, -left * across, -bottom * up),
             )
         return texture
+
+    def pixels(self, shader: BoxShader, uniforms: Uniforms, textures: Textures, box: Box) -> Texels:
+        """Gives what the shader draws within `box`. It overwrites the last result of `shade`."""
+        self.shade(shader, uniforms, textures, box, 1)
+        _, target = _target(self.capture.box.size, "shaded")
+        return read_color(target, box.corner_in(self.capture.box), box.size)
 
     def _pass(
         self, name: str, shaded: GPUTexture, box: Sequence[float], uvs: Sequence[float]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce
 
+import numpy as np
 from bpy.types import Context, Depsgraph
 from gpu.types import GPUFrameBuffer, GPUTexture
 
@@ -12,7 +13,8 @@ from ..compiler.placement import boxes, placed
 from ..compiler.program import Program
 from ..model.effect import Effect, Options, Uniforms, is_traced, uses_depth
 from ..model.parameters import Role, Values
-from ..render.depth import depth_program
+from ..render.depth import depth_program, traces_program
+from ..render.gpu_backend import as_texture
 from ..scene.compositor import cameras, screens, sky
 from ..scene.state import substitutes
 from ..scene.state.contents import Placed
@@ -24,6 +26,7 @@ from .camera_frame import frame_of, shows_materials, view_of
 from .canvas import Canvas, effect_shader
 from .meshes import Name, is_visible, name_of
 from .scene_buffer import Box, capture_of
+from .scene_depth import SceneDepth
 
 # Captures grow in steps, so that dragging an effect does not resize every texture on each move.
 _STEP = 64
@@ -40,6 +43,10 @@ class _Screen:
     uses_depth: bool
     is_traced: bool
     shrink: int
+
+    @property
+    def is_gradual(self) -> bool:
+        return self.uses_depth and bool(self.values["use_gradual"])
 
 
 _found: dict[int, list[_Screen]] = CACHES.table(Until.SCREEN_EDIT)
@@ -131,23 +138,43 @@ def draw(context: Context, scene_buffer: GPUFrameBuffer) -> None:
         with CACHES.reporting((screen.effect, screen.options), screen.effect.label):
             if not snapshot.is_safe(screen.effect):
                 continue
-            shaded = _shade(context, scene_buffer, canvas, screen, box)
+            later = zip(jobs[index:], reads[index:], strict=True)
+            is_depth_read = any(
+                other.is_gradual and min(box.within(area).size) > 0 for (other, _), area in later
+            )
+            depth = None
+            if screen.uses_depth or is_depth_read:
+                depth = scene_depth.read(context, scene_buffer, canvas, screen.uniforms)
+            shaded = _shade(canvas, screen, box, depth)
             canvas.present(shaded, box, scene_buffer)
             if index < len(jobs):
                 canvas.merge(shaded)
+            if depth and is_depth_read:
+                _bend_depth(canvas, screen, box, depth)
 
 
-def _shade(
-    context: Context, scene_buffer: GPUFrameBuffer, canvas: Canvas, screen: _Screen, box: Box
-) -> GPUTexture:
+def _textures(canvas: Canvas, screen: _Screen) -> dict[str, GPUTexture]:
     textures = textures_for(screen.effect, screen.values, screen.uniforms, screen.images)
     if screen.effect.frame_key:
         textures[screen.effect.frame_key] = canvas.image
-    uniforms = screen.uniforms
+    return textures
+
+
+def _shade(canvas: Canvas, screen: _Screen, box: Box, depth: SceneDepth | None) -> GPUTexture:
+    uniforms, textures = screen.uniforms, _textures(canvas, screen)
     program: Callable[[Effect, Options], Program] = link
-    if screen.uses_depth and (depth := scene_depth.read(context, scene_buffer, canvas, uniforms)):
+    if screen.uses_depth and depth and depth.nearest.any():
         uniforms = {**uniforms, **depth.uniforms}
-        textures |= depth.textures
+        textures |= depth.textures()
         program = depth_program
     shader = effect_shader(screen.effect, screen.options, program)
     return canvas.shade(shader, uniforms, textures, box, screen.shrink)
+
+
+def _bend_depth(canvas: Canvas, screen: _Screen, box: Box, depth: SceneDepth) -> None:
+    textures = {**_textures(canvas, screen), **depth.textures()}
+    if screen.effect.frame_key:
+        textures[screen.effect.frame_key] = as_texture(np.zeros((1, 1, 4)))
+    shader = effect_shader(screen.effect, screen.options, traces_program)
+    traces = canvas.pixels(shader, {**screen.uniforms, **depth.uniforms}, textures, box)
+    canvas.depth = scene_depth.bent(depth, traces, canvas, box, screen.uses_depth)

@@ -33,6 +33,9 @@ class Box(NamedTuple):
     def size(self) -> Size:
         return self.right - self.left, self.top - self.bottom
 
+    def corner_in(self, other: "Box") -> Size:
+        return self.left - other.left, self.bottom - other.bottom
+
     def within(self, other: "Box") -> "Box":
         return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
 

@@ -266,6 +266,30 @@ def test_things_at_each_depth_are_bent_as_in_a_render(shot, kind, gradual, tmp_p
     assert np.abs(seen - 0.5 - markers_in(read_image(tmp_path / "f.exr"))).max() < 1.5
 
 
+@pytest.mark.parametrize("first", ["glowing_hole", "screen_swirl"])
+def test_a_second_effect_bends_what_the_first_has_left_as_in_a_render(shot, first, tmp_path):
+    shot.run(f"""
+        hole.name, hole.location = 'Second', (0.9, 0, 0)
+        api.set_values(hole, radius=1.5)
+        earlier = api.add_effect({first!r})
+        earlier.name, earlier.location.x = 'First', -0.6
+        if 'use_bloom' in api.get_values(earlier):
+            api.set_values(earlier, use_bloom=False)
+        wall.location.y, wall.active_material = 40, plane((0, 0, 0), (0, -9, 0), 1).active_material
+        plane((0, 1, 0), (-1.4, 3, 0), 0.8)
+        scene.render.engine, scene.cycles.samples = 'CYCLES', 4
+        scene.cycles.use_denoising, scene.render.filepath = False, '{tmp_path}/f.exr'
+        bpy.ops.render.render(write_still=True)
+    """)
+    left, top, width, _ = shot.run(FRAME)
+    rows, columns = ((np.arange(side) + 0.5) * width / 480 for side in (300, 480))
+    seen = shot.view()[np.ix_((top + rows).astype(int), (left + columns).astype(int))]
+    # Solid view whitens what is brighter than white, which adds blue.
+    is_lit = read_image(tmp_path / "f.exr")[..., :2] > 0.2
+    differs = (seen[..., :2] > 0.2 ** (1 / 2.2)) != is_lit
+    assert is_lit.sum() > 1000 and differs.sum() < 0.1 * is_lit.sum()
+
+
 def test_a_traced_hole_is_the_screen_effect_until_cycles_draws(shot):
     shot.run("""
         bpy.data.objects.remove(hole)

@@ -24,7 +24,7 @@ from swirl_addon.model.menus import TEMPLATES
 from swirl_addon.model.presets import built_in
 from swirl_addon.model.registry import effects
 from swirl_addon.render import gpu_backend
-from swirl_addon.render.depth import depth_program
+from swirl_addon.render.depth import depth_program, traces_program
 from swirl_addon.render.devices import choose_backend
 from swirl_addon.shaders import Source
 from swirl_addon.viewport import canvas, draw_haze, draw_surfaces, draw_windows, meshes, snapshot
@@ -75,6 +75,7 @@ def make_the_viewports_shaders():
         options = effect.chosen(effect.defaults)
         if effect.on_screen:
             canvas.effect_shader(effect, options, depth_program)
+            canvas.effect_shader(effect, options, traces_program)
         else:
             snapshot._shader(effect, options, None)
     portal = effects()["portal"]

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial, reduce
 from typing import NamedTuple
 
 from bpy.types import ID, NodeSocket, NodeTree, Scene
@@ -14,6 +14,7 @@ from ...compiler.kernels import plan_of
 from ...compiler.linking import composite_function
 from ...model.effect import Effect, Options, option_constants, uses_depth
 from ...model.parameters import Role
+from ...render.depth import LEAST_COVER
 from ..animation.drivers import drive_from, targets_of
 from ..nodes.builder import NodeBuilder, Wire, declare_sockets
 from ..nodes.generated import new_group
@@ -49,7 +50,6 @@ _MOST_FOR_KERNELS = 6000
 PASSES = {"Glow": "Color", "Matte": "Float", "ST Map": "Color"}  # These follow the image output.
 # This is the depth of the image as the effects so far have left it, with their own light in it.
 BENT_DEPTH = "Bent Depth"
-_LEAST_COVER = 0.2  # Where an effect hides or lights more than this, a pixel is at its distance.
 
 
 class EffectStage(NamedTuple):
@@ -168,8 +168,9 @@ class EffectNodes:
             return bent
         # The effect never shows what is in front of it anywhere else.
         is_front = nodes.math("LESS_THAN", bent, distance)
-        cover = nodes.math("MAXIMUM", as_number(nodes, glow), alpha_of(nodes, glow))
-        is_covered = nodes.math("GREATER_THAN", cover, _LEAST_COVER)
+        channels: list[Wire] = list(nodes.add("CompositorNodeSeparateColor", [glow]).outputs)
+        cover = reduce(partial(nodes.math, "MAXIMUM"), channels)
+        is_covered = nodes.math("GREATER_THAN", cover, LEAST_COVER)
         return nodes.mix(nodes.mix(bent, depth_pass, is_front), distance, is_covered)
 
     def _placement(self) -> Given:

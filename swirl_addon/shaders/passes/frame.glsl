@@ -23,3 +23,10 @@ vec4 fx_frame(vec2 uv) {
     }
     return vec4(color.rgb, min(color.a, 1.0));
 }
+
+// Over a frame with nothing in it, this gives how far off a pixel reads, and how much the effect hides or lights it.
+vec4 fx_frame_traces(vec2 uv) {
+    float front = depth_front(depth_own(uv));
+    vec4 glow = fx_composite_alone(uv, front);
+    return vec4(fx_composite_map(uv, front).xy - uv, max(fx_brightest(glow.rgb), glow.a), 1.0);
+}
