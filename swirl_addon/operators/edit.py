@@ -43,7 +43,9 @@ class SWIRL_OT_add_ramp(EditingOperator):
         ]
         owner = active_owner(context)
         self.frame_start, self.frame_end = start, end = api.add_ramp(owner, self.shape, *given)
-        self.report({"INFO"}, f"Play frames {start} to {end} to see it")
+        last = context.scene.frame_end
+        cut_off = f". The scene ends on frame {last}, before it does" if end > last else ""
+        self.report({"INFO"}, f"Play frames {start} to {end} to see it{cut_off}")
 
 
 class SWIRL_OT_convert_ramp(EditingOperator):

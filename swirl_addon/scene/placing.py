@@ -34,10 +34,9 @@ def _hit(
             return (start, normal if normal.dot(way) < 0 else -normal) if hit else None
 
 
-def _is_on_catcher(context: Context, place: Vector) -> bool:
+def _is_on_floor(context: Context, place: Vector) -> bool:
     depsgraph, start = context.evaluated_depsgraph_get(), place - _DOWN * _CLEARANCE
-    hit = context.scene.ray_cast(depsgraph, start, _DOWN, distance=2 * _CLEARANCE)[4]
-    return bool(hit and hit.is_shadow_catcher)
+    return context.scene.ray_cast(depsgraph, start, _DOWN, distance=2 * _CLEARANCE)[0]
 
 
 def transform(context: Context, align: Align, scale: float, is_flat: bool) -> Matrix:
@@ -51,7 +50,7 @@ def transform(context: Context, align: Align, scale: float, is_flat: bool) -> Ma
         way = (place - eye.translation).normalized()
         if found := _hit(context, place - way * 0.05, way) or _hit(context, place, _DOWN):
             place, turn = found[0] + found[1] * _CLEARANCE, found[1].to_track_quat("Z", "Y")
-    elif is_flat and plate_of(context.scene) and _is_on_catcher(context, place):
+    elif is_flat and plate_of(context.scene) and _is_on_floor(context, place):
         place = place - _DOWN * scale  # Half of it would be hidden under the filmed floor.
     return Matrix.LocRotScale(place, turn, (scale,) * 3)
 

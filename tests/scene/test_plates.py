@@ -105,6 +105,24 @@ def test_a_portal_lights_the_floor_behind_an_actor_and_its_layers_rebuild_the_sh
     assert moved.max() > 0.3 and max(moved[:, :40].max(), moved[ACTOR].max()) < 0.001
 
 
+@pytest.mark.parametrize("width", [30, 2], ids=["ground", "rug"])
+def test_a_plane_of_the_users_at_height_0_is_the_filmed_floor_or_lies_on_it(scene, tmp_path, width):
+    plane = glowing_plane((0, 1, 0), (0, 0, 0), width)
+    plane.rotation_euler = (0, 0, 0)
+    api.set_up_footage(plates.tracked_shot(tmp_path))
+    image = render(1)
+    column, row = plates.pixel_of((0, 0, 0), 1).astype(int)
+    if width == 30:
+        assert not changed(image, 1).any() and "Floor Catcher" not in scene.objects
+    else:
+        assert (
+            np.abs(image[row - 1 : row + 2, column - 9 : column + 9, :3] - (0, 1, 0)).max() < 0.02
+        )
+    assert ring(**BARE).location.z == pytest.approx(1)
+    api.remove_footage()
+    assert not (plane.is_shadow_catcher or plane.is_holdout or plane.keys())
+
+
 def test_a_matte_is_soft_wraps_light_and_can_be_keyed_off(scene, tmp_path):
     api.set_up_footage(plates.tracked_shot(tmp_path), plates.write_matte(tmp_path))
     glowing_plane((0.5, 0.5, 0.5), (0, 0, 2), 3).visible_shadow = False

@@ -7,8 +7,11 @@ shadow, since a catcher takes long to render and adds grain to the plate.
 from collections.abc import Iterable
 
 import bpy
+import numpy as np
 from bpy.types import ID, Material, Object, Scene
+from mathutils import Vector
 
+from ...activity import ACTIVITY
 from ...scene import motion
 from ...scene.animation.drivers import drive, driver_of
 from ...scene.bodies.keys import is_solid
@@ -26,14 +29,31 @@ HELD_OUT_KEY = Key("held_out", bool)  # The add-on drives this object's Holdout.
 LET_THROUGH = 0.002
 _FLOOR_KEY = Key("is_plate_floor", bool)
 _GROUND = "is_ground"  # With this on an object, Setup Tracking Scene adds no floor of its own.
-_CORNERS = [(-50, -50, 0), (50, -50, 0), (50, 50, 0), (-50, 50, 0)]
+_MADE_CATCHER_KEY = Key("made_catcher", bool)  # This is on a ground of the user's own.
+# The floor is a millimeter low, since Cycles renders two faces in one plane black.
+_CORNERS = [(x, y, -(2**-10)) for x, y in ((-50, -50), (50, -50), (50, 50), (-50, 50))]
+_LEAST_GROUND, _LEVEL = 4.0, 0.02  # A ground is so many meters wide, and so near to height 0.
 
 
 def catchers_in(scene: Scene) -> list[Object]:
     return [obj for obj in scene.objects if obj.is_shadow_catcher and is_solid(obj)]
 
 
+def _is_ground(obj: Object) -> bool:
+    corners = np.array([obj.matrix_world @ Vector(corner) for corner in obj.bound_box])
+    is_wide = np.ptp(corners[:, :2], axis=0).min() >= _LEAST_GROUND
+    is_shown = is_solid(obj) and not obj.hide_render and obj.visible_get()
+    return bool(is_wide and abs(corners[:, 2].max()) < _LEVEL and is_shown and is_editable(obj))
+
+
 def add_floor(scene: Scene) -> None:
+    """A ground that the scene already has would hide the filmed floor, so it becomes the catcher."""
+    bpy.context.evaluated_depsgraph_get()
+    if grounds := [obj for obj in scene.objects if _is_ground(obj)]:
+        for obj in grounds:
+            obj.is_shadow_catcher, obj[_MADE_CATCHER_KEY] = True, True
+            ACTIVITY.tell(f"{obj.name!r} is now a shadow catcher, so that the filmed floor shows")
+        return
     mesh = bpy.data.meshes.new("Floor Catcher")
     mesh.from_pydata(_CORNERS, [], [range(4)])
     floor = bpy.data.objects.new(mesh.name, mesh)
@@ -44,6 +64,9 @@ def add_floor(scene: Scene) -> None:
 
 def remove_floor(scene: Scene) -> None:
     """Takes the floor out of the scene, unless the user has changed it."""
+    for obj in filter(is_editable, scene.objects):
+        if obj.pop(_MADE_CATCHER_KEY, False):
+            obj.is_shadow_catcher = False
     for floor in [obj for obj in scene.collection.objects if _FLOOR_KEY in obj]:
         corners = [vertex.co[:] for vertex in floor.data.vertices]
         has_additions = floor.modifiers or floor.children or floor.parent
@@ -100,7 +123,7 @@ def _finish() -> None:
 class Catchers(SceneComponent):
     name = "catchers"
     order = Order.OTHER_OBJECTS
-    keys = (HELD_OUT_KEY, _FLOOR_KEY)
+    keys = (HELD_OUT_KEY, _FLOOR_KEY, _MADE_CATCHER_KEY)
     is_slow = True
     example = Footage.example
 
