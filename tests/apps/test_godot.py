@@ -85,6 +85,9 @@ def bake_all(root, presets):
         if preset.values.get("coloring", "colors") != "colors":
             # A gradient magnifies what mips blur, so these are drawn too large to need any.
             options |= {"size": 1024, "samples": 1, "backend": "gpu"}
+        if key == "warp_tunnel":
+            # Even then, its fine veins are thinner than a pixel.
+            options["values"]["use_detail"] = False
         found[f"live_{key}"] = baked(f"live_{key}", key, frames=3, **options)
     for index, variant in enumerate(PORTAL_VARIANTS):
         options = truth_options("classic_portal", root, WIDE) | {"values": variant, "ramp": "open"}

@@ -45,7 +45,9 @@ def assert_keys_are_declared():
         if not isinstance(thing, bpy.types.Modifier):
             effect = effect_of(thing) if isinstance(thing, bpy.types.ID) else None
             uniforms = {PREFIX + key for key in effect.derived} if effect else set()
-            names = [name for name in thing.keys() if name.startswith(PREFIX)]  # noqa: SIM118
+            # Blender 4.5 lists registered properties among the custom ones.
+            custom = set(thing.keys()) - set(thing.bl_rna.properties.keys())
+            names = [name for name in custom if name.startswith(PREFIX)]
             assert not [name for name in names if name not in uniforms and not key_for(name)]
 
 

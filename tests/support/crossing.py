@@ -210,8 +210,9 @@ def _keyed(thing):
         path = curve.data_path
         is_own = path.startswith(start) if start else not path.startswith(("modifiers", "nodes"))
         if is_own:
-            holder = thing.id_data.path_resolve(path.rpartition(".")[0]) if start else thing
-            found.append(holder.name if isinstance(thing, Node) else path.rpartition(".")[2])
+            holder, _, name = path.removeprefix(start).rpartition(".")
+            is_node = isinstance(thing, Node)
+            found.append(thing.id_data.path_resolve(start + holder).name if is_node else name)
     return sorted(found)
 
 
