@@ -162,7 +162,7 @@ class Settings:
     directions: int = _option("Directions", "Views evenly round it, one after another in the sheet",
                               1, (1, 16))
     blend_loop: bool = _option(
-        "Blend Shut", "Loop a render or footage: fade its end into its start", False)
+        "Fade to Loop", "Loop a render or footage: fade its end into its start", False)
     alpha_from_brightness: bool = _option(
         "Remove Black", "Take the alpha of footage from its brightness", False)
     repeat: bool = _option("Round Speeds", "Repeat the pattern itself, with no dissolve", False)

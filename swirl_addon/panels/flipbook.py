@@ -100,9 +100,13 @@ def draw(layout: UILayout, context: Context, owner: Holder) -> None:
     _buttons(layout)
     if not isinstance(owner, Scene):
         subjects = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
-        for subject, *_ in SUBJECTS:
-            if subject != "EFFECT" or effect_of(owner):
-                subjects.prop_enum(saved, "subject", subject)
+        labels = {subject: label for subject, label, *_ in SUBJECTS}
+        if not effect_of(owner):
+            # With no effect, the first choice bakes the selection too, so only one is shown.
+            labels["EFFECT"] = labels["SELECTION"]
+            del labels["SELECTION" if saved.subject == "EFFECT" else "EFFECT"]
+        for subject, label in labels.items():
+            subjects.prop_enum(saved, "subject", subject, text=label)
     if bakes_footage(owner):
         layout.prop(saved, "footage", text="", placeholder="Movie or image sequence")
     _outlook(layout, owner)
