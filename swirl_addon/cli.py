@@ -19,6 +19,7 @@ from .render import driver
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+UNREAD = 141
 _BAR_WIDTH = 30
 
 
@@ -354,7 +355,10 @@ def console() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if sys.argv[1:2] == ["bake"] and "cpu" not in sys.argv:
         driver.probe("")  # it takes as long as importing bpy, so it runs meanwhile
-    status = main(sys.argv[1:])
-    sys.stdout.flush()
+    try:
+        status = main(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:  # A reader such as `head` has had enough.
+        status = UNREAD
     # The bpy module can hang or crash while it shuts down.
     os._exit(status)

@@ -159,3 +159,12 @@ def test_the_manual_and_the_help_name_every_option(capsys):
         flag = f"--{field.name.replace('_', '-')}"
         assert flag in helped
         assert f"`{flag}" in manual
+
+
+def test_a_reader_that_stops_early_causes_no_traceback():
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "swirl_addon", "presets"]
+    done = subprocess.run(command, cwd=ROOT, stdout=writing, stderr=subprocess.PIPE, check=False)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (141, b"")
