@@ -24,7 +24,7 @@ from ..flipbook import run
 from ..flipbook.guard import Guard, Overwrite
 from ..flipbook.names import safe_stem
 from ..flipbook.output import Output, writing_to
-from ..flipbook.plan import Plan, make_plan
+from ..flipbook.plan import Plan, joined_credits, make_plan
 from ..flipbook.settings import OWN_RAMP, Engine, Offer, Settings
 from ..flipbook.sources import Bakeable, source_for
 from ..flipbook.sources.effect_plan import bake_plan_for
@@ -221,7 +221,7 @@ def _steps(
     assert settings.name
     inputs = [file for layer in planned for file in layer.plan.source.files]
     guard = Guard(folder, settings.name, inputs, overwrite=overwrite, earlier={})
-    credit = "\n\n".join(dict.fromkeys(filter(None, (p.plan.effect.credit for p in planned))))
+    credit = joined_credits(layer.plan.credit for layer in planned)
     total, sources = len(planned) + len(settings.engine), []
     with tempfile.TemporaryDirectory() as sheets, writing_to(guard) as output:
         for done, (name, plan, take, is_sheet) in enumerate(planned):

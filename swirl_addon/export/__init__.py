@@ -20,7 +20,7 @@ def export(baked: Baked, output: Output, take: Take | None = None) -> Generator[
     # Live shaders alone replace no sheet, so they leave all that an earlier bake wrote.
     replaces = plan.name if baked.maps else None
     for done, engine in enumerate(engines):
-        folder = Folder(engine, plan.name, output, plan.effect.credit, replaces)
+        folder = Folder(engine, plan.name, output, plan.credit, replaces)
         for _ in import_module(f".{engine}", __name__).export(contents, folder):
             yield done / len(engines)
         yield (done + 1) / len(engines)

@@ -1,6 +1,6 @@
 """Settles everything about a bake before any pixel is drawn."""
 
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -67,6 +67,7 @@ class BakeSource:
     footage: Mapping[str, Callable[[float], Pixels]] = field(default_factory=dict)
     files: Sequence[Path] = ()  # all that the bake reads
     warnings: Sequence[str] = ()
+    credits: Sequence[str] = ()  # of the users' shaders that its frames show
     # With `has_frames`, the effect only shows the frames that `open_frames` gives.
     has_frames: bool = False
     open_frames: Opener | None = None
@@ -112,6 +113,10 @@ class Plan(Timing):
         return (
             self.in_between[index % self.settings.frames] if index % 1 else self.cells[int(index)]
         )
+
+    @property
+    def credit(self) -> str:
+        return joined_credits((self.effect.credit, *self.source.credits))
 
     @property
     def overlap(self) -> int:
@@ -221,6 +226,10 @@ def resolved(settings: Settings, effect: Effect, has_image: bool) -> Settings:
     if settings.budget:
         settings = replace(settings, columns=None).updated(fitting(settings, effect, has_image))
     return resolve_defaults(settings, effect, has_image)
+
+
+def joined_credits(credits: Iterable[str]) -> str:
+    return "\n\n".join(dict.fromkeys(filter(None, credits)))
 
 
 def make_plan(source: BakeSource, settings: Settings) -> Plan:

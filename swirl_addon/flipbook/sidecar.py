@@ -80,7 +80,7 @@ def describe(
                 "backend": backend,
                 "bake_seconds": round(seconds, 3),
                 "effect": plan.effect.id,
-                **({"credit": plan.effect.credit} if plan.effect.custom else {}),
+                **({"credit": plan.credit} if plan.effect.custom or plan.credit else {}),
                 "source": dict(plan.source.origin),
                 "values": dict(plan.values),
                 "settings": settings,

@@ -96,6 +96,7 @@ def _plan(name: str, objects: Sequence[Object], scene: Scene, settings: Settings
         dict(owners[0].get(FINISH_KEY, {})) if owners else {},
         files=[file for layer in layers for file in layer.plan.source.files],
         warnings=list(dict.fromkeys(w for layer in layers for w in layer.plan.source.warnings)),
+        credits=[require_effect(owner).credit for owner in (*owners, *instanced)],
         has_frames=True,
         has_whole_frames=simulations.has_whole_frames(objects),
         why_empty=_why_empty(settings),

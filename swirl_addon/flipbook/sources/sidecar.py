@@ -40,10 +40,10 @@ class SidecarSource(Source):
 
     @property
     def effect(self) -> Effect:
-        if "credit" in self._stored:  # it is a user's shader, which is in no registry
-            return self._original().effect
         if self._stored["effect"] == frames_effect().id:
             return frames_effect()
+        if "credit" in self._stored:  # it is a user's shader, which is in no registry
+            return self._original().effect
         return effect_named(self._stored["effect"])
 
     @property
