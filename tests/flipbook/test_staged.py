@@ -108,6 +108,17 @@ def test_clips_and_sparks_render_as_they_stack_and_the_scene_is_left_as_it_was(s
     assert np.corrcoef(*brightness)[0, 1] > 0.95 and stacked[0].max() == 0
 
 
+def test_a_keyed_object_is_back_in_its_pose_after_a_bake(scene, tmp_path):
+    stage()
+    cube = moving_cube()
+    for frame, scale in ((1, 0.4), (8, 1.0)):
+        cube.scale.z = scale
+        cube.keyframe_insert("scale", frame=frame)
+    scene.frame_set(1)
+    api.bake_flipbook([cube], tmp_path, frames=2, size=16)
+    assert (cube.scale.z, cube.location.x) == pytest.approx((0.4, -0.3))
+
+
 def test_a_stack_stays_on_the_gpu_and_agrees_with_a_render(scene, tmp_path):
     stage().cycles.filter_width = 1.0
     scene.cycles.samples = 16

@@ -89,6 +89,8 @@ def open_studio(
     undo.enter_context(renders.leaving_no_result())
     undo.callback(remove_unused)
     undo.callback(sync.update, shoot.like)
+    # A render leaves animated objects in the pose of its own frame.
+    undo.callback(lambda: playhead.go_to(shoot.like, shoot.like.frame_float))
     for layer in shoot.layers:
         overrides.set_loop(layer, shoot.like, undo)
     # A shutter and a render's vectors look past the last frame.
