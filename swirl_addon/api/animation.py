@@ -1,6 +1,6 @@
 """Ramps and time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import bpy
 from bpy.types import Scene
@@ -55,18 +55,31 @@ def add_ramp(
     frame_start: float | None = None,
     frame_end: float | None = None,
 ) -> tuple[float, float]:
-    """Keys one more beat, by default from the current frame. Gives the range."""
+    """Keys one more beat, by default from the current frame, also on a shader that is inside the
+    effect. Gives the range."""
     found, scene = _editable(effect), bpy.context.scene
     ramp_keys.require_keyable(found)
     start = scene.frame_current if frame_start is None else frame_start
-    recipe, table = Shape.named("ramp", shape), owner.require_effect(found)
+    recipe = Shape.named("ramp", shape)
     end = usual_end(recipe, start, clock.fps_of(scene)) if frame_end is None else frame_end
-    is_drawn = table.draws_opening(owner.read(found, table)[0])
-    curves, keys, beats = shaped(recipe, ramp_state.ramps_of(found), start, end, is_drawn)
-    ramp_keys.add_keys(found, keys, beats)
-    ramp_state.set_ramps(found, curves)
-    sync.update(found)
+    for each in dict.fromkeys([found, *_shaders_inside(found)]):
+        table = owner.require_effect(each)
+        is_drawn = table.draws_opening(owner.read(each, table)[0])
+        curves, keys, beats = shaped(recipe, ramp_state.ramps_of(each), start, end, is_drawn)
+        ramp_keys.add_keys(each, keys, beats)
+        ramp_state.set_ramps(each, curves)
+        sync.update(each)
     return start, end
+
+
+def _shaders_inside(portal: owner.Owner) -> Iterator[owner.Owner]:
+    """Gives the shaders that Put Inside has left in a portal, as far as they can take keys."""
+    for obj in bpy.data.objects:
+        inside = owner.owner_of(obj) if owner.owner_of(obj.parent) == portal else None
+        if inside and owner.is_editable(inside) and (table := owner.effect_of(inside)):
+            is_round = owner.read(inside, table)[0].get("use_round")
+            if is_round and not ramp_keys.why_not_keyable(inside):
+                yield inside
 
 
 def convert_ramp(effect: EffectLike = None) -> None:

@@ -332,3 +332,18 @@ def test_a_shader_inside_a_portal_ends_at_its_rim_and_opens_with_it():
     set_up_render(size=(SIDE, SIDE), width=2)
     assert render(1)[..., 0].max() == 0
     assert render(10)[..., 0].mean() == pytest.approx(np.pi * (0.5 * 0.94) ** 2 / 4, rel=0.03)
+    api.add_ramp(portal, "close", 20, 30)
+    assert render(20)[..., 0].max() > 0.9 and render(30)[..., 0].max() == 0
+
+
+@pytest.mark.parametrize("is_rendered", [False, True], ids=["stacked", "rendered"])
+def test_a_bake_of_several_objects_has_each_shaders_credit(tmp_path, is_rendered):
+    set_up_render(size=(8, 8))
+    texts = [text_block(f"// By {name}\n" + image_of("color.rg = uv;")) for name in "AB"]
+    shaders = [*map(api.add_shader, texts)]
+    if is_rendered:
+        shaders[0].constraints.new("LIMIT_DISTANCE")
+    assert api.plan_bake(shaders).source.uses_the_scene == is_rendered
+    result = api.bake_flipbook(shaders, tmp_path, name="both", frames=2, size=16, engine="godot")
+    assert result.sidecar["meta"]["swirl"]["credit"] == "By A\n\nBy B"
+    assert (tmp_path / "godot/both_CREDIT.txt").read_text() == "By A\n\nBy B\n"

@@ -47,7 +47,7 @@ def _is_ground(obj: Object) -> bool:
 
 
 def add_floor(scene: Scene) -> None:
-    """A ground that the scene already has would hide the filmed floor, so it becomes the catcher."""
+    """A ground of the user's own would hide the filmed floor, so it becomes the catcher."""
     bpy.context.evaluated_depsgraph_get()
     if grounds := [obj for obj in scene.objects if _is_ground(obj)]:
         for obj in grounds:

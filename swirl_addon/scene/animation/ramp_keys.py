@@ -36,12 +36,18 @@ _ERROR = 0.01  # A conversion to keys may be off by this fraction of the largest
 _PROGRESS_ERROR = 0.001
 
 
-def require_keyable(owner: Owner) -> None:
+def why_not_keyable(owner: Owner) -> str | None:
     action = owner.animation_data and owner.animation_data.action
     if action and not is_editable(action):
-        raise SwirlError(f"The action {action.name!r} is linked from another file: make it local")
+        return f"The action {action.name!r} is linked from another file: make it local"
     if driver_of(owner, path_of(PROGRESS.key)):
-        raise SwirlError("Progress has a driver, which would override keys: remove it first")
+        return "Progress has a driver, which would override keys: remove it first"
+    return None
+
+
+def require_keyable(owner: Owner) -> None:
+    if reason := why_not_keyable(owner):
+        raise SwirlError(reason)
 
 
 def _frames_across(curves: list[FCurve], per_frame: int) -> Samples:
