@@ -144,10 +144,11 @@ def estimate(settings: Settings, effect: Effect, values: Values, has_image: bool
 
 def sheet_warnings(settings: Settings, grid: Grid, bloom: float, values: Values) -> list[str]:
     found = grid.warnings()
-    if Engine.UNREAL in settings.engine and any(side & (side - 1) for side in grid.size):
+    is_uneven = any(side & (side - 1) for side in grid.size)
+    if Engine.UNREAL in settings.engine and is_uneven:
         found.append("Unreal streams and mips only a sheet whose sides are powers of two")
-    elif settings.compress and any(side & (side - 1) for side in grid.size):
-        found.append("Unity and older phones compress mips only if the sheet is a power of two")
+    elif Engine.UNITY in settings.engine and settings.compress and is_uneven:
+        found.append("Unity compresses mips only if the sheet is a power of two")
     if Engine.GODOT in settings.engine and max(grid.columns, grid.rows) > _GODOT_PARTICLE_CELLS:
         found.append(f"Godot's particles play at most {_GODOT_PARTICLE_CELLS} columns and rows")
     for kind in map_types_named(settings.maps):

@@ -94,6 +94,8 @@ def test_the_forecast_warns_of_what_engines_cannot_load():
 
     assert "past 4096" in warnings(size=513)
     assert "powers of two" in warnings(size=100, engine="unreal")
+    assert "power of two" in warnings(size=100, engine="unity", compress=True)
+    assert warnings(size=100, engine="godot", compress=True) == ""
     assert "at most 128" in warnings(size=4, frames=256, columns=256, engine="godot")
     assert "without the bloom" in warnings(maps="layers", bloom=1)
     assert warnings(engine="godot,unity,unreal,web") == ""

@@ -255,13 +255,19 @@ def pasted_shader(artist):
     [made.on_phone] = project.draw([Shot(scene)], "gl_compatibility")
     made.shipped = shipped_bytes(project, artist.folder / "phone/godot/ring_3d.tscn")
     artist.run("api.set_values(ink, tint=(1, 0.1, 0.5)); ink.rotation_euler.z = 0.25")
-    artist.run("api.add_ramp(portal, 'open', 1); api.add_ramp(ink, 'open', 1)")
+    artist.run("api.add_ramp(portal, 'open', 1)")
     _revise_portal(artist, made, along_x=-4.5)
     made.kept += artist.run("""
         inside = [o for each in (portal, copy) for o in each.children if o.name.startswith("Ink")]
         result = [[round(o.rotation_euler.z, 3) for o in inside] == [0.25, 0.25]]
     """)
     made.revised = artist.renders(30, "revised")
+    # At twice the size it is seen larger than its buffer, and the panel offers to draw it so.
+    artist.run("""
+        for problem in api.check_scene(for_farm=False):
+            if problem.fix_label.startswith("Draw It"):
+                problem.fix()
+    """)
     return made
 
 
