@@ -41,10 +41,11 @@ def test_pasted_text_shows_and_an_error_leaves_it(window):
         bpy.context.window_manager.swirl_view = "LOOK"
     """)
     open_sidebar(window)
-    assert share_of(window.view(), 1) > 0.02
+    # A new shader is drawn once another process has tried it.
+    window.view(until=lambda view: share_of(view, 1) > 0.02)
     window.run(f"text.from_string({GREEN.replace('0, LEVEL', 'LEVEL, 0')!r})")
     click_button(window, "swirl.recompile", across=0.7, below=125)
-    assert share_of(window.view(), 0) > 0.02
+    window.view(until=lambda view: share_of(view, 0) > 0.02)
     window.run("""
         text.from_string(text.as_string().replace("(LEVEL", "(LEVER"))
         try:
