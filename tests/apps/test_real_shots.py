@@ -31,6 +31,8 @@ SHOT = """
 def test_a_playblast_frame_matches_the_screenshot(window, tmp_path, mode):
     window.run(SHOT)
     window.run(f"""
+        # EEVEE's Raytracing, which Haze turns on, crashes a software Vulkan driver by itself.
+        scene.eevee.use_raytracing = __import__("gpu").platform.backend_type_get() != "VULKAN"
         space.shading.type, space.overlay.show_overlays = {mode!r}, True
         space.show_region_header = space.show_region_toolbar = space.show_region_tool_header = False
     """)
