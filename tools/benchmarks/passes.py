@@ -59,7 +59,7 @@ class _Bench:
             pixels = texture.pixels(values)
             rgba = np.ascontiguousarray(np.broadcast_to(pixels, (*pixels.shape[:2], 4)))
             textures[texture.key] = as_texture(rgba)
-            uniforms[f"{texture.key}_is_straight"] = (0.0,)
+            uniforms[f"{texture.key}_storage"] = (0.0, 0.0, 0.0, 0.0)
         textures |= {"picture": self.canvas.image}
 
         def draw() -> None:
