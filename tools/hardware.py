@@ -82,7 +82,9 @@ def report(gl: Any, name: str, program: Program, uniforms: Uniforms, textures: A
     draw, target = drawer(gl, program, uniforms, textures, (480, 270))
     draw()
     found = np.frombuffer(target.read(components=4, dtype="f4"), np.float32).reshape(270, 480, 4)
-    error = np.mean((found - Kernel(program, (480, 270))(uniforms, textures)) ** 2)
+    # Light goes far past 1, so both are tone mapped first.
+    images = found, Kernel(program, (480, 270))(uniforms, textures)
+    error = np.mean(np.subtract(*(each / (1 + np.abs(each)) for each in images)) ** 2)
     size = SIZES["4K"]
     frame = {"picture": np.resize(np.float16(textures.get("picture", 1)), (*size[::-1], 4))}
 

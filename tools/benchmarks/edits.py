@@ -9,6 +9,7 @@ import swirl_addon
 from swirl_addon import api
 
 from .report import fastest, figure
+from .viewport import DRIVER_TIME
 
 _CROWD = """
 import time
@@ -24,7 +25,7 @@ api.set_values(first, use_light=False, use_sparks=True)
 api.set_values(first, use_light=True, use_sparks=False)
 api.check_scene()
 area.spaces.active.show_region_ui = True
-spent, in_driver = [], [0.0]
+spent = []
 
 def timed(function):
     def run(*given):
@@ -34,14 +35,6 @@ def timed(function):
         finally:
             spent.append((time.thread_time() - in_driver[0] - started, function.__name__))
     return run
-
-# A software driver works out vertices on this thread, which a graphics card does by itself.
-def draw_call(instance, shader, draw=addon.viewport.meshes.MeshInstance.draw):
-    started = time.thread_time()
-    draw(instance, shader)
-    in_driver[0] += time.thread_time() - started
-
-addon.viewport.meshes.MeshInstance.draw = draw_call
 
 for hook, callback in addon.events._HOOKS:
     hook[hook.index(callback)] = bpy.app.handlers.persistent(timed(callback))
@@ -126,7 +119,7 @@ def _stalls() -> None:
             window.run(_SHOW_TAB)
             window.view()
             window.run("bpy.ops.object.delete()")
-            window.run(_CROWD)
+            window.run(DRIVER_TIME + _CROWD)
             for label, code in {"": "", **_EDITS}.items():
                 window.run(f"spent.clear()\n{code}")
                 for _ in range(2):
