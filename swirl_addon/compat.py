@@ -17,6 +17,8 @@ from bpy.types import (
 
 IS_5 = bpy.app.version >= (5, 0)
 EEVEE_HAS_PANORAMAS = bpy.app.version >= (5, 3)
+# These outputs of a Render Layers node have other names before Blender 5.
+PASS_NAMES = {} if IS_5 else {"Transparent": "Transp"}
 Curves = Any  # a channel bag's F-curves, whose class differs between versions, or none
 RenderLayers = bpy.types.CompositorNodeRLayers
 EEVEE = "BLENDER_EEVEE" if IS_5 else "BLENDER_EEVEE_NEXT"

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from bpy.types import Node, Scene, ViewLayer
 from idprop.types import IDPropertyGroup
 
+from ... import compat
 from ...model.parameters import Value
 from ..nodes.builder import upstream
 from ..state.owner import is_editable
@@ -44,7 +45,7 @@ def feed(
             _put(layer, path, value)
     render = _render_for(node) or user_tree.render_layers(node.id_data)
     for key in passes:
-        source = render.outputs.get(key)
+        source = render.outputs.get(compat.PASS_NAMES.get(key, key))
         if (socket := node.inputs.get(key)) and not socket.is_linked:
             if socket.type == "RGBA":
                 socket.default_value = (0.0, 0.0, 0.0, 0.0)  # Not every engine has every pass.
