@@ -64,7 +64,9 @@ def test_a_region_that_a_farm_sets_equals_that_part_of_the_frame(scene, is_cropp
 )
 def test_what_lies_beyond_a_region_is_never_black(scene, preset, is_cropped):
     patterned_shot()
-    api.add_effect(preset)
+    effect = api.add_effect(preset)
+    if "use_bloom" in api.get_values(effect):  # Light from beyond the region cannot glow into it.
+        api.set_values(effect, use_bloom=False)
     node = node_in(scene)
     expected, box = render(1), np.s_[20:70, 77:119]
     exec(region_script(0.55, 0.855, 0.305, 0.805, is_cropped), {"scene": scene})
