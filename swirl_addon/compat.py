@@ -1,5 +1,7 @@
 """The differences between Blender versions, and between the application and the bpy module."""
 
+import atexit
+import typing
 from contextlib import suppress
 from typing import Any, NamedTuple, cast
 
@@ -22,6 +24,12 @@ PASS_NAMES = {} if IS_5 else {"Transparent": "Transp"}
 Curves = Any  # a channel bag's F-curves, whose class differs between versions, or none
 RenderLayers = bpy.types.CompositorNodeRLayers
 EEVEE = "BLENDER_EEVEE" if IS_5 else "BLENDER_EEVEE_NEXT"
+
+# The bpy module of 4.5 hangs at exit unless Python frees it. The caches of `typing` outlive it, and
+# lead to it through the add-on's generic classes.
+if not (IS_5 or bpy.app.binary_path):
+    for clear_cache in vars(typing)["_cleanups"]:
+        atexit.register(clear_cache)
 
 
 def expose_bundled_modules() -> None:

@@ -142,6 +142,13 @@ def test_a_huge_image_is_averaged_down_for_a_small_sheet(quad, tmp_path):
     assert level(plan.source.images["picture"]) == 100
 
 
-def test_the_bpy_module_ends_cleanly_with_the_add_on_on():
-    script = "import bpy, swirl_addon; swirl_addon.register(); bpy.ops.swirl.add_effect()"
+@pytest.mark.parametrize(
+    "script",
+    [
+        "import bpy, swirl_addon; swirl_addon.register(); bpy.ops.swirl.add_effect()",
+        "from swirl_addon import api; api.add_effect('black_hole')",
+    ],
+    ids=["enabled", "imported"],
+)
+def test_the_bpy_module_ends_cleanly_after_using_the_add_on(script):
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True, timeout=120)

@@ -51,12 +51,14 @@ _ON_EACH_VERSION = _any_of(
     r"the_same_numbers\[(eevee-0|\w+-1)\]",
     r"a_shader_error_names|test_metal\.py::test_a_rewritten_construct",
     r"agrees_with_the_bake\[portal\]|the_default_is_a_loop|would_overflow_the_stack",
+    r"the_bpy_module_ends_cleanly",
     # Drivers, actions and strips.
     r"a_keyed_speed_does_not_lurch|a_driver_or_strip_plays|a_portal_agrees_on_every_frame",
     r"keyed_colors_follow|an_effect_on_a_strip_plays\w*\[screen_swirl|test_duplicates\.py.*strips",
     # The compositor, its passes and its File Output node.
     r"a_cut_on_a_farm|is_not_repeated\[True-CYCLES|file_outputs_and_mattes|leaves_the_file_as_it_was",
     r"are_saved_on_a_farm|on_their_track\[CYCLES|lights_the_floor_behind\w*\[CYCLES",
+    r"with_no_plate_a_portals_layers\w*\[EEVEE",
     # Geometry nodes and the inputs of modifiers.
     r"place_each_alike\[values0|a_rigged_mesh_is_cut\w*\[True|rigid_debris_tumbles",
     # Ray portals, and a second scene's render.
